@@ -1,0 +1,1 @@
+"""Getting the pages of a news site and reading them."""

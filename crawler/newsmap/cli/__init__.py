@@ -1,0 +1,35 @@
+"""The `newsmap` command. Each subcommand is the function `command` of the module with its name.
+
+Those modules import Scrapy and the other slow libraries inside that function, so that each command
+loads only what it uses.
+"""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from newsmap.cli.terminal import complain
+from newsmap_pipelines.errors import NewsmapError
+
+COMMANDS = ("demo", "init", "crawl", "watch", "why", "report", "check", "inspect", "archive", "redirects")
+
+app = typer.Typer(
+    help="Keep a correct Google News sitemap for a news site, with no access to its CMS.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # They print local variables, which may hold secrets.
+)
+app.callback()(lambda: None)
+for name in COMMANDS:
+    if find_spec(f"{__name__}.{name}"):
+        app.command(name)(import_module(f"{__name__}.{name}").command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="newsmap")
+    except NewsmapError as error:
+        complain(str(error))
+        sys.exit(error.exit_status)

@@ -1,0 +1,7 @@
+"""Settings for telling others about a run."""
+
+from pydantic import BaseModel
+
+
+class DeliverySettings(BaseModel):
+    pass

@@ -1,0 +1,94 @@
+"""Merging flags, variables and the file into one `Config`, with one clear line for a mistake."""
+
+import os
+import tomllib
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
+
+from newsmap.config import Config
+from newsmap_pipelines.errors import UsageError
+
+DEFAULT_FILE = Path("newsmap.toml")
+_PREFIX = "NEWSMAP_"
+
+
+class _Variables(Config, BaseSettings):  # type: ignore[misc]  # The two type `model_config` differently.
+    """Shows pydantic-settings which variables to look for."""
+
+
+def load(file: Path | None = None, **flags: Any) -> Config:
+    """The settings from `flags` (None means not given), the environment, and `file` or the default file."""
+    file = file or _default_file()
+    given = {name: value for name, value in flags.items() if value is not None}
+    variables = _from_environment()
+    values = (_from_file(file) if file else {}) | variables | given
+    try:
+        config = Config(**values)
+    except ValidationError as error:
+        mistake = error.errors()[0]
+        name = str(mistake["loc"][0]) if mistake["loc"] else ""
+        source = f"{file}: " if name in values and name not in given else ""
+        source = f"{_PREFIX}{name.upper()}: " if name in variables and name not in given else source
+        if mistake["type"] == "extra_forbidden" and len(mistake["loc"]) == 1:
+            raise UsageError(source + _unknown(name, Config.model_fields)) from None
+        where = ".".join(part for part in mistake["loc"] if isinstance(part, str))
+        message = mistake["msg"].removeprefix("Value error, ")
+        raise UsageError(f"{source}{where}: {message}" if where else message) from None
+    return _anchor_paths(config, file.parent if file else Path(), typed=given.keys() | variables.keys())
+
+
+def _default_file() -> Path | None:
+    if named := os.environ.get(f"{_PREFIX}CONFIG"):
+        return Path(named)
+    return DEFAULT_FILE if DEFAULT_FILE.exists() else None
+
+
+def _from_file(file: Path) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise UsageError(f"{file} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{file} is not valid TOML: {error}.") from None
+    named = {name.lower().replace("-", "_"): value for name, value in values.items()}
+    if len(named) < len(values):
+        raise UsageError(f"{file} gives one setting twice, in two spellings.")
+    return named
+
+
+def _from_environment() -> dict[str, Any]:
+    known = [f"{_PREFIX}{name.upper()}" for name in (*Config.model_fields, "config")]
+    for name in os.environ:
+        if name.startswith(_PREFIX) and name.upper() not in known:
+            raise UsageError(_unknown(name, known))
+    try:
+        return EnvSettingsSource(_Variables, env_prefix=_PREFIX, env_ignore_empty=True)()
+    except SettingsError as error:
+        raise UsageError(f"A {_PREFIX}* variable should hold JSON: {error}.") from None
+
+
+def _unknown(name: str, known: Iterable[str]) -> str:
+    hint = "".join(f" Did you mean {close!r}?" for close in get_close_matches(name, list(known), n=1))
+    return f"There is no setting {name!r}.{hint}"
+
+
+def _anchor_paths(config: Config, folder: Path, typed: set[str]) -> Config:
+    """Make paths absolute: those of flags and variables start here, all others at the file."""
+
+    def anchored(name: str, path: Path) -> Path:
+        return ((Path() if name in typed else folder) / os.path.expanduser(path)).resolve()  # noqa: PTH111
+
+    paths: dict[str, Any] = {name: anchored(name, value) for name, value in config if isinstance(value, Path)}
+    if "://" not in config.out:
+        out = anchored("out", Path(config.out))
+        if paths["state"].is_relative_to(out):
+            raise UsageError(f"The state folder is inside {out}, which is public. Name another with --state.")
+        paths["out"] = str(out)
+    return config.model_copy(update=paths)

@@ -1,0 +1,50 @@
+"""The kinds of value that settings take, each accepting the spellings that people use."""
+
+import json
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, BeforeValidator
+from pydantic_settings import NoDecode
+
+from newsmap_pipelines.patterns import compile_pattern
+from newsmap_pipelines.urls import absolute
+
+
+def web_address(text: str) -> str:
+    text = text.strip()
+    if "@" in text.split("://")[-1].split("/")[0]:
+        raise ValueError("the address holds credentials; put them in NEWSMAP_AUTH as user:password")
+    address = absolute(text if "://" in text else f"https://{text}")
+    if address is None:
+        raise ValueError(f"{text!r} is no http or https address")
+    return address
+
+
+def _time_zone(name: Any) -> Any:
+    if not isinstance(name, str):
+        return name
+    known = {zone.casefold(): zone for zone in available_timezones()}
+    if (zone := known.get(name.strip().replace(" ", "_").casefold())) is None:
+        raise ValueError(f"{name!r} is no known time zone; use a name such as Europe/Berlin")
+    return ZoneInfo(zone)
+
+
+def _pattern(text: str) -> str:
+    compile_pattern(text)
+    return text
+
+
+def _several(value: Any) -> Any:
+    """One value stands for a list of one. A variable gives several as a JSON list or apart by spaces."""
+    if not isinstance(value, str):
+        return value
+    return json.loads(value) if value.lstrip().startswith("[") else value.split()
+
+
+Several = BeforeValidator(_several)
+Address = Annotated[str, AfterValidator(web_address)]
+Addresses = Annotated[tuple[Address, ...], NoDecode, Several]
+Pattern = Annotated[str, AfterValidator(_pattern)]
+Patterns = Annotated[tuple[Pattern, ...], NoDecode, Several]
+TimeZone = Annotated[ZoneInfo, BeforeValidator(_time_zone)]

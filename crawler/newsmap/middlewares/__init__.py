@@ -1,0 +1,1 @@
+"""Downloader middlewares that keep a crawl on the site, within its rules and gentle."""

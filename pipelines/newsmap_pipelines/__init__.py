@@ -1,0 +1,1 @@
+"""What becomes of an article: it is stored, deduplicated, windowed, exported and published."""

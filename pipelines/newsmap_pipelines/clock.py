@@ -1,0 +1,20 @@
+"""Time, and the news window. Everything that needs the time is handed a clock."""
+
+from collections.abc import Callable
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+
+Clock = Callable[[], datetime]
+
+WINDOW = timedelta(hours=48)
+CLOCK_SKEW = timedelta(minutes=5)  # How far ahead of ours a site's clock may run.
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+def instant(when: datetime | date, zone: tzinfo | None = None) -> datetime:
+    """The moment in UTC from which `when` counts: for a date alone, the start of that day in `zone`."""
+    if not isinstance(when, datetime):
+        when = datetime.combine(when, time.min, zone or UTC)
+    return when.astimezone(UTC)

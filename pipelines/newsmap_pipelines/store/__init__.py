@@ -1,0 +1,1 @@
+"""The state folder: SQLite files that remember what earlier runs learned."""

@@ -1,0 +1,139 @@
+"""Opening a state file: locked, of a known format, whole and this site's, or else refused untouched."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, MutableMapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from newsmap_pipelines.errors import NewsmapError, UsageError
+from newsmap_pipelines.urls import origin, site_key
+
+_APPLICATION_ID = int.from_bytes(b"nmap")
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of state file. Step n of `steps` is the SQL that takes it from version n to n + 1."""
+
+    file_name: str
+    steps: tuple[str, ...]
+
+
+class Notes(MutableMapping[str, Any]):
+    """Small JSON values by name, for what needs no table of its own."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def __getitem__(self, name: str) -> Any:
+        row = self._connection.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+        if row is None:
+            raise KeyError(name)
+        return json.loads(row[0])
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._connection.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
+
+    def __delitem__(self, name: str) -> None:
+        if not self._connection.execute("DELETE FROM notes WHERE name = ?", (name,)).rowcount:
+            raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([name for (name,) in self._connection.execute("SELECT name FROM notes")])
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))
+
+
+@contextmanager
+def transaction(connection: sqlite3.Connection) -> Iterator[None]:
+    """Store everything in the block or nothing. Outside one, each statement is stored at once."""
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        yield
+
+
+@contextmanager
+def open_for_run(folder: Path, kind: Format, site: str) -> Iterator[sqlite3.Connection]:
+    """Create or open the state of `site`, and keep other runs out until the block ends."""
+    path = folder / kind.file_name
+    with ExitStack() as stack:
+        try:
+            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            stack.enter_context(FileLock(path.with_suffix(".lock"), timeout=0, thread_local=False))
+        except Timeout:
+            raise NewsmapError(f"Another run is using the state in {folder}; this one did nothing.") from None
+        except OSError as error:
+            raise UsageError(f"The state folder {folder} cannot be written: {error.strerror}.") from None
+        connection = stack.enter_context(_connect(path))
+        version = _version(connection, path, kind)
+        if version and site_key(origin(owner := Notes(connection)["site"])) != site_key(origin(site)):
+            raise UsageError(f"{path} belongs to {owner}, not to {site}. Give each site its own --state.")
+        connection.execute("PRAGMA journal_mode = WAL")  # `why` and `report` can read during a run.
+        connection.execute("PRAGMA synchronous = NORMAL")
+        _upgrade(connection, kind, version, site)
+        yield connection
+
+
+@contextmanager
+def open_to_read(folder: Path, kind: Format) -> Iterator[sqlite3.Connection]:
+    """Open existing state for a look, even while a run is using it."""
+    path = folder / kind.file_name
+    if not path.is_file():
+        raise UsageError(f"There is no {kind.file_name} in {folder}. Crawl first, or name the right state.")
+    with _connect(path) as connection:
+        connection.execute("PRAGMA query_only = ON")
+        if _version(connection, path, kind) < len(kind.steps):
+            raise NewsmapError(f"{path} is not ready to be read. Crawl once more first.")
+        yield connection
+
+
+@contextmanager
+def _connect(path: Path) -> Iterator[sqlite3.Connection]:
+    with ExitStack() as stack:
+        try:
+            connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+            stack.callback(connection.close)
+            connection.row_factory = sqlite3.Row
+            yield connection
+        except sqlite3.OperationalError as error:
+            raise NewsmapError(f"The state in {path} cannot be used: {error}.") from None
+        except sqlite3.DatabaseError as error:
+            raise _damaged(path, str(error)) from None
+
+
+def _version(connection: sqlite3.Connection, path: Path, kind: Format) -> int:
+    def pragma(name: str) -> Any:
+        return connection.execute(f"PRAGMA {name}").fetchone()[0]
+
+    version = int(pragma("user_version"))
+    if version > len(kind.steps):
+        raise NewsmapError(f"{path} was written by a newer newsmap (format {version}). Upgrade newsmap.")
+    if pragma("schema_version") and pragma("application_id") != _APPLICATION_ID:
+        raise _damaged(path, "it is another program's database")
+    if pragma("quick_check(1)") != "ok":
+        raise _damaged(path, "it fails SQLite's integrity check")
+    return version
+
+
+def _upgrade(connection: sqlite3.Connection, kind: Format, version: int, site: str) -> None:
+    if version == len(kind.steps):
+        return
+    with connection:
+        connection.executescript(
+            f"""BEGIN IMMEDIATE;
+            CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+            {";".join(kind.steps[version:])};
+            PRAGMA application_id = {_APPLICATION_ID};
+            PRAGMA user_version = {len(kind.steps)};"""
+        )
+        Notes(connection).setdefault("site", site)
+
+
+def _damaged(path: Path, cause: str) -> NewsmapError:
+    return NewsmapError(f"{path} is damaged ({cause}). Restore it, or move it away to start afresh.")

@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from lxml import etree
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder beside the checkout with other people's files: the schemas, the corpus and WordPress."""
+    if not SHARED.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs the folder {SHARED}")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def schema(shared):
+    return etree.XMLSchema(file=str(shared / "xsd" / "all.xsd"))
+
+
+@pytest.fixture(autouse=True)
+def _no_outside_settings(monkeypatch):
+    for name in list(os.environ):
+        if name.startswith("NEWSMAP_") or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
