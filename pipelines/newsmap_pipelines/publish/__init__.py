@@ -1,0 +1,1 @@
+"""Putting the files in place, and telling others about it."""
