@@ -1,13 +1,19 @@
 """Settings for what is written, and where."""
 
+import json
+import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, cast
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 from pydantic_settings import NoDecode
 
-from newsmap.config.values import Address, Pattern, Several
+from newsmap.config.values import Address, Pattern
 from newsmap_pipelines.article import OptionalTag
+from newsmap_pipelines.patterns import first_match
+from newsmap_pipelines.sitemap.rules import TAG_RULES
+from newsmap_pipelines.sitemap.tidy import LIST_TAGS, MAX_TAG_LENGTH, tag_items, tidy_tag
 
 
 class TagRule(BaseModel):
@@ -15,14 +21,63 @@ class TagRule(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    pattern: Pattern = "*"
+    pattern: Pattern = Field("*", description="The articles that the rule is for.")
+    access: str | None = Field(None, description="Subscription or Registration.")
+    genres: str | None = Field(
+        None, description="Any of PressRelease, Satire, Blog, OpEd, Opinion and UserGenerated."
+    )
+    keywords: str | None = Field(None, description="Words for the articles' topic.")
+    stock_tickers: str | None = Field(None, description="Up to five, such as NASDAQ:ABCD.")
+    caption: str | None = Field(None, description="The image's caption.")
+    title: str | None = Field(None, description="The image's title.")
+    geo_location: str | None = Field(None, description="The place that the image shows.")
+    license: str | None = Field(None, description="The URL of the image's licence.")
+
+    @field_validator(*TAG_RULES, mode="before")
+    @classmethod
+    def _as_written(cls, value: Any, info: ValidationInfo) -> Any:
+        tag = cast(OptionalTag, info.field_name)
+        if isinstance(value, list | tuple):
+            value = ", ".join(map(str, value))
+        if not isinstance(value, str):
+            return value
+        text = ", ".join(tag_items(tag, value))
+        if fault := TAG_RULES[tag](text):
+            raise ValueError(f"{fault.problem}. {fault.fix}")
+        if len(text) > MAX_TAG_LENGTH:
+            raise ValueError(f"is longer than {MAX_TAG_LENGTH:,} characters")
+        return text
 
 
 class OutputSettings(BaseModel):
     out: str = Field("sitemaps", description="The public folder for the sitemaps, or a remote address.")
     state: Path = Field(Path(".newsmap"), description="The private folder for what newsmap remembers.")
     public_url: Address | None = Field(None, description="Where `out` is served, if not at the site's root.")
-    tags: Annotated[tuple[OptionalTag, ...], NoDecode, Several] = Field(
+    tags: Annotated[tuple[OptionalTag, ...], NoDecode] = Field(
         (), description="Which of the tags that Google no longer documents to write."
     )
     tag_rules: tuple[TagRule, ...] = Field((), description="Values for those tags, by URL pattern.")
+
+    @field_validator("tags", mode="before")
+    @classmethod
+    def _tag_names(cls, names: Any) -> Any:
+        """Take the names in any case, with or without their prefix, as a list or as one string."""
+        if isinstance(names, str):
+            names = json.loads(names) if names.lstrip().startswith("[") else re.findall(r"[^\s,]+", names)
+        if not isinstance(names, list | tuple):
+            return names
+        return [re.sub(r"^(?:news|image):", "", str(name).lower()).replace("-", "_") for name in names]
+
+    def tags_for(self, url: str, offered: Mapping[OptionalTag, str]) -> dict[OptionalTag, str]:
+        """The tags that are turned on, for the article at `url` whose page gives the values `offered`.
+
+        Lists add up. For a single value, the first matching rule beats later ones and the page.
+        """
+        matching = [rule for rule in self.tag_rules if first_match([rule.pattern], url)]
+        tags = {}
+        for tag in self.tags:
+            values = [*(getattr(rule, tag) for rule in matching), offered.get(tag)]
+            given = [value for value in values if value]
+            if given and (value := tidy_tag(tag, ",".join(given) if tag in LIST_TAGS else given[0])):
+                tags[tag] = value
+        return tags

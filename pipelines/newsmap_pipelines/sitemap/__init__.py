@@ -1,0 +1,1 @@
+"""Writing, sharding and checking sitemaps: plain functions with no network, disk or clock."""

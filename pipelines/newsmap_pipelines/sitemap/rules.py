@@ -1,0 +1,144 @@
+"""The limits of a sitemap and the values that its tags take. The writer and the checker both ask here.
+
+Each `*_fault` function takes a tag's text and says what is wrong with it, or None.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Literal
+
+from newsmap_pipelines.article import OptionalTag
+from newsmap_pipelines.urls import absolute
+
+SITEMAP_NS = "http://www.sitemaps.org/schemas/sitemap/0.9"
+NEWS_NS = "http://www.google.com/schemas/sitemap-news/0.9"
+IMAGE_NS = "http://www.google.com/schemas/sitemap-image/1.1"
+XHTML_NS = "http://www.w3.org/1999/xhtml"
+
+MAX_NEWS = 1_000
+"""Entries with news tags in one file."""
+MAX_URLS = 50_000
+"""URLs in one file, and shards in one index."""
+MAX_BYTES = 52_428_800
+"""The size of one file, unpacked."""
+MIN_URL_LENGTH = 12
+MAX_URL_LENGTH = 2_047
+MAX_OFFSET = timedelta(hours=14)
+MAX_TICKERS = 5
+
+ACCESS = ("Subscription", "Registration")
+GENRES = ("PressRelease", "Satire", "Blog", "OpEd", "Opinion", "UserGenerated")
+PARENTHESES = re.compile(r"[(（][^()（）]*[)）]")
+
+_URL_PART = r"(?:[\w\-.~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*+"
+_URL = re.compile(
+    rf"https?://(?:[\w.-]+|\[[0-9a-f:.]+\])(?::\d{{1,5}})?(?:[/?]{_URL_PART})?(?:#{_URL_PART})?", re.I | re.A
+)
+_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:\.\d+)?(Z|[+-]\d\d:[0-5]\d)?)?", re.A)
+_LANGUAGE = re.compile(r"zh-cn|zh-tw|(?!(?:zh|und|mul|mis|zxx)$)[a-z]{2,3}")
+_HREFLANG = re.compile(r"x-default|[a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2}|-\d{3})?", re.I | re.A)
+_TICKER = re.compile(r"[A-Za-z0-9]+:[A-Za-z0-9]+")
+_COMMA = re.compile(r", *")
+
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    rule: str
+    problem: str
+    fix: str
+    severity: Severity = "error"
+
+
+ValueRule = Callable[[str], Fault | None]
+
+
+def quoted(text: str) -> str:
+    """`text` for a message: in quotes, and cut if it is long."""
+    return f'"{text}"' if len(text) <= 200 else f'"{text[:200]}…"'
+
+
+def text_fault(text: str) -> Fault | None:
+    return None if text.strip() else Fault("empty", "is empty", "Give it a value.")
+
+
+def url_fault(text: str) -> Fault | None:
+    if len(text) > MAX_URL_LENGTH:
+        return Fault("url", f"has {len(text):,} characters", f"Use a URL of at most {MAX_URL_LENGTH:,}.")
+    if not _URL.fullmatch(text):
+        if escaped := absolute(text):
+            return Fault("url", f"{quoted(text)} is not a plain, escaped URL", f"Write {escaped}")
+        return Fault("url", f"{quoted(text)} is not an absolute URL", "Begin with https:// and the host.")
+    if len(text) < MIN_URL_LENGTH:
+        return Fault("url", f"{quoted(text)} is too short for the schema", "Use the host's full name.")
+    return None
+
+
+def parse_time(text: str) -> datetime | date | None:
+    """The date or time that `text` gives in a form that the schemas accept, or None."""
+    if not _TIME.fullmatch(text):
+        return None
+    try:
+        when = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    if abs(when.utcoffset() or timedelta()) > MAX_OFFSET:
+        return None
+    return when if "T" in text else when.date()
+
+
+def time_fault(text: str) -> Fault | None:
+    if (when := parse_time(text)) is None:
+        fix = "Write a date, 2030-03-10, or a time with seconds and a zone, 2030-03-10T09:00:00+01:00."
+        return Fault("time", f"{quoted(text)} is not a date or time in W3C form", fix)
+    if isinstance(when, datetime) and when.tzinfo is None:
+        return Fault("time", f"{quoted(text)} has no time zone", "Add the offset, such as +01:00, or Z.")
+    return None
+
+
+def language_fault(text: str) -> Fault | None:
+    if _LANGUAGE.fullmatch(text):
+        return None
+    fix = "Write the ISO 639 code in lower case, such as en. Chinese is zh-cn or zh-tw."
+    return Fault("language", f"{quoted(text)} is not a Google News language code", fix)
+
+
+def hreflang_fault(text: str) -> Fault | None:
+    if _HREFLANG.fullmatch(text):
+        return None
+    return Fault("hreflang", f"{quoted(text)} is not a language tag", "Write it like en, en-GB or x-default.")
+
+
+def access_fault(text: str) -> Fault | None:
+    if text in ACCESS:
+        return None
+    return Fault("access", f"{quoted(text)} is not a kind of access", f"Write {' or '.join(ACCESS)}.")
+
+
+def genres_fault(text: str) -> Fault | None:
+    if all(genre in GENRES for genre in _COMMA.split(text)):
+        return None
+    return Fault("genres", f"{quoted(text)} is not a list of genres", f"Choose from {', '.join(GENRES)}.")
+
+
+def tickers_fault(text: str) -> Fault | None:
+    tickers = _COMMA.split(text)
+    if len(tickers) <= MAX_TICKERS and all(map(_TICKER.fullmatch, tickers)):
+        return None
+    fix = f"Give up to {MAX_TICKERS}, in letters and digits, like NASDAQ:ABCD."
+    return Fault("stock-tickers", f"{quoted(text)} is not a list of stock tickers", fix)
+
+
+TAG_RULES: dict[OptionalTag, ValueRule] = {
+    "access": access_fault,
+    "genres": genres_fault,
+    "keywords": text_fault,
+    "stock_tickers": tickers_fault,
+    "caption": text_fault,
+    "geo_location": text_fault,
+    "title": text_fault,
+    "license": url_fault,
+}

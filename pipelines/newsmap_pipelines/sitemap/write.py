@@ -1,0 +1,164 @@
+"""Serializing sitemaps. The same input always gives the same bytes, one entry to a line."""
+
+import gzip
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+
+from lxml import etree
+
+from newsmap_pipelines.article import Article, OptionalTag
+from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.sitemap import rules
+from newsmap_pipelines.sitemap.files import PROLOGUE
+from newsmap_pipelines.sitemap.tidy import MAX_TAG_LENGTH, tidy_tag, tidy_text, tidy_time, tidy_url
+from newsmap_pipelines.urls import absolute
+
+_CORE, _NEWS, _IMAGE = (f"{{{name}}}" for name in (rules.SITEMAP_NS, rules.NEWS_NS, rules.IMAGE_NS))
+_IMAGE_TAGS: tuple[OptionalTag, ...] = ("caption", "geo_location", "title", "license")
+_MAX_ENTRY_BYTES = 40_000  # With the name, a thousand such entries still fit into one file.
+
+
+class Unwritable(NewsmapError):
+    """A sitemap cannot hold this entry."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A page in an ordinary sitemap."""
+
+    url: str
+    lastmod: datetime | date | None = None
+    image: str | None = None
+    alternates: Mapping[str, str] = field(default_factory=dict)
+    """The URL of each version by its hreflang code. They are written only if they include `url`."""
+
+
+class _Document:
+    """One kind of file. Entries are serialized one at a time, and only the root declares namespaces."""
+
+    def __init__(self, root: str, entry: str, **prefixes: str) -> None:
+        self._root, self._entry = _CORE + root, _CORE + entry
+        self._nsmap: dict[str | None, str] = {None: rules.SITEMAP_NS}
+        self._nsmap.update(prefixes.items())
+        self._start = etree.tostring(etree.Element(self._root, nsmap=self._nsmap)).replace(b"/>", b">")
+        self._end = f"</{root}>".encode()
+
+    def entry(self, url: str, lastmod: datetime | date | None) -> etree._Element:
+        entry = etree.SubElement(etree.Element(self._root, nsmap=self._nsmap), self._entry)
+        _add(entry, _CORE + "loc", _location(url))
+        _add(entry, _CORE + "lastmod", tidy_time(lastmod))
+        return entry
+
+    def line(self, entry: etree._Element) -> bytes:
+        whole = etree.tostring(entry.getroottree(), encoding="utf-8")
+        return whole[len(self._start) : -len(self._end)] + b"\n"
+
+    def around(self, lines: Iterable[bytes]) -> bytes:
+        return b"".join((PROLOGUE, self._start, b"\n", *lines, self._end, b"\n"))
+
+
+_NEWS_URLSET = _Document("urlset", "url", news=rules.NEWS_NS, image=rules.IMAGE_NS)
+_PLAIN_URLSET = _Document("urlset", "url", image=rules.IMAGE_NS, xhtml=rules.XHTML_NS)
+_INDEX = _Document("sitemapindex", "sitemap")
+
+
+def writable(article: Article) -> Article:
+    """`article` as it will be written, less what is optional and invalid. Raises `Unwritable`."""
+    if not (headline := tidy_text(article.headline)):
+        raise Unwritable("The headline is empty.")
+    if fault := rules.language_fault(article.language):
+        raise Unwritable(f"The language {fault.problem}.")
+    if tidy_time(article.published) is None:
+        raise Unwritable("The time of publication has no zone.")
+    image, modified = tidy_url(article.image), article.modified
+    tags = {tag: tidy_tag(tag, value) for tag, value in article.tags.items()}
+    clean = replace(
+        article,
+        url=_location(article.url),
+        headline=headline,
+        image=image,
+        modified=modified if modified and tidy_time(modified) and modified >= article.counts_from else None,
+        tags={tag: value for tag, value in tags.items() if value and (image or tag not in _IMAGE_TAGS)},
+    )
+    if (size := len(_news_url(clean, name=""))) > _MAX_ENTRY_BYTES:
+        raise Unwritable(f"The entry would take {size:,} bytes, and the limit is {_MAX_ENTRY_BYTES:,}.")
+    return clean
+
+
+def news_urlset(articles: Iterable[Article], *, name: str, home: str) -> bytes:
+    """A news sitemap of `writable` articles. The schema forbids an empty one, so that lists `home`."""
+    if lines := [_news_url(article, _publication_name(name)) for article in articles]:
+        return _NEWS_URLSET.around(lines)
+    return _NEWS_URLSET.around([_NEWS_URLSET.line(_NEWS_URLSET.entry(home, None))])
+
+
+def plain_url(entry: Entry) -> bytes:
+    """One `<url>` for `plain_urlset`, less what is optional and invalid. Raises `Unwritable`."""
+    url = _PLAIN_URLSET.entry(entry.url, entry.lastmod)
+    _add_image(url, tidy_url(entry.image), {})
+    versions = {
+        code: tidy_url(href) for code, href in entry.alternates.items() if not rules.hreflang_fault(code)
+    }
+    if url[0].text in versions.values():
+        for code, href in sorted(versions.items()):
+            if href:
+                etree.SubElement(url, f"{{{rules.XHTML_NS}}}link", rel="alternate", hreflang=code, href=href)
+    return _PLAIN_URLSET.line(url)
+
+
+def plain_urlset(urls: Iterable[bytes]) -> bytes:
+    """An ordinary sitemap. Its size is that of `plain_urlset([])` plus that of each of `urls`."""
+    return _PLAIN_URLSET.around(urls)
+
+
+def index(shards: Iterable[tuple[str, datetime | None]]) -> bytes:
+    """An index of shards, each given as its URL and the time when it last changed."""
+    return _INDEX.around(_INDEX.line(_INDEX.entry(url, changed)) for url, changed in shards)
+
+
+def gzipped(content: bytes) -> bytes:
+    return gzip.compress(content, compresslevel=6, mtime=0)
+
+
+def _location(url: str) -> str:
+    address = absolute(url) or url
+    if fault := rules.url_fault(address):
+        raise Unwritable(f"The URL {fault.problem}.")
+    return address
+
+
+def _publication_name(name: str) -> str:
+    tidy = tidy_text(rules.PARENTHESES.sub(" ", name)) or tidy_text(name)
+    if not 0 < len(tidy) <= MAX_TAG_LENGTH:
+        raise Unwritable(f"{rules.quoted(name)} cannot be the publication's name. Set it with --name.")
+    return tidy
+
+
+def _news_url(article: Article, name: str) -> bytes:
+    url = _NEWS_URLSET.entry(article.url, article.modified)
+    news = etree.SubElement(url, _NEWS + "news")
+    publication = etree.SubElement(news, _NEWS + "publication")
+    _add(publication, _NEWS + "name", name)
+    _add(publication, _NEWS + "language", article.language)
+    _add(news, _NEWS + "access", article.tags.get("access"))
+    _add(news, _NEWS + "genres", article.tags.get("genres"))
+    _add(news, _NEWS + "publication_date", tidy_time(article.published))
+    _add(news, _NEWS + "title", article.headline)
+    _add(news, _NEWS + "keywords", article.tags.get("keywords"))
+    _add(news, _NEWS + "stock_tickers", article.tags.get("stock_tickers"))
+    _add_image(url, article.image, article.tags)
+    return _NEWS_URLSET.line(url)
+
+
+def _add_image(url: etree._Element, address: str | None, tags: Mapping[OptionalTag, str]) -> None:
+    if address:
+        image = etree.SubElement(url, _IMAGE + "image")
+        _add(image, _IMAGE + "loc", address)
+        for tag in _IMAGE_TAGS:
+            _add(image, _IMAGE + tag, tags.get(tag))
+
+
+def _add(parent: etree._Element, tag: str, text: str | None) -> None:
+    if text:
+        etree.SubElement(parent, tag).text = text
