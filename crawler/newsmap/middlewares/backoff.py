@@ -1,0 +1,109 @@
+"""Paces requests: by Crawl-delay, by Retry-After, and slower when the server is slow or failing."""
+
+import asyncio
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from time import monotonic
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
+from scrapy.http import Response
+
+from newsmap.middlewares.refusal import Refusal
+from newsmap.spiders.answers import describe_error, header
+from newsmap.spiders.plan import spider_of
+from newsmap_pipelines.reasons import Reason
+
+SLOW = 0.5  # From this many seconds an answer, requests go one after another.
+LONGEST_PAUSE = 120  # A longer Retry-After ends the run, and later runs keep to it.
+LONGEST_REST = 24 * 3600
+FIRST_PENALTY, LONGEST_PENALTY = 0.5, 4
+GIVE_UP_AFTER = 16  # Signs of overload in a row.
+_OVERLOADED = frozenset({408, 429, 502, 503, 504, 520, 521, 522, 523, 524})
+
+
+class BackoffMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._spider = spider_of(crawler)
+        self._site = self._spider.site
+        self._last_activity = float("-inf")
+        self._paused_until = 0.0
+        self._latency = 0.0
+        self._penalty = 0.0
+        self._overloads = 0
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        while (wait := self._next_turn() - monotonic()) > 0 and not self._site.halted:
+            if not self._crawler.engine.running:
+                raise Refusal(Reason.FAILED, "the run was interrupted")
+            await asyncio.sleep(min(wait, 0.25))
+        if self._site.halted:
+            raise Refusal(Reason.FAILED, self._site.halted)
+        self._last_activity = monotonic()
+        self._site.requests += 1
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        # Counting from the answer as well keeps the gap as the server sees it.
+        self._last_activity = monotonic()
+        self._latency += (request.meta.get("download_latency", 0) - self._latency) / 3
+        if response.status < 500 and response.status not in _OVERLOADED:
+            self._overloads = 0
+            self._penalty = self._penalty / 2 if self._penalty > FIRST_PENALTY else 0
+            return response
+        self._rest(_retry_after(header(response, "Retry-After"), self._spider.clock()))
+        self._slow_down(f"HTTP {response.status}", overloaded=response.status in _OVERLOADED)
+        return self._retry(request) or response
+
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        if isinstance(exception, IgnoreRequest | DownloadCancelledError):  # Our own refusals and limits.
+            return None
+        self._last_activity = monotonic()
+        self._slow_down(describe_error(exception), overloaded=True)
+        return self._retry(request)
+
+    def _next_turn(self) -> float:
+        gap = max(
+            self._spider.config.delay,
+            self._penalty,
+            self._latency if self._latency > SLOW else 0,
+            *(robots.crawl_delay for robots in self._site.robots.values()),
+        )
+        return max(self._last_activity + gap, self._paused_until)
+
+    def _rest(self, seconds: float) -> None:
+        if seconds > LONGEST_PAUSE:
+            self._site.rest_until = self._spider.clock() + timedelta(seconds=seconds)
+            self._site.halted = f"the server asked for a rest of {seconds:.0f} seconds with Retry-After"
+        self._paused_until = max(self._paused_until, monotonic() + seconds)
+
+    def _slow_down(self, cause: str, *, overloaded: bool) -> None:
+        # A plain 500 is usually one broken page, which says little about the server.
+        self._penalty = min(max(self._penalty * (2 if overloaded else 1), FIRST_PENALTY), LONGEST_PENALTY)
+        self._overloads += overloaded
+        if self._overloads >= GIVE_UP_AFTER:
+            self._site.halted = f"the server failed {GIVE_UP_AFTER} times in a row, lastly with {cause}"
+
+    def _retry(self, request: Request) -> Request | None:
+        """One more try. After that the page is left to a later run."""
+        if request.meta.get("retried") or self._site.halted:
+            return None
+        return request.replace(meta={**request.meta, "retried": True})
+
+
+def _retry_after(value: str, now: datetime) -> float:
+    seconds = 0.0
+    with suppress(ValueError, OverflowError):
+        if value.isdecimal():
+            seconds = int(value)
+        else:
+            until = parsedate_to_datetime(value)
+            seconds = (until.replace(tzinfo=until.tzinfo or UTC) - now).total_seconds()
+    return min(max(seconds, 0), LONGEST_REST)

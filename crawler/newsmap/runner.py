@@ -1,0 +1,61 @@
+"""Runs a spider to its end from ordinary code. Twisted allows that once in a process."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar, cast
+
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.settings import Settings
+
+from newsmap.config import Config
+from newsmap.fetching import PAGE_LIMIT, Answer, FetchEach, Plan
+from newsmap.site import Site
+from newsmap.spiders.plan import PlanSpider
+from newsmap_pipelines.errors import NewsmapError
+
+AnySpider = TypeVar("AnySpider", bound=PlanSpider)
+
+
+class _GivenPlanSpider(PlanSpider):
+    name = "fetch"
+
+    def __init__(self, plan: Plan, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.plan = plan
+
+
+def run(spider_class: type[AnySpider], **arguments: Any) -> AnySpider:
+    """Crawl, and return the finished spider or raise what stopped it."""
+    settings = Settings({"LOG_INSTALL_ROOT_HANDLER": False})
+    settings.setmodule("newsmap.settings")
+    process = AsyncCrawlerProcess(settings)
+    crawler = process.create_crawler(spider_class)
+    crawl = process.crawl(crawler, **arguments)
+    process.start()
+    if not crawl.done():
+        raise NewsmapError("The run was interrupted. The next one goes on from here.")
+    crawl.result()
+    spider = cast(AnySpider, crawler.spider)
+    if spider.error:
+        raise spider.error
+    return spider
+
+
+def run_plan(config: Config, plan: Plan, site: Site | None = None) -> None:
+    """Carry out `plan` on `site`, by default that of `config`, as gently as any crawl."""
+    site = run(_GivenPlanSpider, plan=plan, config=config, site=site).site
+    if site.halted:
+        raise NewsmapError(f"Stopped because {site.halted}.")
+
+
+def site_for(config: Config, urls: Sequence[str]) -> Site:
+    """The scope for fetching addresses that the user typed. Credentials go to the configured site, if any."""
+    return Site(config.url or urls[0], (*urls, *config.origins))
+
+
+def fetch(
+    config: Config, urls: Sequence[str], *, follow_redirects: bool = True, size_limit: int = PAGE_LIMIT
+) -> list[Answer]:
+    """The last answer for each of `urls`, which are absolute."""
+    plan = FetchEach(urls, follow_redirects=follow_redirects, size_limit=size_limit)
+    run_plan(config, plan, site_for(config, urls))
+    return plan.answers()

@@ -1,0 +1,57 @@
+"""The site of one crawl: where newsmap may go, and what the server has asked of it so far."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from urllib.parse import urlsplit
+
+from newsmap.config import Config
+from newsmap.robots import GOOGLE, Robots
+from newsmap_pipelines.urls import origin, path_and_query, site_key
+
+
+class Site:
+    """Shared by a plan and the middlewares."""
+
+    def __init__(self, home: str, others: Iterable[str] = (), *, obey_robots: bool = True) -> None:
+        self.origin = origin(home)
+        """The origin that pages are fetched from. A plan moves it if the home page redirects."""
+        self.own_origins = {self.origin}
+        """The start address's origin, and its www or https forms once it has redirected there."""
+        self.named_origins = {origin(url) for url in others}
+        self.obey_robots = obey_robots
+        self.robots: dict[str, Robots] = {}
+        """By origin, from the first request there."""
+        self.requests = 0
+        self.halted: str | None = None
+        """Why no further request is made, once the server is down or has asked for a long rest."""
+        self.rest_until: datetime | None = None
+
+    @classmethod
+    def of(cls, config: Config) -> "Site":
+        return cls(config.site, (*config.origins, *config.start))
+
+    def may_fetch(self, url: str) -> bool:
+        return origin(url) in self.own_origins or origin(url) in self.named_origins
+
+    def admit_form(self, source: str, target: str) -> bool:
+        """Allow the origin of `target` if it is the www, bare or https form of that of `source`."""
+        old, new = urlsplit(source), urlsplit(target)
+        same_host = (old.hostname or "").removeprefix("www.") == (new.hostname or "").removeprefix("www.")
+        same_service = (old.scheme, old.port) == (new.scheme, new.port)
+        if not same_host or not (same_service or (old.scheme, new.scheme) == ("http", "https")):
+            return False
+        (self.own_origins if origin(source) in self.own_origins else self.named_origins).add(origin(target))
+        return True
+
+    def adopt(self, url: str) -> str | None:
+        """`url` on the site's origin if it is on any form of it, as old links often are, or else None."""
+        there = origin(url)
+        if there == self.origin:
+            return url
+        if there in self.own_origins or site_key(there) == site_key(self.origin):
+            return self.origin + path_and_query(url)
+        return None
+
+    def closed_to_google(self, url: str) -> str | None:
+        robots = self.robots.get(origin(url))
+        return robots.objection(url, *GOOGLE) if robots else None

@@ -1,0 +1,1 @@
+"""Loopback sites, and ways to run newsmap against them."""
