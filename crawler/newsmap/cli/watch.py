@@ -1,0 +1,62 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from newsmap.cli import options
+
+ConfigFiles = Annotated[
+    list[Path] | None,
+    Option("--config", help="Settings file. Repeat it for several sites.", show_default="./newsmap.toml"),
+]
+Every = Annotated[str, Option(help="Time between the starts of two runs, such as 90s or 1h.")]
+Serve = Annotated[
+    str | None, Option(metavar="[HOST:]PORT", help="Serve the sitemaps, /healthz and /metrics.")
+]
+StaleAfter = Annotated[
+    str | None, Option(help="Time without a good run until /healthz fails.", show_default="three intervals")
+]
+
+
+def command(
+    url: options.Url = None,
+    config: ConfigFiles = None,
+    every: Every = "5m",
+    serve: Serve = None,
+    stale_after: StaleAfter = None,
+    out: options.Out = None,
+    state: options.State = None,
+    name: options.Name = None,
+    language: options.Language = None,
+    timezone: options.Timezone = None,
+    public_url: options.PublicUrl = None,
+    concurrency: options.Concurrency = None,
+    recheck: Annotated[bool, Option("--recheck", help="Read every listed article again at first.")] = False,
+    json: options.Json = False,
+    quiet: options.Quiet = False,
+    verbose: options.Verbose = False,
+) -> None:
+    """Crawl on a schedule, for one site or several, until stopped."""
+    import asyncio
+
+    from newsmap.cli.terminal import start_logging
+    from newsmap.watch.schedule import parse_duration
+    from newsmap.watch.service import Display, watch
+    from newsmap.watch.sites import load_sites
+
+    seconds = parse_duration(every, "--every")
+    flags = {
+        "url": url,
+        "out": out,
+        "state": state,
+        "name": name,
+        "language": language,
+        "timezone": timezone,
+        "public_url": public_url,
+        "concurrency": concurrency,
+    }
+    stale = parse_duration(stale_after, "--stale-after") if stale_after else 3 * seconds
+    sites = load_sites(config or [], flags, stale_after=stale)
+    start_logging(verbose=verbose)
+    display = Display(json=json, quiet=quiet, verbose=verbose)
+    asyncio.run(watch(sites, every=seconds, serve=serve, recheck=recheck, display=display))

@@ -1,0 +1,74 @@
+"""One crawl, in a process of its own: Scrapy's reactor cannot restart, and no leak outlives a run."""
+
+import asyncio
+import json
+import signal
+import sys
+from asyncio.subprocess import DEVNULL, PIPE, Process
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+
+from pydantic import TypeAdapter
+
+from newsmap.delivery import alert_failure
+from newsmap.watch.sites import Site
+from newsmap_pipelines.clock import system_clock
+from newsmap_pipelines.outcome import Outcome, Severity
+
+CRAWL = (sys.executable, "-P", "-m", "newsmap", "crawl", "--json")  # -P: import nothing from this folder.
+STOP_SECONDS = 8  # Docker waits 10 for a container to stop.
+_OVERTIME_MINUTES = 30  # For publishing and notifying, after the fetching has used its whole budget.
+_OUTCOME = TypeAdapter(Outcome)
+
+
+async def run_once(site: Site, options: Sequence[str]) -> Outcome:
+    """Crawl `site`. Whatever goes wrong is in the outcome, and a cancellation stops the process."""
+    started = system_clock()
+    minutes = site.config.max_minutes + _OVERTIME_MINUTES
+    try:
+        process = await asyncio.create_subprocess_exec(
+            *CRAWL,
+            *options,
+            *site.arguments,
+            stdin=DEVNULL,
+            stdout=PIPE,
+            stderr=None if "--verbose" in options else PIPE,
+            start_new_session=True,  # Or Ctrl-C would reach it twice, which Scrapy takes as "stop at once".
+        )
+    except OSError as error:
+        return await _lost(site, started, f"The run could not be started: {error.strerror}.")
+    output = asyncio.create_task(process.communicate())
+    try:
+        in_time, _ = await asyncio.wait([output], timeout=minutes * 60)
+    finally:
+        await _stop(process, output)
+    if not in_time:
+        return await _lost(site, started, f"The run was stopped after {minutes:g} minutes.")
+    stdout, stderr = output.result()
+    with suppress(ValueError):
+        return _OUTCOME.validate_python(json.loads(stdout))
+    return await _lost(site, started, _last_words(process.returncode or 0, stderr or b""))
+
+
+async def _stop(process: Process, output: asyncio.Task[tuple[bytes, bytes]]) -> None:
+    for stop, seconds in ((process.terminate, STOP_SECONDS), (process.kill, None)):
+        if not output.done():
+            with suppress(ProcessLookupError):
+                stop()
+            await asyncio.wait([output], timeout=seconds)
+
+
+def _last_words(status: int, stderr: bytes) -> str:
+    if status < 0:
+        return f"The run was ended by a signal: {signal.strsignal(-status)}."
+    lines = stderr.decode(errors="replace").strip().splitlines()
+    return lines[-1].removeprefix("error: ") if lines else f"The run ended with status {status}."
+
+
+async def _lost(site: Site, started: datetime, message: str) -> Outcome:
+    """The outcome of a run that could give none."""
+    await asyncio.to_thread(alert_failure, site.config, message)
+    outcome = Outcome(site=site.config.site, started=started, finished=system_clock())
+    outcome.report(Severity.FAILURE, message)
+    return outcome

@@ -1,0 +1,57 @@
+"""When each site's runs start."""
+
+import asyncio
+import os
+import re
+import time
+from collections.abc import Awaitable, Callable, Sequence
+
+from newsmap.watch.sites import Site
+from newsmap_pipelines.errors import UsageError
+from newsmap_pipelines.outcome import Outcome
+
+TURN_SECONDS = 15
+_DAY = 86_400
+_PART = re.compile(r"(\d+(?:\.\d+)?) *(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *")
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": _DAY}
+
+Run = Callable[[Site], Awaitable[Outcome]]
+Report = Callable[[Site, Outcome], None]
+
+
+def parse_duration(text: str, option: str) -> float:
+    """The seconds in `90s`, `5m` or `1h30m`."""
+    words = text.strip().lower()
+    if not words or len(words) > 40 or _PART.sub("", words):
+        raise UsageError(f"{option}: give a time with its unit, such as 90s, 5m or 1h30m.")
+    seconds = sum(float(number) * _UNITS[unit[0]] for number, unit in _PART.findall(words))
+    if not 1 <= seconds <= _DAY:
+        raise UsageError(f"{option}: give a time from one second to one day.")
+    return seconds
+
+
+async def keep_running(sites: Sequence[Site], every: float, run: Run, report: Report) -> None:
+    """Run each site now and then every `every` seconds, until cancelled."""
+    turns = asyncio.Semaphore(os.cpu_count() or 1)
+
+    async def repeat(site: Site) -> None:
+        while True:
+            await turns.acquire()
+            started = time.monotonic()
+            async with asyncio.TaskGroup() as group:
+                running = group.create_task(finish(site, started))
+                # Turns keep fifty runs from starting at once. A run that outlasts its turn is waiting
+                # for a slow server, so it goes on without one and holds nobody up.
+                await asyncio.wait([running], timeout=TURN_SECONDS)
+                turns.release()
+            # Starts that fell inside a long run are skipped, so that a slow server gets its rest.
+            await asyncio.sleep(every - (time.monotonic() - started) % every)
+
+    async def finish(site: Site, started: float) -> None:
+        outcome = await run(site)
+        site.record(outcome, time.monotonic() - started)
+        report(site, outcome)
+
+    async with asyncio.TaskGroup() as group:
+        for site in sites:
+            group.create_task(repeat(site))

@@ -1,0 +1,122 @@
+"""Serving the sitemaps, the sites' health and their metrics, and nothing else."""
+
+import asyncio
+import os
+import re
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from hashlib import sha256
+from pathlib import Path
+from urllib.parse import unquote
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from newsmap.watch.metrics import SiteMetrics
+from newsmap.watch.sites import Site
+from newsmap_pipelines.errors import NewsmapError, UsageError
+from newsmap_pipelines.publish.indexnow import key_file
+from newsmap_pipelines.sitemap.files import SitemapFile, is_ours
+
+_SITEMAP_NAME = re.compile(r"(?:news-)?sitemap[\w-]*\.xml(?:\.gz)?", re.ASCII)
+_ADDRESS = re.compile(r"(?:(?:\[(?P<ipv6>[0-9a-fA-F:.]+)\]|(?P<host>[\w.-]*)):)?(?P<port>\d{1,5})", re.ASCII)
+
+
+def parse_address(text: str) -> tuple[str, int]:
+    match = _ADDRESS.fullmatch(text.strip())
+    if not match or int(match["port"]) > 65_535:
+        raise UsageError("--serve: give PORT or HOST:PORT, such as 8080 or 0.0.0.0:8080.")
+    return match["ipv6"] or match["host"] or "127.0.0.1", int(match["port"])
+
+
+@asynccontextmanager
+async def serving(sites: Sequence[Site], host: str, port: int) -> AsyncIterator[str]:
+    """Serve until the block ends. Gives the server's address."""
+    app = web.Application()
+    app.router.add_get("/{path:.*}", _Pages(sites).answer)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, host, port).start()
+        except (OSError, UnicodeError) as error:
+            raise NewsmapError(
+                f"Cannot serve on {host}:{port}: {getattr(error, 'strerror', error)}."
+            ) from None
+        yield f"http://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}"
+    finally:
+        await runner.cleanup()
+
+
+class _Pages:
+    """Each site has the folder of its name. A single site has the root as well."""
+
+    def __init__(self, sites: Sequence[Site]) -> None:
+        self._sites = sites
+        self._by_folder = {f"/{unquote(site.name)}": site for site in sites}
+        if len(sites) == 1:
+            self._by_folder[""] = sites[0]
+
+    async def answer(self, request: web.Request) -> web.Response:
+        if request.path == "/metrics":
+            metrics = generate_latest(SiteMetrics(self._sites))
+            return web.Response(body=metrics, headers={"Content-Type": CONTENT_TYPE_LATEST})
+        if request.path == "/healthz":
+            return _health(self._sites)
+        folder, _, name = request.path.rpartition("/")
+        if site := self._by_folder.get(folder):
+            if name == "healthz":
+                return _health([site])
+            if site.config.indexnow_key and name == (key := key_file(site.config.indexnow_key)).name:
+                return web.Response(body=key.content, content_type=key.content_type)
+            if found := await asyncio.to_thread(_read, site.config.out, name):
+                return _conditional(request, *found)
+        raise web.HTTPNotFound
+
+
+def _health(sites: Sequence[Site]) -> web.Response:
+    """Leaves out why a run failed: that may name private folders."""
+    details = {
+        site.name: {
+            "healthy": site.healthy,
+            "last_good_run": site.last_good and datetime.fromtimestamp(int(site.last_good), UTC).isoformat(),
+        }
+        for site in sites
+    }
+    status = 200 if all(site.healthy for site in sites) else 503
+    return web.json_response(details, status=status, headers={"Cache-Control": "no-store"})
+
+
+def _read(out: str, name: str) -> tuple[SitemapFile, int] | None:
+    """A file that newsmap wrote, and when. Both come from one open file, as a run may replace it."""
+    if "://" in out or not _SITEMAP_NAME.fullmatch(name):
+        return None
+    try:
+        with open(
+            Path(out, name), "rb", opener=lambda path, mode: os.open(path, mode | os.O_NOFOLLOW)
+        ) as stream:
+            if not is_ours(start := stream.read(1024)):
+                return None
+            return SitemapFile(name, start + stream.read()), int(os.fstat(stream.fileno()).st_mtime)
+    except OSError:
+        return None
+
+
+def _conditional(request: web.Request, file: SitemapFile, modified: int) -> web.Response:
+    etag = sha256(file.content).hexdigest()[:32]
+    if request.if_none_match is not None:
+        unchanged = any(known.value in (etag, "*") for known in request.if_none_match)
+    else:
+        unchanged = (
+            request.if_modified_since is not None and modified <= request.if_modified_since.timestamp()
+        )
+    response = (
+        web.Response(status=304)
+        if unchanged
+        else web.Response(body=file.content, content_type=file.content_type)
+    )
+    response.etag = etag
+    response.last_modified = modified
+    response.headers["Cache-Control"] = "no-cache"
+    return response

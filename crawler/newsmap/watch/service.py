@@ -1,0 +1,72 @@
+"""The long-running process: the schedule, the server, the log and a clean stop."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+from dataclasses import asdict, dataclass
+
+from newsmap.cli.terminal import complain, print_json, printable, stderr, stdout
+from newsmap.watch.run import run_once
+from newsmap.watch.schedule import keep_running
+from newsmap.watch.sites import Site
+from newsmap_pipelines.outcome import Outcome, Severity
+from newsmap_pipelines.publish.extras import needs_extra
+
+_LABELS = {
+    Severity.NOTE: ("note", "blue"),
+    Severity.ATTENTION: ("warning", "yellow"),
+    Severity.FAILURE: ("error", "red"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Display:
+    json: bool
+    quiet: bool
+    verbose: bool
+
+    def run_ended(self, site: Site, outcome: Outcome) -> None:
+        when = f"{outcome.started:%Y-%m-%dT%H:%M:%SZ}"
+        if self.json:
+            print_json(asdict(outcome) | {"exit_status": outcome.exit_status})
+            sys.stdout.flush()
+        elif outcome.published and not self.quiet:
+            counts = f"{outcome.listed} listed, {outcome.new} new, {outcome.requests} requests"
+            stdout.print(printable(f"{when} {site.name}: {counts}"))
+        for problem in outcome.problems:
+            if not (self.quiet and problem.severity is Severity.NOTE):
+                complain(f"{when} {site.name}: {problem.message}", *_LABELS[problem.severity])
+
+
+async def watch(
+    sites: Sequence[Site], *, every: float, serve: str | None, recheck: bool, display: Display
+) -> None:
+    """Go on until SIGTERM, SIGINT or SIGHUP."""
+
+    async def run(site: Site) -> Outcome:
+        flags = {"--verbose": display.verbose, "--recheck": recheck and site.last_good is None}
+        return await run_once(site, [flag for flag, wanted in flags.items() if wanted])
+
+    async with AsyncExitStack() as stack:
+        if serve is not None:
+            with needs_extra("serve", "--serve"):
+                from newsmap.watch.server import parse_address, serving
+            address = await stack.enter_async_context(serving(sites, *parse_address(serve)))
+            if not display.quiet:
+                stderr.print(f"Serving at {address}")
+        schedule = asyncio.create_task(keep_running(sites, every, run, display.run_ended))
+        _cancel_on_signal(schedule)
+        with suppress(asyncio.CancelledError):
+            await schedule
+
+
+def _cancel_on_signal(task: asyncio.Task[None]) -> None:
+    def cancel() -> None:
+        if not task.cancelling():  # A second cancellation would leave runs behind.
+            task.cancel()
+
+    for stop in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        if signal.getsignal(stop) is not signal.SIG_IGN:  # As under nohup.
+            asyncio.get_running_loop().add_signal_handler(stop, cancel)

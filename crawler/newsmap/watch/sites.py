@@ -1,0 +1,88 @@
+"""The sites under watch, and how each has fared."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from newsmap.config import Config
+from newsmap.config.sources import load
+from newsmap_pipelines.errors import UsageError
+from newsmap_pipelines.outcome import Outcome
+from newsmap_pipelines.publish.targets import open_target
+
+STATUS = {0: "ok", 3: "attention", 1: "failed"}
+
+
+@dataclass(kw_only=True)
+class Site:
+    config: Config
+    arguments: list[str]
+    """What `newsmap crawl` needs to arrive at `config`."""
+    stale_after: float
+    clock: Callable[[], float] = time.time
+    last: Outcome | None = None
+    last_seconds: float = 0
+    last_good: float | None = None
+    """When the last run that did not fail ended."""
+    good_seconds: float = 0
+    listed: int = 0
+    requests: int = 0
+    runs: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def name(self) -> str:
+        """The address without its scheme, as in `news.example` or `news.example/en`."""
+        return self.config.site.partition("://")[2].partition("?")[0].rstrip("/")
+
+    @property
+    def healthy(self) -> bool:
+        """A site whose runs outlast the interval is not stale for that alone."""
+        if self.last_good is None:
+            return False
+        return self.clock() - self.last_good <= self.stale_after + self.good_seconds
+
+    def record(self, outcome: Outcome, seconds: float) -> None:
+        self.last, self.last_seconds = outcome, seconds
+        self.runs[STATUS[outcome.exit_status]] += 1
+        self.requests += outcome.requests
+        if outcome.published:
+            self.listed = outcome.listed
+        if not outcome.failed:
+            self.last_good, self.good_seconds = self.clock(), seconds
+
+
+def load_sites(files: Sequence[Path], flags: Mapping[str, Any], *, stale_after: float) -> list[Site]:
+    """One site for each file, or one from `flags` and the default file. Mistakes show now, not in a run."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in given.items() if name != "url"]
+    if "url" in given:
+        options += ["--", given["url"]]
+    sites = []
+    sources: Sequence[Path | None] = files or [None]
+    for file in sources:
+        config = load(file, **given)
+        if config.url is None and file:
+            raise UsageError(f"{file} does not name its site. Set `url` there.")
+        open_target(config.out, config.out_password)
+        arguments = [f"--config={file}", *options] if file else options
+        sites.append(Site(config=config, arguments=arguments, stale_after=stale_after))
+    _refuse_sharing(sites)
+    return sites
+
+
+def _refuse_sharing(sites: list[Site]) -> None:
+    names = Counter(site.name for site in sites)
+    if max(names.values()) > 1:
+        raise UsageError(f"{names.most_common(1)[0][0]} is named twice. Give each site one config file.")
+    for one, other in combinations(sites, 2):
+        for setting in ("state", "out"):
+            first, second = (str(getattr(site.config, setting)).rstrip("/") for site in (one, other))
+            if first == second:
+                raise UsageError(
+                    f"{one.name} and {other.name} have the same `{setting}`, {first}. "
+                    "Give each its own, or put each config file in a folder of its own."
+                )

@@ -1,0 +1,94 @@
+"""A folder in an S3 bucket, at Amazon or any compatible store."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from typing import IO, TYPE_CHECKING
+
+import boto3
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+
+from newsmap_pipelines.errors import UsageError
+from newsmap_pipelines.publish.folder import draft_name
+from newsmap_pipelines.publish.remote import TIMEOUT_SECONDS, Remote
+from newsmap_pipelines.sitemap.files import SitemapFile
+
+if TYPE_CHECKING:
+    from mypy_boto3_s3 import S3Client
+
+_CLIENT = Config(
+    connect_timeout=TIMEOUT_SECONDS,
+    read_timeout=TIMEOUT_SECONDS,
+    retries={"mode": "standard"},
+    # Many compatible stores reject the checksums that boto3 otherwise adds.
+    request_checksum_calculation="when_required",
+    response_checksum_validation="when_required",
+)
+_CACHE_CONTROL = "max-age=60"  # Without it, CloudFront keeps a file for a day.
+
+
+class S3Target:
+    """`s3://[profile@]bucket/folder`. The keys and the endpoint come from the usual AWS places."""
+
+    def __init__(self, remote: Remote) -> None:
+        if remote.port:
+            raise UsageError("out: write s3://bucket/folder, and name the store in AWS_ENDPOINT_URL.")
+        self.address = remote.address
+        self._remote = remote
+
+    @contextmanager
+    def connect(self) -> Iterator["_S3Folder"]:
+        try:
+            session = boto3.Session(profile_name=self._remote.user)
+            with closing(session.client("s3", config=_CLIENT)) as client, ExitStack() as drafts:
+                yield _S3Folder(client, self._remote, drafts)
+        except ClientError as error:
+            # The store's own words may quote the key.
+            code = error.response.get("Error", {}).get("Code")
+            raise OSError(f"the store answered {error.operation_name} with {code}") from None
+        except (BotoCoreError, ValueError) as error:
+            raise OSError(str(error)) from None
+
+
+class _S3Folder:
+    """A PUT is one step already, so drafts wait on this machine, in files that vanish with the process."""
+
+    def __init__(self, client: "S3Client", remote: Remote, cleanup: ExitStack) -> None:
+        self._client = client
+        self._bucket = remote.host
+        self._prefix = "".join(f"{part}/" for part in remote.path.parts if part.strip("/"))
+        self._cleanup = cleanup
+        self._drafts: dict[str, tuple[IO[bytes], str]] = {}
+
+    def names(self, stem: str) -> list[str]:
+        pages = self._client.get_paginator("list_objects_v2").paginate(
+            Bucket=self._bucket, Prefix=self._prefix + stem, Delimiter="/"
+        )
+        return [each["Key"].removeprefix(self._prefix) for page in pages for each in page.get("Contents", ())]
+
+    def read(self, name: str) -> bytes | None:
+        try:
+            return self._client.get_object(Bucket=self._bucket, Key=self._prefix + name)["Body"].read()
+        except self._client.exceptions.NoSuchKey:
+            return None
+
+    def draft(self, file: SitemapFile) -> str:
+        stream = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        stream.write(file.content)
+        stream.seek(0)
+        self._drafts[draft := draft_name(file.name)] = stream, file.content_type
+        return draft
+
+    def reveal(self, draft: str, name: str) -> None:
+        stream, content_type = self._drafts.pop(draft)
+        self._client.put_object(
+            Bucket=self._bucket,
+            Key=self._prefix + name,
+            Body=stream,
+            ContentType=content_type,
+            CacheControl=_CACHE_CONTROL,
+        )
+
+    def remove(self, name: str) -> None:
+        self._client.delete_object(Bucket=self._bucket, Key=self._prefix + name)

@@ -1,0 +1,141 @@
+"""A folder reached over SSH, with the keys, known hosts and `~/.ssh/config` that `ssh` would use."""
+
+import asyncio
+from collections.abc import Awaitable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+import asyncssh
+from pydantic import SecretStr
+
+from newsmap_pipelines.publish.folder import draft_name
+from newsmap_pipelines.publish.remote import TIMEOUT_SECONDS, Remote
+from newsmap_pipelines.sitemap.files import SitemapFile
+
+T = TypeVar("T")
+_TRANSFER_SECONDS = 10 * TIMEOUT_SECONDS
+
+
+class _Loop:
+    """Runs asyncssh's calls to their end, in a thread because the caller's may have a loop of its own."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1)
+        self._runner = asyncio.Runner()
+
+    def run(self, call: Awaitable[T]) -> T:
+        async def bounded() -> T:
+            async with asyncio.timeout(_TRANSFER_SECONDS):
+                return await call
+
+        return self._thread.submit(self._runner.run, bounded()).result()
+
+    def close(self) -> None:
+        self._thread.submit(self._runner.close)
+        self._thread.shutdown()
+
+
+class SftpTarget:
+    def __init__(self, remote: Remote, password: SecretStr | None) -> None:
+        self.address = remote.address
+        self._remote = remote
+        self._password = password
+
+    @contextmanager
+    def connect(self) -> Iterator["_SftpFolder"]:
+        loop = _Loop()
+        try:
+            connection = loop.run(self._log_in())
+            try:
+                yield _SftpFolder(loop, loop.run(self._open(connection)), self._remote)
+            finally:
+                loop.run(_hang_up(connection))
+        except asyncssh.HostKeyNotVerifiable:
+            raise OSError(
+                "the server's host key is unknown, or has changed. Log in once with `sftp`, "
+                "as the user that runs newsmap, to check it and add it to ~/.ssh/known_hosts"
+            ) from None
+        except asyncssh.PermissionDenied:
+            raise OSError("the server refused the login. Give an SSH key or NEWSMAP_OUT_PASSWORD") from None
+        except (asyncssh.Error, ValueError) as error:  # A ValueError is a bad key or line in ~/.ssh.
+            raise OSError(str(error)) from None
+        finally:
+            loop.close()
+
+    async def _log_in(self) -> asyncssh.SSHClientConnection:
+        given: dict[str, Any] = {"port": self._remote.port, "username": self._remote.user}
+        return await asyncssh.connect(
+            self._remote.host,
+            **{name: value for name, value in given.items() if value},
+            password=self._password.get_secret_value() if self._password else None,
+            connect_timeout=TIMEOUT_SECONDS,
+            keepalive_interval=TIMEOUT_SECONDS / 3,
+            agent_forwarding=False,
+        )
+
+    async def _open(self, connection: asyncssh.SSHClientConnection) -> asyncssh.SFTPClient:
+        client = await connection.start_sftp_client(path_errors="surrogateescape")
+        if not await client.isdir(str(self._remote.path)):
+            for folder in self._remote.folders:
+                if not await client.isdir(folder):
+                    await client.mkdir(folder)
+                    await _open_to_readers(client, folder, 0o755)
+        return client
+
+
+class _SftpFolder:
+    def __init__(self, loop: _Loop, client: asyncssh.SFTPClient, remote: Remote) -> None:
+        self._run = loop.run
+        self._client = client
+        self._path = remote.path
+
+    def names(self, stem: str) -> list[str]:
+        entries = self._run(self._client.readdir(str(self._path)))
+        return [str(each.filename) for each in entries if each.attrs.type == asyncssh.FILEXFER_TYPE_REGULAR]
+
+    def read(self, name: str) -> bytes | None:
+        return self._run(self._read(name))
+
+    def draft(self, file: SitemapFile) -> str:
+        draft = draft_name(file.name)
+        self._run(self._write(str(self._path / draft), file.content))
+        return draft
+
+    def reveal(self, draft: str, name: str) -> None:
+        paths = str(self._path / draft), str(self._path / name)
+        try:
+            self._run(self._client.posix_rename(*paths))
+        except asyncssh.SFTPOpUnsupported:
+            self._run(self._client.rename(*paths))  # Servers without the extension often replace anyway.
+
+    def remove(self, name: str) -> None:
+        self._run(self._client.remove(str(self._path / name)))
+
+    async def _read(self, name: str) -> bytes | None:
+        try:
+            attributes = await self._client.lstat(str(self._path / name))
+        except asyncssh.SFTPNoSuchFile:
+            return None
+        if attributes.type != asyncssh.FILEXFER_TYPE_REGULAR:
+            raise OSError(f"{name} is a link or a folder that newsmap did not make; move it away")
+        async with self._client.open(str(self._path / name), "rb") as stream:
+            content: bytes = await stream.read()
+        return content
+
+    async def _write(self, path: str, content: bytes) -> None:
+        async with self._client.open(path, "xb") as stream:
+            await stream.write(content)
+            with suppress(asyncssh.SFTPOpUnsupported):
+                await stream.fsync()
+        await _open_to_readers(self._client, path, 0o644)
+
+
+async def _open_to_readers(client: asyncssh.SFTPClient, path: str, mode: int) -> None:
+    with suppress(asyncssh.SFTPOpUnsupported, asyncssh.SFTPPermissionDenied):  # Some hosts fix the modes.
+        await client.chmod(path, mode)
+
+
+async def _hang_up(connection: asyncssh.SSHClientConnection) -> None:
+    connection.close()
+    await connection.wait_closed()
