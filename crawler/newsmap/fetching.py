@@ -1,10 +1,10 @@
 """What a plan asks for and what it gets back. Plans know nothing of Scrapy."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar
 
 from newsmap_pipelines.reasons import Reason
 
@@ -59,38 +59,49 @@ class Plan(Protocol):
         """Take the answer to a visit. Every visit gets exactly one."""
 
 
-class FetchEach:
-    """The plan that fetches some URLs and keeps the answers."""
+Result = TypeVar("Result")
+Steps = Generator[list[Visit], list[Answer], Result]
+"""A piece of a plan as plain code: it yields visits to different URLs, and gets their answers in order."""
 
-    def __init__(self, urls: Iterable[str], *, follow_redirects: bool, size_limit: int = PAGE_LIMIT) -> None:
-        self._wanted = list(urls)
-        self._queue = deque((url, 0) for url in dict.fromkeys(self._wanted))
-        self._hops: dict[str, int] = {}
-        self._max_hops = MAX_REDIRECTS if follow_redirects else 0
-        self._size_limit = size_limit
+
+class Script(Generic[Result]):
+    """The plan that follows `steps`. `result` stays None if the crawl ends before they do."""
+
+    def __init__(self, steps: Steps[Result]) -> None:
+        self.result: Result | None = None
+        self._steps = steps
+        self._batch: list[Visit] | None = None
+        self._unsent: deque[Visit] = deque()
         self._answers: dict[str, Answer] = {}
+        self._ended = False
 
     def next_visit(self) -> Visit | None:
-        while self._queue:
-            url, hops = self._queue.popleft()
-            if url not in self._hops:
-                self._hops[url] = hops
-                return Visit(url, size_limit=self._size_limit)
-        return None
+        while not self._ended and len(self._answers) == len(self._batch or ()):
+            self._advance()
+        return self._unsent.popleft() if self._unsent else None
 
     def receive(self, answer: Answer) -> None:
         self._answers[answer.url] = answer
-        hops = self._hops.pop(answer.url)
-        if answer.reason is Reason.REDIRECT and hops < self._max_hops:
-            self._queue.append((answer.detail, hops + 1))
 
-    def answers(self) -> list[Answer]:
-        """For each URL in order, its last answer."""
-        return [self._last_answer(url) for url in self._wanted]
+    def _advance(self) -> None:
+        try:
+            if self._batch is None:
+                self._batch = next(self._steps)
+            else:
+                self._batch = self._steps.send([self._answers.pop(visit.url) for visit in self._batch])
+            self._unsent.extend(self._batch)
+        except StopIteration as end:
+            self.result, self._ended = end.value, True
 
-    def _last_answer(self, url: str) -> Answer:
-        answer = self._answers[url]
-        for _ in range(self._max_hops):
-            if answer.reason is Reason.REDIRECT:
-                answer = self._answers.get(answer.detail, answer)
-        return answer
+
+def fetch_each(urls: Sequence[str], *, redirects: int, size_limit: int = PAGE_LIMIT) -> Steps[list[Answer]]:
+    """The last answer for each of `urls`, after up to so many redirects."""
+    distinct = list(dict.fromkeys(urls))
+    answers = dict(
+        zip(distinct, (yield [Visit(url, size_limit=size_limit) for url in distinct]), strict=True)
+    )
+    moved = {url: answer.detail for url, answer in answers.items() if answer.reason is Reason.REDIRECT}
+    if moved and redirects:
+        onward = yield from fetch_each(list(moved.values()), redirects=redirects - 1, size_limit=size_limit)
+        answers.update(zip(moved, onward, strict=True))
+    return [answers[url] for url in urls]

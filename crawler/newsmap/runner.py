@@ -7,7 +7,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
 from newsmap.config import Config
-from newsmap.fetching import PAGE_LIMIT, Answer, FetchEach, Plan
+from newsmap.fetching import MAX_REDIRECTS, PAGE_LIMIT, Answer, Plan, Script, fetch_each
 from newsmap.site import Site
 from newsmap.spiders.plan import PlanSpider
 from newsmap_pipelines.errors import NewsmapError
@@ -56,6 +56,6 @@ def fetch(
     config: Config, urls: Sequence[str], *, follow_redirects: bool = True, size_limit: int = PAGE_LIMIT
 ) -> list[Answer]:
     """The last answer for each of `urls`, which are absolute."""
-    plan = FetchEach(urls, follow_redirects=follow_redirects, size_limit=size_limit)
+    plan = Script(fetch_each(urls, redirects=MAX_REDIRECTS if follow_redirects else 0, size_limit=size_limit))
     run_plan(config, plan, site_for(config, urls))
-    return plan.answers()
+    return plan.result or []

@@ -52,7 +52,6 @@ class _LogHandler(logging.Handler):
 
 def start_logging(*, verbose: bool) -> None:
     """With `verbose`, log newsmap's decisions. Problems reach the user through a run's outcome instead."""
-    logging.basicConfig(level=logging.ERROR, format="%(message)s", handlers=[_LogHandler()], force=True)
-    logging.getLogger().handlers[0].setLevel(logging.INFO if verbose else logging.CRITICAL)
-    for package in ("newsmap", "newsmap_pipelines"):
-        logging.getLogger(package).setLevel(logging.INFO)
+    handler = _LogHandler(logging.INFO if verbose else logging.CRITICAL)
+    handler.addFilter(lambda record: record.name.startswith("newsmap") or record.levelno >= logging.ERROR)
+    logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[handler], force=True)

@@ -16,7 +16,7 @@ from newsmap.middlewares.refusal import Refusal
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import absolute, normalize
 
-_CAUSES = {
+_CAUSES: dict[type, str] = {
     CannotResolveHostError: "the host name is unknown",
     DownloadConnectionRefusedError: "the connection was refused",
     DownloadTimeoutError: "the server did not answer in time",

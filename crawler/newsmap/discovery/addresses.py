@@ -1,0 +1,85 @@
+"""What an address says about its page before it is fetched. These are hints for where to look first."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from datetime import date, timedelta
+
+from newsmap_pipelines.urls import path_and_query
+
+_ASSET = re.compile(
+    r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|css|js|json|woff2?|ttf|pdf|docx?|xlsx?|pptx?|od[ts]|rtf"
+    r"|csv|epub|zip|rar|7z|tar|exe|dmg|apk|mp[34]|m4[av]|mov|avi|wmv|flv|swf|webm|og[gv]|wav|ics|vcf|xsl)$",
+    re.I,
+)
+_ACTION = re.compile(
+    r"/(?:(?:wp-)?log-?(?:in|out)|sign-?(?:in|up|out)|register|cart|checkout|xmlrpc|trackback)(?:\.\w+|/)?(?:\?|$)"
+    r"|/(?:wp-admin|wp-json|cdn-cgi|comments/feed)(?:/|$)"
+    r"|[?&](?:replytocom|add-to-cart|feed=comments-\w+|(?:action|do)=(?:log|edit|delete|vote|reply)\w*)\b",
+    re.I,
+)
+_INDEX_WORDS = (
+    "tags?|topics?|keywords?|labels?|authors?|byline|profile|users?|search|thema|themen|schlagwort|autor(?:en|es)?"
+    "|suche|auteurs?|sujets?|mot-cle|recherche|temas?|etiquetas?|autore|argomenti|onderwerp|etiket|tagi"
+)
+_INDEX = re.compile(rf"/(?:{_INDEX_WORDS})(?:\.\w+|/[^/?]*)?/?(?:\?|$)|[?&](?:{_INDEX_WORDS}|q)=", re.I)
+_DAY = re.compile(r"(?<![\da-z])((?:19|20)\d\d)([/_-]?)(\d\d)\2(\d\d)(?![\da-z])", re.I)
+_MONTH = re.compile(r"[/=_-]((?:19|20)\d\d)[/-](\d\d?)(?=[/.&]|$)")
+_SLUG = re.compile(r"\d|[^-_]+[-_][^-_]+[-_]|(?:%\w\w){12}")
+_MAX_SEGMENTS, _MAX_PARAMETERS = 14, 10
+
+
+def is_asset(url: str) -> bool:
+    return bool(_ASSET.search(path_and_query(url).partition("?")[0]))
+
+
+def is_action(url: str) -> bool:
+    """Whether requesting it would log in, reply or buy, or serves programs and not readers."""
+    return bool(_ACTION.search(path_and_query(url)))
+
+
+def is_index(url: str) -> bool:
+    """Whether it looks like a tag, author or search page, which repeats what the sections list."""
+    return bool(_INDEX.search(path_and_query(url)))
+
+
+def endless(url: str) -> bool:
+    """Whether it has grown as broken relative links and stacked filters do."""
+    path, _, query = path_and_query(url).partition("?")
+    segments = [segment for segment in path.split("/") if segment]
+    repeats = Counter(segment for segment in segments if not segment.isdigit())
+    return (
+        len(segments) > _MAX_SEGMENTS
+        or query.count("&") >= _MAX_PARAMETERS
+        or max(repeats.values(), default=0) > 3
+    )
+
+
+def date_in(url: str) -> date | None:
+    """The last day of the day or month that it names."""
+    with suppress(ValueError):
+        if day := _DAY.search(path_and_query(url)):
+            return date(int(day[1]), int(day[3]), int(day[4]))
+        if month := _MONTH.search(path_and_query(url)):
+            later = date(int(month[1]), int(month[2]), 28) + timedelta(days=4)
+            return later - timedelta(days=later.day)
+    return None
+
+
+def shape(url: str) -> str:
+    """What the addresses of one kind of page share, such as `/w/S` for `/sport/late-goal-wins-cup`.
+
+    N stands for a number, S for a slug and w for a word. A query gives its script and parameter names.
+    """
+    path, _, query = path_and_query(url).partition("?")
+    if query:
+        return series(path) + "?" + "&".join(pair.partition("=")[0] for pair in query.split("&"))
+    kinds = (
+        "N" if part.isdigit() else "S" if _SLUG.search(part) else "w" for part in path.split("/") if part
+    )
+    return "/" + "/".join(kinds)
+
+
+def series(url: str) -> str:
+    """The path and query with N for each number, which is the same for all pages of a calendar."""
+    return re.sub(r"(?<!%)(?<!%\w)\d+", "N", path_and_query(url) if "://" in url else url)

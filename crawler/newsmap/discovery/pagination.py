@@ -1,0 +1,54 @@
+"""Finding a list's next page."""
+
+import re
+from collections.abc import Sequence
+
+from newsmap.discovery.addresses import series
+from newsmap.discovery.links import Link
+from newsmap_pipelines.urls import origin, path_and_query
+
+_WORDS = "page|paged|pagina|seite|strona|sayfa|sida|pg"
+_PAGE_NUMBER = re.compile(
+    rf"[/_-](?:{_WORDS})[/_-]?(\d{{1,6}})(?=/?(?:\?|$)|\.\w+$)"
+    rf"|[?&](?:{_WORDS}|pagenum|page_?no|start|limitstart|offset|skip)=(\d{{1,9}})(?=&|$)",
+    re.I,
+)
+_ONWARD_MARK = re.compile(r"(?<![a-z])(?:next|older)(?![a-z])")
+_ONWARD_TEXT = re.compile(
+    r"[»›>→]+|\W*(?:next|older|earlier|more (?:news|stories|articles|posts)|load more|weiter|nächste|ältere"
+    r"|suivante?|siguiente|próxim[ao]|seguinte|successiv[aio]|volgende|nästa|neste|næste|następna|další"
+    r"|sonraki|далее|следующая|下一页|下一頁|次へ|다음|التالي)(?: \w+)?\W*",
+    re.I,
+)
+
+
+def page_number(url: str) -> int | None:
+    """The page or offset that an address names in so many words."""
+    match = _PAGE_NUMBER.search(path_and_query(url))
+    return int(match[1] or match[2]) if match else None
+
+
+def next_page(url: str, links: Sequence[Link]) -> str | None:
+    """Where the list at `url` goes on, by the numbers in addresses or else by what the links say."""
+    here, rest = page_number(url) or 0, _without_number(url)
+    numbered = [
+        (number, link.url)
+        for link in links
+        if (number := page_number(link.url) or 0) > here and _without_number(link.url) == rest
+    ]
+    if numbered:
+        return min(numbered)[1]
+    said = (link for link in links if _ONWARD_MARK.search(link.marks) or _ONWARD_TEXT.fullmatch(link.text))
+    counted = (link for link in links if link.text.isdecimal() and link.text != "1")
+    return next((link.url for link in (*said, *counted)), None)
+
+
+def next_in_series(url: str, links: Sequence[Link]) -> str | None:
+    """A link that differs from `url` in its numbers alone, as the next month of a calendar does."""
+    same = (link.url for link in links if link.url != url and series(link.url) == series(url))
+    return next(same, None)
+
+
+def _without_number(url: str) -> list[str]:
+    rest = re.sub(r"(?:index)?\.\w+(?=\?|$)", "", _PAGE_NUMBER.sub("", path_and_query(url)))
+    return [origin(url), *re.findall(r"[^/?&]+", rest)]
