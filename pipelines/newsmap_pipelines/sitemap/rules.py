@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from typing import Literal
 
 from newsmap_pipelines.article import OptionalTag
@@ -23,6 +24,8 @@ MAX_URLS = 50_000
 """URLs in one file, and shards in one index."""
 MAX_BYTES = 52_428_800
 """The size of one file, unpacked."""
+MAX_IMAGES = 1_000
+"""Images in one entry."""
 MIN_URL_LENGTH = 12
 MAX_URL_LENGTH = 2_047
 MAX_OFFSET = timedelta(hours=14)
@@ -30,6 +33,7 @@ MAX_TICKERS = 5
 
 ACCESS = ("Subscription", "Registration")
 GENRES = ("PressRelease", "Satire", "Blog", "OpEd", "Opinion", "UserGenerated")
+FREQUENCIES = ("always", "hourly", "daily", "weekly", "monthly", "yearly", "never")
 PARENTHESES = re.compile(r"[(（][^()（）]*[)）]")
 
 _URL_PART = r"(?:[\w\-.~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*+"
@@ -39,10 +43,11 @@ _URL = re.compile(
 _TIME = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:\.\d+)?(Z|[+-]\d\d:[0-5]\d)?)?", re.A)
 _LANGUAGE = re.compile(r"zh-cn|zh-tw|(?!(?:zh|und|mul|mis|zxx)$)[a-z]{2,3}")
 _HREFLANG = re.compile(r"x-default|[a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2}|-\d{3})?", re.I | re.A)
+_PRIORITY = re.compile(r"\+?(?:0?\.[0-9]{1,20}|0\.?|1(?:\.0{0,20})?)")
 _TICKER = re.compile(r"[A-Za-z0-9]+:[A-Za-z0-9]+")
 _COMMA = re.compile(r", *")
 
-Severity = Literal["error", "warning"]
+Severity = Literal["error", "warning", "note"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +59,8 @@ class Fault:
 
 
 ValueRule = Callable[[str], Fault | None]
+
+TOO_LARGE = Fault("size", f"The file is larger than {MAX_BYTES:,} bytes", "Split it, and add an index.")
 
 
 def quoted(text: str) -> str:
@@ -99,17 +106,39 @@ def time_fault(text: str) -> Fault | None:
     return None
 
 
+@lru_cache(maxsize=1024)
+def _is_registered(tag: str) -> bool:
+    from langcodes import tag_is_valid
+
+    # The library takes UK for GB. Google does not.
+    return tag_is_valid(tag) and not tag.lower().endswith("-uk")
+
+
 def language_fault(text: str) -> Fault | None:
-    if _LANGUAGE.fullmatch(text):
+    if _LANGUAGE.fullmatch(text) and _is_registered(text):
         return None
     fix = "Write the ISO 639 code in lower case, such as en. Chinese is zh-cn or zh-tw."
     return Fault("language", f"{quoted(text)} is not a Google News language code", fix)
 
 
 def hreflang_fault(text: str) -> Fault | None:
-    if _HREFLANG.fullmatch(text):
+    if _HREFLANG.fullmatch(text) and _is_registered(text):
         return None
     return Fault("hreflang", f"{quoted(text)} is not a language tag", "Write it like en, en-GB or x-default.")
+
+
+def frequency_fault(text: str) -> Fault | None:
+    if text in FREQUENCIES:
+        return None
+    return Fault(
+        "changefreq", f"{quoted(text)} is not a frequency", f"Write one of {', '.join(FREQUENCIES)}."
+    )
+
+
+def priority_fault(text: str) -> Fault | None:
+    if _PRIORITY.fullmatch(text):
+        return None
+    return Fault("priority", f"{quoted(text)} is not a priority", "Write a number from 0.0 to 1.0.")
 
 
 def access_fault(text: str) -> Fault | None:

@@ -37,7 +37,7 @@ def tidy_time(when: datetime | date | None) -> str | None:
 
 
 def tag_items(tag: OptionalTag, value: str) -> list[str]:
-    """The items of an optional tag's value, each once and spelled as the schema wants. Some may be invalid."""
+    """The items of an optional tag's value, valid or not, each once and spelled as the schema wants."""
     items = map(tidy_text, value.split(",") if tag in LIST_TAGS else [value])
     return list(dict.fromkeys(_spelled(tag, item) for item in items if item))
 

@@ -1,6 +1,7 @@
 """Serializing sitemaps. The same input always gives the same bytes, one entry to a line."""
 
 import gzip
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
@@ -123,6 +124,9 @@ def gzipped(content: bytes) -> bytes:
 
 def _location(url: str) -> str:
     address = absolute(url) or url
+    if len(address) < rules.MIN_URL_LENGTH and (short := re.fullmatch(r"(https?://[\w.-]+)(/.*)", address)):
+        # A home page such as http://web/ is too short for the schema until its port is spelled out.
+        address = f"{short[1]}:{443 if address.startswith('https') else 80}{short[2]}"
     if fault := rules.url_fault(address):
         raise Unwritable(f"The URL {fault.problem}.")
     return address

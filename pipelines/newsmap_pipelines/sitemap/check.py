@@ -1,0 +1,206 @@
+"""Checking sitemap files against the rules: each entry, each file as a whole, and the files of one set."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from io import BufferedReader
+
+from newsmap_pipelines.sitemap import content, grammar, rules
+from newsmap_pipelines.sitemap.findings import Findings
+from newsmap_pipelines.sitemap.reader import Node, Reader
+from newsmap_pipelines.sitemap.rules import Fault
+from newsmap_pipelines.urls import absolute, origin
+
+MAX_FINDINGS = 500_000  # In one file: ten for each entry of the largest.
+
+_LEGACY = "Google no longer documents it"
+_NO_EFFECT = "it has had no effect since August 2022"
+_IGNORED: dict[tuple[str, ...], str] = {
+    ("changefreq",): "Google ignores it",
+    ("priority",): "Google ignores it",
+    **{("news:news", f"news:{tag}"): _LEGACY for tag in ("access", "genres", "keywords", "stock_tickers")},
+    **{
+        ("image:image", f"image:{tag}"): _NO_EFFECT for tag in ("caption", "geo_location", "title", "license")
+    },
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    """What a file says about one page or shard, as far as that is valid."""
+
+    file: str
+    line: int
+    url: str
+    title: str | None = None
+    published: datetime | date | None = None
+    language: str | None = None
+
+
+@dataclass(slots=True)
+class Checked:
+    """One file's totals."""
+
+    file: str
+    kind: str | None = None
+    """`urlset`, `sitemapindex`, or None if the file is neither."""
+    entries: int = 0
+    news: int = 0
+    shards: list[Listed] = field(default_factory=list)
+
+
+class Checker:
+    """Checks a sitemap, or an index and then its shards. Every page that they list goes to `on_page`."""
+
+    def __init__(
+        self, findings: Findings, now: datetime, on_page: Callable[[Listed], None] | None = None
+    ) -> None:
+        self.findings, self.now, self.on_page = findings, now, on_page
+        self.files: list[Checked] = []
+        self.stories: dict[str, str] = {}
+        """The file of each story so far."""
+
+    def check(
+        self, stream: BufferedReader, file: str, *, address: str | None = None, shard: Listed | None = None
+    ) -> Checked:
+        """Check the file that is served at `address`, if known, and that an index lists as `shard`."""
+        checked = _FileCheck(self, file, address).run(stream)
+        self.files.append(checked)
+        if shard and checked.kind == "sitemapindex":
+            fault = Fault("nested-index", "The index lists an index", "List that index's sitemaps instead.")
+            self.findings.add(shard.file, shard.line, fault, shard.url)
+            checked.shards.clear()
+        return checked
+
+
+class _FileCheck:
+    def __init__(self, checker: Checker, file: str, address: str | None) -> None:
+        self._checker, self._checked = checker, Checked(file)
+        self._folder = address and address.partition("?")[0].rpartition("/")[0] + "/"
+        self._lines: dict[str, int] = {}
+        self._versions: dict[str, frozenset[str]] = {}
+        self._first_origin: str | None = None
+        self._unseen_tags = dict(_IGNORED)
+        self._said: set[Fault] = set()
+        self._found = 0
+
+    def run(self, stream: BufferedReader) -> Checked:
+        reader, checked = Reader(stream, self._report), self._checked
+        for entry in reader.entries():
+            assert reader.root
+            self._entry(entry, reader.root.name)
+            if self._found > MAX_FINDINGS or checked.entries > 2 * rules.MAX_URLS:
+                problem = "The file has too many entries or findings, so the rest is not read"
+                self._report(entry.line, Fault("limit", problem, "Fix the other findings, and check again."))
+                break
+        if root := reader.root:
+            checked.kind = root.name
+            for line, fault in grammar.own_faults(root):
+                self._report(line, fault)
+            if reader.finished and not checked.entries:
+                fix = "List at least one. With no fresh story, list the home page without news tags."
+                self._report(root.line, Fault("no-entries", f"<{root.name}> has no entries", fix))
+        self._return_links()
+        return checked
+
+    def _report(self, line: int, fault: Fault, url: str | None = None) -> None:
+        self._found += 1
+        self._checker.findings.add(self._checked.file, line, fault, url)
+
+    def _once(self, line: int, fault: Fault, url: str | None = None) -> None:
+        if fault not in self._said:
+            self._said.add(fault)
+            self._report(line, fault, url)
+
+    def _entry(self, entry: Node, root: str) -> None:
+        loc = entry.first("loc")
+        shown = loc.value[: rules.MAX_URL_LENGTH] if loc else None
+        for line, fault in grammar.faults(entry, root):
+            (self._once if fault.rule == "not-checked" else self._report)(line, fault, shown)
+        if entry.name != ("url" if root == "urlset" else "sitemap"):
+            return
+        for line, fault in content.faults(entry, self._checker.now):
+            self._report(line, fault, shown)
+        self._count(entry)
+        self._ignored_tags(entry)
+        if loc and len(loc.value) <= rules.MAX_URL_LENGTH and (url := absolute(loc.value)):
+            self._place(entry, loc.line, url)
+
+    def _count(self, entry: Node) -> None:
+        self._checked.entries += 1
+        fix = "Split the file, and list the parts in an index."
+        if self._checked.entries == rules.MAX_URLS + 1:
+            self._report(entry.line, Fault("size", f"The file has more than {rules.MAX_URLS:,} entries", fix))
+        if entry.first("news:news"):
+            self._checked.news += 1
+            if self._checked.news == rules.MAX_NEWS + 1:
+                self._report(
+                    entry.line, Fault("size", f"The file has more than {rules.MAX_NEWS:,} stories", fix)
+                )
+
+    def _ignored_tags(self, entry: Node) -> None:
+        for path, why in list(self._unseen_tags.items()):
+            if node := entry.first(*path):
+                del self._unseen_tags[path]
+                problem = f"<{node.name}> is valid, but {why}"
+                self._report(node.line, Fault("ignored", problem, "You may leave it out.", "note"))
+
+    def _place(self, entry: Node, line: int, url: str) -> None:
+        """Check an entry's URL against the others and the file's own, and pass it on."""
+        if url in self._lines:
+            problem = f"The URL is already listed on line {self._lines[url]}"
+            self._report(line, Fault("duplicate", problem, "List it once."), url)
+            return
+        self._lines[url] = line
+        self._scope(line, url, is_shard=entry.name == "sitemap")
+        file = self._checked.file
+        if entry.name == "sitemap":
+            self._checked.shards.append(Listed(file, line, url))
+            return
+        news = entry.first("news:news")
+        if news and (other := self._checker.stories.setdefault(url, file)) != file:
+            self._report(line, Fault("duplicate", f"The story is also in {other}", "List it once."), url)
+        hrefs = (link.attributes["href"] for link in content.alternates(entry))
+        if versions := frozenset(filter(None, map(absolute, hrefs))):
+            self._versions[url] = versions
+        if self._checker.on_page:
+            self._checker.on_page(_story(file, line, url, news) if news else Listed(file, line, url))
+
+    def _scope(self, line: int, url: str, *, is_shard: bool) -> None:
+        self._first_origin = self._first_origin or origin(url)
+        if origin(url) != self._first_origin:
+            problem = f"The URL is on {origin(url)}, but the file's first is on {self._first_origin}"
+            self._report(line, Fault("host", problem, "Give each host and scheme a sitemap of its own."), url)
+        elif not self._folder or url.startswith(self._folder):
+            return
+        elif origin(url) != origin(self._folder):
+            problem = f"The file is on {origin(self._folder)}, but lists {origin(url)}"
+            fix = f"Name the sitemap in {origin(url)}/robots.txt, or verify both hosts in Search Console."
+            self._once(line, Fault("scope", problem, fix, "warning"), url)
+        elif is_shard:
+            problem = f"The shard is outside the index's folder, {self._folder}"
+            self._report(line, Fault("scope", problem, "Move the shard there, or the index up."), url)
+        else:
+            problem = f"The file lists URLs outside its folder, {self._folder}"
+            fix = "Move it to the site's root, or submit it in Search Console."
+            self._once(line, Fault("scope", problem, fix, "warning"), url)
+
+    def _return_links(self) -> None:
+        for url, versions in self._versions.items():
+            for other in sorted(versions - {url}):
+                if other in self._lines and url not in self._versions.get(other, ()):
+                    problem = f"{url} names this page as a version of itself, but is not named in return"
+                    fault = Fault("hreflang", problem, "Let every version list all of them.", "warning")
+                    self._report(self._lines[other], fault, other)
+
+
+def _story(file: str, line: int, url: str, news: Node) -> Listed:
+    title, language = news.first("news:title"), news.first("news:publication", "news:language")
+    return Listed(
+        file,
+        line,
+        url,
+        title=title.value if title else None,
+        published=content.valid_time(news.first("news:publication_date")),
+        language=language.value if language and not rules.language_fault(language.value) else None,
+    )

@@ -1,0 +1,175 @@
+"""Which tag may stand where, and which value it takes: what the schemas say, and the values they miss."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import lru_cache
+
+from newsmap_pipelines.sitemap import rules
+from newsmap_pipelines.sitemap.reader import Node
+from newsmap_pipelines.sitemap.rules import TAG_RULES, Fault, ValueRule, quoted
+
+Located = tuple[int, Fault]
+
+_SCHEMA_HINTS = tuple(
+    f"http://www.w3.org/2001/XMLSchema-instance}}{name}"
+    for name in ("schemaLocation", "noNamespaceSchemaLocation")
+)
+_OTHER_EXTENSION = re.compile(r"\{http://www\.google\.com/schemas/sitemap-(video|mobile|pagemap)/[\d.]+\}")
+
+
+@dataclass(frozen=True, slots=True)
+class _Tag:
+    required: tuple[str, ...] = ()
+    """The children that must be there."""
+    order: tuple[str, ...] = ()
+    """The children that may be there once, in their order."""
+    extensions: tuple[str, ...] = ()
+    """The children that may follow those, in any order and number."""
+    value: ValueRule | None = None
+    exact: bool = False
+    """Whether the schema counts space around the value as a part of it."""
+    attributes: Mapping[str, ValueRule] = field(default_factory=dict)
+
+
+def _rel_fault(text: str) -> Fault | None:
+    if text == "alternate":
+        return None
+    severity: rules.Severity = "warning" if re.fullmatch(r"[a-z][a-z -]*", text) else "error"
+    return Fault("link", f"{quoted(text)} means nothing in a sitemap", 'Write rel="alternate".', severity)
+
+
+def _media_fault(text: str) -> Fault | None:
+    return next(filter(None, map(rules.text_fault, text.split(","))), None)
+
+
+_NEWS = ("publication", "access", "genres", "publication_date", "title", "keywords", "stock_tickers")
+_IMAGE = ("loc", "caption", "geo_location", "title", "license")
+_TAGS = {
+    "urlset": _Tag(extensions=("url",)),
+    "sitemapindex": _Tag(extensions=("sitemap",)),
+    "sitemap": _Tag(("loc",), ("loc", "lastmod")),
+    "url": _Tag(
+        ("loc",), ("loc", "lastmod", "changefreq", "priority"), ("news:news", "image:image", "xhtml:link")
+    ),
+    "loc": _Tag(value=rules.url_fault),
+    "lastmod": _Tag(value=rules.time_fault),
+    "changefreq": _Tag(value=rules.frequency_fault, exact=True),
+    "priority": _Tag(value=rules.priority_fault),
+    "news:news": _Tag(
+        ("news:publication", "news:publication_date", "news:title"), tuple(f"news:{each}" for each in _NEWS)
+    ),
+    "news:publication": _Tag(("news:name", "news:language"), ("news:name", "news:language")),
+    "news:name": _Tag(value=rules.text_fault),
+    "news:language": _Tag(value=rules.language_fault, exact=True),
+    "news:access": _Tag(value=TAG_RULES["access"], exact=True),
+    "news:genres": _Tag(value=TAG_RULES["genres"], exact=True),
+    "news:publication_date": _Tag(value=rules.time_fault),
+    "news:title": _Tag(value=rules.text_fault),
+    "news:keywords": _Tag(value=TAG_RULES["keywords"]),
+    "news:stock_tickers": _Tag(value=TAG_RULES["stock_tickers"], exact=True),
+    "image:image": _Tag(("image:loc",), tuple(f"image:{each}" for each in _IMAGE)),
+    "image:loc": _Tag(value=rules.url_fault),
+    "image:caption": _Tag(value=TAG_RULES["caption"]),
+    "image:geo_location": _Tag(value=TAG_RULES["geo_location"]),
+    "image:title": _Tag(value=TAG_RULES["title"]),
+    "image:license": _Tag(value=TAG_RULES["license"]),
+    "xhtml:link": _Tag(
+        attributes={
+            "rel": _rel_fault,
+            "hreflang": rules.hreflang_fault,
+            "href": rules.url_fault,
+            "media": _media_fault,
+            "type": rules.text_fault,
+            "title": rules.text_fault,
+        }
+    ),
+}
+# Plugins often leave these empty. The schemas allow that, and it does no harm.
+_MAY_BE_EMPTY = frozenset(
+    ("news:keywords", "news:stock_tickers", "image:caption", "image:geo_location", "image:title")
+)
+
+
+def own_faults(node: Node) -> Iterator[Located]:
+    """What is wrong with a known element's attributes and text."""
+    tag = _TAGS[node.name]
+    for name, value in node.attributes.items():
+        if name in tag.attributes:
+            if fault := tag.attributes[name](value):
+                yield node.line, replace(fault, problem=f"{name} of <{node.name}> {fault.problem}")
+        elif name not in _SCHEMA_HINTS:
+            problem = f"<{node.name}> takes no attribute {quoted(name.rpartition('}')[2])}"
+            yield node.line, Fault("attribute", problem, "Remove it.")
+    if tag.value:
+        if fault := _value_fault(node, tag.value, exact=tag.exact):
+            yield node.line, replace(fault, problem=f"<{node.name}> {fault.problem}")
+    elif node.value or (node.text and tag.attributes):
+        yield (
+            node.line,
+            Fault("text", f"<{node.name}> holds the stray text {quoted(node.text)}", "Remove it."),
+        )
+
+
+def faults(node: Node, parent: str) -> Iterator[Located]:
+    """What is wrong with `node` and all within it, as a child of the known element `parent`."""
+    if node.name not in _TAGS[parent].order and node.name not in _TAGS[parent].extensions:
+        yield node.line, _out_of_place(node.name, parent)
+        return
+    yield from own_faults(node)
+    tag = _TAGS[node.name]
+    for name in tag.required:
+        if node.first(name) is None:
+            yield node.line, Fault("missing", f"<{node.name}> has no <{name}>", "Add it.")
+    if node.children:
+        yield from _order_faults(node, tag)
+    for child in node.children:
+        yield from faults(child, node.name)
+
+
+def _value_fault(node: Node, rule: ValueRule, *, exact: bool) -> Fault | None:
+    if not node.text and node.name in _MAY_BE_EMPTY:
+        return Fault("empty", "is empty", "Leave the tag out.", "warning")
+    if fault := rule(node.value):
+        return fault
+    if exact and node.text != node.value:
+        return Fault("space", "has space around its value", "Remove the space and the line breaks.")
+    return None
+
+
+def _order_faults(node: Node, tag: _Tag) -> Iterator[Located]:
+    seen: set[str] = set()
+    furthest, after = -1, ""
+    for child in node.children:
+        if child.name in tag.order:
+            rank = tag.order.index(child.name)
+        elif child.name in tag.extensions or _OTHER_EXTENSION.match(child.name):
+            rank = len(tag.order)
+        else:
+            continue
+        if child.name in seen and (child.name in tag.order or child.name == "news:news"):
+            yield child.line, Fault("repeated", f"<{node.name}> has a second <{child.name}>", "Keep one.")
+        elif rank < furthest:
+            fix = f"The order is {', '.join(tag.order)}{', then extensions' if tag.extensions else ''}."
+            yield child.line, Fault("order", f"<{child.name}> stands after <{after[:200]}>", fix)
+        seen.add(child.name)
+        if rank > furthest:
+            furthest, after = rank, child.name
+
+
+@lru_cache(maxsize=256)
+def _out_of_place(name: str, parent: str) -> Fault:
+    if parent == "url" and (other := _OTHER_EXTENSION.match(name)):
+        fix = "Check them against Google's schema for that extension."
+        return Fault("not-checked", f"The {other[1]} tags are not checked", fix, "warning")
+    name = name[:200]
+    homes = [home for home, tag in _TAGS.items() if name in tag.order + tag.extensions]
+    allowed = _TAGS[parent].order + _TAGS[parent].extensions
+    if close := get_close_matches(name.lower(), allowed, n=1, cutoff=0.7):
+        fix = f"Did you mean <{close[0]}>?"
+    elif _TAGS[parent].value:
+        fix = "Give plain text, with no markup."
+    else:
+        fix = f"Move it into <{homes[-1]}>." if homes else "Remove it."
+    return Fault("element", f"<{name}> does not belong in <{parent}>", fix)

@@ -1,0 +1,96 @@
+import json
+import random
+from datetime import timedelta, timezone
+
+import pytest
+from lxml import etree
+from usp.tree import sitemap_from_str
+
+from newsmap_pipelines.sitemap.shard import NEWS_FILES, NEWS_SITEMAP, Layout
+from tests.sitemap.samples import HOME, NOW, NS, article, export, found
+
+STORIES = [article(number) for number in range(4000)]
+LATER = NOW + timedelta(minutes=5)
+
+
+def texts(file, path):
+    return etree.fromstring(file.content).xpath(f"//{path}/text()", namespaces=NS)
+
+
+def places(news):
+    return {url: file.name for file in news.files[:-1] for url in texts(file, "s:loc")}
+
+
+@pytest.fixture(scope="module")
+def first():
+    return export(STORIES[:2300])
+
+
+def test_2300_stories_give_three_shards_and_an_index(first, schema):
+    *shards, index = first.files
+    assert [len(texts(shard, "news:title")) for shard in shards] == [1000, 1000, 300]
+    assert index.name == NEWS_SITEMAP
+    assert texts(index, "s:loc") == [f"{HOME}news-sitemap-{number}.xml" for number in (1, 2, 3)]
+    for file in first.files:
+        assert NEWS_FILES.fullmatch(file.name)
+        schema.assertValid(etree.fromstring(file.content))
+        assert found(file.content, address=HOME + file.name) == []
+
+
+def test_another_parser_reads_the_same_stories(first):
+    pages = [
+        page for file in first.files[:-1] for page in sitemap_from_str(file.content.decode()).all_pages()
+    ]
+    read = {(page.url, page.news_story.title, page.news_story.publish_date) for page in pages}
+    assert read == {(each.url, each.headline, each.published) for each in STORIES[:2300]}
+
+
+@pytest.mark.parametrize(("count", "files"), [(1, 1), (1000, 1), (1001, 3)])
+def test_index_begins_above_1000(count, files):
+    assert len(export(STORIES[:count]).files) == files
+
+
+def test_same_stories_give_the_same_bytes_in_any_order_at_any_time(first):
+    stored = Layout.from_json(json.loads(json.dumps(first.layout.to_json())))
+    assert export(random.Random(1).sample(STORIES[:2300], 2300), stored, now=LATER) == first
+
+
+def test_index_says_when_each_shard_changed_in_utc(first):
+    stories = [*STORIES[:1500], article(1500, headline="Corrected"), *STORIES[1501:2300]]
+    second = export(stories, first.layout, now=LATER.astimezone(timezone(timedelta(hours=9))))
+    assert [old == new for old, new in zip(first.files, second.files, strict=True)] == [
+        True,
+        False,
+        True,
+        False,
+    ]
+    assert texts(second.files[-1], "s:lastmod") == [each.isoformat() for each in (NOW, LATER, NOW)]
+
+
+def test_articles_keep_their_shard_as_the_window_moves(first):
+    before = first
+    for start, end in [(400, 2900), (1100, 4000), (2500, 3900)]:
+        after = export(STORIES[start:end], before.layout)
+        old, new = places(before), places(after)
+        assert new.keys() == {each.url for each in STORIES[start:end]}
+        assert all(old.get(url, name) == name for url, name in new.items())
+        assert all(0 < len(shard.urls) <= 1000 for shard in after.layout.shards.values())
+        before = after
+
+
+def test_emptied_shard_goes_and_the_others_keep_their_names(first):
+    news = export(STORIES[1000:2300], first.layout)
+    assert news.files[:-1] == first.files[1:-1]
+    assert texts(news.files[-1], "s:loc") == [f"{HOME}news-sitemap-2.xml", f"{HOME}news-sitemap-3.xml"]
+
+
+def test_set_shrinks_back_to_one_file(first):
+    news = export(STORIES[:300], first.layout)
+    assert ([file.name for file in news.files], news.layout) == ([NEWS_SITEMAP], Layout())
+
+
+@pytest.mark.parametrize(
+    "name", ["keep.xml", "news-sitemap-old.xml", "news-sitemap.xml.bak", "my-news-sitemap.xml"]
+)
+def test_other_names_are_not_of_the_set(name):
+    assert not NEWS_FILES.search(name)
