@@ -1,13 +1,82 @@
 """Settings that affect how a page is read. A change to any of them has listed articles read again."""
 
-from pydantic import BaseModel, Field
+import re
+from datetime import UTC, datetime
+from functools import cache
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import AfterValidator, BaseModel, Field
 
 from newsmap.config.values import Patterns, TimeZone
+from newsmap_pipelines.languages import google_code
+
+if TYPE_CHECKING:
+    from lxml.etree import XPath
+
+
+@cache
+def compile_selector(selector: str) -> "XPath":
+    """Compile XPath, or CSS that may end in `::text` or `::attr(name)` as it does in Scrapy."""
+    from cssselect import SelectorError
+    from lxml import etree
+    from parsel.csstranslator import css2xpath
+
+    is_xpath = re.match(r"\.?/|\(|(?:string|normalize-space|concat|substring[\w-]*)\(", selector.strip())
+    try:
+        compiled = etree.XPath(selector if is_xpath else css2xpath(selector))
+        compiled(etree.Element("html"))  # An unknown function or prefix shows only in use.
+    except (SelectorError, etree.XPathError, RecursionError) as error:
+        raise ValueError(f"{selector!r} is no valid {'XPath' if is_xpath else 'CSS'}: {error}") from None
+    return compiled
+
+
+def _selector(text: str) -> str:
+    compile_selector(text)
+    return text
+
+
+def _language(tag: str) -> str:
+    if (code := google_code(tag)) is None:
+        raise ValueError(f"{tag!r} is no language code; use one such as en, de or zh-tw")
+    return code
+
+
+def _date_format(pattern: str) -> str:
+    sample = datetime(2003, 11, 25, tzinfo=UTC)
+    try:
+        whole = datetime.strptime(sample.strftime(pattern), pattern).date() == sample.date()  # noqa: DTZ007
+    except (ValueError, re.error):
+        whole = False
+    if not whole:
+        raise ValueError(f"{pattern!r} must give the day, month and year, as '%d/%m/%Y %H:%M' does")
+    return pattern
+
+
+def _encoding(label: str) -> str:
+    from w3lib.encoding import resolve_encoding
+
+    if resolve_encoding(label) is None:
+        raise ValueError(f"{label!r} is no web encoding; use one such as utf-8, windows-1252 or shift_jis")
+    return label
+
+
+Selector = Annotated[str, AfterValidator(_selector)]
+Language = Annotated[str, AfterValidator(_language)]
+DateFormat = Annotated[str, AfterValidator(_date_format)]
+Encoding = Annotated[str, AfterValidator(_encoding)]
 
 
 class ReadingSettings(BaseModel):
     name: str | None = Field(None, description="The publication's name, as Google News shows it.")
-    language: str | None = Field(None, description="The language of articles that show none.")
+    language: Language | None = Field(None, description="The language of articles that show none.")
     timezone: TimeZone | None = Field(None, description="The zone of times that are given without one.")
     articles: Patterns = Field((), description="URL patterns that are articles, whatever they look like.")
     not_articles: Patterns = Field((), description="URL patterns that are never articles.")
+    headline_selector: Selector | None = Field(None, description="CSS or XPath for the headline.")
+    published_selector: Selector | None = Field(None, description="CSS or XPath for the publication time.")
+    language_selector: Selector | None = Field(None, description="CSS or XPath for the language's code.")
+    image_selector: Selector | None = Field(None, description="CSS or XPath for the lead image.")
+    date_format: DateFormat | None = Field(
+        None, description="How dates are written, such as `%d/%m/%Y %H:%M`."
+    )
+    encoding: Encoding | None = Field(None, description="The pages' character set, whatever they declare.")

@@ -1,0 +1,82 @@
+"""A site's time zone, from the offsets that it shows."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+_SAMPLES = 60
+_AGREEMENT = 0.8  # Agency copy may carry its own offset.
+
+
+@dataclass(frozen=True)
+class FittingZones(tzinfo):
+    """All the zones that fit a site. +01:00 in winter may be Berlin or Lagos, which part ways in summer."""
+
+    names: tuple[str, ...]
+
+    def offsets(self, local: datetime) -> set[timedelta]:
+        return {ZoneInfo(name).utcoffset(local.replace(tzinfo=None)) or timedelta() for name in self.names}
+
+    def utcoffset(self, local: datetime | None) -> timedelta | None:
+        """Where the zones differ, the offset by which a day starts first, so that no story overstays."""
+        return max(self.offsets(local)) if local else None
+
+    def fromutc(self, moment: datetime) -> datetime:
+        instant = moment.replace(tzinfo=UTC)
+        return max(instant.astimezone(ZoneInfo(name)).replace(tzinfo=None) for name in self.names).replace(
+            tzinfo=self
+        )
+
+    def dst(self, local: datetime | None) -> None:
+        return None
+
+    def tzname(self, local: datetime | None) -> None:
+        return None
+
+
+def in_zone(local: datetime, zone: tzinfo | None) -> datetime | None:
+    """A time without a zone, with the offset that `zone` has then. None if that is not certain."""
+    if zone is None or (isinstance(zone, FittingZones) and len(zone.offsets(local)) > 1):
+        return None
+    return local.replace(tzinfo=timezone(zone.utcoffset(local) or timedelta()))
+
+
+def offset_between(local: datetime, instant: datetime) -> timezone | None:
+    """The offset that makes a time without a zone the same minute as `instant`, if there is such a zone."""
+    seconds = (local.replace(tzinfo=UTC) - instant).total_seconds()
+    quarters = round(seconds / 900)
+    exists = -44 <= quarters <= 56 and (
+        quarters % 4 == 0 or quarters in (-14, -10, 14, 18, 22, 23, 26, 38, 42)
+    )
+    return (
+        timezone(timedelta(minutes=15 * quarters)) if exists and abs(seconds - quarters * 900) < 60 else None
+    )
+
+
+def fitting_zones(times: Collection[datetime]) -> tuple[str, ...]:
+    """The zones that explain the offsets of `times`, one for each set of daylight-saving rules."""
+    days = sorted(
+        {(each.date(), each.utcoffset()): each for each in sorted(times, key=str)}.values(), key=str
+    )
+    samples = days[:: -(len(days) // _SAMPLES + 1)]
+    if not samples:
+        return ()
+    fits = {
+        zone.key: sum(each.astimezone(zone).utcoffset() == each.utcoffset() for each in samples)
+        for zone in _all_zones()
+    }
+    best = max(fits.values())
+    if best < _AGREEMENT * len(samples):
+        return ()
+    weeks = [datetime(samples[0].year - 1, 1, 1, tzinfo=UTC) + timedelta(weeks=week) for week in range(157)]
+    fitting = (ZoneInfo(name) for name, fit in fits.items() if fit == best)
+    by_rules = {tuple(week.astimezone(zone).utcoffset() for week in weeks): zone.key for zone in fitting}
+    return tuple(sorted(by_rules.values()))
+
+
+@cache
+def _all_zones() -> list[ZoneInfo]:
+    regions = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/")
+    return [ZoneInfo(name) for name in sorted(available_timezones()) if name.startswith(regions)]

@@ -1,0 +1,68 @@
+"""What one page says, small enough to keep. Every field has a default, so that old state stays readable."""
+
+from typing import NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from newsmap_pipelines.article import OptionalTag
+from newsmap_pipelines.reasons import Reason
+
+
+class Candidate(NamedTuple):
+    """A value, and the rule that found it."""
+
+    rule: str
+    value: str
+
+
+class Verdict(NamedTuple):
+    """Why a page is no article, or None, and the rule that decided."""
+
+    reason: Reason | None
+    detail: str
+
+
+class Record(BaseModel):
+    """A value that is kept in the state."""
+
+    model_config = ConfigDict(frozen=True)
+
+    def to_json(self) -> str:
+        return self.model_dump_json(exclude_defaults=True)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        return cls.model_validate_json(text)
+
+
+class Evidence(Record):
+    """Candidates stand in the order of their rules, the best first."""
+
+    url: str = ""
+    canonical: Candidate | None = None
+    verdict: Verdict = Verdict(Reason.NO_DATE, "")
+    """`NO_DATE` says that the page is an article if a date is found for it."""
+    title: str = ""
+    names: tuple[Candidate, ...] = ()
+    """What the page calls its site."""
+    headlines: tuple[Candidate, ...] = ()
+    dates: tuple[Candidate, ...] = ()
+    """In ISO 8601, as precise as the page is. `A|B` is the day-first and the month-first reading."""
+    modified: str | None = None
+    day_first: bool | None = None
+    """The order that the page's unambiguous numeric dates show."""
+    locale_day_first: bool | None = None
+    """The order that is usual in the page's language and country."""
+    languages: tuple[Candidate, ...] = ()
+    images: tuple[Candidate, ...] = ()
+    logos: tuple[str, ...] = ()
+    fingerprint: str = ""
+    garbled: str = ""
+    """The encoding that the bytes do not fit, if there is such a fault."""
+    noindex: str = ""
+    """The rule that forbids indexing, if any."""
+    noimageindex: bool = False
+    unavailable_after: str | None = None
+    tags: dict[OptionalTag, str] = {}
+    alternates: dict[str, str] = {}
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,100 @@
+"""Schema.org data from JSON-LD and microdata, in one shape."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from newsmap.extract.text import unescaped
+
+Node = dict[str, Any]
+
+_WRAPPING = re.compile(r"(?:/\*\s*|//\s*)?(?:<!\[CDATA\[|\]\]>)(?:\s*\*/)?|^\s*<!--|-->\s*$")
+_STRAY_BACKSLASH = re.compile(r'(\\["\\/bfnrtu])|\\')
+_ARTICLE = re.compile(r"\w*article|\w*blogposting|report|review|satire", re.I)
+_ITEM_LIMIT = 300  # Microdata costs time with the square of its nesting.
+
+
+def json_ld(script: HtmlElement) -> list[Node] | None:
+    """The top-level nodes of one block, or None if it is broken beyond repair."""
+    from extruct.jsonld import JsonLdExtractor
+
+    for text in _repairs(script.text or ""):
+        # A copy, because extruct knows one spelling of the type and the page's tree must not change.
+        block = etree.Element("script", type="application/ld+json")
+        try:
+            block.text = text
+            return list(_flattened(JsonLdExtractor().extract_items(block)))
+        except (ValueError, IndexError, RecursionError):
+            continue
+    return None
+
+
+def _repairs(text: str) -> Iterator[str]:
+    yield text
+    text = _WRAPPING.sub("", re.sub("[\x00-\x1f\ufffe\uffff]", " ", text)).strip().rstrip(";")
+    yield (text := _STRAY_BACKSLASH.sub(lambda escape: escape[1] or "", text))
+    yield html.unescape(text)
+
+
+def _flattened(value: Any) -> Iterator[Node]:
+    if isinstance(value, list):
+        for each in value:
+            yield from _flattened(each)
+    elif isinstance(value, dict):
+        yield value
+        yield from _flattened(value.get("@graph"))
+        yield from _flattened(value.get("mainEntity"))
+
+
+def microdata(scope: HtmlElement) -> Node:
+    """The item of one `itemscope` element, shaped like JSON-LD."""
+    from extruct.w3cmicrodata import LxmlMicrodataExtractor
+
+    if len(scope.findall(".//*[@itemprop]")) > _ITEM_LIMIT:
+        return {"@type": scope.get("itemtype")}
+    try:
+        node: Node = _reshaped(LxmlMicrodataExtractor().extract_items(scope, "")[0])
+    except (ValueError, KeyError, IndexError, RecursionError):
+        return {}
+    return node
+
+
+def _reshaped(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_reshaped(each) for each in value]
+    if isinstance(value, dict):
+        properties = value.get("properties", {})
+        return {"@type": value.get("type")} | {name: _reshaped(each) for name, each in properties.items()}
+    return value
+
+
+def several(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def strings(value: Any, *names: str) -> list[str]:
+    """The texts in a scalar, a list or an object. An object gives the first of `names` that it has."""
+    found = []
+    for each in several(value):
+        if isinstance(each, dict):
+            each = next((each[name] for name in ("@value", *names) if each.get(name)), None)
+        found += [unescaped(str(part)[:4000]) for part in several(each) if isinstance(part, str | int)]
+    return [text for text in found if text]
+
+
+def string(value: Any, *names: str) -> str:
+    return next(iter(strings(value, *names)), "")
+
+
+def types_of(node: Node) -> set[str]:
+    """The node's types in lower case, without their vocabulary."""
+    names = (name for name in several(node.get("@type")) if isinstance(name, str))
+    return {name.rstrip("/ ").rpartition("/")[2].rpartition(":")[2].lower() for name in names}
+
+
+def is_article(node: Node) -> bool:
+    return any(map(_ARTICLE.fullmatch, types_of(node)))

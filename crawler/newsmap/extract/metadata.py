@@ -1,0 +1,134 @@
+"""What a page declares about itself: meta tags, link tags and schema.org data."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlsplit
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from newsmap.extract import linked_data
+from newsmap.extract.evidence import Candidate
+from newsmap.extract.linked_data import Node, is_article, several, string, strings, types_of
+from newsmap.extract.page import Page
+from newsmap.extract.text import key, unescaped
+from newsmap_pipelines.urls import absolute
+
+_SCOPES = etree.XPath("//@itemtype/parent::*[@itemscope]")
+
+
+class Metadata:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.title = ""
+        self.nodes: list[Node] = []
+        self.warnings: list[str] = []
+        self.links: defaultdict[str, list[HtmlElement]] = defaultdict(list)
+        self._meta: defaultdict[str, list[str]] = defaultdict(list)
+        # The whole tree, because a stray tag in the head moves all that follows it into the body.
+        for element in page.root.iter("meta", "link", "script", "title"):
+            self._note(element)
+
+    def _note(self, element: HtmlElement) -> None:
+        tag = element.tag
+        if tag == "meta":
+            if content := element.get("content"):
+                for name in (element.get("property"), element.get("name") or element.get("http-equiv")):
+                    if name:
+                        self._meta[name.strip().lower()].append(content)
+        elif tag == "link":
+            for relation in element.get("rel", "").lower().split():
+                self.links[relation].append(element)
+        elif tag == "title":
+            if not self.title and next(element.iterancestors("svg"), None) is None:
+                self.title = unescaped((element.text or "")[:1000])
+        elif "ld+json" in element.get("type", "").lower() and (element.text or "").strip():
+            if (nodes := linked_data.json_ld(element)) is not None:
+                self.nodes += nodes
+            elif len(self.warnings) < 3:
+                self.warnings.append(f"The JSON-LD block on line {element.sourceline} is broken.")
+
+    def values(self, name: str) -> list[str]:
+        """The contents of the meta tags with this lower-case name."""
+        return [text for each in self._meta.get(name, ()) if (text := unescaped(each[:4000]))]
+
+    def value(self, *names: str) -> str:
+        return next((each.value for each in self.candidates(*names)), "")
+
+    def candidates(self, *names: str) -> list[Candidate]:
+        """The first content under each of `names`."""
+        present = (name for name in names if name in self._meta)
+        return [Candidate(name, value) for name in present for value in self.values(name)[:1]]
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._meta)
+
+    def of_type(self, *types: str) -> list[Node]:
+        return [node for node, own in self._typed if not own.isdisjoint(types)]
+
+    @cached_property
+    def _typed(self) -> list[tuple[Node, set[str]]]:
+        return [(node, types_of(node)) for node in self.nodes]
+
+    @cached_property
+    def _by_id(self) -> dict[str, Node]:
+        return {node["@id"]: node for node in self.nodes if isinstance(node.get("@id"), str)}
+
+    def resolved(self, value: Any) -> list[Any]:
+        """The values of a property, with references replaced by the nodes that they name."""
+        return [
+            self._by_id.get(str(each.get("@id")), {}) | each if isinstance(each, dict) else each
+            for each in several(value)
+        ]
+
+    @cached_property
+    def article(self) -> Node:
+        """The JSON-LD article that this page is, as against those that it links to. Empty if none."""
+        articles = [node for node in self.nodes[:200] if is_article(node)]
+        if len({key(string(node.get("headline") or node.get("name"))) for node in articles} - {""}) > 1:
+            own = [node for node in articles if self._is_own(node)]
+            articles = own or (
+                articles[:1] if len(articles) == 2 and not self._addresses(articles[0]) else []
+            )
+        merged: Node = {}
+        for node in reversed(articles):
+            merged |= {name: value for name, value in node.items() if value or value is False}
+        return merged
+
+    def _addresses(self, node: Node) -> list[str]:
+        return strings(node.get("url")) + strings(node.get("mainEntityOfPage"), "@id", "url")
+
+    def _is_own(self, node: Node) -> bool:
+        headline = key(string(node.get("headline")))
+        if headline and headline in key(self.title + self.value("og:title")):
+            return True
+        own = urlsplit(self.page.url)[2:4]
+        return any(
+            urlsplit(absolute(each, self.page.url) or "")[2:4] == own for each in self._addresses(node)
+        )
+
+    @cached_property
+    def scopes(self) -> list[HtmlElement]:
+        """The elements that microdata marks as articles."""
+        return [each for each in _SCOPES(self.page.root) if is_article({"@type": each.get("itemtype")})]
+
+    @cached_property
+    def item(self) -> Node:
+        """The page's one microdata article. It is slow to read, so only where JSON-LD gives no date."""
+        if self.article.get("datePublished"):
+            return {}
+        scopes = self.scopes
+        if len(scopes) > 1:
+            scopes = [each for each in scopes[:50] if each.find(".//h1") is not None]
+        return linked_data.microdata(scopes[0]) if len(scopes) == 1 else {}
+
+    def stated(self, name: str, *inner: str) -> list[Candidate]:
+        """A property of the article, from JSON-LD and then from microdata."""
+        return [
+            Candidate(f"{syntax} {name}", text)
+            for syntax, node in (("JSON-LD", self.article), ("microdata", self.item))
+            if name in node
+            for text in strings(self.resolved(node[name]), *inner)
+        ]

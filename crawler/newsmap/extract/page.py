@@ -1,0 +1,74 @@
+"""From an answer's bytes to a tree, once."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from lxml import etree
+from lxml.html import HtmlElement, HTMLParser
+from w3lib.encoding import html_to_unicode
+
+from newsmap.fetching import PAGE_LIMIT
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.urls import absolute
+
+TAG_LIMIT = 300_000  # The largest real pages have a tenth of this.
+
+_OTHER_MEDIA = re.compile(r"\s*(?:image|audio|video|font)/|.*(?:pdf|json|zip|javascript|css|calendar|csv)\b")
+_OTHER_CONTENT = re.compile(
+    rb"%PDF|\x89PNG|GIF8|\xff\xd8\xff|PK\x03\x04|\x1f\x8b|RIFF"
+    rb"|(?:\xef\xbb\xbf)?\s*(?:<\?[^>]*>\s*)*<(?:rss|feed|rdf:RDF|urlset|sitemapindex|svg)\b"
+)
+_END_OF_PAGE = re.compile(rb"</(?:html|body)\s*>", re.I)
+
+
+class Unreadable(Exception):
+    """The bytes are no page that can be read."""
+
+    def __init__(self, reason: Reason, detail: str) -> None:
+        super().__init__(detail)
+        self.reason, self.detail = reason, detail
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    root: HtmlElement
+    """Shared by all readers, so never to be changed."""
+    url: str
+    base_url: str
+    """What relative links start from."""
+    headers: Mapping[str, str]
+    fetched_at: datetime
+    encoding: str
+
+
+def parse(
+    body: bytes, url: str, *, headers: Mapping[str, str], fetched_at: datetime, encoding: str | None = None
+) -> Page:
+    """Parse an answer. `headers` have lower-case names; `encoding` overrules all but a byte order mark."""
+    content_type = headers.get("content-type", "").partition("\n")[0]
+    if len(body) > PAGE_LIMIT or (len(body) > TAG_LIMIT * 3 and body.count(b"<") > TAG_LIMIT):
+        raise Unreadable(Reason.TOO_LARGE, f"it is past {PAGE_LIMIT // 2**20} MB or {TAG_LIMIT:,} tags")
+    if _OTHER_MEDIA.match(content_type.partition(";")[0].lower()) or _OTHER_CONTENT.match(body):
+        raise Unreadable(Reason.NOT_HTML, f"its content is not HTML ({content_type or 'no type given'})")
+    encoding, text = html_to_unicode(f"text/html; charset={encoding}" if encoding else content_type, body)
+    root = _tree(text)
+    base = next((href for each in root.iter("base") if (href := each.get("href"))), "")
+    return Page(root, url, absolute(base, url) or url, headers, fetched_at, encoding)
+
+
+def _tree(text: str) -> HtmlElement:
+    if not text or text.isspace():
+        raise Unreadable(Reason.EMPTY, "the answer is empty")
+    if "<" not in text:
+        raise Unreadable(Reason.NOT_HTML, "it holds no markup")
+    # Browsers read on past a stray </html>, as an included header leaves it. libxml2 does not.
+    markup = _END_OF_PAGE.sub(b"", text.replace("\0", "").encode(errors="replace"))
+    parser = HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
+    root: HtmlElement | None = etree.fromstring(markup, parser)
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log.filter_from_fatals()):
+        raise Unreadable(Reason.TOO_LARGE, "its elements are nested more than 2,048 deep")
+    if root is None:
+        raise Unreadable(Reason.EMPTY, "the answer holds no elements")
+    return root

@@ -1,0 +1,155 @@
+"""The decision on a page, from its evidence, the settings and what is known of its site."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from newsmap.config.reading import ReadingSettings
+from newsmap.extract.dates.choice import Published, choose, instant_of
+from newsmap.extract.evidence import Candidate, Evidence, Verdict
+from newsmap.extract.profile import SiteProfile
+from newsmap.extract.text import key
+from newsmap.extract.titles import name_keys, without_names
+from newsmap_pipelines.article import OptionalTag
+from newsmap_pipelines.clock import instant
+from newsmap_pipelines.patterns import first_match
+from newsmap_pipelines.reasons import Reason
+
+_IMAGE_TAGS = ("caption", "title", "geo_location", "license")
+_DISPLAYED = ("heading", "h1", "headline_selector", "prominent")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reading:
+    url: str
+    canonical: str
+    article: bool = False
+    """Whether the page is a single article, whatever its age or robots rules."""
+    reason: Reason | None = None
+    """Why the page cannot be listed, as far as the page itself shows."""
+    detail: str = ""
+    """The rule that decided, in words."""
+    headline: str | None = None
+    published: datetime | date | None = None
+    possible_dates: tuple[date, ...] = ()
+    """What the date may mean, when the order of day and month is unknown."""
+    zone_missing: bool = False
+    """Whether a time was cut to its date for want of a zone."""
+    modified: datetime | None = None
+    unavailable_after: datetime | None = None
+    language: str | None = None
+    image: str | None = None
+    fingerprint: str = ""
+    tags: dict[OptionalTag, str] = field(default_factory=dict)
+    alternates: dict[str, str] = field(default_factory=dict)
+    sources: dict[str, str] = field(default_factory=dict)
+    """The rule behind each value."""
+    candidates: dict[str, tuple[Candidate, ...]] = field(default_factory=dict)
+    """All that the page offered for each field."""
+    warnings: tuple[str, ...] = ()
+
+
+def settle(
+    evidence: Evidence, settings: ReadingSettings, site: SiteProfile, feed_time: datetime | None = None
+) -> Reading:
+    zone = settings.timezone or site.timezone
+    day_first = next((each for each in (evidence.day_first, site.day_first) if each is not None), None)
+    published = choose(
+        evidence.dates, zone, evidence.locale_day_first if day_first is None else day_first, feed_time
+    )
+    headline = _headline(evidence, settings, site)
+    language = _language(evidence, settings, site)
+    image = _image(evidence, site)
+    verdict = _verdict(evidence, settings, published)
+    reason, detail = verdict if verdict.reason else _obstacle(evidence, headline, published) or verdict
+    modified = instant_of(evidence.modified, zone)
+    if modified and published.when and modified < instant(published.when, zone):
+        modified = None
+    chosen = {"url": evidence.canonical, "headline": headline, "language": language, "image": image}
+    sources = {name: each.rule for name, each in chosen.items() if each} | {"article": verdict.detail}
+    is_first_image = image in evidence.images[:1]
+    return Reading(
+        url=evidence.url,
+        canonical=evidence.canonical.value if evidence.canonical else evidence.url,
+        article=verdict.reason is None,
+        reason=reason,
+        detail=detail,
+        headline=headline.value if headline else None,
+        published=published.when,
+        possible_dates=published.possible,
+        zone_missing=published.zone_missing,
+        modified=modified,
+        unavailable_after=instant_of(evidence.unavailable_after, zone, whole_days=True),
+        language=language.value if language else None,
+        image=image.value if image else None,
+        fingerprint=evidence.fingerprint,
+        tags={tag: text for tag, text in evidence.tags.items() if is_first_image or tag not in _IMAGE_TAGS},
+        alternates=evidence.alternates,
+        sources=sources | ({"published": published.rule} if published.when else {}),
+        candidates={
+            "headline": evidence.headlines,
+            "published": evidence.dates,
+            "language": evidence.languages,
+            "image": evidence.images,
+        },
+        warnings=evidence.warnings,
+    )
+
+
+def _headline(evidence: Evidence, settings: ReadingSettings, site: SiteProfile) -> Candidate | None:
+    """The first candidate that is not the site's name. Only those that readers do not see are trimmed."""
+    known = filter(None, (settings.name, site.name, *site.affixes, *(each.value for each in evidence.names)))
+    names = name_keys(evidence.url, list(known))
+    for rule, text in sorted(evidence.headlines, key=lambda each: each.value in site.fixtures):
+        if rule == "headline_selector" or key(text) not in names:
+            return Candidate(rule, text if rule.startswith(_DISPLAYED) else without_names(text, names))
+    return None
+
+
+def _language(evidence: Evidence, settings: ReadingSettings, site: SiteProfile) -> Candidate | None:
+    fallbacks = (("language setting", settings.language), ("the site's usual language", site.language))
+    return next(
+        iter([*evidence.languages, *(Candidate(rule, code) for rule, code in fallbacks if code)]), None
+    )
+
+
+def _image(evidence: Evidence, site: SiteProfile) -> Candidate | None:
+    own = (
+        each
+        for each in evidence.images
+        if each.rule == "image_selector" or each.value not in site.default_images
+    )
+    return None if evidence.noimageindex else next(own, None)
+
+
+def _verdict(evidence: Evidence, settings: ReadingSettings, published: Published) -> Verdict:
+    reason, detail = evidence.verdict
+    if reason in (Reason.BLOCKED, Reason.SOFT_404, Reason.PASSWORD):
+        return evidence.verdict
+    if pattern := first_match(settings.not_articles, evidence.url):
+        # A listing stays one, so that its links are still followed.
+        return Verdict(
+            reason if reason is Reason.LISTING else Reason.NOT_ARTICLE,
+            f"it matches {pattern} in not_articles",
+        )
+    if pattern := first_match(settings.articles, evidence.url):
+        return Verdict(None, f"it matches {pattern} in articles")
+    if reason is Reason.NO_DATE:
+        dated = published.when or published.possible
+        return Verdict(None, f"{detail} and a date") if dated else Verdict(reason, f"{detail}, but no date")
+    return evidence.verdict
+
+
+def _obstacle(evidence: Evidence, headline: Candidate | None, published: Published) -> Verdict | None:
+    """What keeps an article out of a sitemap."""
+    if evidence.noindex:
+        return Verdict(Reason.NOINDEX, evidence.noindex)
+    if headline and "\ufffd" in headline.value:
+        return Verdict(Reason.BAD_ENCODING, f"its headline is not valid {evidence.garbled}; set `encoding`")
+    if headline is None:
+        return Verdict(Reason.NO_HEADLINE, "it has no heading or title but the site's name")
+    if published.possible:
+        days = " or ".join(map(str, published.possible))
+        return Verdict(Reason.NO_DATE, f"its date may be {days}; set `date_format`")
+    if published.when is None:
+        return Verdict(Reason.NO_DATE, "neither its metadata nor a byline or its address gives a date")
+    return None

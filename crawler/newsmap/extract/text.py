@@ -1,0 +1,85 @@
+"""Text as a reader sees it, and how two texts compare."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+UNSEEN_TAGS = frozenset(
+    "script style noscript template svg head title select textarea button iframe object canvas rt rp".split()
+)
+INLINE_TAGS = frozenset(
+    """a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q ruby s samp
+    small span strike strong sub sup time tt u var wbr""".split()
+)
+
+_UNWRITABLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff\ufffe\uffff]"
+)
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
+_FORMATTING = re.compile(
+    r"</?(?:em|i|b|u|strong|span|su[bp]|cite|p|a|font)(?:\s[^<>]*)?>|<!\[CDATA\[|\]\]>", re.I
+)
+_BREAK = re.compile(r"<br\s*/?>", re.I)
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_SPOKEN_ONLY = re.compile(r"sr-only|screen-?reader|visually-?_?hidden|a11y-hidden|offscreen", re.I)
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
+
+
+def tidy(text: str) -> str:
+    """`text` on one line, without invisible characters or those that XML forbids."""
+    return " ".join(_UNWRITABLE.sub("", text).split())
+
+
+def unescaped(text: str) -> str:
+    """A metadata value without the entities and tags that templates leave in it."""
+    for _ in range(2):
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return tidy(_FORMATTING.sub("", _BREAK.sub(" ", text)) if "<" in text else text)
+
+
+def is_hidden(element: HtmlElement) -> bool:
+    return element.get("hidden") is not None or bool(_HIDDEN_STYLE.search(element.get("style", "")))
+
+
+def text_of(element: HtmlElement) -> str:
+    """What `element` shows."""
+    return tidy("".join(_pieces(element)) if len(element) else element.text or "")
+
+
+def _pieces(element: HtmlElement) -> Iterator[str]:
+    walk = etree.iterwalk(element, events=("start", "end", "comment"))
+    for event, each in walk:
+        if event != "comment" and each.tag not in INLINE_TAGS:
+            yield " "
+        if event != "start":
+            yield "" if each is element else each.tail or ""
+        elif each is not element and (
+            each.tag in UNSEEN_TAGS or is_hidden(each) or _SPOKEN_ONLY.search(each.get("class", ""))
+        ):
+            walk.skip_subtree()
+        else:
+            yield each.text or ""
+
+
+def key(text: str) -> str:
+    """What stays of `text` when case, spacing and punctuation do not count."""
+    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+def word_count(text: str) -> int:
+    """In scripts without spaces, two characters count as a word."""
+    return len(_WORD.findall(text))
+
+
+def likeness(one: str, other: str) -> float:
+    """How much two keys have in common, from 0 to 1, by their runs of three letters."""
+    if one == other:
+        return 1.0
+    ours, theirs = ({each[at : at + 3] for at in range(len(each) - 2)} for each in (one, other))
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs) + 1)

@@ -1,0 +1,70 @@
+"""The site's name, and how to take it off a title without cutting a headline."""
+
+import re
+from collections.abc import Collection
+from urllib.parse import urlsplit
+
+from newsmap.extract.evidence import Candidate
+from newsmap.extract.linked_data import strings
+from newsmap.extract.metadata import Metadata
+from newsmap.extract.text import key
+
+NAME_RULES = ("JSON-LD WebSite", "og:site_name", "JSON-LD publisher", "application-name")
+
+_SEPARATOR = re.compile(r"(\s+(?:[-–—―·•»«›‹/~>*]{1,2}|::)\s+|\s*[|｜│]+\s*|\s?:\s+|(?<=[^\x00-\u2e7f])[-_])")
+
+
+def site_names(metadata: Metadata) -> list[Candidate]:
+    """What the page calls its site, in the order of `NAME_RULES`."""
+    found = (
+        [name for node in metadata.of_type("website") for name in strings(node.get("name"))],
+        metadata.values("og:site_name"),
+        strings(metadata.resolved(metadata.article.get("publisher")), "name"),
+        metadata.values("application-name"),
+    )
+    return [Candidate(rule, names[0][:200]) for rule, names in zip(NAME_RULES, found, strict=True) if names]
+
+
+def name_keys(url: str, names: Collection[str]) -> set[str]:
+    """The keys under which a site may appear in a title: its names, their parts, and its host."""
+    labels = (urlsplit(url).hostname or "").removeprefix("www.").split(".")
+    hosts = [
+        "".join(labels),
+        "".join(labels[1:]) if len(labels) > 2 else "",
+        max(labels[:-1] or [""], key=len),
+    ]
+    spellings = [*names, *(parts(name)[0] for name in names), *map(without_parentheses, names)]
+    keys = {key(each) for each in spellings} | {key(host) for host in hosts if not host.isdigit()}
+    return (keys | {each.removeprefix("the") for each in keys} | {f"the{each}" for each in keys}) - {
+        "",
+        "the",
+    }
+
+
+def without_parentheses(name: str) -> str:
+    return re.sub(r"\s*[(（][^()（）]*[)）]", "", name).strip()
+
+
+def parts(title: str) -> list[str]:
+    """The stretches of `title` between dashes, bars and the like."""
+    return _SEPARATOR.split(title)[::2]
+
+
+def cuts(title: str) -> list[tuple[str, str, str]]:
+    """Each way to part `title` in two, from the left: what is before, the separator and what is after."""
+    return [
+        (title[: match.start()], match[0].strip(), title[match.end() :])
+        for match in _SEPARATOR.finditer(title)
+        if 0 < match.start() and match.end() < len(title)
+    ][:12]
+
+
+def without_names(title: str, names: Collection[str]) -> str:
+    """`title` less a start or an end that is one of the keys `names`."""
+    for before, separator, after in cuts(title):
+        if separator != ":" and (key(after) in names or key(parts(after)[0]) in names):
+            return without_names(before, names)
+    for before, _, after in reversed(cuts(title)):
+        if key(before) in names:
+            return after
+    return title
