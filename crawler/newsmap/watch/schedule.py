@@ -12,7 +12,7 @@ from newsmap_pipelines.outcome import Outcome
 
 TURN_SECONDS = 15
 _DAY = 86_400
-_PART = re.compile(r"(\d+(?:\.\d+)?) *(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *")
+_PART = re.compile(r"(\d+(?:\.\d+)?) *(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?![a-z]) *")
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": _DAY}
 
 Run = Callable[[Site], Awaitable[Outcome]]

@@ -1,7 +1,6 @@
 """IndexNow, which tells Bing, Yandex and others which pages changed."""
 
 import json
-import re
 from collections.abc import Sequence
 from itertools import groupby
 from urllib.parse import urlsplit
@@ -11,7 +10,6 @@ from pydantic import SecretStr
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.publish.folder import Target
 from newsmap_pipelines.publish.notify import Refused
-from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.publish.web import request
 from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.urls import origin
@@ -57,11 +55,15 @@ class IndexNow:
                 self._post(of_one_host[start : start + BATCH])
 
     def _publish_key(self) -> None:
+        """A file that is there already stays: people often place it themselves, with a final line break."""
         file = key_file(self._key)
         try:
-            publish(self._target, [file], family=re.compile(re.escape(file.name)), notes={})
-        except NewsmapError as error:
-            raise NewsmapError(str(error).replace(self._key.get_secret_value(), "KEY")) from None
+            with self._target.connect() as folder:
+                if not folder.read(file.name):
+                    folder.reveal(folder.draft(file), file.name)
+        except OSError as error:
+            cause = (error.strerror or str(error)).replace(self._key.get_secret_value(), "KEY")
+            raise NewsmapError(f"its key file could not be published: {cause}") from None
 
     def _post(self, urls: list[str]) -> None:
         message = {"host": urlsplit(urls[0]).netloc, "key": self._key.get_secret_value(), "urlList": urls}

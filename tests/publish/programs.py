@@ -1,0 +1,59 @@
+"""Starting real server programs on loopback."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from contextlib import ExitStack, contextmanager, suppress
+
+import pytest
+
+
+def program(name):
+    path = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
+    if path is None:
+        pytest.fail(f"needs the program {name}; .ci/run shows how to install it")
+    return path
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        return [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)
+        ]
+
+
+def wait_for(condition, seconds=60):
+    """The first true value of `condition`. A connection error counts as false."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(OSError):
+            if value := condition():
+                return value
+        time.sleep(0.05)
+    pytest.fail(f"waited {seconds} seconds in vain")
+
+
+@contextmanager
+def running(command, *, port, folder, env=None):
+    """Run a server, with its log in `folder`, from when it listens until the block ends."""
+    log = folder / "server.log"
+    with log.open("w") as stream:
+        process = subprocess.Popen(
+            list(map(str, command)), cwd=folder, env=env, stdout=stream, stderr=stream, start_new_session=True
+        )
+
+    def listening():
+        assert process.poll() is None, log.read_text()
+        socket.create_connection(("127.0.0.1", port)).close()
+        return True
+
+    try:
+        wait_for(listening)
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()

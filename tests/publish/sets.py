@@ -1,0 +1,35 @@
+"""Sets of sitemap files, and the reader's view of them."""
+
+from datetime import UTC, datetime, timedelta
+from functools import cache
+
+from lxml import etree
+
+from newsmap_pipelines.article import Article
+from newsmap_pipelines.sitemap.shard import NEWS_SITEMAP, Layout, news_set
+
+NOW = datetime(2030, 3, 10, 12, tzinfo=UTC)
+SITE = "https://news.example/"
+
+
+@cache
+def stories(count, *, site=SITE, wording="Story"):
+    """The files that list `count` stories. A larger count adds newer ones."""
+    articles = []
+    for number in range(count):
+        when = NOW - timedelta(hours=40) + timedelta(seconds=number)
+        url, headline = f"{site}a/{number}", f"{wording} {number}"
+        articles.append(Article(url=url, headline=headline, published=when, counts_from=when, language="en"))
+    return news_set(articles, name="Post", home=site, public_url=site, layout=Layout(), now=NOW).files
+
+
+def locations(content):
+    return etree.fromstring(content).xpath("/*/*/*[local-name() = 'loc']/text()")
+
+
+def listed(read):
+    """Every URL in the set, given a function from a name to its bytes. Fails on a broken set."""
+    entry = read(NEWS_SITEMAP)
+    if b"<sitemapindex" not in entry:
+        return locations(entry)
+    return [url for shard in locations(entry) for url in locations(read(shard.rpartition("/")[2]))]

@@ -1,0 +1,63 @@
+import pytest
+
+from newsmap.config.sources import load
+from newsmap.delivery import alert_failure
+from newsmap_pipelines.outcome import Severity
+from tests.publish.runs import Runs, said
+from tests.publish.services import Webhook
+
+DOWN = Severity.FAILURE, "The site is down."
+ODD = Severity.ATTENTION, "The template has changed."
+
+
+@pytest.fixture
+def hook():
+    with Webhook() as service:
+        yield service
+
+
+@pytest.fixture
+def run(tmp_path, hook):
+    return Runs(tmp_path, alert_webhook=f"{hook.origin}/hunter2")
+
+
+def statuses(hook):
+    return [message["status"] for message in hook.accepted]
+
+
+def test_each_change_of_health_is_posted_once(run, hook):
+    for problem in (None, (Severity.NOTE, "Fine."), DOWN, DOWN, DOWN, None, None, ODD, ODD, DOWN, None):
+        run(problem=problem)
+    assert statuses(hook) == ["failed", "healthy", "attention", "failed", "healthy"]
+    assert hook.accepted[0]["text"] == "newsmap: https://news.example/ is failing.\nThe site is down."
+
+
+def test_a_failed_post_is_repeated_and_keeps_the_address_secret(run, hook):
+    hook.status = 500
+    outcome = run(problem=DOWN)
+    assert "The alert webhook failed: it answered 500" in said(outcome)
+    assert "hunter2" not in said(outcome) + run.remembered()
+    hook.status = None
+    run(problem=DOWN), run(problem=DOWN)
+    assert statuses(hook) == ["failed"]
+
+
+def test_a_run_that_could_not_open_its_state_alerts_once_too(run, hook):
+    for _ in range(2):
+        alert_failure(load(**run.settings), "The state is damaged.")
+    run()
+    assert statuses(hook) == ["failed", "healthy"]
+
+
+def test_a_state_that_cannot_be_written_is_a_failure_and_an_alert(run, hook):
+    run.database.execute(
+        "CREATE TRIGGER disk_full BEFORE INSERT ON notes WHEN NEW.name LIKE 'notify%' "
+        "BEGIN SELECT RAISE(FAIL, 'disk is full'); END"
+    )
+    assert run().failed
+    assert statuses(hook) == ["failed"]
+
+
+def test_text_from_a_site_mentions_nobody_in_a_chat(run, hook):
+    run(problem=(Severity.FAILURE, "The page is titled <!channel>."))
+    assert "&lt;!channel&gt;" in hook.accepted[0]["text"]

@@ -1,0 +1,246 @@
+"""The promises about files, held against every kind of place."""
+
+import gzip
+import itertools
+import os
+import random
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.publish import upload
+from newsmap_pipelines.publish.folder import draft_name
+from newsmap_pipelines.publish.targets import open_target
+from newsmap_pipelines.sitemap.files import SitemapFile
+from newsmap_pipelines.sitemap.shard import NEWS_FILES, NEWS_SITEMAP
+from tests.publish.sets import listed, stories
+
+SHARDS = [f"news-sitemap-{number}.xml" for number in (1, 2, 3)]
+THEIRS = b'<?xml version="1.0"?><urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"/>'
+
+
+@pytest.fixture(autouse=True)
+def _no_grace(monkeypatch):
+    monkeypatch.setattr(upload, "GRACE_SECONDS", 0)
+
+
+def publish(target, files, notes=None):
+    return upload.publish(target, iter(files), family=NEWS_FILES, notes={} if notes is None else notes)
+
+
+def contents(place):
+    return {name: place.read(name) for name in place.names()}
+
+
+def as_dict(files):
+    return {file.name: file.content for file in files}
+
+
+class Killed(BaseException):
+    """No handler tidies up after it."""
+
+
+class Watched:
+    """A target that calls `after` each time that its folder has changed."""
+
+    def __init__(self, target, after):
+        self.address, self._target, self._after = target.address, target, after
+
+    @contextmanager
+    def connect(self):
+        with self._target.connect() as self._folder:
+            yield self
+
+    def __getattr__(self, action):
+        def act(*arguments):
+            result = getattr(self._folder, action)(*arguments)
+            if action in ("draft", "reveal", "remove"):
+                self._after()
+            return result
+
+        return act
+
+
+def test_a_set_is_published_updated_and_shrunk(place):
+    assert publish(place.target(), stories(2500)) == [*SHARDS, NEWS_SITEMAP]
+    assert contents(place) == as_dict(stories(2500))
+    place.write("keep.xml", b"mine")
+    versions = {name: place.version(name) for name in place.names()}
+
+    assert publish(place.target(), stories(2500)) == []
+    assert publish(place.target(), stories(2501)) == [SHARDS[2]]
+    assert [name for name in versions if place.version(name) != versions[name]] == [SHARDS[2]]
+
+    assert publish(place.target(), stories(300)) == [NEWS_SITEMAP, *SHARDS]
+    assert contents(place) == as_dict(stories(300)) | {"keep.xml": b"mine"}
+
+
+@pytest.mark.parametrize(("before", "after"), [(900, 1100), (2100, 1100), (1100, 900)])
+def test_an_interruption_at_any_step_loses_no_story_and_is_made_good(place, before, after):
+    old, new = stories(before), stories(after, wording="Corrected")
+    staying = set(listed(as_dict(old).get)) & set(listed(as_dict(new).get))
+    for last_step in itertools.count(1):
+        publish(place.target(), old)
+        assert contents(place) == as_dict(old)
+        steps = itertools.count(1)
+
+        def die(steps=steps, last_step=last_step):
+            if next(steps) == last_step:
+                raise Killed
+
+        try:
+            publish(Watched(place.target(), die), new)
+            break
+        except Killed:
+            assert staying <= set(listed(place.read))
+        publish(place.target(), new)
+        assert contents(place) == as_dict(new)
+    assert last_step > 3
+
+
+FOREVER = """
+import os, sys
+from pydantic import SecretStr
+from newsmap_pipelines.publish import targets, upload
+from newsmap_pipelines.sitemap.shard import NEWS_FILES
+from tests.publish.sets import stories
+target = targets.open_target(sys.argv[1], SecretStr(os.environ["PASSWORD"]))
+while True:
+    for files in stories(2100, wording="Corrected"), stories(2100):
+        upload.publish(target, files, family=NEWS_FILES, notes={})
+    print(flush=True)
+"""
+
+
+def test_a_reader_finds_every_story_while_uploads_are_killed(place):
+    publish(place.target(), stories(2100))
+    chance = random.Random(1)
+    for _ in range(2):
+        with subprocess.Popen(
+            [sys.executable, "-c", FOREVER, place.out],
+            cwd=Path(__file__).parents[2],
+            env=os.environ | {"PASSWORD": place.password or ""},
+            stdout=subprocess.PIPE,
+        ) as process:
+            try:
+                assert process.stdout.readline()
+                until = time.monotonic() + chance.uniform(0.2, 0.5)
+                while time.monotonic() < until:
+                    assert len(listed(place.read)) == 2100
+            finally:
+                process.kill()
+        assert len(listed(place.read)) == 2100
+    publish(place.target(), stories(3))
+    assert contents(place) == as_dict(stories(3))
+
+
+def test_deleted_and_damaged_files_are_made_good(place):
+    notes = {}
+    publish(place.target(), stories(2500), notes)
+    place.delete(SHARDS[0])
+    place.write(SHARDS[1], b"")
+    place.write(SHARDS[2], place.read(SHARDS[2]).replace(b"Story", b"Storm"))
+    place.write(NEWS_SITEMAP, b"\0" * 400)
+    assert publish(place.target(), stories(2500), notes) == [*SHARDS, NEWS_SITEMAP]
+    assert contents(place) == as_dict(stories(2500))
+
+
+@pytest.mark.parametrize("content", [THEIRS, b"notes"], ids=["sitemap", "text"])
+def test_another_programs_file_stops_the_job_before_any_change(place, content):
+    place.write(NEWS_SITEMAP, content)
+    with pytest.raises(
+        NewsmapError, match=r"news-sitemap\.xml is there already, and newsmap did not write it"
+    ):
+        publish(place.target(), stories(1100))
+    assert contents(place) == {NEWS_SITEMAP: content}
+
+
+def test_only_our_own_surplus_and_drafts_are_removed(place):
+    others = {"news-sitemap-7.xml": THEIRS, draft_name("sitemap-1.xml.gz"): b"an archive run's"}
+    for name, content in others.items():
+        place.write(name, content)
+    publish(place.target(), stories(3))
+    assert contents(place) == as_dict(stories(3)) | others
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzipped"])
+def test_a_sound_sitemap_put_in_the_place_of_ours_is_left_alone(local, pack):
+    notes = {}
+    publish(local.target(), stories(3), notes)
+    local.write(NEWS_SITEMAP, theirs := pack(THEIRS))
+    with pytest.raises(NewsmapError, match="did not write it"):
+        publish(local.target(), stories(4), notes)
+    assert local.read(NEWS_SITEMAP) == theirs
+
+
+@pytest.mark.parametrize(
+    "kind", ["local", *(pytest.param(kind, marks=pytest.mark.system) for kind in ("sftp", "ftp"))]
+)
+def test_the_web_server_can_read_whatever_the_umask(request, kind):
+    place = request.getfixturevalue(kind)
+    publish(place.target(), stories(3))
+    paths = (place.folder.parent, place.folder, place.folder / NEWS_SITEMAP)
+    assert [path.stat().st_mode & 0o777 for path in paths] == [0o755, 0o755, 0o644]
+
+
+@pytest.mark.parametrize("kind", ["local", pytest.param("sftp", marks=pytest.mark.system)])
+def test_a_link_is_not_replaced(request, kind):
+    place = request.getfixturevalue(kind)
+    place.write("elsewhere.xml", stories(3)[0].content)
+    (place.folder / NEWS_SITEMAP).symlink_to("elsewhere.xml")
+    with pytest.raises(NewsmapError, match="is a link"):
+        publish(place.target(), stories(4))
+    assert (place.folder / NEWS_SITEMAP).is_symlink()
+
+
+def test_a_full_disk_leaves_the_old_set_whole(local, monkeypatch):
+    publish(local.target(), stories(2500))
+    writes = itertools.count(1)
+
+    def fsync(_):
+        if next(writes) == 3:
+            raise OSError(28, os.strerror(28))
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    with pytest.raises(NewsmapError, match="No space left"):
+        publish(local.target(), stories(2500, wording="Corrected"))
+    assert contents(local) == as_dict(stories(2500))
+
+
+def test_a_reader_of_the_old_index_has_time_to_fetch_its_shards(local, monkeypatch):
+    publish(local.target(), stories(1100))
+    during_the_wait = []
+    monkeypatch.setattr(time, "sleep", lambda _: during_the_wait.append(contents(local)))
+    publish(local.target(), stories(3))
+    assert during_the_wait == [as_dict(stories(1100)) | as_dict(stories(3))]
+
+
+@pytest.mark.system
+def test_s3_objects_have_their_content_types(s3):
+    files = [SitemapFile("sitemap-1.xml.gz", gzip.compress(THEIRS)), SitemapFile("sitemap.xml", THEIRS)]
+    upload.publish(s3.target(), files, family=re.compile("sitemap.*"), notes={})
+    assert [s3.get(file.name)["ContentType"] for file in files] == ["application/gzip", "application/xml"]
+    assert "ContentEncoding" not in s3.get("sitemap-1.xml.gz")
+
+
+@settings(max_examples=15)
+@given(counts=st.lists(st.sampled_from([1, 3, 900, 1100, 2100, 2500]), min_size=2, max_size=4))
+def test_no_sequence_of_sets_ever_shows_fewer_stories_than_it_should(tmp_path_factory, counts):
+    folder = tmp_path_factory.mktemp("out")
+    target = open_target(str(folder))
+    publish(target, stories(counts[0]))
+    for before, after in itertools.pairwise(counts):
+
+        def look(least=min(before, after)):  # noqa: B008
+            assert len(listed(lambda name: (folder / name).read_bytes())) >= least
+
+        publish(Watched(target, look), stories(after))
+        assert {path.name for path in folder.iterdir()} == as_dict(stories(after)).keys()

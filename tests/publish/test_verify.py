@@ -1,0 +1,125 @@
+import pytest
+
+from newsmap_pipelines.outcome import Severity
+from newsmap_pipelines.publish.placement import judge_placement
+from tests.publish.runs import Runs, said
+from tests.publish.sets import stories
+from tests.support.server import Reply, Server, redirect
+
+PATH = "/news-sitemap.xml"
+
+
+@pytest.fixture
+def site():
+    with Server() as server:
+        yield server
+
+
+@pytest.fixture
+def run(tmp_path, site):
+    runs = Runs(
+        tmp_path, site.url, public_url=site.url, auth="a:b", headers={"X-Pass": "c"}, user_agent="Ours"
+    )
+    site.fallback = lambda hit: runs.file(hit.path)
+    return runs
+
+
+def test_nothing_is_checked_without_a_public_url(run, site):
+    del run.settings["public_url"]
+    assert (run(robots=[]).problems, site.hits) == ([], [])
+
+
+def test_a_file_is_fetched_after_a_change_and_otherwise_once_a_day(run, site):
+    outcomes = [run(3), run(3), run(3), run(4), run(4), run(4, minutes=24 * 60)]
+    assert [outcome.requests for outcome in outcomes] == [1, 0, 0, 1, 0, 1]
+    assert site.paths == [PATH] * 3
+    assert not any(outcome.problems for outcome in outcomes)
+
+
+def test_a_rule_that_covers_the_index_and_not_its_shards(run, site):
+    site.pages["/news-sitemap-2.xml"] = None
+    assert "news-sitemap-2.xml answers 404" in said(run(1100))
+
+
+@pytest.mark.parametrize(
+    ("page", "fault"),
+    [
+        (None, "answers 404"),
+        (Reply(status=403), "answers 403"),
+        ("<title>Home</title>", "serves something other"),
+        (redirect(PATH), "answers 301"),
+    ],
+)
+def test_a_wrong_answer_is_reported_until_it_is_put_right(run, site, page, fault):
+    site.pages[PATH] = page
+    for outcome in run(), run():
+        assert (outcome.exit_status, fault in said(outcome)) == (3, True)
+    site.pages.clear()
+    assert run().problems == []
+
+
+def test_a_cache_that_is_always_a_little_behind_is_fine(run, site):
+    for count in range(2, 20):
+        site.pages[PATH] = stories(count - 1, site=site.url)[0].content
+        outcome = run(count)
+        assert (outcome.exit_status, "cache" in said(outcome)) == (0, True)
+
+
+def test_a_copy_that_never_changes_is_not(run, site):
+    run(1)
+    site.pages[PATH] = run.file(PATH)
+    assert [run(count).exit_status for count in range(2, 10)] == [0] * 6 + [3] * 2
+
+
+def test_a_failing_site_is_left_in_peace(run, site):
+    run(problem=(Severity.FAILURE, "The site is down."))
+    assert site.hits == []
+
+
+def test_only_the_site_gets_its_credentials(run, site):
+    run()
+    assert [site.hits[0].headers[name] for name in ("Authorization", "X-Pass", "User-Agent")] == [
+        "Basic YTpi",
+        "c",
+        "Ours",
+    ]
+    with Server(fallback=site.fallback) as bucket:
+        run.settings["public_url"] = f"{bucket.url}maps/"
+        run()
+    assert [bucket.hits[0].headers[name] for name in ("Authorization", "X-Pass")] == [None, None]
+
+
+def test_redirects_are_followed_on_the_same_host_alone(run, site):
+    site.pages[PATH] = redirect(f"/files{PATH}")
+    assert run(3).problems == []
+    with Server() as other:
+        site.pages[PATH] = redirect(other.url)
+        assert f"leads to {other.url}" in said(run(4))
+    assert other.hits == []
+
+
+def test_another_host_needs_the_robots_line(run, site):
+    with Server(fallback=site.fallback) as bucket:
+        run.settings["public_url"] = f"{bucket.url}maps/"
+        address = f"{bucket.url}maps/news-sitemap.xml"
+        outcome = run(robots=[])
+        assert (outcome.exit_status, "another host" in said(outcome)) == (3, True)
+        assert said(outcome).endswith(f"add this line to {site.url}robots.txt: Sitemap: {address}")
+        assert run(robots=[address]).problems == []
+        run.settings["submitted"] = True
+        assert run(robots=[]).problems == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "named", "severity", "words"),
+    [
+        ("/", False, Severity.NOTE, "robots.txt does not name"),
+        ("/news/", False, Severity.NOTE, "robots.txt does not name"),
+        ("/maps/", False, Severity.ATTENTION, "covers only its own folder"),
+        ("/maps/", True, Severity.NOTE, "covers only its own folder"),
+    ],
+)
+def test_the_folder_rule(folder, named, severity, words):
+    address = f"https://news.example{folder}news-sitemap.xml"
+    problem = judge_placement(address, ["https://news.example/news/1"], [address] if named else [])
+    assert (problem.severity, words in problem.message) == (severity, True)

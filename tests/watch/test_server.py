@@ -1,0 +1,137 @@
+import asyncio
+import gzip
+import json
+import threading
+from contextlib import contextmanager
+
+import pytest
+
+from newsmap.config.sources import load
+from newsmap.watch.sites import Site
+from newsmap_pipelines.errors import NewsmapError, UsageError
+from newsmap_pipelines.outcome import Outcome, Severity
+from newsmap_pipelines.publish.web import request
+from tests.publish.sets import NOW, stories
+
+pytestmark = pytest.mark.system
+CONTENT = stories(3)[0].content
+
+
+@contextmanager
+def served(*sites, port=0):
+    from newsmap.watch.server import serving
+
+    loop = asyncio.new_event_loop()
+    (thread := threading.Thread(target=loop.run_forever)).start()
+    server = serving(sites, "127.0.0.1", port)
+    try:
+        address = asyncio.run_coroutine_threadsafe(server.__aenter__(), loop).result()
+        yield address
+        asyncio.run_coroutine_threadsafe(server.__aexit__(None, None, None), loop).result()
+    finally:
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        loop.close()
+
+
+def site(out, url="https://news.example/", **settings):
+    out.mkdir()
+    (out / "news-sitemap.xml").write_bytes(stories(3, site=url)[0].content)
+    return Site(config=load(url=url, out=str(out), **settings), arguments=[], stale_after=900)
+
+
+def get(url, **headers):
+    named = {name.replace("_", "-"): value for name, value in headers.items()}
+    return request("GET", url, headers=named, limit=2**22)
+
+
+def test_a_sitemap_is_served_with_validators(tmp_path):
+    with served(site(tmp_path / "out")) as address:
+        first = get(url := f"{address}/news-sitemap.xml")
+        assert (first.body, first.headers["Content-Type"]) == (CONTENT, "application/xml")
+        etag, modified = first.headers["ETag"], first.headers["Last-Modified"]
+        assert get(url, If_None_Match=f'"other", W/{etag}').status == 304
+        assert get(url, If_Modified_Since=modified).status == 304
+        assert request("HEAD", url).headers["Content-Length"] == str(len(CONTENT))
+        (tmp_path / "out/news-sitemap.xml").write_bytes(stories(4)[0].content)
+        assert get(url, If_None_Match=etag, If_Modified_Since=modified).body == stories(4)[0].content
+
+
+def test_archive_shards_and_the_indexnow_key_are_served(tmp_path):
+    with served(site(tmp_path / "out", indexnow_key="0123-key")) as address:
+        (tmp_path / "out/sitemap-2030-03.xml.gz").write_bytes(packed := gzip.compress(CONTENT))
+        shard = get(f"{address}/sitemap-2030-03.xml.gz")
+        assert (shard.body, shard.headers["Content-Type"]) == (packed, "application/gzip")
+        assert get(f"{address}/0123-key.txt").body == b"0123-key"
+
+
+def test_nothing_else_is_served(tmp_path):
+    with served(site(out := tmp_path / "out")) as address:
+        (out / "keep.xml").write_bytes(CONTENT)
+        (out / "sitemap.xml").write_text("<urlset/>")
+        (tmp_path / "sitemap-1.xml").write_bytes(CONTENT)
+        (out / "news-sitemap-1.xml").symlink_to(tmp_path / "sitemap-1.xml")
+        for path in (
+            "",
+            "keep.xml",
+            "sitemap.xml",
+            "news-sitemap-1.xml",
+            "../sitemap-1.xml",
+            "..%2Fsitemap-1.xml",
+        ):
+            assert get(f"{address}/{path}").status == 404, path
+        assert request("PUT", f"{address}/news-sitemap.xml").status == 405
+
+
+def test_several_sites_have_a_folder_each(tmp_path):
+    urls = "https://a.example/", "https://a.example/en/"
+    with served(*(site(tmp_path / str(n), url) for n, url in enumerate(urls))) as address:
+        for url in urls:
+            reply = get(url.replace("https:/", address) + "news-sitemap.xml")
+            assert reply.body == stories(3, site=url)[0].content
+        assert get(f"{address}/news-sitemap.xml").status == 404
+
+
+def test_health_and_metrics_follow_the_runs(tmp_path):
+    from prometheus_client.parser import text_string_to_metric_families
+
+    watched, time = site(tmp_path / "out"), [NOW.timestamp()]
+    watched.clock = lambda: time[0]
+    good = Outcome(site="", started=NOW, published=True, listed=7, requests=5)
+    (bad := Outcome(site="", started=NOW, requests=1)).report(Severity.FAILURE, "/private/state is damaged.")
+    with served(watched) as address:
+        assert get(f"{address}/healthz").status == 503
+        watched.record(good, 10)
+        time[0] += 900
+        watched.record(bad, 1)
+        assert get(f"{address}/healthz").status == get(f"{address}/news.example/healthz").status == 200
+        time[0] += 11
+        health, metrics = get(f"{address}/healthz"), get(f"{address}/metrics")
+    assert health.status == 503
+    assert json.loads(health.body) == {"news.example": {"healthy": False, "last_good_run": NOW.isoformat()}}
+    families = text_string_to_metric_families(metrics.body.decode())
+    assert {(each.name, each.labels.get("status")): each.value for f in families for each in f.samples} == {
+        ("newsmap_healthy", None): 0,
+        ("newsmap_last_good_run_timestamp_seconds", None): NOW.timestamp(),
+        ("newsmap_last_run_duration_seconds", None): 1,
+        ("newsmap_listed_articles", None): 7,
+        ("newsmap_requests_total", None): 6,
+        ("newsmap_runs_total", "ok"): 1,
+        ("newsmap_runs_total", "attention"): 0,
+        ("newsmap_runs_total", "failed"): 1,
+    }
+
+
+def test_a_port_in_use_is_a_clear_error():
+    with served() as address, pytest.raises(NewsmapError, match="already in use"):
+        served(port=int(address.rpartition(":")[2])).__enter__()
+
+
+def test_the_host_is_loopback_unless_named():
+    from newsmap.watch.server import parse_address
+
+    hosts = [parse_address(text) for text in ("80", ":80", "0.0.0.0:80", "[::1]:80")]
+    assert hosts == [("127.0.0.1", 80), ("127.0.0.1", 80), ("0.0.0.0", 80), ("::1", 80)]
+    for text in "", "http://localhost:80", "65536", "localhost":
+        with pytest.raises(UsageError, match="PORT or HOST:PORT"):
+            parse_address(text)
