@@ -1,7 +1,7 @@
 """Articles to write, and sitemaps to check."""
 
 from datetime import UTC, datetime, timedelta
-from io import BufferedReader, BytesIO
+from io import BytesIO
 
 from newsmap_pipelines.article import Article
 from newsmap_pipelines.clock import instant
@@ -58,7 +58,7 @@ def index_of(*urls):
 
 def check(content, *, address=None):
     findings = Findings()
-    stream = BufferedReader(BytesIO(content.encode() if isinstance(content, str) else content))
+    stream = BytesIO(content.encode() if isinstance(content, str) else content)
     Checker(findings, NOW).check(stream, "map.xml", address=address)
     return findings
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from io import BufferedReader
+from typing import BinaryIO
 
 from newsmap_pipelines.sitemap import content, grammar, rules
 from newsmap_pipelines.sitemap.findings import Findings
@@ -32,6 +32,8 @@ class Listed:
     file: str
     line: int
     url: str
+    is_story: bool = False
+    has_image: bool = False
     title: str | None = None
     published: datetime | date | None = None
     language: str | None = None
@@ -56,20 +58,20 @@ class Checker:
         self, findings: Findings, now: datetime, on_page: Callable[[Listed], None] | None = None
     ) -> None:
         self.findings, self.now, self.on_page = findings, now, on_page
-        self.files: list[Checked] = []
+        self.files: dict[str, Checked] = {}
         self.stories: dict[str, str] = {}
         """The file of each story so far."""
 
     def check(
-        self, stream: BufferedReader, file: str, *, address: str | None = None, shard: Listed | None = None
+        self, stream: BinaryIO, file: str, *, address: str | None = None, shard: Listed | None = None
     ) -> Checked:
         """Check the file that is served at `address`, if known, and that an index lists as `shard`."""
-        checked = _FileCheck(self, file, address).run(stream)
-        self.files.append(checked)
+        if file not in self.files:
+            self.files[file] = _FileCheck(self, file, address).run(stream)
+        checked = self.files[file]
         if shard and checked.kind == "sitemapindex":
             fault = Fault("nested-index", "The index lists an index", "List that index's sitemaps instead.")
             self.findings.add(shard.file, shard.line, fault, shard.url)
-            checked.shards.clear()
         return checked
 
 
@@ -84,7 +86,7 @@ class _FileCheck:
         self._said: set[Fault] = set()
         self._found = 0
 
-    def run(self, stream: BufferedReader) -> Checked:
+    def run(self, stream: BinaryIO) -> Checked:
         reader, checked = Reader(stream, self._report), self._checked
         for entry in reader.entries():
             assert reader.root
@@ -157,14 +159,13 @@ class _FileCheck:
         if entry.name == "sitemap":
             self._checked.shards.append(Listed(file, line, url))
             return
-        news = entry.first("news:news")
-        if news and (other := self._checker.stories.setdefault(url, file)) != file:
+        if entry.first("news:news") and (other := self._checker.stories.setdefault(url, file)) != file:
             self._report(line, Fault("duplicate", f"The story is also in {other}", "List it once."), url)
         hrefs = (link.attributes["href"] for link in content.alternates(entry))
         if versions := frozenset(filter(None, map(absolute, hrefs))):
             self._versions[url] = versions
         if self._checker.on_page:
-            self._checker.on_page(_story(file, line, url, news) if news else Listed(file, line, url))
+            self._checker.on_page(_page(file, line, url, entry))
 
     def _scope(self, line: int, url: str, *, is_shard: bool) -> None:
         self._first_origin = self._first_origin or origin(url)
@@ -194,13 +195,16 @@ class _FileCheck:
                     self._report(self._lines[other], fault, other)
 
 
-def _story(file: str, line: int, url: str, news: Node) -> Listed:
-    title, language = news.first("news:title"), news.first("news:publication", "news:language")
+def _page(file: str, line: int, url: str, entry: Node) -> Listed:
+    title = entry.first("news:news", "news:title")
+    language = entry.first("news:news", "news:publication", "news:language")
     return Listed(
         file,
         line,
         url,
+        is_story=bool(entry.first("news:news")),
+        has_image=bool(entry.first("image:image")),
         title=title.value if title else None,
-        published=content.valid_time(news.first("news:publication_date")),
+        published=content.valid_time(entry.first("news:news", "news:publication_date")),
         language=language.value if language and not rules.language_fault(language.value) else None,
     )

@@ -129,7 +129,7 @@ def faults(node: Node, parent: str) -> Iterator[Located]:
 
 
 def _value_fault(node: Node, rule: ValueRule, *, exact: bool) -> Fault | None:
-    if not node.text and node.name in _MAY_BE_EMPTY:
+    if not (node.text if exact else node.value) and node.name in _MAY_BE_EMPTY:
         return Fault("empty", "is empty", "Leave the tag out.", "warning")
     if fault := rule(node.value):
         return fault

@@ -9,7 +9,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from io import BufferedReader
+from typing import BinaryIO
 from xml.parsers import expat
 
 from newsmap_pipelines.sitemap import rules
@@ -78,7 +78,7 @@ class _Stop(Exception):
 class Reader:
     """Gives the children of a sitemap's root, and reports what is wrong below the level of elements."""
 
-    def __init__(self, stream: BufferedReader, report: Report) -> None:
+    def __init__(self, stream: BinaryIO, report: Report) -> None:
         self.root: Node | None = None
         self.finished = False
         """Whether the file was read to its end."""
@@ -110,7 +110,8 @@ class Reader:
         yield from self._ready
 
     def _chunks(self) -> Iterator[bytes]:
-        packed = self._stream.peek(2).startswith(GZIP_MAGIC)
+        packed = self._stream.read(len(GZIP_MAGIC)) == GZIP_MAGIC
+        self._stream.seek(0)
         stream = gzip.GzipFile(fileobj=self._stream) if packed else self._stream
         try:
             while chunk := stream.read(_CHUNK):

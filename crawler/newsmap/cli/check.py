@@ -1,0 +1,114 @@
+"""`newsmap check`: validate anyone's sitemap."""
+
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from rich.text import Text
+from typer import Argument, Exit, Option
+
+from newsmap.cli import options
+from newsmap.cli.terminal import print_json, printable, progress, start_logging, stdout
+from newsmap_pipelines.errors import UsageError
+from newsmap_pipelines.sitemap.findings import SHOWN_PER_RULE, Finding, Findings
+
+if TYPE_CHECKING:
+    from newsmap.checking import Check
+
+_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
+
+
+def command(
+    sitemap: Annotated[str, Argument(metavar="SITEMAP", help="A sitemap or an index: its file or its URL.")],
+    pages: Annotated[bool, Option("--pages", help="Also fetch the listed pages and compare them.")] = False,
+    url: Annotated[str | None, Option(help="The site, if the sitemap is a file or on another host.")] = None,
+    origin: Annotated[
+        list[str] | None, Option(help="A further origin to fetch from. May be repeated.")
+    ] = None,
+    public_url: Annotated[str | None, Option(help="Where a file's folder is served.")] = None,
+    limit: Annotated[int, Option(min=1, help="The most findings to show for one rule.")] = SHOWN_PER_RULE,
+    config: options.ConfigFile = None,
+    timezone: options.Timezone = None,
+    concurrency: options.Concurrency = None,
+    json: options.Json = False,
+    quiet: options.Quiet = False,
+    verbose: options.Verbose = False,
+) -> None:
+    """Validate anyone's sitemap, from a file or a URL."""
+    from newsmap.checking import Check
+    from newsmap.config.sources import load
+
+    start_logging(verbose=verbose)
+    settings = load(
+        config, url=url, origins=origin, public_url=public_url, timezone=timezone, concurrency=concurrency
+    )
+    findings = Findings(limit)
+    with progress(quiet=quiet) as show:
+        check = Check(settings, findings, pages=pages, show_progress=show)
+        if re.match(r"\s*[a-z]+://", sitemap, re.I):
+            check.address(_address(sitemap))
+        else:
+            # The setting is about one's own folder, and this file may be anyone's. So only the flag counts.
+            check.file(Path(sitemap), public_url and settings.public_url)
+    if json:
+        _print_json(check, findings)
+    elif not quiet or findings.count("error") or findings.count("warning"):
+        _print_text(check, findings)
+    raise Exit(1 if findings.count("error") else 0)
+
+
+def _address(text: str) -> str:
+    from newsmap.config.values import web_address
+
+    try:
+        return web_address(text)
+    except ValueError as error:
+        raise UsageError(f"SITEMAP: {error}.") from None
+
+
+def _print_json(check: "Check", findings: Findings) -> None:
+    print_json(
+        {
+            "valid": not findings.count("error"),
+            "errors": findings.count("error"),
+            "warnings": findings.count("warning"),
+            "notes": findings.count("note"),
+            "files": [
+                {"file": each.file, "kind": each.kind, "entries": each.entries, "news": each.news}
+                for each in check.files
+            ],
+            "pages_read": check.pages_read,
+            "findings": [asdict(finding) for finding in findings.shown],
+            "not_shown": findings.not_shown,
+        }
+    )
+
+
+def _print_text(check: "Check", findings: Findings) -> None:
+    for finding in findings.shown:
+        _print_finding(finding)
+    for rule, more in findings.not_shown.items():
+        stdout.print(f"... and {more:,} more of [{rule}]. Raise --limit to see them.")
+    urls = sum(each.entries for each in check.files if each.kind == "urlset")
+    read = f"{_counted(len(check.files), 'file')} with {_counted(urls, 'URL')}"
+    read += f", {sum(each.news for each in check.files):,} with news tags"
+    if check.pages_read:
+        read += f", and fetched {_counted(check.pages_read, 'page')}"
+    errors = findings.count("error")
+    verdict = ("Not valid", "bold red") if errors else ("Valid", "bold green")
+    counts = f"{_counted(errors, 'error')}, {_counted(findings.count('warning'), 'warning')}"
+    stdout.print(Text.assemble("\n" if findings.shown else "", verdict, f": {counts}. Read {read}."))
+
+
+def _print_finding(finding: Finding) -> None:
+    place = printable(f"{finding.file}:{finding.line}: ")
+    severity = (f"{finding.severity}: ", _STYLES[finding.severity])
+    stdout.print(Text.assemble(place, severity, printable(finding.problem), (f" [{finding.rule}]", "dim")))
+    if finding.url and finding.url not in finding.problem:
+        stdout.print(f"    in:  {printable(finding.url)}", style="dim")
+    stdout.print(f"    fix: {printable(finding.fix)}")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
