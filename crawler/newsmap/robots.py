@@ -12,8 +12,8 @@ _SIZE_LIMIT = 2**20  # RFC 9309 asks that at least 500 KiB be read.
 
 class Robots:
     def __init__(self, body: bytes = b"") -> None:
-        self._text = body[:_SIZE_LIMIT].decode("utf-8-sig", errors="replace")
-        self._rules = Protego.parse(self._text)
+        self.text = body[:_SIZE_LIMIT].decode("utf-8-sig", errors="replace")
+        self._rules = Protego.parse(self.text)
 
     @property
     def sitemaps(self) -> list[str]:
@@ -34,6 +34,6 @@ class Robots:
     @cached_property
     def _disallows(self) -> list[tuple[str, Protego]]:
         """Each Disallow line as a file of its own, longest first. Protego does not say which one matched."""
-        paths = set(re.findall(r"^[ \t]*disallow[ \t]*:[ \t]*([^#\s]+)", self._text, re.I | re.M))
+        paths = set(re.findall(r"^[ \t]*disallow[ \t]*:[ \t]*([^#\s]+)", self.text, re.I | re.M))
         rules = [f"Disallow: {path}" for path in sorted(paths, key=lambda path: (-len(path), path))]
         return [(rule, Protego.parse(f"User-agent: *\n{rule}")) for rule in rules]

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar, cast
 
-from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
 from newsmap.config import Config
 from newsmap.fetching import MAX_REDIRECTS, PAGE_LIMIT, Answer, Plan, Script, fetch_each
 from newsmap.site import Site
-from newsmap.spiders.plan import PlanSpider
-from newsmap_pipelines.errors import NewsmapError
+from newsmap.spiders.plan import PlanSpider, spider_of
+from newsmap_pipelines.errors import Interrupted, NewsmapError
 
 AnySpider = TypeVar("AnySpider", bound=PlanSpider)
 
@@ -25,16 +25,19 @@ class _GivenPlanSpider(PlanSpider):
 
 def run(spider_class: type[AnySpider], **arguments: Any) -> AnySpider:
     """Crawl, and return the finished spider or raise what stopped it."""
-    settings = Settings({"LOG_INSTALL_ROOT_HANDLER": False})
+    settings = Settings({"LOG_INSTALL_ROOT_HANDLER": False, "SPIDER_MODULES": []}, priority="cmdline")
     settings.setmodule("newsmap.settings")
     process = AsyncCrawlerProcess(settings)
-    crawler = process.create_crawler(spider_class)
+    return cast(AnySpider, run_in(process, process.create_crawler(spider_class), **arguments))
+
+
+def run_in(process: AsyncCrawlerProcess, crawler: Crawler, **arguments: Any) -> PlanSpider:
     crawl = process.crawl(crawler, **arguments)
     process.start()
     if not crawl.done():
-        raise NewsmapError("The run was interrupted. The next one goes on from here.")
+        raise Interrupted
     crawl.result()
-    spider = cast(AnySpider, crawler.spider)
+    spider = spider_of(crawler)
     if spider.error:
         raise spider.error
     return spider

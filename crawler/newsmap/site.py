@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from newsmap.config import Config
 from newsmap.robots import GOOGLE, Robots
-from newsmap_pipelines.urls import origin, path_and_query, site_key
+from newsmap_pipelines.urls import normalize, origin, path_and_query, site_key
 
 
 class Site:
@@ -51,6 +51,12 @@ class Site:
         if there in self.own_origins or site_key(there) == site_key(self.origin):
             return self.origin + path_and_query(url)
         return None
+
+    def sitemaps(self) -> list[str]:
+        """Those that the site's robots.txt names."""
+        robots = self.robots.get(self.origin, Robots())
+        urls = filter(None, (normalize(line, self.origin) for line in robots.sitemaps))
+        return list(dict.fromkeys(self.adopt(url) or url for url in urls))
 
     def closed_to_google(self, url: str) -> str | None:
         robots = self.robots.get(origin(url))

@@ -21,11 +21,12 @@ class Reason(StrEnum):
     TOO_OLD = "too-old", "It was published more than 48 hours ago."
     FUTURE = "future", "It is dated in the future, and waits until its time."
     DUPLICATE = "duplicate", "It is a copy of a story that has another address."
-    FOREIGN_CANONICAL = "foreign-canonical", "It names another site's page as the original.", "origins"
+    FOREIGN_CANONICAL = "foreign-canonical", "It names another site's page as the original."
     NOINDEX = "noindex", "The page asks search engines not to index it."
     CLOSED_TO_GOOGLE = "closed-to-google", "robots.txt closes it to Googlebot or Googlebot-News."
     NOT_INCLUDED = "not-included", "It matches none of the patterns to include.", "include"
     NO_LANGUAGE = "no-language", "Neither the page nor the site shows a language.", "language"
+    OUT_OF_RANGE = "out-of-range", "It has no date within the range that the archive was given.", "since"
     UNWRITABLE = "unwritable", "One of its values cannot be written in a valid sitemap."
 
     # The page is no usable article.

@@ -25,6 +25,7 @@ _INDEX_WORDS = (
 _INDEX = re.compile(rf"/(?:{_INDEX_WORDS})(?:\.\w+|/[^/?]*)?/?(?:\?|$)|[?&](?:{_INDEX_WORDS}|q)=", re.I)
 _DAY = re.compile(r"(?<![\da-z])((?:19|20)\d\d)([/_-]?)(\d\d)\2(\d\d)(?![\da-z])", re.I)
 _MONTH = re.compile(r"[/=_-]((?:19|20)\d\d)[/-](\d\d?)(?=[/.&]|$)")
+_CALENDAR = re.compile(r"[/=](?:19|20)\d\d[/-]\d\d?(?:[/-]\d\d)?/?$")
 _SLUG = re.compile(r"\d|[^-_]+[-_][^-_]+[-_]|(?:%\w\w){12}")
 _MAX_SEGMENTS, _MAX_PARAMETERS = 14, 10
 
@@ -41,6 +42,11 @@ def is_action(url: str) -> bool:
 def is_index(url: str) -> bool:
     """Whether it looks like a tag, author or search page, which repeats what the sections list."""
     return bool(_INDEX.search(path_and_query(url)))
+
+
+def is_calendar(url: str) -> bool:
+    """Whether it ends with a day or a month, as the pages of a date archive do."""
+    return bool(_CALENDAR.search(path_and_query(url)))
 
 
 def endless(url: str) -> bool:

@@ -26,6 +26,10 @@ class Link:
     marks: str = ""
     """Its `rel`, class, title and label, in lower case."""
 
+    @property
+    def is_headline(self) -> bool:
+        return len(self.text.encode()) >= _HEADLINE_BYTES
+
 
 @dataclass(frozen=True, slots=True)
 class Group:
@@ -100,9 +104,9 @@ def _groups(anchors: list[tuple[HtmlElement, Link]]) -> Iterator[Group]:
 
     for (box, kind), links in members.items():
         urls = tuple(dict.fromkeys(link.url for link in links))
-        headlines = {link.url for link in links if len(link.text.encode()) >= _HEADLINE_BYTES}
+        headlines = {link.url for link in links if link.is_headline}
         lineage = [box, *box.iterancestors()]
-        place = "<".join(f"{each.tag}.{''.join(each.get('class', '').split()[:1])}" for each in lineage[:3])
+        place = "<".join(f"{each.tag!s}.{''.join(each.get('class', '').split()[:1])}" for each in lineage[:3])
         in_menu = any(each.tag == "nav" for each in lineage)
         index = kind.startswith("index")
         teasers = len(headlines) * 2 > len(urls) or (not index and not in_menu and kind[-1] not in "w/")

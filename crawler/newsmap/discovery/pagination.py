@@ -1,6 +1,7 @@
 """Finding a list's next page."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from newsmap.discovery.addresses import series
@@ -13,6 +14,9 @@ _PAGE_NUMBER = re.compile(
     rf"|[?&](?:{_WORDS}|pagenum|page_?no|start|limitstart|offset|skip)=(\d{{1,9}})(?=&|$)",
     re.I,
 )
+_PAGER_TEXT = re.compile(
+    rf"\W*(?:(?:{_WORDS}) ?)?[\d\W]*|\W*(?:last|first|prev(?:ious)?|newer)(?: \w+)?\W*", re.I
+)
 _ONWARD_MARK = re.compile(r"(?<![a-z])(?:next|older)(?![a-z])")
 _ONWARD_TEXT = re.compile(
     r"[»›>→]+|\W*(?:next|older|earlier|more (?:news|stories|articles|posts)|load more|weiter|nächste|ältere"
@@ -22,31 +26,38 @@ _ONWARD_TEXT = re.compile(
 )
 
 
-def page_number(url: str) -> int | None:
-    """The page or offset that an address names in so many words."""
-    match = _PAGE_NUMBER.search(path_and_query(url))
-    return int(match[1] or match[2]) if match else None
+def is_pager(link: Link) -> bool:
+    """Whether it is one of "1 2 3 … 417 Next". On old sites, `?page=12` may as well be a story or a section."""
+    is_labelled_so = _says_onward(link) or _PAGER_TEXT.fullmatch(link.text)
+    return bool(is_labelled_so) and _page_number(link.url) is not None
 
 
 def next_page(url: str, links: Sequence[Link]) -> str | None:
     """Where the list at `url` goes on, by the numbers in addresses or else by what the links say."""
-    here, rest = page_number(url) or 0, _without_number(url)
+    here, rest = _page_number(url) or 0, _without_number(url)
     numbered = [
         (number, link.url)
         for link in links
-        if (number := page_number(link.url) or 0) > here and _without_number(link.url) == rest
+        if is_pager(link)
+        and (number := _page_number(link.url) or 0) > here
+        and _without_number(link.url) == rest
     ]
     if numbered:
         return min(numbered)[1]
-    said = (link for link in links if _ONWARD_MARK.search(link.marks) or _ONWARD_TEXT.fullmatch(link.text))
+    uses = Counter(link.text for link in links)  # "Read more »" stands under every teaser.
+    said = (link for link in links if _says_onward(link) and (uses[link.text] <= 2 or not link.text))
     counted = (link for link in links if link.text.isdecimal() and link.text != "1")
-    return next((link.url for link in (*said, *counted)), None)
+    in_series = (link for link in links if series(link.url) == series(url))
+    return next((link.url for link in (*said, *counted, *in_series)), None)
 
 
-def next_in_series(url: str, links: Sequence[Link]) -> str | None:
-    """A link that differs from `url` in its numbers alone, as the next month of a calendar does."""
-    same = (link.url for link in links if link.url != url and series(link.url) == series(url))
-    return next(same, None)
+def _says_onward(link: Link) -> bool:
+    return bool(_ONWARD_MARK.search(link.marks) or _ONWARD_TEXT.fullmatch(link.text))
+
+
+def _page_number(url: str) -> int | None:
+    match = _PAGE_NUMBER.search(path_and_query(url))
+    return int(match[1] or match[2]) if match else None
 
 
 def _without_number(url: str) -> list[str]:

@@ -1,7 +1,7 @@
 """The spider that carries out a plan. The others build on it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -17,7 +17,8 @@ from newsmap.fetching import Answer, Plan, Visit
 from newsmap.site import Site
 from newsmap.spiders.answers import from_error, from_response, redirect_target
 from newsmap_pipelines.clock import Clock, system_clock
-from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.errors import Interrupted
+from newsmap_pipelines.outcome import Outcome
 from newsmap_pipelines.urls import normalize
 
 
@@ -39,14 +40,11 @@ class PlanSpider(Spider):
         **arguments: str,
     ) -> None:
         super().__init__()
-        if not isinstance(config, Config):
-            # Scrapyd adds arguments of its own, such as `_job`.
-            flags = {name: value for name, value in arguments.items() if not name.startswith("_")}
-            config = load(Path(config) if config else None, **flags)
-        self.config = config
+        self.config = config = config_from(config, arguments)
         self.site = site or Site.of(config)
         self.clock = clock
         self.show_progress = show_progress
+        self.outcome = Outcome(site=config.url or self.site.origin, started=clock())
         self.error: Exception | None = None
         self.resources = ExitStack()
         """Closed when the run ends."""
@@ -66,6 +64,12 @@ class PlanSpider(Spider):
         crawler.signals.connect(spider._item_failed, signals.item_error)
         return spider
 
+    def prepare(self) -> None:
+        """Open what the run needs and set `plan`, before any request is made."""
+
+    def answered(self, answer: Answer) -> None:
+        """Called after the plan has taken each answer."""
+
     def items(self) -> Iterable[Any]:
         """What goes down the pipelines once the plan has nothing left to fetch."""
         return ()
@@ -75,6 +79,7 @@ class PlanSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         with self._keeping_errors():
+            self.prepare()
             while (visit := await self._next_visit()) is not None:
                 self._in_flight += 1
                 yield self._request(visit, visit.url)
@@ -87,7 +92,7 @@ class PlanSpider(Spider):
                 error, self.error = self.error, None
                 raise error  # The resources may know a clearer way to put it.
             if reason != "finished":
-                raise NewsmapError("The run was interrupted. The next one goes on from here.")
+                raise Interrupted
             await asyncio.to_thread(self.conclude)
 
     async def _next_visit(self) -> Visit | None:
@@ -127,6 +132,7 @@ class PlanSpider(Spider):
         self._answered.set()
         with self._keeping_errors():
             self.plan.receive(answer)
+            self.answered(answer)
 
     def _item_failed(self, failure: Failure) -> None:
         with self._keeping_errors():
@@ -138,6 +144,14 @@ class PlanSpider(Spider):
             yield
         except Exception as error:
             self.error = self.error or error
+
+
+def config_from(config: Config | str | None, arguments: Mapping[str, str]) -> Config:
+    """The settings as given, or else from Scrapy's `-a` arguments. Scrapyd adds its own, such as `_job`."""
+    if isinstance(config, Config):
+        return config
+    flags = {name: value for name, value in arguments.items() if not name.startswith("_")}
+    return load(Path(config) if config else None, **flags)
 
 
 def spider_of(crawler: Crawler) -> PlanSpider:

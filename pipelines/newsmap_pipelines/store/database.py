@@ -10,7 +10,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from newsmap_pipelines.errors import NewsmapError, UsageError
+from newsmap_pipelines.errors import Busy, NewsmapError, UsageError
 from newsmap_pipelines.urls import origin, site_key
 
 _APPLICATION_ID = int.from_bytes(b"nmap")
@@ -67,7 +67,7 @@ def open_for_run(folder: Path, kind: Format, site: str) -> Iterator[sqlite3.Conn
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             stack.enter_context(FileLock(path.with_suffix(".lock"), timeout=0, thread_local=False))
         except Timeout:
-            raise NewsmapError(f"Another run is using the state in {folder}; this one did nothing.") from None
+            raise Busy(f"Another run is using the state in {folder}; this one did nothing.") from None
         except OSError as error:
             raise UsageError(f"The state folder {folder} cannot be written: {error.strerror}.") from None
         connection = stack.enter_context(_connect(path))

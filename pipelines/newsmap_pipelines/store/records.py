@@ -44,7 +44,7 @@ class PageRecord:
     redated: bool = False
     """Whether the page has since claimed a later date."""
     counts_from: datetime | None = None
-    """`published` as an instant or, while the date is in doubt, its most recent reading."""
+    """`published` as an instant or, while the date is in doubt, its reading nearest to `first_seen`."""
 
 
 @dataclass(slots=True, kw_only=True)

@@ -1,0 +1,133 @@
+"""The plan of a news run, from the home page to the verdict on its health."""
+
+from datetime import datetime
+
+from newsmap.config import Config
+from newsmap.discovery.home import open_home, why_no_home
+from newsmap.fetching import Answer, Steps
+from newsmap.news.health import diagnose
+from newsmap.news.intake import Intake, Look
+from newsmap.news.knowledge import Knowledge
+from newsmap.news.ledger import Ledger
+from newsmap.news.reader import OverBudget, Reader
+from newsmap.news.recheck import BATCH, Rechecker
+from newsmap.news.survey import Survey
+from newsmap.news.walk import FRONT
+from newsmap.site import Site
+from newsmap_pipelines.clock import Clock
+from newsmap_pipelines.outcome import Outcome, Severity
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.urls import origin
+
+_NO_HOME = (Reason.BLOCKED, Reason.SOFT_404, Reason.EMPTY, Reason.NOT_HTML, Reason.TOO_LARGE, Reason.PASSWORD)
+
+
+class Crawl:
+    def __init__(self, config: Config, site: Site, store: NewsStore, outcome: Outcome, clock: Clock) -> None:
+        self._config, self._site, self._store, self._outcome = config, site, store, outcome
+        self.ledger = Ledger(store, site, config, outcome.started)
+        self.knowledge = Knowledge(store, site, config)
+        self.intake = Intake(self.ledger, self.knowledge, site, config)
+        self.reader = Reader(self.intake, self.ledger, self.knowledge, site, config, clock)
+        self._rechecker = Rechecker(self.reader, self.intake, self.ledger, store)
+        self.reached_home = False
+
+    def steps(self, urls: list[str] | None, *, recheck: bool) -> Steps[None]:
+        """Explore the site, or read `urls` instead."""
+        if self._is_resting() or (home := (yield from self._open())) is None:
+            return
+        self.reached_home = True
+        try:
+            if urls is None:
+                yield from self._explore(home, recheck=recheck)
+            else:
+                yield from self._read_all(urls, recheck=recheck)
+        except OverBudget as budget:
+            self.ledger.close_early()
+            self._outcome.report(
+                Severity.ATTENTION,
+                f"The budget {budget} ended the run early, so stories may be missing. The next run goes on.",
+            )
+            return
+        for problem in diagnose(home if urls is None else None, self.intake, self.ledger, self._store):
+            self._outcome.report(problem.severity, problem.message)
+
+    def _is_resting(self) -> bool:
+        until = self._store.notes.get("rest_until")
+        if until and datetime.fromisoformat(until) > self.ledger.now:
+            self._outcome.report(
+                Severity.FAILURE, f"The server asked with Retry-After for a rest until {until}."
+            )
+            return True
+        return False
+
+    def _open(self) -> Steps[Look | None]:
+        answers = yield from open_home(self._site, self._config.site)
+        if answers[-1].reason is None:
+            answers += yield from self._try_canonical_form(answers[-1])
+            self._follow_move()
+        self.ledger.requested.update(answer.url for answer in answers)
+        home = [self.intake.take(answer) for answer in answers][-1]
+        self.ledger.meet(home.url, home.url)
+        if answers[-1].reason:
+            self._outcome.report(Severity.FAILURE, why_no_home(answers[-1]))
+        elif home.reason in _NO_HOME:
+            self._outcome.report(
+                Severity.FAILURE, f"The home page {home.url} is {home.reason}: {home.detail}."
+            )
+        return None if self._outcome.failed else home
+
+    def _try_canonical_form(self, home: Answer) -> Steps[list[Answer]]:
+        """A site that answers in several forms names the one that it wants listed."""
+        canonical = self.intake.canonical_of(home)
+        if (
+            canonical
+            and origin(canonical) != self._site.origin
+            and self._site.admit_form(home.url, canonical)
+        ):
+            answers = yield from open_home(self._site, canonical)
+            return answers if answers[-1].reason is None else []
+        return []
+
+    def _follow_move(self) -> None:
+        notes, now_at = self._store.notes, [self._site.origin, self.ledger.digest]
+        if (before := notes.get("reading", now_at)) != now_at or "reading" not in notes:
+            with self._store.transaction():
+                self._store.move(before[0], self._site.origin)
+                self._store.lists.delete()  # All links count as new again.
+                notes.pop("surveyed_at", None)
+                notes["reading"] = now_at
+
+    def _explore(self, home: Look, *, recheck: bool) -> Steps[None]:
+        survey = Survey(self.reader, self.ledger, self._store, self._site, self._config, home)
+        yield from survey.find_news()
+        for look in (yield from self._rechecker.recheck(everything=recheck)):
+            yield from survey.walker.enter(look, FRONT)
+        last = self._store.notes.get("surveyed_at")
+        yield from survey.take_detours(self.ledger.now - datetime.fromisoformat(last) if last else None)
+        self.ledger.commit()
+        with self._store.transaction():  # Only now, so that a run that is cut short is made up for.
+            self._store.lists.save(survey.walker.lists.values())
+            self._store.notes["surveyed_at"] = self.ledger.now.isoformat()
+        for trap in sorted(survey.walker.traps):
+            self._outcome.report(
+                Severity.NOTE, f"Stopped at the trap {trap}: its pages go on without a story."
+            )
+        yield from self._settle_doubts()
+
+    def _read_all(self, urls: list[str], *, recheck: bool) -> Steps[None]:
+        urls = list(dict.fromkeys(self._site.adopt(url) or url for url in urls))
+        for url in urls:
+            self.ledger.meet(url, "the list of URLs")
+        for start in range(0, len(urls), BATCH):
+            yield from self.reader.read(
+                [url for url in urls[start : start + BATCH] if self.ledger.is_wanted(url)]
+            )
+        yield from self._rechecker.recheck(everything=recheck)
+        yield from self._settle_doubts()
+
+    def _settle_doubts(self) -> Steps[None]:
+        if problem := (yield from self._rechecker.settle_doubts()):
+            self._outcome.report(problem.severity, problem.message)
+        self.ledger.commit()

@@ -1,0 +1,85 @@
+"""Telling a quiet day from a broken one."""
+
+from collections.abc import Iterator
+
+from newsmap.news.intake import UNREADABLE, Intake, Look
+from newsmap.news.ledger import Ledger
+from newsmap.news.schedule import PROMPT_RETRIES
+from newsmap_pipelines.clock import WINDOW
+from newsmap_pipelines.outcome import Problem, Severity
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.store.records import PageRecord
+
+MANY = 3
+_BROKEN = (Reason.FAILED, Reason.BLOCKED)
+
+
+def diagnose(home: Look | None, intake: Intake, ledger: Ledger, store: NewsStore) -> Iterator[Problem]:
+    """What is wrong with a run that got to its end. `home` is None if it read a list of URLs."""
+    failed = [ledger.meet(url) for url, reason in intake.looks.items() if reason in _BROKEN]
+    yield from _failed_requests(failed, intake, ledger, store)
+    if not any(map(ledger.is_story, list(ledger.met))) and None not in intake.looks.values():
+        yield _nothing_found(home, ledger, failed, store)
+    yield from _unreadable_news(ledger, store)
+    for record in ledger.met.values():
+        if intake.looks.get(record.url) is Reason.BAD_ENCODING and ledger.is_fresh(record.url):
+            yield Problem(Severity.ATTENTION, f"{record.url} is left out because {record.detail}.")
+            break
+
+
+def _failed_requests(
+    failed: list[PageRecord], intake: Intake, ledger: Ledger, store: NewsStore
+) -> Iterator[Problem]:
+    def is_needed(record: PageRecord) -> bool:
+        known = store.lists.get(record.url)
+        return ledger.is_fresh(record.url) or bool(known and (known.regular or known.led_at))
+
+    if not failed:
+        return
+    needed = [record for record in failed if is_needed(record) or record.expected]
+    example = (needed or failed)[0]
+    summary = (
+        f"{len(failed)} of {len(intake.looks)} requests failed, such as {example.url} ({example.trouble})."
+    )
+    any_story = any(reason in (Reason.READY, None) for reason in intake.looks.values())
+    is_new_fault = sum(record.failures == 1 for record in failed) >= MANY
+    if not any_story and (len(needed) >= MANY or (is_new_fault and len(failed) * 2 >= len(intake.looks))):
+        yield Problem(Severity.FAILURE, f"{summary} Nothing was removed.")
+    elif is_new_fault or any(_is_lasting(record) for record in needed):
+        yield Problem(Severity.ATTENTION, f"{summary} Stories may be missing until a later run gets through.")
+    else:
+        yield Problem(Severity.NOTE, f"{summary} A later run will try again.")
+
+
+def _is_lasting(record: PageRecord) -> bool:
+    return record.failures > PROMPT_RETRIES or record.trouble.startswith(Reason.BLOCKED)
+
+
+def _nothing_found(home: Look | None, ledger: Ledger, failed: list[PageRecord], store: NewsStore) -> Problem:
+    if home and not any(link.url != home.url and not ledger.objection(link.url) for link in home.links.all):
+        return Problem(
+            Severity.FAILURE,
+            f"Found no links on {home.url}. If the site builds its pages with JavaScript,"
+            " name a feed or a sitemap in `start`, or give a list of URLs with --urls.",
+        )
+    if failed:
+        return Problem(Severity.FAILURE, f"No article could be read: {failed[0].url} ({failed[0].trouble}).")
+    return Problem(
+        Severity.ATTENTION,
+        "Found no article, new or old. `newsmap inspect URL` shows how a story's page is read.",
+    )
+
+
+def _unreadable_news(ledger: Ledger, store: NewsStore) -> Iterator[Problem]:
+    """New links that keep giving no story. This looks across runs, which may bring one link each."""
+    latest = store.pages.where(
+        "expected AND fetched_at IS NOT NULL AND first_seen >= ? ORDER BY first_seen DESC LIMIT ?",
+        *(ledger.now - WINDOW, MANY),
+    )
+    if len(latest) == MANY and all(record.reason in UNREADABLE for record in latest):
+        yield Problem(
+            Severity.ATTENTION,
+            f"The latest {MANY} new pages gave no story, so the site's template may have changed."
+            f" For example, {latest[0].url}: {latest[0].reason} ({latest[0].detail}).",
+        )

@@ -1,0 +1,126 @@
+"""A news run from its opening checks to its closing account. The spider only carries it out."""
+
+from collections import Counter
+from datetime import datetime
+from urllib.parse import urlsplit
+
+from newsmap.config import Config
+from newsmap.delivery import deliver
+from newsmap.news.articles import Desk
+from newsmap.news.crawl import Crawl
+from newsmap.news.health import MANY
+from newsmap.robots import Robots
+from newsmap.site import Site
+from newsmap_pipelines.article import Article
+from newsmap_pipelines.clock import Clock
+from newsmap_pipelines.edition import Edition
+from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.export import Destination, Exported, export
+from newsmap_pipelines.outcome import Outcome, Severity
+from newsmap_pipelines.publish.targets import Target
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.sitemap.shard import NEWS_SITEMAP
+from newsmap_pipelines.store.news import NewsStore
+
+_NO_PAGES = (Reason.LISTED, Reason.FEED, Reason.SITEMAP)
+
+
+class NewsRun:
+    def __init__(
+        self, config: Config, site: Site, store: NewsStore, target: Target, outcome: Outcome, clock: Clock
+    ) -> None:
+        self._config, self._site, self._store, self._target, self._clock = config, site, store, target, clock
+        site.origin = store.notes.get("reading", [site.origin])[0]  # In case the site cannot be reached.
+        self.outcome = outcome
+        self.crawl = Crawl(config, site, store, self.outcome, clock)
+        self.edition = Edition(clock, self.crawl.ledger.get)
+        self._without_zone: set[str] = set()
+
+    def articles(self) -> list[Article]:
+        """Every candidate for the sitemap, known or new, once the crawl has ended in whatever way."""
+        if self._site.halted:
+            self.outcome.report(Severity.FAILURE, f"The run stopped because {self._site.halted}.")
+        if self._site.rest_until:
+            self._store.notes["rest_until"] = self._site.rest_until.isoformat(timespec="seconds")
+        self.crawl.ledger.commit()
+        self.crawl.knowledge.learn()
+        desk = Desk(self.crawl.ledger, self.crawl.knowledge, self._site, self._config, self._robots())
+        if desk.site_closed:
+            self.outcome.report(Severity.ATTENTION, f"Google cannot read the site: {desk.site_closed}.")
+        self._without_zone = desk.without_zone
+        return desk.articles(self._store)
+
+    def conclude(self) -> None:
+        """Record the pipelines' decisions, publish, and tell whoever is to be told."""
+        ledger, outcome, now = self.crawl.ledger, self.outcome, self._clock()
+        for url, (reason, detail) in self.edition.left_out.items():
+            ledger.decide(ledger.held(url), reason, detail)
+        for article in self.edition.articles:
+            ledger.decide(ledger.held(article.url), Reason.LISTED)
+        ledger.commit()
+
+        exported = self._export(now)
+        outcome.requests = self._site.requests
+        counts = Counter(record.reason for record in ledger.met.values() if record.reason not in _NO_PAGES)
+        outcome.left_out = {reason.value: count for reason, count in counts.most_common()}
+        self._remark()
+        robots = self._site.robots.get(self._site.origin)
+        deliver(
+            self._config,
+            self._store.notes,
+            outcome,
+            files=exported.files,
+            changed_urls=exported.changed_urls,
+            robots_sitemaps=robots.sitemaps if robots else None,
+            target=self._target,
+            now=now,
+            crawl_delay=robots.crawl_delay if robots else 0,
+        )
+        outcome.finished = self._clock()
+        with self._store.transaction():
+            self._store.add_run(outcome)
+            if not outcome.failed:
+                self._store.prune(now)
+
+    def _robots(self) -> Robots:
+        """The rules of the last run that reached the site."""
+        if self.crawl.reached_home and (robots := self._site.robots.get(self._site.origin)):
+            self._store.notes["robots"] = robots.text
+        return Robots(self._store.notes.get("robots", "").encode())
+
+    def _export(self, now: datetime) -> Exported:
+        home = f"{self._site.origin}/"
+        public_url = (self._config.public_url or home).removesuffix(NEWS_SITEMAP).removesuffix("/") + "/"
+        self.outcome.sitemap_url = public_url + NEWS_SITEMAP
+        if self.outcome.failed and "layout" not in self._store.notes:
+            return Exported()  # Any file that is there knows more than this state does.
+        name = self._config.name or self.crawl.knowledge.profile.name
+        if name is None:
+            name = urlsplit(home).netloc
+            self.outcome.report(Severity.NOTE, f"The site shows no name, so {name} stands in. Set `name`.")
+        to = Destination(target=self._target, name=name, home=home, public_url=public_url)
+        try:
+            return export(self.edition.articles, to, self._store, self.outcome, now)
+        except NewsmapError as error:
+            self.outcome.report(Severity.FAILURE, str(error))
+            self.outcome.listed = len(self._store.listed())
+            return Exported()
+
+    def _remark(self) -> None:
+        report, ledger = self.outcome.report, self.crawl.ledger
+        if self.outcome.removed >= MANY and self.outcome.removed > self.outcome.listed:
+            report(Severity.ATTENTION, f"{self.outcome.removed} stories left the sitemap before their time.")
+        if dates_alone := sum(article.url in self._without_zone for article in self.edition.articles):
+            report(
+                Severity.NOTE,
+                f"{dates_alone} stories show a time without a zone, so only the date is written. Set `timezone`.",
+            )
+        for url in sorted(ledger.requested):
+            record = ledger.meet(url)
+            if record.redated and record.published:
+                report(
+                    Severity.NOTE,
+                    f"{url} was re-dated. It keeps its first date, {record.published.isoformat()}.",
+                )
+        for url, warning in list(self.crawl.intake.warnings.items())[:1]:
+            report(Severity.NOTE, f"{url}: {warning}")

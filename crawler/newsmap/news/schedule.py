@@ -1,0 +1,59 @@
+"""When to look at a page or a list again."""
+
+from datetime import datetime, timedelta
+
+from newsmap_pipelines.clock import WINDOW
+from newsmap_pipelines.store.records import ListRecord
+
+# With a run every five minutes, a change then shows within 15 minutes and within 3 hours.
+SOONEST = timedelta(minutes=9)
+LATEST = timedelta(hours=2, minutes=45)
+FIRST_HOUR = timedelta(hours=1)
+
+PROMPT_RETRIES = 3
+LEAD_FOR = timedelta(days=3)  # A list that showed a story first is read on every run for so long.
+EVERY_RUN = 9  # Other fronts fill the lists of every run up to this number.
+HOURLY = timedelta(minutes=58)
+HOURLY_AT_ONCE = 30
+WALK_EVERY = timedelta(hours=6)  # For a story that was slipped in below the first page.
+
+
+def recheck_at(now: datetime, published: datetime, *, day_only: bool) -> datetime | None:
+    """When to read a story again, more rarely as it ages, or None once it is out of the window."""
+    age = now - published
+    if age > WINDOW:
+        return None
+    if age < timedelta(0):
+        return now + min(-age, LATEST)
+    if day_only:  # It may be in its first hour at any time of that day.
+        age -= timedelta(days=1)
+    return now + (SOONEST if age < FIRST_HOUR else min(age / 2, LATEST))
+
+
+def watch_at(now: datetime, first_seen: datetime) -> datetime | None:
+    """When to see whether a missing or unreadable page has become a story."""
+    age = now - first_seen
+    return now + min(max(age / 2, timedelta(minutes=4)), LATEST) if age < WINDOW else None
+
+
+def retry_at(now: datetime, failures: int) -> datetime | None:
+    """When to try a failed page again: on the next runs, then more rarely, and after some days never."""
+    if failures <= PROMPT_RETRIES:
+        return now
+    return now + min(SOONEST * 2 ** (failures - PROMPT_RETRIES - 1), LATEST) if failures < 30 else None
+
+
+def is_walk_due(record: ListRecord, now: datetime) -> bool:
+    """Whether to read a list to the end of the window, however little its first page has changed."""
+    return record.walked_at is None or now - record.walked_at >= WALK_EVERY
+
+
+def lists_due(lists: list[ListRecord], now: datetime) -> list[ListRecord]:
+    """Which known lists to read in this run. Of the regular ones, those that come first are preferred."""
+    leading = [each for each in lists if each.led_at and now - each.led_at < LEAD_FOR]
+    regular = [each for each in lists if each.regular and each not in leading]
+    has_fronts = any(each.kind == "front" and each.regular for each in lists)
+    room = EVERY_RUN - sum(each.kind == "front" and each.regular for each in leading)
+    fill = [each for each in regular if each.kind == "front" or not has_fronts][: max(room, 0)]
+    overdue = [each for each in regular if each not in fill and now - (each.read_at or now) >= HOURLY]
+    return [*leading, *fill, *sorted(overdue, key=lambda each: each.read_at or now)[:HOURLY_AT_ONCE]]
