@@ -10,6 +10,7 @@ from hashlib import sha256
 from typing import Any
 
 from newsmap.config import Config
+from newsmap.site import Site
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.outcome import Outcome, Severity
 from newsmap_pipelines.publish.alert import alert
@@ -77,7 +78,7 @@ def _notify(
     last = notes.get(_ANNOUNCED)
     changed = outcome.published and (outcome.files_changed or last not in (None, digest))
     news: dict[Service, Collection[str]] = {
-        service: [outcome.sitemap_url] if changed else [] for service in _sitemap_services(config, now)
+        service: [outcome.sitemap_url] if changed else [] for service in _sitemap_services(config, files, now)
     }
     if key := config.indexnow_key:
         news[IndexNow(config.indexnow_endpoint, key, target, _public_folder(outcome))] = changed_urls
@@ -90,10 +91,11 @@ def _public_folder(outcome: Outcome) -> str:
     return outcome.sitemap_url.rpartition("/")[0] + "/"
 
 
-def _sitemap_services(config: Config, now: datetime) -> list[Service]:
+def _sitemap_services(config: Config, files: Sequence[SitemapFile], now: datetime) -> list[Service]:
     services: list[Service] = [Ping(n, each.get_secret_value()) for n, each in enumerate(config.ping, 1)]
     if config.search_console_key:
-        site = config.search_console_property or f"{origin(config.site)}/"
+        # The articles show whether the site goes by its www or its bare name.
+        site = config.search_console_property or f"{origin(next(listed_urls(files), config.site))}/"
         services.append(SearchConsole(config.search_console_endpoint, config.search_console_key, site, now))
     return services
 
@@ -102,7 +104,7 @@ def _fetch(config: Config, outcome: Outcome, delay: float, url: str, limit: int)
     """GET a public file, following redirects only between the http, https and www forms of its host."""
     for _ in range(_MOST_REDIRECTS + 1):
         headers = {}
-        if origin(url) in map(origin, (config.site, outcome.site, *config.origins)):
+        if Site(config.site).admit_form(config.site, url):
             headers = _site_headers(config)
             outcome.requests += 1
             time.sleep(delay)

@@ -1,14 +1,18 @@
 """Starting real server programs on loopback."""
 
 import os
+import select
 import shutil
 import signal
 import socket
 import subprocess
+import threading
 import time
 from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
+
+from newsmap_pipelines.publish.web import NoAnswer
 
 
 def program(name):
@@ -29,7 +33,7 @@ def wait_for(condition, seconds=60):
     """The first true value of `condition`. A connection error counts as false."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
-        with suppress(OSError):
+        with suppress(OSError, NoAnswer):
             if value := condition():
                 return value
         time.sleep(0.05)
@@ -57,3 +61,26 @@ def running(command, *, port, folder, env=None):
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+@contextmanager
+def cut_off(port, *, after):
+    """Give the port of a relay to `port` that drops its one connection `after` so many bytes from the client."""
+
+    def relay():
+        with (
+            suppress(OSError),
+            listener.accept()[0] as near,
+            socket.create_connection(("127.0.0.1", port)) as far,
+        ):
+            left = after
+            while left > 0:
+                for source in select.select([near, far], [], [])[0]:
+                    if not (piece := source.recv(left if source is near else 2**16)):
+                        return
+                    (far if source is near else near).sendall(piece)
+                    left -= len(piece) if source is near else 0
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=relay, daemon=True).start()
+        yield listener.getsockname()[1]

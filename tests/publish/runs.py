@@ -55,7 +55,3 @@ class Runs:
 
     def remembered(self):
         return "\n".join(self.database.iterdump())
-
-
-def said(outcome):
-    return "\n".join(problem.message for problem in outcome.problems)

@@ -3,8 +3,9 @@ import pytest
 from newsmap.config.sources import load
 from newsmap.delivery import alert_failure
 from newsmap_pipelines.outcome import Severity
-from tests.publish.runs import Runs, said
+from tests.publish.runs import Runs
 from tests.publish.services import Webhook
+from tests.support.crawling import said
 
 DOWN = Severity.FAILURE, "The site is down."
 ODD = Severity.ATTENTION, "The template has changed."

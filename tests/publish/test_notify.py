@@ -6,9 +6,10 @@ from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.sitemap.shard import NEWS_FILES
 from tests.publish.programs import free_ports
-from tests.publish.runs import Runs, said
+from tests.publish.runs import Runs
 from tests.publish.services import Google, IndexNow, Ping
 from tests.publish.sets import SITE, stories
+from tests.support.crawling import said
 
 KEY = "0123-secret-key"
 A, B = f"{SITE}a/1", f"{SITE}a/2"

@@ -10,6 +10,7 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import given, settings
@@ -21,6 +22,7 @@ from newsmap_pipelines.publish.folder import draft_name
 from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.sitemap.shard import NEWS_FILES, NEWS_SITEMAP
+from tests.publish.programs import cut_off
 from tests.publish.sets import listed, stories
 
 SHARDS = [f"news-sitemap-{number}.xml" for number in (1, 2, 3)]
@@ -111,6 +113,7 @@ import os, sys
 from pydantic import SecretStr
 from newsmap_pipelines.publish import targets, upload
 from newsmap_pipelines.sitemap.shard import NEWS_FILES
+from tests.publish.programs import cut_off
 from tests.publish.sets import stories
 target = targets.open_target(sys.argv[1], SecretStr(os.environ["PASSWORD"]))
 while True:
@@ -244,3 +247,22 @@ def test_no_sequence_of_sets_ever_shows_fewer_stories_than_it_should(tmp_path_fa
 
         publish(Watched(target, look), stories(after))
         assert {path.name for path in folder.iterdir()} == as_dict(stories(after)).keys()
+
+
+@pytest.mark.system
+@pytest.mark.parametrize(("kind", "after"), [("sftp", 500_000), ("ftp", 300), ("ftps", 1500)])
+def test_a_dropped_connection_is_a_clear_failure_and_is_made_good(request, home, kind, after):
+    place = request.getfixturevalue(kind)
+    publish(place.target(), stories(2500))
+    direct, port = place.out, urlsplit(place.out).port
+    with cut_off(port, after=after) as relay:
+        if (known := home / ".ssh/known_hosts").exists():
+            known.write_text(known.read_text() + known.read_text().replace(f":{port} ", f":{relay} "))
+        place.out = direct.replace(f":{port}/", f":{relay}/")
+        with pytest.raises(NewsmapError, match=r"Publishing to .* failed: \w"):
+            publish(place.target(), stories(2500, wording="Corrected"))
+    assert len(listed(place.read)) == 2500
+    assert any(name.endswith(".tmp") for name in place.names())
+    place.out = direct
+    publish(place.target(), stories(2501))
+    assert contents(place) == as_dict(stories(2501))

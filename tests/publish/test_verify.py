@@ -2,8 +2,9 @@ import pytest
 
 from newsmap_pipelines.outcome import Severity
 from newsmap_pipelines.publish.placement import judge_placement
-from tests.publish.runs import Runs, said
+from tests.publish.runs import Runs
 from tests.publish.sets import stories
+from tests.support.crawling import said
 from tests.support.server import Reply, Server, redirect
 
 PATH = "/news-sitemap.xml"

@@ -12,7 +12,7 @@ from newsmap.watch.sites import Site, load_sites
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.outcome import Outcome
-from tests.publish.runs import said
+from tests.support.crawling import said
 
 
 def site(name="news", **settings):

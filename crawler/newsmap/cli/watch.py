@@ -1,3 +1,5 @@
+"""`newsmap watch`: runs on a schedule."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -48,7 +48,9 @@ async def run_once(site: Site, options: Sequence[str]) -> Outcome:
     stdout, stderr = output.result()
     with suppress(ValueError):
         return _OUTCOME.validate_python(json.loads(stdout))
-    return await _lost(site, started, _last_words(process.returncode or 0, stderr or b""))
+    status = process.returncode or 0
+    # A run that exits 1 has sent its own alert, or has only met another run at work.
+    return await _lost(site, started, _last_words(status, stderr or b""), alert=status != 1)
 
 
 async def _stop(process: Process, output: asyncio.Task[tuple[bytes, bytes]]) -> None:
@@ -66,9 +68,10 @@ def _last_words(status: int, stderr: bytes) -> str:
     return lines[-1].removeprefix("error: ") if lines else f"The run ended with status {status}."
 
 
-async def _lost(site: Site, started: datetime, message: str) -> Outcome:
+async def _lost(site: Site, started: datetime, message: str, *, alert: bool = True) -> Outcome:
     """The outcome of a run that could give none."""
-    await asyncio.to_thread(alert_failure, site.config, message)
+    if alert:
+        await asyncio.to_thread(alert_failure, site.config, message)
     outcome = Outcome(site=site.config.site, started=started, finished=system_clock())
     outcome.report(Severity.FAILURE, message)
     return outcome

@@ -7,18 +7,13 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import asdict, dataclass
 
-from newsmap.cli.terminal import complain, print_json, printable, stderr, stdout
+from newsmap.cli.summary import show_problems
+from newsmap.cli.terminal import print_json, printable, stderr, stdout
 from newsmap.watch.run import run_once
 from newsmap.watch.schedule import keep_running
 from newsmap.watch.sites import Site
-from newsmap_pipelines.outcome import Outcome, Severity
+from newsmap_pipelines.outcome import Outcome
 from newsmap_pipelines.publish.extras import needs_extra
-
-_LABELS = {
-    Severity.NOTE: ("note", "blue"),
-    Severity.ATTENTION: ("warning", "yellow"),
-    Severity.FAILURE: ("error", "red"),
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,9 +30,7 @@ class Display:
         elif outcome.published and not self.quiet:
             counts = f"{outcome.listed} listed, {outcome.new} new, {outcome.requests} requests"
             stdout.print(printable(f"{when} {site.name}: {counts}"))
-        for problem in outcome.problems:
-            if not (self.quiet and problem.severity is Severity.NOTE):
-                complain(f"{when} {site.name}: {problem.message}", *_LABELS[problem.severity])
+        show_problems(outcome, quiet=self.quiet, prefix=f"{when} {site.name}: ")
 
 
 async def watch(

@@ -1,5 +1,6 @@
 """A folder in an S3 bucket, at Amazon or any compatible store."""
 
+import logging
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -39,6 +40,7 @@ class S3Target:
 
     @contextmanager
     def connect(self) -> Iterator["_S3Folder"]:
+        logging.getLogger("botocore").setLevel(logging.WARNING)  # Its debug lines hold tokens and key ids.
         try:
             session = boto3.Session(profile_name=self._remote.user)
             with closing(session.client("s3", config=_CLIENT)) as client, ExitStack() as drafts:

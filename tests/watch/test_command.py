@@ -1,0 +1,97 @@
+"""`newsmap watch`, as a user runs it."""
+
+import json
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+
+import pytest
+
+from tests.publish.programs import free_ports, wait_for
+from tests.publish.services import Webhook
+from tests.support.process import newsmap
+from tests.support.server import Reply
+from tests.watch.paper import Paper, headlines
+from tests.watch.test_server import get
+
+
+@contextmanager
+def watching(*arguments, cwd):
+    command = [sys.executable, "-m", "newsmap", "watch", "--every=1s", *map(str, arguments)]
+    with subprocess.Popen(
+        command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def next_status(process, wanted):
+    for _ in range(5):
+        if json.loads(process.stdout.readline())["exit_status"] == wanted:
+            return
+    pytest.fail(f"no run exited {wanted}")
+
+
+def test_it_outlives_failed_runs_and_alerts_once_each_way(tmp_path):
+    with Paper() as paper, Webhook() as hook:
+        (tmp_path / "newsmap.toml").write_text(f'url = "{paper.url}"\nalert_webhook = "{hook.origin}"')
+        with watching("--json", cwd=tmp_path) as process:
+            next_status(process, 0)
+            pages, paper.pages = paper.pages, {"/": Reply(status=404)}
+            next_status(process, 1)
+            next_status(process, 1)
+            paper.pages = pages
+            paper.add()
+            next_status(process, 0)
+        assert process.returncode == 0
+    assert [message["status"] for message in hook.accepted] == ["failed", "healthy"]
+    assert headlines((tmp_path / "sitemaps/news-sitemap.xml").read_bytes()) == paper.headlines
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_stops_it_and_its_run_quietly(tmp_path, stop):
+    with Paper() as paper, Webhook() as hook:
+        home, asked, release = paper.pages["/"], threading.Event(), threading.Event()
+        paper.pages["/"] = lambda _: (asked.set(), release.wait(60), home)[-1]
+        (tmp_path / "newsmap.toml").write_text(f'alert_webhook = "{hook.origin}"')
+        with watching(paper.url, "--quiet", cwd=tmp_path) as process:
+            assert asked.wait(60)
+            process.send_signal(stop)
+            threading.Timer(0.5, release.set).start()
+            assert process.communicate(timeout=60) == ("", "")
+        assert (process.returncode, hook.requests) == (0, [])
+        assert newsmap("crawl", paper.url, cwd=tmp_path).returncode == 0
+
+
+@pytest.mark.system
+def test_two_sites_are_served_and_verified(tmp_path):
+    [port] = free_ports(1)
+    server = f"http://127.0.0.1:{port}"
+    with Paper("Post", 2) as post, Paper("Courier", 3) as courier:
+        folders = {paper: paper.url.replace("http:/", server) for paper in (post, courier)}
+        for paper, public in folders.items():
+            (tmp_path / paper.name).mkdir()
+            (tmp_path / paper.name / "newsmap.toml").write_text(
+                f'url = "{paper.url}"\npublic_url = "{public}"'
+            )
+            paper.pages["/robots.txt"] = f"Sitemap: {public}news-sitemap.xml"
+        arguments = ["--config=Post/newsmap.toml", "--config=Courier/newsmap.toml", f"--serve={port}"]
+        with watching(*arguments, "--quiet", "--stale-after=1h", cwd=tmp_path) as process:
+            wait_for(lambda: get(f"{server}/healthz").ok)
+            for paper, public in folders.items():
+                assert headlines(get(f"{public}news-sitemap.xml").body) == paper.headlines
+            process.terminate()
+            assert process.communicate(timeout=60) == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [([], "Name the site"), (["--every=5"], "with its unit"), (["127.0.0.1:1", "--out=gs://x"], "s3://")],
+)
+def test_a_mistake_stops_it_at_the_start(tmp_path, arguments, words):
+    result = newsmap("watch", *arguments, cwd=tmp_path)
+    assert (result.returncode, words in result.stderr) == (2, True)

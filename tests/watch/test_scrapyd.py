@@ -1,0 +1,86 @@
+"""Two Scrapyd nodes that know newsmap only from its egg, run as the page on many sites describes."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from lxml import etree
+
+from tests.publish.programs import free_ports, running, wait_for
+from tests.watch.paper import Paper, headlines
+from tests.watch.test_server import get
+
+pytestmark = pytest.mark.system
+ROOT = Path(__file__).parents[2]
+
+
+def python_without_newsmap(folder):
+    """An installed newsmap would shadow the egg, so this has links to the other packages alone."""
+    venv.create(folder, symlinks=True)
+    [packages] = folder.glob("lib/*/site-packages")
+    for entry in Path(sysconfig.get_path("purelib")).iterdir():
+        if "newsmap" not in entry.name:
+            (packages / entry.name).symlink_to(entry)
+    python = folder / "bin/python"
+    assert subprocess.run([python, "-c", "import newsmap"], cwd=folder, capture_output=True).returncode
+    return python
+
+
+def deploy(clone, nodes):
+    clone.mkdir()
+    for name in ("crawler", "pipelines"):
+        shutil.copytree(ROOT / name, clone / name, ignore=shutil.ignore_patterns("__pycache__", "*.egg-info"))
+    for name in ("pyproject.toml", "README.md", "scrapy.cfg"):
+        shutil.copy(ROOT / name, clone)
+    with (clone / "scrapy.cfg").open("a") as config:
+        config.writelines(f"\n[deploy:node{n}]\nurl = {node}/\n" for n, node in enumerate(nodes))
+    command = [sys.executable, "-m", "scrapyd_client.deploy", "--deploy-all-targets"]
+    result = subprocess.run(command, cwd=clone, capture_output=True, text=True, timeout=120)
+    assert result.stdout.count('"status": "ok"') == len(nodes), result.stdout + result.stderr
+
+
+def schedule_and_wait(folder, node, finished):
+    """Run the page's own cron script on a node, until it has `finished` so many jobs in all."""
+    [script] = re.findall(r"```sh\n(#!.*?)```", (ROOT / "docs/many-sites.md").read_text(), re.S)
+    script = script.replace("/srv/newsmap", str(folder)).replace("http://127.0.0.1:6800", node)
+    subprocess.run(["sh", "-c", script], check=True)
+    wait_for(lambda: json.loads(get(f"{node}/daemonstatus.json").body)["finished"] == finished, 120)
+
+
+def test_two_nodes_keep_four_sites_exact(tmp_path, schema):
+    python = python_without_newsmap(tmp_path / "venv")
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | {
+        "HOME": str(tmp_path)
+    }
+    with ExitStack() as stack:
+        nodes, papers = {}, {}
+        for port in free_ports(2):
+            (folder := tmp_path / f"node-{port}").mkdir()
+            (folder / "scrapyd.conf").write_text(f"[scrapyd]\nhttp_port = {port}\npoll_interval = 0.2\n")
+            stack.enter_context(running([python, "-m", "scrapyd"], port=port, folder=folder, env=env))
+            nodes[folder] = f"http://127.0.0.1:{port}"
+            for name in ("post", "evening courier"):
+                (home := folder / "sites" / name).mkdir(parents=True)
+                papers[home] = stack.enter_context(Paper(name, stories=2 + len(papers)))
+                (home / "newsmap.toml").write_text(f'url = "{papers[home].url}"')
+        for version in (1, 2):
+            deploy(tmp_path / f"clone-{version}", list(nodes.values()))
+            for folder, node in nodes.items():
+                schedule_and_wait(folder, node, finished=2 * version)
+            for home, paper in papers.items():
+                logs = [log.read_text() for log in home.parents[1].glob("logs/**/*.log")]
+                assert not any("ERROR" in log for log in logs), logs
+                sitemap = (home / "sitemaps/news-sitemap.xml").read_bytes()
+                assert headlines(sitemap) == paper.headlines
+                schema.assertValid(etree.fromstring(sitemap))
+                paper.add()
+    for paper in papers.values():
+        assert paper.paths.count("/news/harbour-story-0") == 1, "the state outlives a new egg"
