@@ -50,10 +50,8 @@ def copy_of(url: str, headline: str, canonical: str | None, lookup: Lookup) -> s
     plainer = url
     while plainer := original_of(plainer) or "":
         target = _landing(plainer, lookup)
-        if target != url and (seen := lookup(target)) and seen.canonical != url and seen.headline:
-            # Later pages often add "page 2" to the headline.
-            if headline.casefold().startswith(seen.headline.casefold()) and seen.reason is not Reason.LISTING:
-                return target
+        if target != url and (seen := lookup(target)) and seen.canonical != url and _heads(seen, headline):
+            return target
     return None
 
 
@@ -68,6 +66,13 @@ def story_key(headline: str, published: datetime | date | None, fingerprint: str
 def rank(url: str) -> tuple[bool, int, int, str]:
     """Sorts the addresses of one story, the best first: no copy's form, few parameters, short."""
     return original_of(url) is not None, url.count("="), len(url), url
+
+
+def _heads(original: Seen, headline: str) -> bool:
+    """Whether `headline` is the original's, perhaps with "page 2" after it."""
+    if not original.headline or original.reason in (Reason.LISTING, Reason.NOT_ARTICLE):
+        return False
+    return headline.casefold().startswith(original.headline.casefold())
 
 
 def _landing(url: str, lookup: Lookup) -> str:

@@ -22,7 +22,7 @@ class DedupePipeline(Stage):
         return item
 
     def _must_stand_in(self, url: str, original: str) -> bool:
-        """A listed story stays until its new canonical page has been read: a failed request removes nothing."""
+        """A listed story stays until its new canonical page has been read. A failure removes nothing."""
         copy, target = self.edition.lookup(url), self.edition.lookup(original)
         unread = (Reason.FAILED, Reason.BLOCKED, Reason.UNVISITED, Reason.OVER_BUDGET)
         return bool(copy and target and copy.reason is Reason.LISTED and target.reason in unread)

@@ -38,12 +38,12 @@ def command(
         urls=urls,
     )
 
-    from newsmap.cli.summary import show
+    from newsmap.cli.summary import news_summary, show
     from newsmap.runner import run
     from newsmap.spiders.news import NewsSpider
 
     start_logging(verbose=verbose)
     with progress(quiet=quiet) as show_progress:
         outcome = run(NewsSpider, config=config, recheck=recheck, show_progress=show_progress).outcome
-    show(outcome, as_json=as_json, quiet=quiet)
+    show(outcome, news_summary(outcome), as_json=as_json, quiet=quiet)
     raise typer.Exit(outcome.exit_status)

@@ -12,11 +12,11 @@ _LABELS = {
 }
 
 
-def show(outcome: Outcome, *, as_json: bool = False, quiet: bool = False) -> None:
+def show(outcome: Outcome, summary: list[str], *, as_json: bool = False, quiet: bool = False) -> None:
     if as_json:
         print_json(asdict(outcome) | {"exit_status": outcome.exit_status})
     elif not quiet:
-        for line in summary(outcome):
+        for line in summary:
             stdout.print(printable(line))
     show_problems(outcome, quiet=quiet)
 
@@ -27,7 +27,7 @@ def show_problems(outcome: Outcome, *, quiet: bool = False, prefix: str = "") ->
             complain(prefix + problem.message, *_LABELS[problem.severity])
 
 
-def summary(outcome: Outcome) -> list[str]:
+def news_summary(outcome: Outcome) -> list[str]:
     if not outcome.published:
         return [f"Nothing was published. Requests made: {outcome.requests}."]
     changes = f"{outcome.new} new, {outcome.expired} expired" + (

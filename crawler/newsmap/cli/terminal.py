@@ -54,4 +54,4 @@ def start_logging(*, verbose: bool) -> None:
     """With `verbose`, log newsmap's decisions. Problems reach the user through a run's outcome instead."""
     handler = _LogHandler(logging.INFO if verbose else logging.CRITICAL)
     handler.addFilter(lambda record: record.name.startswith("newsmap") or record.levelno >= logging.ERROR)
-    logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[handler], force=True)
+    logging.basicConfig(level=handler.level, format="%(message)s", handlers=[handler], force=True)

@@ -78,12 +78,20 @@ def shape(url: str) -> str:
     N stands for a number, S for a slug and w for a word. A query gives its script and parameter names.
     """
     path, _, query = path_and_query(url).partition("?")
+    if is_index(url):
+        return "index"
     if query:
         return series(path) + "?" + "&".join(pair.partition("=")[0] for pair in query.split("&"))
     kinds = (
         "N" if part.isdigit() else "S" if _SLUG.search(part) else "w" for part in path.split("/") if part
     )
     return "/" + "/".join(kinds)
+
+
+def family(url: str) -> str:
+    """Its shape and its first folder, which tell `/topics/flood-plan-2030` from `/sport/late-goal-wins-cup`."""
+    folders = path_and_query(url).partition("?")[0].strip("/").split("/")[:-1]
+    return f"{series(''.join(folders[:1]))} {shape(url)}"
 
 
 def series(url: str) -> str:

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import accumulate, islice
 
 from lxml.html import HtmlElement
 
@@ -90,24 +90,61 @@ def _stand_ins(root: HtmlElement) -> Iterator[str | None]:
 
 
 def _groups(anchors: list[tuple[HtmlElement, Link]]) -> Iterator[Group]:
-    kinds = {link.url: ("index " if is_index(link.url) else "") + shape(link.url) for _, link in anchors}
-    held: defaultdict[tuple[HtmlElement, str], set[str]] = defaultdict(set)
+    links = [link for _, link in anchors]
+    headlines = _headlines(anchors)
+    # How many headlines precede each link. Those between the teasers of a list are their tags and authors.
+    headlines_before = list(accumulate(link.url in headlines for link in links))
+    for (box, kind), positions in _boxes(anchors, headlines).items():
+        urls = tuple(dict.fromkeys(links[each].url for each in positions))
+        lineage = [box, *box.iterancestors()]
+        group = Group(urls, f"{'<'.join(map(_style, lineage[:3]))} {kind}")
+        if urls[0] in headlines:
+            yield replace(group, teasers=True)
+        elif any(each.tag == "nav" for each in lineage):
+            yield group
+        elif is_index(urls[0]) or _is_strewn([headlines_before[each] for each in positions]):
+            yield replace(group, indexes=True)
+        else:
+            yield replace(
+                group, teasers=kind.endswith("S") or (len(headlines) < _GROUP_SIZE and kind[-1] not in "w/")
+            )
+
+
+def _headlines(anchors: list[tuple[HtmlElement, Link]]) -> set[str]:
+    """The links with a long text, and those with a short one that are set in the same way."""
+    styles = defaultdict(list)
     for element, link in anchors:
-        for box in islice(element.iterancestors(), _BOX_DEPTH):
+        styles[tuple(map(_style, (element, *islice(element.iterancestors(), 3))))].append(link)
+    alike = (
+        links for links in styles.values() if sum(link.is_headline for link in links) * 3 >= len(links) * 2
+    )
+    return {link.url for _, link in anchors if link.is_headline} | {
+        link.url for links in alike for link in links
+    }
+
+
+def _style(element: HtmlElement) -> str:
+    return f"{element.tag!s}.{''.join(element.get('class', '').split()[:1])}"
+
+
+def _is_strewn(headlines_before: list[int]) -> bool:
+    return len(set(headlines_before)) >= _GROUP_SIZE
+
+
+def _boxes(
+    anchors: list[tuple[HtmlElement, Link]], headlines: set[str]
+) -> dict[tuple[HtmlElement, str], list[int]]:
+    """The positions of the links, by box and by kind: headline or not, and the shape of the address."""
+    kinds = {link.url: "headline " * (link.url in headlines) + shape(link.url) for _, link in anchors}
+    around = [list(islice(element.iterancestors(), _BOX_DEPTH)) or [element] for element, _ in anchors]
+    held: defaultdict[tuple[HtmlElement, str], set[str]] = defaultdict(set)
+    for (_, link), boxes in zip(anchors, around, strict=True):
+        for box in boxes:
             held[box, kinds[link.url]].add(link.url)
 
-    members: defaultdict[tuple[HtmlElement, str], list[Link]] = defaultdict(list)
-    for element, link in anchors:
-        kind, boxes = kinds[link.url], list(islice(element.iterancestors(), _BOX_DEPTH)) or [element]
+    positions = defaultdict(list)
+    for position, ((_, link), boxes) in enumerate(zip(anchors, around, strict=True)):
+        kind = kinds[link.url]
         box = next((box for box in boxes if len(held[box, kind]) >= _GROUP_SIZE), boxes[-1])
-        members[box, kind].append(link)
-
-    for (box, kind), links in members.items():
-        urls = tuple(dict.fromkeys(link.url for link in links))
-        headlines = {link.url for link in links if link.is_headline}
-        lineage = [box, *box.iterancestors()]
-        place = "<".join(f"{each.tag!s}.{''.join(each.get('class', '').split()[:1])}" for each in lineage[:3])
-        in_menu = any(each.tag == "nav" for each in lineage)
-        index = kind.startswith("index")
-        teasers = len(headlines) * 2 > len(urls) or (not index and not in_menu and kind[-1] not in "w/")
-        yield Group(urls, f"{place} {kind}", teasers=teasers, indexes=index and not in_menu and not teasers)
+        positions[box, kind].append(position)
+    return positions

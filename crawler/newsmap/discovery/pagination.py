@@ -27,7 +27,7 @@ _ONWARD_TEXT = re.compile(
 
 
 def is_pager(link: Link) -> bool:
-    """Whether it is one of "1 2 3 … 417 Next". On old sites, `?page=12` may as well be a story or a section."""
+    """Whether it is one of "1 2 3 … 417 Next". On old sites, `?page=12` may as well be a story."""
     is_labelled_so = _says_onward(link) or _PAGER_TEXT.fullmatch(link.text)
     return bool(is_labelled_so) and _page_number(link.url) is not None
 

@@ -35,9 +35,8 @@ class Crawl:
 
     def steps(self, urls: list[str] | None, *, recheck: bool) -> Steps[None]:
         """Explore the site, or read `urls` instead."""
-        if self._is_resting() or (home := (yield from self._open())) is None:
+        if (home := (yield from self.open())) is None:
             return
-        self.reached_home = True
         try:
             if urls is None:
                 yield from self._explore(home, recheck=recheck)
@@ -62,7 +61,10 @@ class Crawl:
             return True
         return False
 
-    def _open(self) -> Steps[Look | None]:
+    def open(self) -> Steps[Look | None]:
+        """Read the home page, or report why the site cannot be crawled."""
+        if self._is_resting():
+            return None
         answers = yield from open_home(self._site, self._config.site)
         if answers[-1].reason is None:
             answers += yield from self._try_canonical_form(answers[-1])
@@ -76,7 +78,8 @@ class Crawl:
             self._outcome.report(
                 Severity.FAILURE, f"The home page {home.url} is {home.reason}: {home.detail}."
             )
-        return None if self._outcome.failed else home
+        self.reached_home = not self._outcome.failed
+        return home if self.reached_home else None
 
     def _try_canonical_form(self, home: Answer) -> Steps[list[Answer]]:
         """A site that answers in several forms names the one that it wants listed."""
@@ -108,7 +111,7 @@ class Crawl:
         yield from survey.take_detours(self.ledger.now - datetime.fromisoformat(last) if last else None)
         self.ledger.commit()
         with self._store.transaction():  # Only now, so that a run that is cut short is made up for.
-            self._store.lists.save(survey.walker.lists.values())
+            self._store.lists.save(survey.records())
             self._store.notes["surveyed_at"] = self.ledger.now.isoformat()
         for trap in sorted(survey.walker.traps):
             self._outcome.report(

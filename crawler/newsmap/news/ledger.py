@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from newsmap.config import Config
 from newsmap.config.reading import ReadingSettings
-from newsmap.discovery.addresses import date_in, endless, is_action, is_asset, is_calendar, shape
+from newsmap.discovery.addresses import date_in, endless, family, is_action, is_asset, is_calendar, shape
 from newsmap.fetching import MAX_REDIRECTS
 from newsmap.robots import AGENT
 from newsmap.site import Site
@@ -20,6 +20,7 @@ from newsmap_pipelines.urls import origin
 UNREAD = frozenset({Reason.UNVISITED, Reason.LOOKS_OLD, Reason.OVER_BUDGET})
 LISTS = frozenset({Reason.LISTING, Reason.NOT_ARTICLE, Reason.FEED, Reason.SITEMAP})
 HINT_MARGIN = timedelta(days=1)  # A date in an address, a feed or a sitemap may be in any zone.
+_WORDY = ("/", "/w", "/w/w", "index")  # Sections and tags have these shapes, even where a story does too.
 _ZONE_MARGIN = timedelta(hours=14)
 _FAR_FUTURE = timedelta(days=31)
 
@@ -39,7 +40,7 @@ class Ledger:
         self.requested: set[str] = set()
         self._store, self._site, self._config = store, site, config
         stories = store.pages.where("counts_from IS NOT NULL ORDER BY counts_from DESC LIMIT 50")
-        self.story_shapes = {shape(story.url) for story in stories}
+        self._story_forms = {form(story.url) for story in stories for form in (shape, family)}
         self._addresses_mislead = False
         """Whether a fresh story has turned up under an address with an old date."""
         self._records: dict[str, PageRecord] = {}
@@ -73,7 +74,7 @@ class Ledger:
         if record.url in self.met:
             self.met[record.url] = record
         if record.counts_from:
-            self.story_shapes.add(shape(record.url))
+            self._story_forms.update((shape(record.url), family(record.url)))
             self._addresses_mislead |= (
                 self.has_old_address(record.url) and record.counts_from > self.now - WINDOW
             )
@@ -90,7 +91,7 @@ class Ledger:
     def expect(self, urls: Iterable[str]) -> None:
         """Mark the links that have just turned up where stories do, under addresses like theirs."""
         for record in map(self.meet, urls):
-            if record.reason in UNREAD and shape(record.url) in self.story_shapes:
+            if record.reason in UNREAD and self.is_like_a_story(record.url):
                 record.expected = True
                 self.save(record)
 
@@ -127,6 +128,12 @@ class Ledger:
         """Whether `url` leads to a story of any age, as far as is known."""
         record = self.landing(url)
         return record.counts_from is not None or record.reason is Reason.LOOKS_OLD
+
+    def is_like_a_story(self, url: str, *, strictly: bool = False) -> bool:
+        """Whether known stories have addresses of its shape or, strictly, of its family."""
+        if shape(url) in _WORDY:
+            return False
+        return family(url) in self._story_forms if strictly else shape(url) in self._story_forms
 
     def is_fresh(self, url: str) -> bool:
         """Whether `url` is known to lead to a story in or near the window, be it listed or not."""
@@ -174,7 +181,7 @@ class Ledger:
             return Reason.NOT_ARTICLE, "its address is for logging in, replying or the like"
         if endless(url):
             return Reason.TRAP, "its address keeps growing"
-        if is_calendar(url) and (day := date_in(url)):
-            if self.has_old_address(url) or day > (self.now + _FAR_FUTURE).date():
-                return Reason.TRAP, "it is a calendar page outside the window"
+        day = date_in(url) if is_calendar(url) else None
+        if day and (self.has_old_address(url) or day > (self.now + _FAR_FUTURE).date()):
+            return Reason.TRAP, "it is a calendar page outside the window"
         return None

@@ -2,7 +2,6 @@
 
 from itertools import islice
 
-from newsmap.discovery.addresses import shape
 from newsmap.fetching import Steps, Visit
 from newsmap.news.intake import GONE, UNREADABLE, Intake, Look
 from newsmap.news.ledger import Ledger
@@ -107,7 +106,7 @@ class Rechecker:
             if record.url in self._ledger.requested or self._ledger.objection(record.url):
                 continue
             if record.counts_from is None:
-                if record.failures or shape(record.url) in self._ledger.story_shapes:
+                if record.failures or self._ledger.is_like_a_story(record.url):
                     watched.append(record)
             elif record.counts_from >= now - WINDOW and not _is_moot(record):
                 stories.append(record)

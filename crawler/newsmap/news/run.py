@@ -26,10 +26,8 @@ _NO_PAGES = (Reason.LISTED, Reason.FEED, Reason.SITEMAP)
 
 
 class NewsRun:
-    def __init__(
-        self, config: Config, site: Site, store: NewsStore, target: Target, outcome: Outcome, clock: Clock
-    ) -> None:
-        self._config, self._site, self._store, self._target, self._clock = config, site, store, target, clock
+    def __init__(self, config: Config, site: Site, store: NewsStore, outcome: Outcome, clock: Clock) -> None:
+        self._config, self._site, self._store, self._clock = config, site, store, clock
         site.origin = store.notes.get("reading", [site.origin])[0]  # In case the site cannot be reached.
         self.outcome = outcome
         self.crawl = Crawl(config, site, store, self.outcome, clock)
@@ -50,16 +48,20 @@ class NewsRun:
         self._without_zone = desk.without_zone
         return desk.articles(self._store)
 
-    def conclude(self) -> None:
-        """Record the pipelines' decisions, publish, and tell whoever is to be told."""
-        ledger, outcome, now = self.crawl.ledger, self.outcome, self._clock()
+    def record_decisions(self) -> None:
+        """Store what the pipelines made of each article."""
+        ledger = self.crawl.ledger
         for url, (reason, detail) in self.edition.left_out.items():
             ledger.decide(ledger.held(url), reason, detail)
         for article in self.edition.articles:
             ledger.decide(ledger.held(article.url), Reason.LISTED)
         ledger.commit()
 
-        exported = self._export(now)
+    def conclude(self, target: Target) -> None:
+        """Publish, and tell whoever is to be told."""
+        ledger, outcome, now = self.crawl.ledger, self.outcome, self._clock()
+        self.record_decisions()
+        exported = self._export(target, now)
         outcome.requests = self._site.requests
         counts = Counter(record.reason for record in ledger.met.values() if record.reason not in _NO_PAGES)
         outcome.left_out = {reason.value: count for reason, count in counts.most_common()}
@@ -72,7 +74,7 @@ class NewsRun:
             files=exported.files,
             changed_urls=exported.changed_urls,
             robots_sitemaps=robots.sitemaps if robots else None,
-            target=self._target,
+            target=target,
             now=now,
             crawl_delay=robots.crawl_delay if robots else 0,
         )
@@ -88,7 +90,7 @@ class NewsRun:
             self._store.notes["robots"] = robots.text
         return Robots(self._store.notes.get("robots", "").encode())
 
-    def _export(self, now: datetime) -> Exported:
+    def _export(self, target: Target, now: datetime) -> Exported:
         home = f"{self._site.origin}/"
         public_url = (self._config.public_url or home).removesuffix(NEWS_SITEMAP).removesuffix("/") + "/"
         self.outcome.sitemap_url = public_url + NEWS_SITEMAP
@@ -98,7 +100,8 @@ class NewsRun:
         if name is None:
             name = urlsplit(home).netloc
             self.outcome.report(Severity.NOTE, f"The site shows no name, so {name} stands in. Set `name`.")
-        to = Destination(target=self._target, name=name, home=home, public_url=public_url)
+        self._store.notes.update(name=name, out=None if "://" in self._config.out else self._config.out)
+        to = Destination(target=target, name=name, home=home, public_url=public_url)
         try:
             return export(self.edition.articles, to, self._store, self.outcome, now)
         except NewsmapError as error:
@@ -113,7 +116,7 @@ class NewsRun:
         if dates_alone := sum(article.url in self._without_zone for article in self.edition.articles):
             report(
                 Severity.NOTE,
-                f"{dates_alone} stories show a time without a zone, so only the date is written. Set `timezone`.",
+                f"{dates_alone} stories show no time zone, so only their date is written. Set `timezone`.",
             )
         for url in sorted(ledger.requested):
             record = ledger.meet(url)

@@ -12,6 +12,7 @@ from newsmap.discovery.sources import Entry, Source
 from newsmap.news.intake import Look
 from newsmap.news.ledger import Ledger
 
+CROWD = 16  # More lists than this in one box are tags and no sections.
 _MAJOR = 8  # A group of so many links counts, however long the others are.
 
 
@@ -58,12 +59,18 @@ def _front(look: Look, ledger: Ledger, home: Links) -> Sheet:
     onward = next_page(look.url, candidates)
     # "More news" on the home page is as likely a front of its own, so it stays among the groups.
     paging = {link.url for link in look.links.all if is_pager(link)} | (set() if is_home else {onward})
-    groups = [
-        replace(each, urls=tuple(url for url in each.urls if url not in paging)) for each in look.links.groups
-    ]
+    groups = [_without(paging, group, ledger) for group in look.links.groups]
     groups.append(Group(look.links.stand_ins, "stand-in", teasers=True))
-    groups.sort(key=lambda group: (not group.teasers, 0 if group.teasers else len(group.urls) > 2 * _MAJOR))
+    groups.sort(key=lambda group: 0 if group.teasers else 1 if len(group.urls) <= CROWD else 2)
     return Sheet(look.url, "front", tuple(group for group in groups if group.urls), onward)
+
+
+def _without(paging: set[str | None], group: Group, ledger: Ledger) -> Group:
+    """`group` less its links to later pages. It counts as teasers if its addresses are like known stories'."""
+    urls = tuple(url for url in group.urls if url not in paging)
+    if urls and ledger.is_like_a_story(urls[0], strictly=group.indexes):
+        return Group(urls, group.place, teasers=True)
+    return replace(group, urls=urls)
 
 
 def _sitemap(url: str, source: Source, ledger: Ledger) -> Sheet:

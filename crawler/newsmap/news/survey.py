@@ -1,4 +1,4 @@
-"""The order in which a run looks for news: feeds, the home page, the fronts, sitemaps, and last the detours."""
+"""The order in which a run looks for news: feeds, the home page, the fronts, sitemaps, then detours."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -35,7 +35,11 @@ class Survey:
         self._reader, self._ledger, self._store = reader, ledger, store
         self._site, self._config, self._home = site, config, home
         self._known = {each.url: each for each in store.lists.where()}
+        self._noted: dict[str, ListRecord] = {}
         self.walker = Walker(reader, ledger, store, home)
+
+    def records(self) -> list[ListRecord]:
+        return [*self._noted.values(), *self.walker.records()]
 
     def find_news(self) -> Steps[None]:
         # A feed comes first because it gives the times. Sitemaps come last because they are heavy: they are
@@ -46,7 +50,8 @@ class Survey:
         yield from self._take(self._home, HOME)
 
         order = {link.url: place for place, link in reversed(list(enumerate(self._home.links.all)))}
-        known = sorted(self._known.values(), key=lambda each: order.get(each.url, len(self._home.links.all)))
+        others = (each for each in self._known.values() if each.url != self._home.url)
+        known = sorted(others, key=lambda each: order.get(each.url, len(self._home.links.all)))
         for record in sorted(
             schedule.lists_due(known, self._ledger.now), key=lambda each: each.kind == "sitemap"
         ):
@@ -101,7 +106,7 @@ class Survey:
         if known and not look.is_list and not look.failed:
             is_unchanged = look.reason is None and look.url == record.url
             changes = {} if is_unchanged else {"regular": False, "led_at": None}
-            self.walker.lists[url] = replace(known, read_at=self._ledger.now, **changes)  # type: ignore[arg-type]
+            self._noted[url] = replace(known, read_at=self._ledger.now, **changes)  # type: ignore[arg-type]
         yield from self._take(look, patience, nesting)
 
     def _take(self, look: Look, patience: int, nesting: int = 0) -> Steps[None]:
@@ -117,7 +122,7 @@ class Survey:
         )
         if self._reader.failures == failures:
             record.etag, record.last_modified = look.etag, look.last_modified
-        self.walker.lists[look.url] = record
+        self._noted[look.url] = record
 
     def _children_to_read(self, entries: Iterable[Entry]) -> list[str]:
         """The sitemaps of an index that may hold news that is not known yet, the most likely first."""

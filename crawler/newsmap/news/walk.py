@@ -17,14 +17,13 @@ from newsmap.news.detours import Detours
 from newsmap.news.intake import Look
 from newsmap.news.ledger import Ledger
 from newsmap.news.reader import Reader
-from newsmap.news.sheets import Sheet, sheet_of, without_old_tail
+from newsmap.news.sheets import CROWD, Sheet, sheet_of, without_old_tail
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.news import NewsStore
 from newsmap_pipelines.store.records import ListRecord
 
 HOME, FRONT, ASIDE = 24, 5, 2
 _HANDED_DOWN = {HOME: FRONT, FRONT: ASIDE}
-CROWD = 16  # More lists than this in one box are tags and no sections.
 BATCH = 16
 ENOUGH = 3  # So many old or known stories show that the news has ended.
 BLANK_PAGES = 3  # So many pages in a row without any story are a trap.
@@ -34,11 +33,12 @@ BLANK_PAGES = 3  # So many pages in a row without any story are a trap.
 class _Walk:
     """One list, through its pages."""
 
+    kind: str
     patience: int
     before: set[str] | None
     """The digests of the links that it had last time, if it is known."""
     seen: set[str] = field(default_factory=set)
-    found: int = 0
+    found: set[str] = field(default_factory=set)
 
     def had(self, url: str) -> bool:
         return self.before is not None and _digest(url) in self.before
@@ -48,33 +48,33 @@ class Walker:
     def __init__(self, reader: Reader, ledger: Ledger, store: NewsStore, home: Look) -> None:
         self._reader, self._ledger, self._store, self._home = reader, ledger, store, home
         self._on_home = {url for group in home.links.groups if not group.indexes for url in group.urls}
+        self._on_home.update(home.links.feeds, home.links.stand_ins)
         self._boilerplate = {group.urls for group in home.links.groups}
         self._misses: Counter[str] = Counter()
+        self._walked: list[tuple[ListRecord, _Walk]] = []
         self.detours = Detours()
-        self.lists: dict[str, ListRecord] = {}
-        """What to remember of each list, once the run has followed them all."""
         self.traps: set[str] = set()
 
     def walk(self, look: Look, patience: int) -> Steps[None]:
         """Follow the links of the list in `look` that are new, and its later pages while they are too."""
         first = sheet = sheet_of(look, self._ledger, self._home.links)
         record = self._store.lists.get(look.url) or ListRecord(url=look.url, kind=sheet.kind)
-        walk = _Walk(patience, None if record.links is None else set(record.links.split()))
+        walk = _Walk(sheet.kind, patience, None if record.links is None else set(record.links.split()))
         in_full = schedule.is_walk_due(record, self._ledger.now)
         failures, blanks = self._reader.failures, 0
         while True:
             for group in sheet.groups:
                 yield from self._follow_group(group, sheet, walk)
-            blanks = blanks + 1 if walk.before is None and not self._has_own_stories(sheet) else 0
-            if not self._goes_on(sheet, walk, blanks, in_full=in_full) or sheet.next_page is None:
-                break
+            blanks = blanks + 1 if walk.before is None and self._is_blank(sheet) else 0
+            goes_on = self._goes_on(sheet, walk, blanks, in_full=in_full)
             walk.seen |= sheet.urls
+            if not goes_on or sheet.next_page is None:
+                break
             if not (later := (yield from self._reader.read_one(sheet.next_page))).is_list:
                 break
             sheet = sheet_of(later, self._ledger, self._home.links)
 
         record = replace(record, kind=first.kind, regular=self._is_regular(look, first))
-        record.led_at = self._ledger.now if walk.found else record.led_at
         record.read_at = self._ledger.now
         if self._reader.failures == failures:  # Otherwise the next run takes the same links for new.
             record.links = " ".join(map(_digest, sorted(first.urls)))
@@ -82,7 +82,22 @@ class Walker:
             record.walked_at = self._ledger.now if in_full else record.walked_at
         else:
             record.etag = record.last_modified = None
-        self.lists[look.url] = record
+        self._walked.append((record, walk))
+
+    def records(self) -> list[ListRecord]:
+        """What to remember of the lists. A tag page has led to a story only if no regular list shows it."""
+        shown = {
+            url
+            for record, walk in self._walked
+            if record.regular and walk.kind != "sitemap"
+            for url in walk.seen
+        }
+        return [
+            replace(record, led_at=self._ledger.now)
+            if walk.found - (set() if record.regular else shown)
+            else record
+            for record, walk in self._walked
+        ]
 
     def enter(self, look: Look, patience: int) -> Steps[None]:
         """Walk `look` if it is a list. If it is a fresh story, note its links as detours."""
@@ -123,28 +138,20 @@ class Walker:
         return 0 if self._misses[group.place] >= ENOUGH else min(walk.patience, ENOUGH)
 
     def _follow(self, queue: deque[str], group: Group, walk: _Walk, patience: int) -> Steps[None]:
-        onward = (
-            ASIDE
-            if len(group.urls) > CROWD or group.place.startswith("sitemap")
-            else _HANDED_DOWN.get(walk.patience, 0)
-        )
         left: float = patience
         oldest = self._ledger.now
         while queue and left > 0:
             batch: list[str] = []
             while queue and len(batch) < min(left, BATCH if group.teasers else ASIDE):
-                if self._ledger.is_wanted(url := queue.popleft()):
-                    batch.append(url)
-                elif self._ledger.is_fresh(url):
+                url = queue.popleft()
+                if self._ledger.is_fresh(url):
                     left = patience
+                if self._ledger.is_wanted(url):
+                    batch.append(url)
             for look in (yield from self._reader.read(batch)):
-                known = self._reader.new_stories
-                if look.reason is Reason.NO_DATE and not group.teasers:  # Or a front in very plain markup.
-                    yield from self.walk(look, onward)
-                else:
-                    yield from self.enter(look, onward)
-                walk.found += look.is_new
-                if self._ledger.is_fresh(look.url) or self._reader.new_stories > known:
+                if look.is_new:
+                    walk.found.add(look.url)
+                if (yield from self._leads_to_news(look, group, walk)):
                     left = patience = max(patience, FRONT)
                     self._misses[group.place] = -HOME
                     continue
@@ -154,6 +161,20 @@ class Walker:
                 left -= 2 if look.is_list else 0.25 if when and when > oldest else 1
                 oldest = when or oldest
         self.detours.add(group.place, queue)
+
+    def _leads_to_news(self, look: Look, group: Group, walk: _Walk) -> Steps[bool]:
+        known = self._reader.new_stories
+        # A list among stories, in a sitemap or in a crowd of its like is a tag page as a rule.
+        is_aside = len(group.urls) > CROWD or walk.kind == "sitemap" or self._has_stories(group)
+        patience = min(_HANDED_DOWN.get(walk.patience, 0), ASIDE if is_aside else FRONT)
+        if look.reason is Reason.NO_DATE and not group.teasers:  # Or it is a front in very plain markup.
+            yield from self.walk(look, patience)
+        else:
+            yield from self.enter(look, patience)
+        return self._ledger.is_fresh(look.url) or self._reader.new_stories > known
+
+    def _has_stories(self, group: Group) -> bool:
+        return any(map(self._ledger.is_story, group.urls[:CROWD]))
 
     def _goes_on(self, sheet: Sheet, walk: _Walk, blanks: int, *, in_full: bool) -> bool:
         if sheet.next_page is None or sheet.next_page in self._ledger.requested:
@@ -191,6 +212,12 @@ class Walker:
             for tail in tails
         )
 
+    def _is_blank(self, sheet: Sheet) -> bool:
+        own = (group for group in sheet.groups if group.urls not in self._boilerplate)
+        return not any(
+            group.teasers and len(group.urls) >= ENOUGH for group in own
+        ) and not self._has_own_stories(sheet)
+
     def _has_own_stories(self, sheet: Sheet) -> bool:
         is_home = sheet.url == self._home.url
         own = (group for group in sheet.groups if is_home or group.urls not in self._boilerplate)
@@ -199,6 +226,8 @@ class Walker:
     def _is_regular(self, look: Look, sheet: Sheet) -> bool:
         if sheet.kind == "sitemap":
             return any(map(self._ledger.is_story, sheet.urls))
+        if look is self._home:
+            return True
         if not any(self._ledger.landing(url).url == look.url for url in self._on_home):
             return False
         is_listing = look.reason is Reason.LISTING and any(map(self._ledger.is_story, sheet.urls))

@@ -32,9 +32,9 @@ class NewsSpider(PlanSpider):
     def prepare(self) -> None:
         config = self.config
         urls = read_urls(config.urls, config.site) if config.urls else None
-        target = open_target(config.out, config.out_password)
+        self._target = open_target(config.out, config.out_password)
         store = NewsStore(self.resources.enter_context(open_for_run(config.state, NEWS, config.site)))
-        self._run = NewsRun(config, self.site, store, target, self.outcome, self.clock)
+        self._run = NewsRun(config, self.site, store, self.outcome, self.clock)
         self.edition = self._run.edition
         self.plan = Script(self._run.crawl.steps(urls, recheck=self._recheck))
 
@@ -46,7 +46,7 @@ class NewsSpider(PlanSpider):
         return self._run.articles()
 
     def conclude(self) -> None:
-        self._run.conclude()
+        self._run.conclude(self._target)
 
     async def closed(self, reason: str) -> None:
         await super().closed(reason)

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from pydantic import TypeAdapter
 
 from newsmap_pipelines.outcome import Outcome
+from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.database import Format, Notes, transaction
 from newsmap_pipelines.store.records import Listing, ListRecord, PageRecord
 from newsmap_pipelines.store.table import Table
@@ -63,6 +64,10 @@ class NewsStore:
         """The pages that were read last."""
         return self.pages.where("evidence IS NOT NULL ORDER BY fetched_at DESC LIMIT ?", SAMPLE)
 
+    def reason_counts(self) -> dict[Reason, int]:
+        rows = self._connection.execute("SELECT reason, count(*) FROM pages GROUP BY reason")
+        return {Reason(reason): count for reason, count in rows}
+
     def runs(self, limit: int = -1) -> list[Outcome]:
         """The latest runs, oldest first."""
         rows = self._connection.execute("SELECT outcome FROM runs ORDER BY id DESC LIMIT ?", (limit,))
@@ -91,7 +96,7 @@ class NewsStore:
         self.listings.delete("left_at < ?", cutoff)
         self._connection.execute("DELETE FROM runs WHERE started < ?", (cutoff.isoformat(),))
         self._connection.execute(
-            "UPDATE pages SET evidence = NULL WHERE evidence IS NOT NULL AND fetched_at < :cutoff"
-            " AND url NOT IN (SELECT url FROM pages WHERE evidence IS NOT NULL ORDER BY fetched_at DESC LIMIT :sample)",
-            {"cutoff": cutoff.isoformat(), "sample": SAMPLE},
+            """UPDATE pages SET evidence = NULL WHERE evidence IS NOT NULL AND fetched_at < :cutoff
+            AND url NOT IN (SELECT url FROM pages WHERE evidence IS NOT NULL ORDER BY fetched_at DESC LIMIT :n)""",
+            {"cutoff": cutoff.isoformat(), "n": SAMPLE},
         )
