@@ -24,13 +24,18 @@ def compile_selector(selector: str) -> "XPath":
     is_xpath = re.match(r"\.?/|\(|(?:string|normalize-space|concat|substring[\w-]*)\(", selector.strip())
     try:
         compiled = etree.XPath(selector if is_xpath else css2xpath(selector))
-        compiled(etree.Element("html"))  # An unknown function or prefix shows only in use.
+        # An unknown function or prefix shows only in use, on an element that gets as far as the predicate.
+        sample = etree.Element("html")
+        sample.extend(map(etree.Element, re.findall(r"(?<=/)[a-z][a-z0-9]*", selector)))
+        compiled(sample)
     except (SelectorError, etree.XPathError, RecursionError) as error:
         raise ValueError(f"{selector!r} is no valid {'XPath' if is_xpath else 'CSS'}: {error}") from None
     return compiled
 
 
 def _selector(text: str) -> str:
+    if not text.strip():
+        raise ValueError("a selector cannot be empty")
     compile_selector(text)
     return text
 

@@ -7,6 +7,20 @@ from pydantic import BaseModel, ConfigDict
 from newsmap_pipelines.article import OptionalTag
 from newsmap_pipelines.reasons import Reason
 
+# The fields of `Evidence` that depend on which heading is the headline.
+STORY_FIELDS = (
+    "verdict",
+    "headlines",
+    "dates",
+    "day_first",
+    "locale_day_first",
+    "languages",
+    "images",
+    "fingerprint",
+    "garbled",
+    "tags",
+)
+
 
 class Candidate(NamedTuple):
     """A value, and the rule that found it."""
@@ -66,3 +80,5 @@ class Evidence(Record):
     tags: dict[OptionalTag, str] = {}
     alternates: dict[str, str] = {}
     warnings: tuple[str, ...] = ()
+    otherwise: "Evidence | None" = None
+    """How the story reads if its first heading turns out to be the site's name."""

@@ -110,7 +110,17 @@ class Metadata:
         )
 
     @cached_property
-    def scopes(self) -> list[HtmlElement]:
+    def logos(self) -> tuple[str, ...]:
+        owners = [
+            *self.resolved(self.article.get("publisher")),
+            *self.of_type("organization", "newsmediaorganization"),
+        ]
+        logos = [self.resolved(owner.get("logo")) for owner in owners if isinstance(owner, dict)]
+        written = sorted({text for logo in logos for text in strings(logo, "url", "contentUrl")})[:2]
+        return tuple(url for text in written if (url := absolute(text, self.page.base_url)))
+
+    @cached_property
+    def _scopes(self) -> list[HtmlElement]:
         """The elements that microdata marks as articles."""
         return [each for each in _SCOPES(self.page.root) if is_article({"@type": each.get("itemtype")})]
 
@@ -119,7 +129,7 @@ class Metadata:
         """The page's one microdata article. It is slow to read, so only where JSON-LD gives no date."""
         if self.article.get("datePublished"):
             return {}
-        scopes = self.scopes
+        scopes = self._scopes
         if len(scopes) > 1:
             scopes = [each for each in scopes[:50] if each.find(".//h1") is not None]
         return linked_data.microdata(scopes[0]) if len(scopes) == 1 else {}

@@ -1,13 +1,14 @@
 """From an answer's bytes to a tree, once."""
 
+import codecs
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
 from lxml import etree
-from lxml.html import HtmlElement, HTMLParser
-from w3lib.encoding import html_to_unicode
+from lxml.html import HtmlComment, HtmlElement, HTMLParser
+from w3lib.encoding import html_encoding, html_to_unicode
 
 from newsmap.fetching import PAGE_LIMIT
 from newsmap_pipelines.reasons import Reason
@@ -20,7 +21,8 @@ _OTHER_CONTENT = re.compile(
     rb"%PDF|\x89PNG|GIF8|\xff\xd8\xff|PK\x03\x04|\x1f\x8b|RIFF"
     rb"|(?:\xef\xbb\xbf)?\s*(?:<\?[^>]*>\s*)*<(?:rss|feed|rdf:RDF|urlset|sitemapindex|svg)\b"
 )
-_END_OF_PAGE = re.compile(rb"</(?:html|body)\s*>", re.I)
+# lxml.html picks each element's class in Python, which doubles the cost of touching it.
+_ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement, comment=HtmlComment)
 
 
 class Unreadable(Exception):
@@ -52,23 +54,31 @@ def parse(
         raise Unreadable(Reason.TOO_LARGE, f"it is past {PAGE_LIMIT // 2**20} MB or {TAG_LIMIT:,} tags")
     if _OTHER_MEDIA.match(content_type.partition(";")[0].lower()) or _OTHER_CONTENT.match(body):
         raise Unreadable(Reason.NOT_HTML, f"its content is not HTML ({content_type or 'no type given'})")
-    encoding, text = html_to_unicode(f"text/html; charset={encoding}" if encoding else content_type, body)
-    root = _tree(text)
+    declared = f"text/html; charset={encoding}" if encoding else content_type
+    encoding = html_encoding(declared, body, url=url or None)
+    # libxml2 reads UTF-8 as it comes, but knows other encodings less well than browsers do.
+    root = _tree(
+        body if encoding == "utf-8" else html_to_unicode(declared, body, url=url or None)[1].encode()
+    )
     base = next((href for each in root.iter("base") if (href := each.get("href"))), "")
     return Page(root, url, absolute(base, url) or url, headers, fetched_at, encoding)
 
 
-def _tree(text: str) -> HtmlElement:
-    if not text or text.isspace():
+def _tree(utf8: bytes) -> HtmlElement:
+    if not utf8 or utf8.isspace():
         raise Unreadable(Reason.EMPTY, "the answer is empty")
-    if "<" not in text:
+    if b"<" not in utf8:
         raise Unreadable(Reason.NOT_HTML, "it holds no markup")
-    # Browsers read on past a stray </html>, as an included header leaves it. libxml2 does not.
-    markup = _END_OF_PAGE.sub(b"", text.replace("\0", "").encode(errors="replace"))
     parser = HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
-    root: HtmlElement | None = etree.fromstring(markup, parser)
+    parser.set_element_class_lookup(_ONE_CLASS)
+    root: HtmlElement | None = etree.fromstring(
+        utf8.removeprefix(codecs.BOM_UTF8).replace(b"\0", b""), parser
+    )
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log.filter_from_fatals()):
         raise Unreadable(Reason.TOO_LARGE, "its elements are nested more than 2,048 deep")
     if root is None:
         raise Unreadable(Reason.EMPTY, "the answer holds no elements")
+    if rest := list(root.itersiblings("html")):
+        # An included header may end in </html>. Browsers read on; libxml2 starts a second tree.
+        (root if (body := root.find("body")) is None else body).extend(rest)
     return root

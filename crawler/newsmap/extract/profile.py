@@ -1,21 +1,27 @@
 """What the pages of one site have in common."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import datetime, tzinfo
+from itertools import chain
 from types import MappingProxyType
 from typing import TypeVar
 
 from newsmap.extract.dates.choice import local_times
 from newsmap.extract.dates.zones import FittingZones, fitting_zones
 from newsmap.extract.evidence import Evidence, Record
-from newsmap.extract.text import key, word_count
+from newsmap.extract.text import key
 from newsmap.extract.titles import NAME_RULES, cuts, parts, without_parentheses
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import path_and_query
 
 Value = TypeVar("Value", str, bool)
 
+_HOME = re.compile(
+    r"home ?(?:page)?|front page|index|welcome|start(?:seite)?|accueil|in[ií]cio|portada|главная", re.I
+)
+_WELCOME = re.compile(r"^(?:welcome to|willkommen (?:bei|auf)|bienvenue sur|bienvenidos? a) ", re.I)
 _REPEATS = 3  # On this many different stories, a value may belong to the site and not to a story.
 
 
@@ -24,8 +30,8 @@ class SiteProfile(Record):
     language: str | None = None
     affixes: tuple[str, ...] = ()
     """What the site puts before or after the headline in its titles."""
-    fixtures: tuple[str, ...] = ()
-    """Headings and titles that stand on most pages, as a masthead does."""
+    mastheads: tuple[str, ...] = ()
+    """Headings that name the site or a section, and no story."""
     default_images: tuple[str, ...] = ()
     zones: tuple[str, ...] = ()
     """The time zones that fit all that the site shows."""
@@ -50,7 +56,7 @@ def learn(
         name=_name(pages, affixes),
         language=_commonest(page.languages[0].value for page in pages if page.languages),
         affixes=affixes,
-        fixtures=_fixtures(stories),
+        mastheads=_mastheads(pages),
         default_images=_default_images(pages, stories),
         zones=fitting_zones(times),
         day_first=next((order for order, count in orders.items() if count >= 0.9 * orders.total()), None),
@@ -73,8 +79,10 @@ def _name(pages: list[Evidence], affixes: tuple[str, ...]) -> str | None:
         for wanted in NAME_RULES
         for group in (homes, pages)
     ]
-    names += [parts(each)[0] for each in affixes[:1]]
-    names += [parts(page.title)[0] for page in homes]
+    names += [each for each in affixes if len(parts(each)) == 1]
+    names += [
+        _WELCOME.sub("", part) for page in homes for part in parts(page.title) if not _HOME.fullmatch(part)
+    ]
     return next((name for each in names if each and (name := without_parentheses(each))), None)
 
 
@@ -83,14 +91,31 @@ def _affixes(pages: list[Evidence]) -> tuple[str, ...]:
     titles = {page.title for page in pages if page.title}
     counts: Counter[str] = Counter()
     for title in titles:
-        counts.update({title, *(side for before, _, after in cuts(title) for side in (before, after))})
+        # Headlines have colons of their own, so a few titles prove nothing about what stands before one.
+        sides = [
+            (before, after)
+            for before, mark, after in cuts(title)
+            if mark != ":" or len(titles) > 2 * _REPEATS
+        ]
+        counts.update({title, *chain.from_iterable(sides)})
     shared = [text for text, count in counts.items() if count >= max(2, 0.6 * len(titles)) and key(text)]
-    return tuple(sorted(shared, key=lambda text: (-counts[text], -word_count(text), text))[:4])
+    own = [text for text in shared if not _heads_all(text, pages)]
+    return tuple(sorted(own, key=lambda text: (-counts[text], -len(text), text))[:4])
 
 
-def _fixtures(stories: list[Evidence]) -> tuple[str, ...]:
-    counts = Counter(text for page in stories for text in {each.value for each in page.headlines})
-    return tuple(sorted(text for text, count in counts.items() if count >= max(_REPEATS, len(stories) / 2)))
+def _heads_all(text: str, pages: list[Evidence]) -> bool:
+    """Whether the titles share `text` only because they are of one story's pages."""
+    sharing = [page for page in pages if text in page.title]
+    return all(page.headlines and page.headlines[0].value == text and not _is_home(page) for page in sharing)
+
+
+def _mastheads(pages: list[Evidence]) -> tuple[str, ...]:
+    """Headings at the top of several pages, which each have another headline further down."""
+    below: defaultdict[str, set[str]] = defaultdict(set)
+    for page in pages:
+        if page.otherwise and page.otherwise.headlines:
+            below[page.headlines[0].value].add(page.otherwise.headlines[0].value)
+    return tuple(sorted(heading for heading, others in below.items() if len(others) >= _REPEATS))
 
 
 def _default_images(pages: list[Evidence], stories: list[Evidence]) -> tuple[str, ...]:

@@ -1,11 +1,12 @@
 """The decision on a page, from its evidence, the settings and what is known of its site."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from newsmap.config.reading import ReadingSettings
 from newsmap.extract.dates.choice import Published, choose, instant_of
-from newsmap.extract.evidence import Candidate, Evidence, Verdict
+from newsmap.extract.evidence import STORY_FIELDS, Candidate, Evidence, Verdict
 from newsmap.extract.profile import SiteProfile
 from newsmap.extract.text import key
 from newsmap.extract.titles import name_keys, without_names
@@ -51,12 +52,15 @@ class Reading:
 def settle(
     evidence: Evidence, settings: ReadingSettings, site: SiteProfile, feed_time: datetime | None = None
 ) -> Reading:
+    known = [settings.name, site.name, *site.affixes, *(each.value for each in evidence.names)]
+    names = name_keys(evidence.url, known)
+    evidence = _under_masthead(evidence, names, site)
     zone = settings.timezone or site.timezone
     day_first = next((each for each in (evidence.day_first, site.day_first) if each is not None), None)
     published = choose(
         evidence.dates, zone, evidence.locale_day_first if day_first is None else day_first, feed_time
     )
-    headline = _headline(evidence, settings, site)
+    headline = _headline(evidence, names)
     language = _language(evidence, settings, site)
     image = _image(evidence, site)
     verdict = _verdict(evidence, settings, published)
@@ -95,11 +99,17 @@ def settle(
     )
 
 
-def _headline(evidence: Evidence, settings: ReadingSettings, site: SiteProfile) -> Candidate | None:
+def _under_masthead(evidence: Evidence, names: Collection[str], site: SiteProfile) -> Evidence:
+    """The page's other reading, if the site shows that the first took its masthead for the headline."""
+    other = evidence.otherwise
+    if other and (key(heading := evidence.headlines[0].value) in names or heading in site.mastheads):
+        return evidence.model_copy(update={name: getattr(other, name) for name in STORY_FIELDS})
+    return evidence
+
+
+def _headline(evidence: Evidence, names: Collection[str]) -> Candidate | None:
     """The first candidate that is not the site's name. Only those that readers do not see are trimmed."""
-    known = filter(None, (settings.name, site.name, *site.affixes, *(each.value for each in evidence.names)))
-    names = name_keys(evidence.url, list(known))
-    for rule, text in sorted(evidence.headlines, key=lambda each: each.value in site.fixtures):
+    for rule, text in evidence.headlines:
         if rule == "headline_selector" or key(text) not in names:
             return Candidate(rule, text if rule.startswith(_DISPLAYED) else without_names(text, names))
     return None
@@ -143,8 +153,10 @@ def _obstacle(evidence: Evidence, headline: Candidate | None, published: Publish
     """What keeps an article out of a sitemap."""
     if evidence.noindex:
         return Verdict(Reason.NOINDEX, evidence.noindex)
-    if headline and "\ufffd" in headline.value:
-        return Verdict(Reason.BAD_ENCODING, f"its headline is not valid {evidence.garbled}; set `encoding`")
+    if headline and (evidence.garbled or "\ufffd" in headline.value):
+        return Verdict(
+            Reason.BAD_ENCODING, f"its headline is not {evidence.garbled or 'valid'} text; set `encoding`"
+        )
     if headline is None:
         return Verdict(Reason.NO_HEADLINE, "it has no heading or title but the site's name")
     if published.possible:

@@ -3,17 +3,18 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from lxml import etree
 from lxml.html import HtmlElement
 
+SEAM = "\0"  # Where a span starts or ends. No page holds this character once it is parsed.
 UNSEEN_TAGS = frozenset(
-    "script style noscript template svg head title select textarea button iframe object canvas rt rp".split()
+    ["script", "style", "noscript", "template", "svg", "title", "select", "textarea", "button", "iframe", "object", "canvas", "rt", "rp"]
 )
 INLINE_TAGS = frozenset(
-    """a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q ruby s samp
-    small span strike strong sub sup time tt u var wbr""".split()
+    ["a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "img", "ins", "kbd", "label", "mark", "nobr", "q", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr"]
 )
 
 _UNWRITABLE = re.compile(
@@ -28,17 +29,18 @@ _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _SPOKEN_ONLY = re.compile(r"sr-only|screen-?reader|visually-?_?hidden|a11y-hidden|offscreen", re.I)
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
 
 
 def tidy(text: str) -> str:
     """`text` on one line, without invisible characters or those that XML forbids."""
-    return " ".join(_UNWRITABLE.sub("", text).split())
+    return " ".join((text if text.isprintable() else _UNWRITABLE.sub("", text)).split())
 
 
 def unescaped(text: str) -> str:
     """A metadata value without the entities and tags that templates leave in it."""
-    for _ in range(2):
+    for _ in range(2 if "&" in text else 0):
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     return tidy(_FORMATTING.sub("", _BREAK.sub(" ", text)) if "<" in text else text)
 
@@ -49,7 +51,21 @@ def is_hidden(element: HtmlElement) -> bool:
 
 def text_of(element: HtmlElement) -> str:
     """What `element` shows."""
-    return tidy("".join(_pieces(element)) if len(element) else element.text or "")
+    return joined(_pieces(element)) if len(element) else tidy(element.text or "")
+
+
+def joined(pieces: Iterable[str]) -> str:
+    """Style sheets set spans apart, so a `SEAM` before a capital, a digit or a quote is a space."""
+    first, *others = "".join(pieces).split(SEAM)
+    spaced, last = [first], first[-1:]
+    for each in filter(None, others):
+        starts_anew = each[0].isupper() or each[0].isdigit() or each[0] in "„«“"
+        is_apart = (
+            starts_anew and (last.isalnum() or last in ":.!?") and not (last.isupper() and each[0].isupper())
+        )
+        spaced.append(f" {each}" if is_apart else each)
+        last = each[-1]
+    return tidy("".join(spaced))
 
 
 def _pieces(element: HtmlElement) -> Iterator[str]:
@@ -57,19 +73,31 @@ def _pieces(element: HtmlElement) -> Iterator[str]:
     for event, each in walk:
         if event != "comment" and each.tag not in INLINE_TAGS:
             yield " "
+        elif each.tag in ("span", "time", "small"):
+            yield SEAM
         if event != "start":
             yield "" if each is element else each.tail or ""
-        elif each is not element and (
-            each.tag in UNSEEN_TAGS or is_hidden(each) or _SPOKEN_ONLY.search(each.get("class", ""))
-        ):
+        elif each is not element and _is_unseen(each):
             walk.skip_subtree()
         else:
             yield each.text or ""
 
 
+def _is_unseen(element: HtmlElement) -> bool:
+    """The colon that only screen readers get between a kicker and its headline is worth keeping."""
+    is_spoken = _SPOKEN_ONLY.search(element.get("class", "")) and (element.text or "").strip() != ":"
+    return element.tag in UNSEEN_TAGS or is_hidden(element) or bool(is_spoken)
+
+
+@lru_cache(maxsize=256)
 def key(text: str) -> str:
     """What stays of `text` when case, spacing and punctuation do not count."""
     return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+def weight(text: str) -> int:
+    """The length of `text`, in which a Chinese, Japanese or Korean character counts for three letters."""
+    return len(text) * 3 if _DENSE.search(text, 0, 12) else len(text)
 
 
 def word_count(text: str) -> int:

@@ -1,17 +1,20 @@
 """The site's name, and how to take it off a title without cutting a headline."""
 
 import re
-from collections.abc import Collection
-from urllib.parse import urlsplit
+from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from newsmap.extract.evidence import Candidate
 from newsmap.extract.linked_data import strings
 from newsmap.extract.metadata import Metadata
-from newsmap.extract.text import key
+from newsmap.extract.text import key, word_count
+from newsmap_pipelines.urls import origin, site_key
 
 NAME_RULES = ("JSON-LD WebSite", "og:site_name", "JSON-LD publisher", "application-name")
 
-_SEPARATOR = re.compile(r"(\s+(?:[-–—―·•»«›‹/~>*]{1,2}|::)\s+|\s*[|｜│]+\s*|\s?:\s+|(?<=[^\x00-\u2e7f])[-_])")
+_SEPARATOR = re.compile(
+    r"(\s+(?:[-–—―·•»«›‹/~>*]{1,2}|::)\s+|\s*[|｜│ㅣ]+\s*|\s?:\s+|(?<=[^\x00-\u2e7f])[-_])"
+)
 
 
 def site_names(metadata: Metadata) -> list[Candidate]:
@@ -22,12 +25,25 @@ def site_names(metadata: Metadata) -> list[Candidate]:
         strings(metadata.resolved(metadata.article.get("publisher")), "name"),
         metadata.values("application-name"),
     )
-    return [Candidate(rule, names[0][:200]) for rule, names in zip(NAME_RULES, found, strict=True) if names]
+    named = [Candidate(rule, names[0][:200]) for rule, names in zip(NAME_RULES, found, strict=True) if names]
+    # Some templates put the page's own title there.
+    titles = {key(each) for each in (metadata.title, *parts(metadata.title)[:1], metadata.value("og:title"))}
+    has_other = any(key(each.value) not in titles for each in named)
+    return [
+        each
+        for each in named
+        if key(each.value) not in titles or not (has_other or word_count(each.value) > 5)
+    ]
 
 
-def name_keys(url: str, names: Collection[str]) -> set[str]:
+def name_keys(url: str, names: Iterable[str | None]) -> frozenset[str]:
     """The keys under which a site may appear in a title: its names, their parts, and its host."""
-    labels = (urlsplit(url).hostname or "").removeprefix("www.").split(".")
+    return _name_keys(origin(url), frozenset(filter(None, names)))
+
+
+@lru_cache(maxsize=64)
+def _name_keys(site: str, names: frozenset[str]) -> frozenset[str]:
+    labels = site_key(site).partition(":")[0].split(".")
     hosts = [
         "".join(labels),
         "".join(labels[1:]) if len(labels) > 2 else "",
@@ -35,7 +51,7 @@ def name_keys(url: str, names: Collection[str]) -> set[str]:
     ]
     spellings = [*names, *(parts(name)[0] for name in names), *map(without_parentheses, names)]
     keys = {key(each) for each in spellings} | {key(host) for host in hosts if not host.isdigit()}
-    return (keys | {each.removeprefix("the") for each in keys} | {f"the{each}" for each in keys}) - {
+    return frozenset(keys | {each.removeprefix("the") for each in keys} | {f"the{each}" for each in keys}) - {
         "",
         "the",
     }
@@ -55,7 +71,7 @@ def cuts(title: str) -> list[tuple[str, str, str]]:
     return [
         (title[: match.start()], match[0].strip(), title[match.end() :])
         for match in _SEPARATOR.finditer(title)
-        if 0 < match.start() and match.end() < len(title)
+        if match.start() > 0 and match.end() < len(title)
     ][:12]
 
 

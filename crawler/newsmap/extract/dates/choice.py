@@ -7,6 +7,8 @@ from typing import NamedTuple
 from newsmap.extract.dates.zones import in_zone, offset_between
 from newsmap.extract.evidence import Candidate
 
+RELATIVE = "relative time"  # The rule that is right only to the hour, and so yields to a feed.
+
 
 class Published(NamedTuple):
     when: datetime | date | None = None
@@ -31,6 +33,7 @@ def choose(
     found = [(rule, readings(value)) for rule, value in dates]
     if feed_time:
         found.append(("feed", [feed_time]))
+        found.sort(key=lambda each: each[0] == RELATIVE)
     if not found:
         return Published()
     days = {day_of(options[0]) for _, options in found if len(options) == 1}

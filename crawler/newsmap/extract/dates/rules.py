@@ -1,0 +1,136 @@
+"""Where pages put the time of publication, in the order of trust."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime
+from functools import lru_cache
+from urllib.parse import unquote
+
+from newsmap.extract.dates.bylines import Bylines
+from newsmap.extract.dates.choice import day_of, readings
+from newsmap.extract.dates.spelling import DateReader
+from newsmap.extract.evidence import Candidate
+from newsmap.extract.linked_data import strings
+from newsmap.extract.metadata import Metadata
+from newsmap_pipelines.urls import path_and_query
+
+_PUBLISHED_NAME = re.compile(
+    r"""(?:^|[:._-])(?:
+      (?:article|content|story|first|original)?[._-]?pub(?:lish(?:ed)?|lication)?[._-]?(?:date|time|at|on)(?:[._-]?time)?
+      |date[._-]?published|(?:first[._-]?)?published|issued|release[._-]?date|ptime|pdate|display[._-]?date
+    )$|^sailthru\.date$|^citation_(?:online_)?date$""",
+    re.X,
+)
+# Templates often fill these with the time of the request, or of the last change.
+_VAGUE_NAME = re.compile(r"(?:^|[:._-])(?:date|created|(?:creation|create|created)[._-]?(?:date|time|at))$")
+_OTHER_NAME = re.compile(r"modif|updat|expir|revis|last|video|image|build|valid|event|end|start|cache")
+_MODIFIED_NAMES = ("article:modified_time", "og:updated_time", "dcterms.modified", "dc.date.modified")
+_IN_SCRIPT = re.compile(
+    r"""(?:datePublished|(?:first_?)?publish(?:ed)?_?(?:date|time|at)|publication_?date|pub_?date)
+    \\?["']?\s*[:=]\s*\\?["']([^"'\\]{8,40})""",
+    re.I | re.X,
+)
+_IN_ADDRESS = re.compile(
+    r"""(?:[/_-]|date=)(?P<year>(?:19|20)\d\d)(?P<gap>[/_-]?)(?P<month>[01]?\d|[a-z]{3})(?P=gap)(?P<day>[0-3]?\d)(?=[/_.&-]|$)""",
+    re.X,
+)
+_MONTH_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)/([01]\d)/")
+
+
+def publication_dates(metadata: Metadata, bylines: Bylines) -> list[Candidate]:
+    """The candidates, best first. The page's text is searched only if metadata gives no exact time."""
+    reader = bylines.reader
+    declared = list(_read(_declared(metadata), reader))
+    if any(map(_is_exact, declared)):
+        return declared
+    address = date_in_address(metadata.page.url, reader)
+    shown = [
+        *bylines.marked(),
+        *bylines.under_headline(),
+        *bylines.over_headline(),
+        *bylines.under_story(),
+        *(
+            each
+            for each in _read(_vague(metadata), reader)
+            if _is_dublin_day(each) or not reader.is_now(each.value)
+        ),
+        *_read(_in_scripts(metadata), reader),
+        *bylines.dateline(),
+        *bylines.elsewhere(),
+    ]
+    shown = [each for each in shown if _fits_address(each, address, metadata.page.url)]
+    return [*declared, *shown, *address, *bylines.relative()]
+
+
+def modification_date(metadata: Metadata, reader: DateReader) -> str | None:
+    stated = [*metadata.stated("dateModified"), *metadata.candidates(*_MODIFIED_NAMES)]
+    return next((each.value for each in _read(stated, reader)), None)
+
+
+def date_in_address(url: str, reader: DateReader) -> list[Candidate]:
+    for match in _IN_ADDRESS.finditer(unquote(path_and_query(url)).lower()):
+        year, gap, month, day = match.groups()
+        # "/2030/03/7-ways-to-save" starts its slug with a number, and "-2030317" is an id.
+        is_whole = match.string[match.end() :][:1] in ("/", "") if gap == "/" else len(month + day) >= 4
+        value = reader.value(f"{day} {month} {year}" if month.isalpha() else f"{year}-{month}-{day}")
+        if is_whole and value and date.fromisoformat(value).year <= reader.now.year + 1:
+            return [Candidate("address", value)]
+    return []
+
+
+def _declared(metadata: Metadata) -> Iterator[Candidate]:
+    yield from metadata.stated("datePublished")[:1]
+    yield from metadata.candidates("article:published_time")
+    yield from metadata.candidates(*filter(_names_publication, metadata.names))
+    pages = metadata.of_type("webpage", "itempage", "reportagenewsarticle", "creativework")
+    yield from (
+        Candidate("JSON-LD WebPage", text)
+        for page in pages[:2]
+        for text in strings(page.get("datePublished"))
+    )
+    yield from metadata.stated("dateCreated")[:1]
+
+
+@lru_cache(maxsize=1024)
+def _names_publication(name: str) -> bool:
+    return bool(_PUBLISHED_NAME.search(name)) and not _OTHER_NAME.search(name)
+
+
+def _vague(metadata: Metadata) -> Iterator[Candidate]:
+    yield from metadata.candidates(
+        *(name for name in metadata.names if _VAGUE_NAME.search(name) and not _OTHER_NAME.search(name))
+    )
+    for video in metadata.of_type("videoobject")[:1]:
+        yield from (Candidate("JSON-LD VideoObject", text) for text in strings(video.get("datePublished")))
+
+
+def _in_scripts(metadata: Metadata) -> list[Candidate]:
+    """A date in a broken JSON-LD block or an analytics script, if the scripts name no other day."""
+    scripts = (each.text or "" for each in metadata.page.root.iter("script"))
+    values = [
+        value for text in scripts if len(text) < 50_000 and "ub" in text for value in _IN_SCRIPT.findall(text)
+    ]
+    return [Candidate("script", values[0])] if len({value[:10] for value in values}) == 1 else []
+
+
+def _read(written: Iterable[Candidate], reader: DateReader) -> Iterator[Candidate]:
+    return (Candidate(rule, value) for rule, text in written if (value := reader.value(text)))
+
+
+def _is_dublin_day(candidate: Candidate) -> bool:
+    return candidate.rule.startswith("dc") and "T" not in candidate.value
+
+
+def _is_exact(candidate: Candidate) -> bool:
+    [when, *others] = readings(candidate.value)
+    return not others and isinstance(when, datetime) and when.tzinfo is not None
+
+
+def _fits_address(candidate: Candidate, address: list[Candidate], url: str) -> bool:
+    """An address keeps the day or month of first publication, so a date far from that is another one."""
+    days = [day_of(each) for each in readings(candidate.value)]
+    if address:
+        return any(abs((day - date.fromisoformat(address[0].value)).days) <= 3 for day in days)
+    if month := _MONTH_IN_ADDRESS.search(url):
+        return any(abs((day.year - int(month[1])) * 12 + day.month - int(month[2])) <= 1 for day in days)
+    return True

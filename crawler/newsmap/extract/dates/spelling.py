@@ -1,0 +1,232 @@
+"""Finding whole dates in text. Nothing is completed: a date without its year or day is no date."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from typing import NamedTuple
+
+from newsmap.extract.dates import vocabulary
+from newsmap.extract.dates.choice import day_of, readings
+
+_WORD = r"[^\s\d.,/|:()\[\]–·•-]{2,20}"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|[º°ª]|-?го)?"
+_YEAR = r"(?P<year>\d{4})(?!\d|:\d\d)"
+_CLOCK = r"(?:(?:at |- )?\d\d?:\d\d(?::\d\d)?(?: ?[aApP][mM])?(?: [A-Z]{2,4}| [+-]\d{4})?,? )?"
+_NUMERIC = (
+    r"(?P<year>\d{4})(?P<gap>[-/.]) ?(?P<month>\d\d?)(?P=gap) ?(?P<day>\d\d?)(?!\d)",
+    r"(?P<year>\d{4}) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일]",
+    rf"(?P<day>\d\d?) (?:tháng|thg) (?P<month>\d\d?)(?:,| năm)? {_YEAR}",
+    r"(?<![.\d]\.)(?P<day>\d\d?) ?(?P<either>[-/.|]) ?(?P<month>\d\d?) ?(?P=either) ?(?P<year>\d{4}|\d\d(?![.:/-]\d))(?!\d)",
+)
+_NAMED = (
+    rf"{_DAY}[ ./-]{{0,3}}(?:de |of |d['’])?(?P<name>{_WORD}(?:[ .](?!del? ){_WORD}|\.[ก-ฮ])??)[ .,/-]{{0,3}}(?:del? )?{_YEAR}",
+    rf"(?P<name>{_WORD})[ ./-]{{1,2}}{_DAY}[ .,/-]{{1,3}}(?:de )?{_CLOCK}{_YEAR}",
+    rf"(?P<year>\d{{4}})(?:\.|,| m\.|ko| ж\.)? (?P<name>{_WORD})\.? (?P<day>\d\d?)(?![\d:])",
+    rf"(?P<day>\d\d?)(?P<gap>[ -])(?P<name>{_WORD})(?P=gap)['’]?(?P<year>\d\d)(?![\d:.h])",
+)
+_DATES = [re.compile(rf"(?<!\d){each}") for each in (*_NUMERIC, *_NAMED)]
+_TIME = re.compile(
+    r"""(?P<before>上午|下午|午前|午後|오전|오후)?\ ?(?<![\d:+])(?P<hour>\d\d?)
+    (?:(?:\ ?[:h時时시]\ ?|\.(?=\d\d(?!\.\d)))(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?!\d)|(?=\ ?(?i:[ap]\.?m\b)))
+    (?:\ ?(?P<after>(?i:[ap]\.?\ ?m\b\.?)|[πμ]\.?μ\.?|ص\b|م\b|صباح\w*|مساء\w*))?
+    (?:\ ?(?:Uhr|hrs|hs?|uur)\b\.?)?,?\ ?\(?(?P<zone>[A-ZМСК]{1,4}(?![^\W\d]))?
+    (?:\ ?(?P<sign>[+−-])(?P<hours>\d\d?):?(?P<minutes>[0134][05])?(?![\d:.]))?""",
+    re.X,
+)
+_AFTERNOON = re.compile("[pP]|μ\\.?μ|م|下午|午後|오후")
+_ISO = re.compile(
+    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?|\d{8}T\d{6}(?:Z|[+-][\d:]+)?"
+)
+_COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})?")
+_EPOCH = re.compile(r"([12]\d{9})(?:\d{3})?")
+_CACHE_AGE = timedelta(minutes=2)
+_FIRST_YEAR = 1850
+_BUDDHIST_ERA = 543
+
+
+class Found(NamedTuple):
+    value: str
+    """As `Evidence` keeps it."""
+    start: int
+    end: int
+
+
+@dataclass
+class DateReader:
+    """Reads dates as one page writes them, and notes the order of day and month that they show."""
+
+    now: datetime
+    languages: tuple[str, ...] = ()
+    region: str = ""
+    date_format: str | None = None
+    zone: tzinfo | None = None
+    orders: set[bool] = field(default_factory=set)
+
+    def value(self, text: str) -> str | None:
+        """The date in a value meant for machines, such as a meta tag's."""
+        text = text.strip()[:200]
+        with suppress(ValueError):
+            if _ISO.fullmatch(text):
+                return self._written(datetime.fromisoformat(text))
+            if compact := _COMPACT.fullmatch(text):
+                day = date.fromisoformat(compact[1])
+                return self._written(
+                    datetime.combine(day, time.fromisoformat(compact[2])) if compact[2] else day
+                )
+        if epoch := _EPOCH.fullmatch(text):
+            return self._written(datetime.fromtimestamp(int(epoch[1]), UTC))
+        return next((each.value for each in self.find(text)), None)
+
+    def find(self, text: str) -> list[Found]:
+        """Each date in `text`, with the time that stands beside it."""
+        if not re.search(r"\d\d", text):
+            return []
+        if formatted := self._formatted(text):
+            return [formatted]
+        dated: list[tuple[re.Match[str], list[date]]] = []
+        for match in (match for pattern in _DATES for match in _overlapping(pattern, text)):
+            is_free = all(match.end() <= other.start() or other.end() <= match.start() for other, _ in dated)
+            if is_free and (days := self._days(match)):
+                dated.append((match, days))
+        dated.sort(key=lambda each: each[0].start())
+        limits = [match.start() for match, _ in dated[1:]] + [len(text)]
+        found: list[Found] = []
+        for (match, days), limit in zip(dated, limits, strict=False):
+            clock = _clock_beside(match, found[-1].end if found else 0, limit)
+            values = [value for day in days if (value := self._written(self._at(day, clock)))]
+            if values:
+                spans = (*match.span(), *(clock.span() if clock else ()))
+                found.append(Found("|".join(values), min(spans), max(spans)))
+        return found
+
+    def relative(self, text: str) -> str | None:
+        """The time in "3 hours ago" or, if the site's zone is set, in "yesterday, 14:30"."""
+        for language in (*self.languages, "en"):
+            for pattern, unit in vocabulary.ago_patterns(language):
+                if (match := pattern.search(text)) and match[1].isdecimal() and len(match[1]) < 4:
+                    return self._written((self.now - int(match[1]) * unit).replace(second=0))
+            if self.zone and (clock := _TIME.search(text)):
+                words = re.findall(r"\w+", text[: clock.start()].casefold())[-2:]
+                for days in (days for word, days in vocabulary.day_words(language).items() if word in words):
+                    return self._written(
+                        self._at(self.now.astimezone(self.zone).date() - timedelta(days), clock)
+                    )
+        return None
+
+    def is_now(self, value: str) -> bool:
+        """Whether a date may be that of the request itself, as in a masthead."""
+        when = min(readings(value), key=lambda each: abs(day_of(each) - self.now.date()))
+        if not isinstance(when, datetime):
+            # Somewhere on earth it is that day.
+            return (self.now - timedelta(hours=12)).date() <= when <= (self.now + timedelta(hours=14)).date()
+        gap = abs(when.replace(tzinfo=when.tzinfo or UTC) - self.now)
+        if when.tzinfo:
+            return gap < _CACHE_AGE
+        return gap <= timedelta(hours=14) and (gap + _CACHE_AGE) % timedelta(minutes=30) < 2 * _CACHE_AGE
+
+    def _formatted(self, text: str) -> Found | None:
+        """The longest run of words that fits the `date_format` setting."""
+        if not self.date_format:
+            return None
+        size = len(self.date_format.split())
+        words = list(re.finditer(r"[^\s(),|]+", text))[:40]
+        for count in range(size + 2, 0, -1):
+            for first, last in zip(words, words[count - 1 :], strict=False):
+                with suppress(ValueError):
+                    when = datetime.strptime(text[first.start() : last.end()].rstrip("."), self.date_format)  # noqa: DTZ007
+                    has_time = re.search("%[HIXc]", self.date_format)
+                    clock = _TIME.search(text, last.end(), last.end() + 30)
+                    if value := self._written(when if has_time else self._at(when.date(), clock)):
+                        return Found(value, first.start(), last.end())
+        return None
+
+    def _days(self, match: re.Match[str]) -> list[date]:
+        """What a match may mean: one day, or the day-first and the month-first reading."""
+        groups = match.groupdict()
+        day, year = int(match["day"]), self._year(match["year"])
+        month = (
+            vocabulary.month_number(match["name"], self.languages)
+            if "name" in groups
+            else int(match["month"])
+        )
+        days = [_day(year, month or 0, day)]
+        if gap := groups.get("either"):
+            if len(match["year"]) == 2 and gap == "." and len(match["day"] + match["month"]) < 3:
+                return []  # More likely a version or a section number.
+            swapped = _day(year, day, month or 0)
+            if (days[0] is None) != (swapped is None):
+                self.orders.add(swapped is None)
+            # With dots the day comes first everywhere but, now and then, in American English.
+            if swapped != days[0] and (gap != "." or days[0] is None or self.languages[:1] == ("en",)):
+                days.append(swapped)
+            if self.date_format and "%m" in self.date_format and all(days) and len(days) == 2:
+                return [
+                    each for each in [days[self.date_format.find("%d") > self.date_format.find("%m")]] if each
+                ]
+        real = [each for each in days if each]
+        return [each for each in real if each <= self.now.date() + timedelta(days=7)] or real
+
+    def _year(self, digits: str) -> int:
+        year = int(digits)
+        if len(digits) == 2:
+            return year + (2000 if year + 2000 <= self.now.year + 1 else 1900 if year >= 90 else 0)
+        return year - _BUDDHIST_ERA if year > 2500 and "th" in self.languages else year
+
+    def _at(self, day: date, clock: re.Match[str] | None) -> datetime | date:
+        if clock is None:
+            return day
+        hour, half = int(clock["hour"]), clock["before"] or clock["after"]
+        if half and hour <= 12 and not (half == "am" and self.languages[:1] == ("de",)):  # German for "on".
+            hour = hour % 12 + 12 * bool(_AFTERNOON.match(half))
+        try:
+            moment = time(hour, int(clock["minute"] or 0), int(clock["second"] or 0))
+            return datetime.combine(day, moment, self._zone_of(clock))
+        except ValueError:
+            return day
+
+    def _zone_of(self, clock: re.Match[str]) -> tzinfo | None:
+        # Without seconds or a zone's name before it, "-11:00" is the end of a span of time.
+        if clock["sign"] and (clock["zone"] or clock["second"] or clock["sign"] == "+"):
+            offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
+            return timezone(offset if clock["sign"] == "+" else -offset)
+        return vocabulary.zone_named(clock["zone"], self.region) if clock["zone"] else None
+
+    def _written(self, when: datetime | date) -> str | None:
+        """`when` in ISO 8601, unless it is a placeholder such as the start of Unix time."""
+        day = day_of(when)
+        if not _FIRST_YEAR <= day.year <= self.now.year + 10 or abs((day - date(1970, 1, 1)).days) <= 1:
+            return None
+        if isinstance(when, datetime):
+            offset = when.utcoffset() or timedelta()
+            is_real = abs(offset) <= timedelta(hours=14) and not offset % timedelta(minutes=1)
+            return (when if is_real else when.replace(tzinfo=None)).isoformat(timespec="seconds")
+        return when.isoformat()
+
+
+def _overlapping(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """Matches may overlap, because a word that turns out to be no month must not hide a date after it."""
+    start = 0
+    while match := pattern.search(text, start):
+        yield match
+        start = match.end(1)
+
+
+def _day(year: int, month: int, day: int) -> date | None:
+    try:
+        return date(year, month, day)
+    except ValueError:
+        return None
+
+
+def _clock_beside(match: re.Match[str], start: int, end: int) -> re.Match[str] | None:
+    """The time within a date, just after it or just before it."""
+    text = match.string
+    if ":" in match[0]:
+        return _TIME.search(text, match.start() + match[0].index(":") - 2, match.end())
+    after = _TIME.search(text, match.end(), end)
+    if after and len(gap := text[match.end() : after.start()]) <= 16 and not vocabulary.UPDATED.search(gap):
+        return after
+    before = list(_TIME.finditer(text, start, match.start()))
+    return before[-1] if before and match.start() - before[-1].end() <= 16 else None

@@ -1,0 +1,116 @@
+"""The article's language: what the page declares, unless its text shows another."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from newsmap.extract import stop_words
+from newsmap.extract.evidence import Candidate
+from newsmap.extract.metadata import Metadata
+from newsmap.extract.stop_words import are_close
+from newsmap.extract.text import weight
+from newsmap_pipelines.languages import google_code
+
+_META_NAMES = ("og:locale", "content-language", "language", "dc.language", "dcterms.language")
+_ENOUGH_TO_DETECT = 80  # langdetect is sure of itself, and wrong, on less.
+_ENOUGH_TO_OVERRULE = 150
+_SIMPLIFIED, _TRADITIONAL = "这为国们说发会时对来个过进经现将与", "這為國們說發會時對來個過進經現將與"
+
+
+def declarations(metadata: Metadata) -> list[Candidate]:
+    """The language tags on the page, as written."""
+    root = metadata.page.root
+    found = [
+        Candidate("html lang", root.get("lang") or root.get("xml:lang") or ""),
+        *metadata.stated("inLanguage", "alternateName", "name"),
+        *metadata.candidates(*_META_NAMES),
+        Candidate("Content-Language header", metadata.page.headers.get("content-language", "")),
+    ]
+    return [each for each in found if google_code(each.value[:40])]
+
+
+def region(declared: list[Candidate], language: str | None) -> str:
+    """The country that the page names for `language`, in lower case."""
+    tags = (re.split("[-_]", tag.strip().lower()) for _, tag in declared if google_code(tag[:40]) == language)
+    return next((part for parts in tags for part in parts[1:] if len(part) == 2), "")
+
+
+def languages(declared: list[Candidate], text: str) -> list[Candidate]:
+    """The candidates in Google's codes, best first. `text` is the story's, never a headline alone."""
+    coded = [Candidate(rule, code) for rule, tag in declared if (code := google_code(tag[:40]))]
+    if weight(text) < (_ENOUGH_TO_OVERRULE if coded else _ENOUGH_TO_DETECT):
+        is_doubtful = not coded or coded[0].value == "en"
+        found = (
+            _by_script(text, stop_words.script_of(text), []) if weight(text) > 30 and is_doubtful else None
+        )
+    else:
+        found = _of_text(text, [each.value for each in coded])
+    if found is None:
+        return coded
+    agreeing = [each for each in coded if each.value == found.value]
+    return [*agreeing, *coded] if agreeing else [found, *coded]
+
+
+def _of_text(text: str, declared: list[str]) -> Candidate | None:
+    """The language of the text, or None if it gives no reason to doubt the first declaration."""
+    script = stop_words.script_of(text)
+    if script not in ("LATIN", "CYRILLIC", "ARABIC", "DEVANAGARI"):
+        return _by_script(text, script, declared)
+    fitting = [code for code in declared if script == "LATIN" or code in stop_words.written_in(script)]
+    if script in ("ARABIC", "DEVANAGARI"):
+        return Candidate("script", fitting[0]) if fitting else _detected(text, {})
+    shares = stop_words.by_words(text)
+    best, top = next(iter(shares.items()), ("", 0))
+    for code in fitting:
+        share = shares.get("hr" if (code, script) == ("sr", "LATIN") else stop_words.word_list_for(code), 0)
+        if share >= max(0.08, 0.75 * top) or (are_close(code, best) and top >= 0.08):
+            return Candidate("common words", code)
+    if fitting and fitting[0] not in _detector().get_lang_list():
+        # langdetect cannot judge this declaration. Only plain English under it is certain enough.
+        return Candidate("common words", "en") if best == "en" and top > 0.2 else None
+    found = _detected(text, shares)
+    if found and (close := [code for code in fitting if are_close(code, found.value)]):
+        return Candidate("common words", close[0])
+    return found
+
+
+def _by_script(text: str, script: str, declared: list[str]) -> Candidate | None:
+    possible = stop_words.written_in(script)
+    if not possible or script in ("CYRILLIC", "ARABIC", "DEVANAGARI"):
+        return None
+    if script == "CJK":
+        simplified, traditional = (sum(map(text.count, letters)) for letters in (_SIMPLIFIED, _TRADITIONAL))
+        if abs(simplified - traditional) > (3 if set(declared) & set(possible) else 0):
+            return Candidate("script", "zh-cn" if simplified > traditional else "zh-tw")
+    return Candidate("script", next((code for code in declared if code in possible), possible[0]))
+
+
+def _detected(text: str, shares: dict[str, float]) -> Candidate | None:
+    """langdetect's answer, unless letters or words point to a language that it does not know."""
+    from langdetect import LangDetectException
+
+    if code := stop_words.by_letters(text):
+        return Candidate("letters", code)
+    detector = _detector().create()
+    detector.append(text[:800])
+    try:
+        likeliest = detector.get_probabilities()[:1]
+    except LangDetectException:
+        return None
+    code = next((str(each.lang) for each in likeliest if each.prob > 0.8), None)
+    best, top = next(iter(shares.items()), ("", 0))
+    if top >= 0.03 and best not in _detector().get_lang_list() and top > 1.15 * shares.get(code or "", 0):
+        return Candidate("common words", best)
+    return Candidate("langdetect", code) if code else None
+
+
+@cache
+def _detector() -> Any:
+    """Seeded, and with its profiles in a fixed order, so that every run on every machine agrees."""
+    from langdetect.detector_factory import PROFILES_DIRECTORY, DetectorFactory
+
+    factory = DetectorFactory()
+    factory.load_json_profile([each.read_bytes() for each in sorted(Path(PROFILES_DIRECTORY).iterdir())])
+    factory.set_seed(0)
+    return factory

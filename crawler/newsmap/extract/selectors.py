@@ -1,0 +1,72 @@
+"""What the user's selectors find. It comes before all rules; where they find nothing, the rules decide."""
+
+from collections.abc import Iterable
+
+from lxml.etree import XPathError
+from lxml.html import HtmlElement
+
+from newsmap.config.reading import ReadingSettings, compile_selector
+from newsmap.extract.dates.spelling import DateReader
+from newsmap.extract.evidence import Candidate
+from newsmap.extract.image import source_of
+from newsmap.extract.page import Page
+from newsmap.extract.text import text_of, tidy
+from newsmap_pipelines.errors import UsageError
+from newsmap_pipelines.languages import google_code
+from newsmap_pipelines.urls import absolute
+
+Match = HtmlElement | str
+
+
+class Selectors:
+    def __init__(self, page: Page, settings: ReadingSettings) -> None:
+        self._page, self._settings = page, settings
+
+    def headline(self) -> tuple[Candidate, HtmlElement | None] | None:
+        """The headline, and the element that shows it."""
+        for match in self._matches(self._settings.headline_selector):
+            if text := _text(match, "content"):
+                element = (
+                    match if isinstance(match, HtmlElement) else getattr(match, "getparent", lambda: None)()
+                )
+                is_shown = element is not None and element.tag not in ("meta", "title")
+                return Candidate("headline_selector", text), element if is_shown else None
+        return None
+
+    def published(self, reader: DateReader) -> list[Candidate]:
+        texts = (
+            _text(each, "datetime", "content") for each in self._matches(self._settings.published_selector)
+        )
+        return _first("published_selector", (reader.value(text) or reader.relative(text) for text in texts))
+
+    def language(self) -> list[Candidate]:
+        tags = (_text(each, "lang", "content") for each in self._matches(self._settings.language_selector))
+        return _first("language_selector", map(google_code, tags))
+
+    def image(self) -> list[Candidate]:
+        matches = self._matches(self._settings.image_selector)
+        sources = (
+            each if isinstance(each, str) else source_of(next(each.iter("img"), each)) for each in matches
+        )
+        return _first(
+            "image_selector", (absolute(each, self._page.base_url) for each in sources if each.strip())
+        )
+
+    def _matches(self, selector: str | None) -> list[Match]:
+        try:
+            found = compile_selector(selector)(self._page.root) if selector else []
+        except XPathError as error:  # A fault inside a predicate shows only once an element gets that far.
+            raise UsageError(f"The selector {selector!r} is no valid XPath: {error}.") from None
+        return [
+            each for each in (found[:20] if isinstance(found, list) else [found]) if isinstance(each, Match)
+        ]
+
+
+def _text(match: Match, *attributes: str) -> str:
+    if isinstance(match, str):
+        return tidy(match)[:1000]
+    return (tidy(next(filter(None, map(match.get, attributes)), "")) or text_of(match))[:1000]
+
+
+def _first(setting: str, values: Iterable[str | None]) -> list[Candidate]:
+    return next(([Candidate(setting, value)] for value in values if value), [])

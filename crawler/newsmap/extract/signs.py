@@ -1,0 +1,86 @@
+"""What the verdict's rules look at. Each sign is worked out only if a rule asks for it."""
+
+import re
+from functools import cached_property
+from itertools import chain
+from urllib.parse import unquote
+
+from newsmap.extract.dates.bylines import Bylines
+from newsmap.extract.evidence import Candidate
+from newsmap.extract.linked_data import types_of
+from newsmap.extract.metadata import Metadata
+from newsmap.extract.text import word_count
+from newsmap.extract.titles import parts
+from newsmap_pipelines.urls import path_and_query
+
+_PAGE_NUMBER = re.compile(r"\b(?:page|paged|seite|start|offset)[/=-]\d+", re.I)
+
+
+class Signs:
+    def __init__(
+        self,
+        metadata: Metadata,
+        bylines: Bylines,
+        headlines: tuple[Candidate, ...],
+        dates: tuple[Candidate, ...],
+    ) -> None:
+        self.metadata, self.bylines, self.headlines, self.dates = metadata, bylines, headlines, dates
+        self.layout, self.teasers = bylines.layout, bylines.teasers
+        self.path = unquote(path_and_query(metadata.page.url))
+        """Empty for a saved page whose address is unknown."""
+        self.classes = set(self.layout.flow.body.get("class", "").split())
+        self.kind = metadata.value("og:type").lower()
+        self.markup = metadata.article or metadata.item
+        """The schema.org article that the page says it is."""
+
+    @cached_property
+    def prose(self) -> int:
+        return sum(each.weight for each in self.layout.story)
+
+    @cached_property
+    def is_news(self) -> bool:
+        """Plugins call any page an Article, but seldom a NewsArticle."""
+        return any("news" in each or each == "liveblogposting" for each in types_of(self.markup))
+
+    @cached_property
+    def has_headline(self) -> bool:
+        """Whether the page shows a heading of more words than a section's name has."""
+        return self.layout.heading is not None and word_count(self.headlines[0].value) > 2
+
+    @cached_property
+    def has_story_address(self) -> bool:
+        """Stories get a long slug, an id or a date. Static pages and sections get a word or two."""
+        path = _PAGE_NUMBER.sub("", self.path)
+        slugs = (re.sub("[-_+]", " ", each) for each in path.split("/"))
+        return not path or bool(re.search(r"\d", path)) or any(word_count(each) > 3 for each in slugs)
+
+    @cached_property
+    def shows_date(self) -> bool:
+        """Whether the story is dated where readers see it."""
+        bylines = self.bylines
+        rules = (
+            bylines.marked,
+            bylines.under_headline,
+            bylines.over_headline,
+            bylines.under_story,
+            bylines.relative,
+        )
+        return any(chain.from_iterable(rule() for rule in rules))
+
+    @cached_property
+    def opening(self) -> int:
+        """The weight of the page's own text before its teasers begin in earnest."""
+        titles = self.teasers.titles
+        return sum(size for at, size in self.teasers.own_prose.items() if len(titles) < 2 or at < titles[1])
+
+    @cached_property
+    def opens_as_story(self) -> bool:
+        """Under a story's headline come its date and its text. Under a listing's come other headlines."""
+        is_named = self.has_headline or (self.has_story_address and self.layout.heading is not None)
+        return is_named and self.opening > 0 and self.shows_date
+
+    def is_called(self, pattern: re.Pattern[str]) -> bool:
+        """Whether the headline, or a part of the title that is no site's name, is all of such a phrase."""
+        texts = [each.value for each in self.headlines[:1]]
+        texts += parts(self.metadata.title)[: 1 if self.dates else 3]
+        return any(pattern.fullmatch(text.strip(" .…!?")) for text in texts if len(text) < 100)

@@ -1,0 +1,75 @@
+"""Finding a headline by its looks, on pages that mark none up."""
+
+import re
+from collections import Counter
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from newsmap.extract.layout import PARAGRAPH, is_near_furniture, label
+from newsmap.extract.lines import Line
+from newsmap.extract.text import weight, word_count
+
+TITLE_CLASS = re.compile(
+    r"head ?line|\b(?:entry|post|article|story|news|content|node) ?(?:title|heading|head)\b"
+)
+
+_TITLE_WORD = re.compile(r"title|head|titel|titre|titul|titolo|ueberschrift")
+_NO_HEADLINE = re.compile(r"^(?:[Bb]y|BY|[Vv]on|Par|Por) [A-Z]\w+ [A-Z]|©|\d\D{1,12}(?:19|20)\d\d\W*$")
+_FONT_SIZE = re.compile(r"font-size\s*:\s*(\d+(?:\.\d+)?)\s*(p[xt]|r?em|%)", re.I)
+_BODY_PIXELS = 16
+_UNIT_PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "%": 0.16}
+_TAG_PIXELS = {"h1": 32, "h2": 24, "h3": 19, "h4": 17, "big": 19}
+_FONT_PIXELS = (10, 13, 16, 18, 24, 32, 48)
+_LINES_ABOVE = 12
+
+
+def prominent_lines(lines: list[Line]) -> list[Line]:
+    """The lines that stand out above the main text, by their size and their nearness to it."""
+    start = _start_of_text(lines)
+    if start is None:
+        return []
+    box = lines[start].block
+    steps = {element: number for number, element in enumerate((box, *box.iterancestors()))}
+    scored = []
+    for at in range(max(0, start - _LINES_ABOVE), start + 1):
+        line = lines[at]
+        if (size := prominence(line.holder)) > _BODY_PIXELS and not _NO_HEADLINE.search(line.text):
+            shared = next(
+                steps[each] for each in (line.holder, *line.holder.iterancestors()) if each in steps
+            )
+            is_beyond_menu = sum(each.is_link for each in lines[at + 1 : start]) >= 2
+            is_label = word_count(line.text) < 2
+            scored.append((min(size, 28) - 3 * shared - 8 * is_beyond_menu - 10 * is_label, line))
+    return [line for _, line in sorted(scored, key=lambda each: -each[0])]
+
+
+def prominence(element: HtmlElement) -> float:
+    """About the size of an element's type in pixels, and a little more for bold or a title's class."""
+    chain = [element, *islice(element.iterancestors(), 3)]
+    is_bold = any(each.tag in ("b", "strong", "th") or "bold" in each.get("style", "") for each in chain)
+    size = next(filter(None, map(_own_size, chain)), _BODY_PIXELS)
+    words = " ".join(map(label, chain[:2]))
+    by_class = 10 if TITLE_CLASS.search(words) else 3 if _TITLE_WORD.search(words) else 0
+    return (max(size, _BODY_PIXELS - 1) + 2 if is_bold and size > 10 else size) + by_class
+
+
+def _own_size(element: HtmlElement) -> float | None:
+    if styled := _FONT_SIZE.search(element.get("style", "")):
+        return float(styled[1]) * _UNIT_PIXELS[styled[2].lower()]
+    if element.tag == "font" and (size := re.match(r"\s*([+-]?)([0-7])", element.get("size", ""))):
+        return _FONT_PIXELS[min(max(int(size[0]) + 3 * bool(size[1]), 1), 7) - 1]
+    return _TAG_PIXELS.get(str(element.tag))
+
+
+def _start_of_text(lines: list[Line]) -> int | None:
+    """The first line of prose in the box that has the most of it."""
+    weights: Counter[HtmlElement | None] = Counter()
+    starts: dict[HtmlElement | None, int] = {}
+    for at, line in enumerate(lines):
+        is_prose = weight(line.text) >= PARAGRAPH or (line.text[-1] == "." and word_count(line.text) > 3)
+        if is_prose and not line.is_link and "©" not in line.text and not is_near_furniture(line.holder):
+            box = line.block.getparent() if line.block.tag == "p" else line.block
+            weights[box] += weight(line.text)
+            starts.setdefault(box, at)
+    return starts[weights.most_common(1)[0][0]] if weights else None
