@@ -65,7 +65,7 @@ def running(command, *, port, folder, env=None):
 
 @contextmanager
 def cut_off(port, *, after):
-    """Give the port of a relay to `port` that drops its one connection `after` so many bytes from the client."""
+    """The port of a relay to `port`, which hangs up `after` so many bytes from the client."""
 
     def relay():
         with (

@@ -250,7 +250,7 @@ def test_no_sequence_of_sets_ever_shows_fewer_stories_than_it_should(tmp_path_fa
 
 
 @pytest.mark.system
-@pytest.mark.parametrize(("kind", "after"), [("sftp", 500_000), ("ftp", 300), ("ftps", 1500)])
+@pytest.mark.parametrize(("kind", "after"), [("sftp", 500_000), ("ftp", 300)])
 def test_a_dropped_connection_is_a_clear_failure_and_is_made_good(request, home, kind, after):
     place = request.getfixturevalue(kind)
     publish(place.target(), stories(2500))

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import sysconfig
 import venv
 from contextlib import ExitStack
@@ -34,7 +33,7 @@ def python_without_newsmap(folder):
     return python
 
 
-def deploy(clone, nodes):
+def deploy(python, clone, nodes):
     clone.mkdir()
     for name in ("crawler", "pipelines"):
         shutil.copytree(ROOT / name, clone / name, ignore=shutil.ignore_patterns("__pycache__", "*.egg-info"))
@@ -42,7 +41,7 @@ def deploy(clone, nodes):
         shutil.copy(ROOT / name, clone)
     with (clone / "scrapy.cfg").open("a") as config:
         config.writelines(f"\n[deploy:node{n}]\nurl = {node}/\n" for n, node in enumerate(nodes))
-    command = [sys.executable, "-m", "scrapyd_client.deploy", "--deploy-all-targets"]
+    command = [python, "-m", "scrapyd_client.deploy", "--deploy-all-targets"]
     result = subprocess.run(command, cwd=clone, capture_output=True, text=True, timeout=120)
     assert result.stdout.count('"status": "ok"') == len(nodes), result.stdout + result.stderr
 
@@ -72,7 +71,7 @@ def test_two_nodes_keep_four_sites_exact(tmp_path, schema):
                 papers[home] = stack.enter_context(Paper(name, stories=2 + len(papers)))
                 (home / "newsmap.toml").write_text(f'url = "{papers[home].url}"')
         for version in (1, 2):
-            deploy(tmp_path / f"clone-{version}", list(nodes.values()))
+            deploy(python, tmp_path / f"clone-{version}", list(nodes.values()))
             for folder, node in nodes.items():
                 schedule_and_wait(folder, node, finished=2 * version)
             for home, paper in papers.items():

@@ -42,6 +42,10 @@ async def watch(
         flags = {"--verbose": display.verbose, "--recheck": recheck and site.last_good is None}
         return await run_once(site, [flag for flag, wanted in flags.items() if wanted])
 
+    def report(site: Site, outcome: Outcome) -> None:
+        with suppress(OSError):  # A log on a full disk is no reason to stop.
+            display.run_ended(site, outcome)
+
     async with AsyncExitStack() as stack:
         if serve is not None:
             with needs_extra("serve", "--serve"):
@@ -49,7 +53,7 @@ async def watch(
             address = await stack.enter_async_context(serving(sites, *parse_address(serve)))
             if not display.quiet:
                 stderr.print(f"Serving at {address}")
-        schedule = asyncio.create_task(keep_running(sites, every, run, display.run_ended))
+        schedule = asyncio.create_task(keep_running(sites, every, run, report))
         _cancel_on_signal(schedule)
         with suppress(asyncio.CancelledError):
             await schedule

@@ -52,7 +52,7 @@ class SearchConsole:
 
     def _signed_claim(self) -> tuple[str, bytes]:
         """Where to sign in, and with what. The library only signs, so it reaches no address of its own."""
-        with needs_extra("search-console", "It"):
+        with needs_extra("search-console", "it"):
             from google.auth import crypt, jwt
         try:
             account = json.loads(self._key_file.read_bytes())

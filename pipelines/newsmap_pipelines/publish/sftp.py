@@ -58,6 +58,8 @@ class SftpTarget:
             ) from None
         except asyncssh.PermissionDenied:
             raise OSError("the server refused the login. Give an SSH key or NEWSMAP_OUT_PASSWORD") from None
+        except asyncssh.SFTPFailure as error:  # OpenSSH says only "Failure".
+            raise OSError(f"the server answered {error.reason!r}. Its disk or quota may be full") from None
         except (asyncssh.Error, ValueError) as error:  # A ValueError is a bad key or line in ~/.ssh.
             raise OSError(str(error)) from None
         finally:
