@@ -61,6 +61,7 @@ def test_sound_file_passes(content):
 BEYOND_THE_SCHEMA = {
     "relative loc": ([story("/section/story-1")], "error", "url"),
     "unescaped loc": ([story(f"{HOME}brücke")], "error", "url"),
+    "no such port": ([story("https://news.example:99999/a")], "error", "url"),
     "ftp loc": ([story("ftp://news.example/a")], "error", "url"),
     "2,048 characters": ([story(HOME.ljust(2048, "a"))], "error", "url"),
     "relative image": ([story(after=image("a.jpg").replace(HOME, "/"))], "error", "url"),

@@ -127,6 +127,8 @@ class _FileCheck:
         self._ignored_tags(entry)
         if loc and len(loc.value) <= rules.MAX_URL_LENGTH and (url := absolute(loc.value)):
             self._place(entry, loc.line, url)
+        elif loc and not rules.url_fault(loc.value):
+            self._report(loc.line, Fault("url", "The URL's host or port cannot exist", "Correct it."), shown)
 
     def _count(self, entry: Node) -> None:
         self._checked.entries += 1
