@@ -115,7 +115,7 @@ def _unnamed_column(samples: dict[str, list[tuple[int, list[str]]]], site: str) 
 
 
 def _addresses(cells: Iterable[_Cell], site: str) -> Iterator[str]:
-    """Words above the first URL are a title and words below the last a footer. In between they are a mistake."""
+    """Words above the first URL are a title, below the last a footer, and in between a mistake."""
     started, stray = False, None
     for line, cell in cells:
         if url := _address(cell, site):

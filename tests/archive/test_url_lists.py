@@ -22,7 +22,7 @@ SAVED = {
     "title, comment, footer": f"Our pages, 31/12/2029\n{A}\n# moved\n{B}\nTotal: 2\n",
     "repeats and tracking": f"{A}\n{B}\n{A}?utm_source=x#top\n",
     "one column": f'URL\n{A}\n"{B}"\n',
-    "crawler": f'"Internal - All"\n"Address","Content Type","Canonical"\n"{A}","text/html","{B}"\n"{B}","",""\n',
+    "crawler": f'"Internal - All"\n"Address","Type","Canonical"\n"{A}","text/html","{B}"\n"{B}","",""\n',
     "semicolons": f"sep=;\nTitel;url\nBrücke, neu;{A}\n;\nMühle;{B}\n",
     "site above the header": f'Site,{SITE}\n\nStatus,URL\n200,{A}\n200,"{B}"\n',
     "unknown heading": f'Top pages,Clicks\n{A},3\n"{B}",1\n',

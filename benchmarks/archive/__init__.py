@@ -1,0 +1,1 @@
+"""How fast `newsmap archive` is, and how much memory it takes. docs/speed.md has the figures."""

@@ -1,0 +1,118 @@
+"""`newsmap redirects`: map an old site's articles to a new site's, and verify the redirects."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, astuple
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TextIO
+
+from rich.console import Console
+from typer import Argument, Exit, Option
+
+from newsmap.cli import options
+from newsmap.cli.terminal import print_json, printable, progress, start_logging, stderr, stdout
+from newsmap.redirects.findings import Finding
+from newsmap_pipelines.errors import UsageError
+
+if TYPE_CHECKING:
+    from newsmap.redirects.matching import Comparison
+
+_SHOWN = 5  # Findings of each kind. The file has them all.
+
+
+class MapFormat(StrEnum):
+    CSV = "csv"
+    NGINX = "nginx"
+    APACHE = "apache"
+
+
+def command(
+    old_state: Annotated[Path, Argument(help="The state folder of the old site's archive.")],
+    new_state: Annotated[Path, Argument(help="The state folder of the new site's archive.")],
+    form: Annotated[
+        MapFormat, Option("--format", case_sensitive=False, help="The map's form.")
+    ] = MapFormat.CSV,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="The file for the map.", show_default="standard output")
+    ] = None,
+    verify: Annotated[
+        bool, Option("--verify", help="Request the old URLs, and see where they lead.")
+    ] = False,
+    at: Annotated[
+        str | None,
+        Option(metavar="ORIGIN", help="With --verify, the server to ask in place of the old site."),
+    ] = None,
+    ignore_robots: Annotated[bool, Option("--ignore-robots", help="Verify in spite of robots.txt.")] = False,
+    config_file: options.ConfigFile = None,
+    concurrency: options.Concurrency = None,
+    as_json: options.Json = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Map an old site's articles to a new site's, from an archive of each."""
+    from newsmap.config.sources import load
+    from newsmap.redirects.move import Move
+    from newsmap_pipelines.archive.tables import CSV_ENCODING, replacing
+
+    if at and not verify:
+        raise UsageError("--at names the server for --verify, which is not given.")
+    start_logging(verbose=False)
+    move = Move.between(old_state, new_state)
+    comparison = move.comparison
+    if output:
+        with replacing(output, CSV_ENCODING if form is MapFormat.CSV else "utf-8") as file:
+            _write_map(file, form, comparison)
+    elif not (verify or as_json):
+        _write_map(sys.stdout, form, comparison)
+
+    if verify:
+        config = load(config_file, concurrency=concurrency, ignore_robots=ignore_robots or None)
+        with progress(quiet=quiet) as show_progress:
+            findings = move.verify(config, at, show_progress)
+        summary = f"Requested {move.old_count:,} old URLs: {len(findings):,} faults."
+    else:
+        findings = comparison.findings
+        summary = (
+            f"Paired {len(comparison.pairs):,} of {move.old_count:,} old articles. "
+            f"The map has {len(comparison.moves):,} redirects to {move.new_site}."
+        )
+    table = new_state / ("redirects-verify.csv" if verify else "redirects-review.csv")
+    _save_findings(table, findings)
+    if as_json:
+        counts = {"old": move.old_count, "paired": len(comparison.pairs)}
+        moves = [{"old_url": pair.old.url, "new_url": pair.new.url} for pair in comparison.moves]
+        print_json(counts | {"redirects": moves, "findings": [asdict(each) for each in findings]})
+    elif findings or not quiet:
+        _show(stdout if verify or output else stderr, summary, findings, table)
+    raise Exit(0 if not findings else 1 if verify else 3)
+
+
+def _write_map(file: TextIO, form: MapFormat, comparison: "Comparison") -> None:
+    from newsmap.redirects import maps
+    from newsmap_pipelines.archive.tables import write_csv
+
+    if form is MapFormat.CSV:
+        rows = ((pair.old.url, pair.new.url, pair.matched_by, pair.new.headline) for pair in comparison.moves)
+        write_csv(file, ("old_url", "new_url", "matched_by", "headline"), rows)
+    else:
+        lines = maps.nginx if form is MapFormat.NGINX else maps.apache
+        file.writelines(
+            f"{line}\n" for line in lines([(pair.old.url, pair.new.url) for pair in comparison.moves])
+        )
+
+
+def _save_findings(table: Path, findings: Sequence[Finding]) -> None:
+    from newsmap_pipelines.archive.tables import save_csv
+
+    save_csv(table, ("finding", "old_url", "new_url", "detail"), map(astuple, findings))
+
+
+def _show(console: Console, summary: str, findings: Sequence[Finding], table: Path) -> None:
+    console.print(summary)
+    for kind, count in Counter(each.kind for each in findings).items():
+        console.print(f"\n{kind}: {count:,}", style="bold yellow")
+        for finding in [each for each in findings if each.kind is kind][:_SHOWN]:
+            console.print(printable(f"  {finding.old_url}  {finding.detail}"))
+    if findings:
+        console.print("\n" + printable(f"All of them are in {table}."))

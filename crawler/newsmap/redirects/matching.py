@@ -1,0 +1,195 @@
+"""Pairing the articles of two archives.
+
+Two articles are paired by something that they share and that no other article in either archive has. Being
+the last one left is no such thing: the true partner may have been lost.
+"""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from urllib.parse import unquote
+
+from newsmap.redirects.findings import Finding, Kind
+from newsmap.redirects.maps import as_served
+from newsmap_pipelines.archive.inventory import Archived
+from newsmap_pipelines.urls import origin, path_and_query, site_key
+
+# From the surest to the weakest. Each is a set of the traits in `_Traits`.
+_RULES: tuple[tuple[str, ...], ...] = (
+    ("headline", "time", "path"),
+    ("headline", "time"),
+    ("headline", "time", "text"),
+    ("headline", "time", "slug"),
+    ("headline", "text"),
+    ("time", "text"),
+    ("time", "slug"),
+    ("time", "path"),
+    ("headline", "day"),
+    ("headline", "path"),
+    ("day", "slug"),
+    ("text", "slug"),
+    ("text", "path"),
+    ("day", "text"),
+)
+# These also hold for next year's "Weather warning", or for another brief behind the same paywall notice.
+_WEAK_RULES = (("headline", "slug"), ("headline",), ("slug", "path"))
+_LIKENESSES = (("headline", "time"), ("headline", "day"), ("headline",), ("slug",), ("text",))
+_SHOWN_CANDIDATES = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    old: Archived
+    new: Archived
+    matched_by: str
+
+    @property
+    def moved(self) -> bool:
+        """A change of scheme or of `www.` alone is no move: one server rule does that for all pages."""
+        return _place(self.old.url) != _place(self.new.url)
+
+
+@dataclass(slots=True)
+class Comparison:
+    pairs: list[Pair] = field(default_factory=list)
+    moves: list[Pair] = field(default_factory=list)
+    """The pairs that need a redirect and can have one."""
+    unpaired: list[Archived] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+class _Traits:
+    __slots__ = ("article", "day", "headline", "partner", "path", "rule", "slug", "text", "time")
+
+    def __init__(self, article: Archived) -> None:
+        self.article = article
+        self.headline = _letters(article.headline or "")
+        # To the minute, because many templates show no seconds.
+        self.time = article.published.timestamp() // 60 if isinstance(article.published, datetime) else None
+        self.day = article.day
+        self.path = path_and_query(article.url)
+        self.slug = _slug(self.path)
+        self.text = article.fingerprint
+        self.partner: _Traits | None = None
+        self.rule: Sequence[str] = ()
+
+    def key(self, rule: Sequence[str]) -> Hashable | None:
+        values = tuple(getattr(self, trait) for trait in rule)
+        return values if all(values) else None
+
+
+def compare(old_articles: Iterable[Archived], new_articles: Iterable[Archived]) -> Comparison:
+    old, new = [_Traits(each) for each in old_articles], [_Traits(each) for each in new_articles]
+    _pair_up(old, new)
+    result = Comparison(findings=list(_explain([each for each in old if not each.partner], new)))
+    for each in old:
+        if each.partner:
+            result.pairs.append(Pair(each.article, each.partner.article, "+".join(each.rule)))
+        else:
+            result.unpaired.append(each.article)
+    _choose_moves(result, in_use=[each.article.url for each in new])
+    result.findings += (finding for pair in result.pairs for finding in _changes(pair))
+    return result
+
+
+def _pair_up(old: list[_Traits], new: list[_Traits]) -> None:
+    for rule in _RULES:
+        for one, other in _sole_holders(rule, old, new):
+            one.partner, other.partner, one.rule = other, one, rule
+    # A new template can change every digest. Where it has not, another text means another story.
+    same_text = [each.text == each.partner.text for each in old if each.partner and each.text]
+    texts_survive = sum(same_text) > len(same_text) / 2
+    for rule in _WEAK_RULES:
+        for one, other in _sole_holders(rule, old, new):
+            if not (texts_survive and one.text and other.text and one.text != other.text):
+                one.partner, other.partner, one.rule = other, one, rule
+
+
+def _sole_holders(
+    rule: Sequence[str], old: list[_Traits], new: list[_Traits]
+) -> Iterator[tuple[_Traits, _Traits]]:
+    """The unpaired articles that have a value for `rule` in common, and share it with no other."""
+    if not (wanted := {each.key(rule) for each in old if not each.partner} - {None}):
+        return
+    olds, news = _grouped(old, rule, wanted), _grouped(new, rule, wanted)
+    for key, (other, *rivals) in news.items():
+        if not rivals and not other.partner and len(olds[key]) == 1:
+            yield olds[key][0], other
+
+
+def _grouped(
+    articles: Iterable[_Traits], rule: Sequence[str], wanted: set[Hashable]
+) -> dict[Hashable, list[_Traits]]:
+    groups = defaultdict(list)
+    for each in articles:
+        if (key := each.key(rule)) in wanted:
+            groups[key].append(each)
+    return groups
+
+
+def _explain(unpaired: list[_Traits], new: list[_Traits]) -> Iterator[Finding]:
+    free = [each for each in new if not each.partner]
+    alike = {
+        rule: _grouped(free, rule, {each.key(rule) for each in unpaired} - {None}) for rule in _LIKENESSES
+    }
+    for each in unpaired:
+        if candidates := next((found for rule in alike if (found := alike[rule].get(each.key(rule)))), None):
+            shown = " or ".join(other.article.url for other in candidates[:_SHOWN_CANDIDATES])
+            more = len(candidates) - _SHOWN_CANDIDATES
+            detail = f"it may be {shown}" + (f" or {more} more" if more > 0 else "")
+            yield Finding(Kind.AMBIGUOUS, each.article.url, detail=detail)
+        else:
+            yield Finding(Kind.MISSING, each.article.url, detail=each.article.headline or "")
+
+
+def _choose_moves(result: Comparison, in_use: Iterable[str]) -> None:
+    """A redirect from an address that another article also has would hide that article."""
+    moved = [pair for pair in result.pairs if pair.moved]
+    claims = Counter(map(_place, (*in_use, *(pair.old.url for pair in moved))))
+    for pair in moved:
+        if claims[_place(pair.old.url)] == 1:
+            result.moves.append(pair)
+        else:
+            detail = "another article has the old address, so the map leaves it alone"
+            result.findings.append(Finding(Kind.ADDRESS_TAKEN, pair.old.url, pair.new.url, detail))
+
+
+def _changes(pair: Pair) -> Iterator[Finding]:
+    old, new = pair.old, pair.new
+    if isinstance(old.published, datetime) and isinstance(new.published, datetime):
+        redated = abs(old.published - new.published) >= timedelta(minutes=1)
+    else:
+        redated = old.day is not None and old.day != new.day
+    if redated:
+        before, after = (each.published.isoformat() if each.published else "no date" for each in (old, new))
+        yield Finding(Kind.REDATED, old.url, new.url, f"from {before} to {after}")
+    if old.image and not new.image:
+        yield Finding(Kind.IMAGE_LOST, old.url, new.url, f"it had {old.image}")
+
+
+def _place(url: str) -> Hashable:
+    return site_key(origin(url)), as_served(url)
+
+
+def _letters(text: str) -> str:
+    """What is left of a text when another system has chosen its own quotes, dashes, spaces and case."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return re.sub(r"[\W_]", _if_mark, folded)
+
+
+def _if_mark(match: re.Match[str]) -> str:
+    """Keeps the vowel signs of Indic scripts, which are no word characters to `re`."""
+    return match[0] if unicodedata.category(match[0]).startswith("M") else ""
+
+
+def _slug(path: str) -> str:
+    """The last part of a path that is made of words, less an extension and a long id."""
+    for segment in reversed(unquote(path.partition("?")[0]).split("/")):
+        words = re.split(r"[-_+,. ]+", re.sub(r"\.\w{2,5}$", "", segment))
+        words = [word for word in words if word and not re.fullmatch(r"[a-z]{0,3}\d{5,}", word)]
+        if sum(not word.isdecimal() for word in words) > 1:
+            return "-".join(words).casefold()
+    return ""

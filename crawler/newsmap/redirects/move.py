@@ -1,0 +1,72 @@
+"""A site's move, as two archives show it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from newsmap.config import Config
+from newsmap.config.values import web_address
+from newsmap.redirects.findings import Finding
+from newsmap.redirects.matching import Comparison, compare
+from newsmap.redirects.verify import Rehearsal, Verification
+from newsmap.site import Site
+from newsmap_pipelines.errors import NewsmapError, UsageError
+from newsmap_pipelines.store.archive import ARCHIVE, ArchiveStore
+from newsmap_pipelines.store.database import open_to_read
+from newsmap_pipelines.urls import origin
+
+
+@dataclass(frozen=True)
+class Move:
+    comparison: Comparison
+    old_site: str
+    new_site: str
+    new_server: str
+    """Where the new site was fetched, which differs from `new_site` for a staging site."""
+
+    @classmethod
+    def between(cls, old_state: Path, new_state: Path) -> Self:
+        if old_state.resolve() == new_state.resolve():
+            raise UsageError("Both states are the same folder. Archive each site with a --state of its own.")
+        with open_to_read(old_state, ARCHIVE) as first, open_to_read(new_state, ARCHIVE) as second:
+            old, new = ArchiveStore(first), ArchiveStore(second)
+            before, after = _origins(old, old_state), _origins(new, new_state)
+            return cls(
+                compare(old.inventory, new.inventory), before["listed"], after["listed"], after["fetched"]
+            )
+
+    @property
+    def old_count(self) -> int:
+        return len(self.comparison.pairs) + len(self.comparison.unpaired)
+
+    def verify(self, config: Config, at: str | None, show_progress: Callable[[str], None]) -> list[Finding]:
+        """Request every old URL, from the server `at` if one is given, and return the faults."""
+        from newsmap.runner import run_plan
+
+        expected: dict[str, str | None] = {each.url: None for each in self.comparison.unpaired}
+        expected |= {pair.old.url: pair.new.url for pair in self.comparison.pairs}
+        rehearsal = Rehearsal(_server(at), self.new_site, self.new_server) if at else None
+        servers = (rehearsal.old_server, self.new_server) if rehearsal else (self.old_site, self.new_site)
+        # Credentials are for the configured site or else the new one. Only a rehearsal's server shares them.
+        site = Site(
+            config.url or servers[1], (*servers, *config.origins), obey_robots=not config.ignore_robots
+        )
+        if rehearsal:
+            site.own_origins.add(rehearsal.old_server)
+        verification = Verification(expected, rehearsal, show_progress)
+        run_plan(config, verification, site)
+        return sorted(verification.findings, key=lambda finding: (finding.kind, finding.old_url))
+
+
+def _origins(store: ArchiveStore, folder: Path) -> dict[str, str]:
+    if "origins" not in store.notes:
+        raise NewsmapError(f"The archive in {folder} is unfinished. Run its `newsmap archive` command again.")
+    return dict(store.notes["origins"])
+
+
+def _server(address: str) -> str:
+    try:
+        return origin(web_address(address))
+    except ValueError as error:
+        raise UsageError(f"--at: {error}") from None

@@ -1,0 +1,1 @@
+"""What becomes of a whole site's articles: an inventory, and ordinary sitemaps."""

@@ -1,0 +1,162 @@
+"""Every URL that an archive has seen: the queue, the outcomes, and the links between them."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from newsmap_pipelines.reasons import Reason
+
+_BROKEN = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.FAILED)
+_WAITING = """
+    SELECT page.id, page.url, page.priority, page.found_on, referrer.url, coalesce(referrer.depth, 0)
+    FROM pages AS page LEFT JOIN pages AS referrer ON referrer.id = page.found_on"""
+_OUTCOMES = """
+    SELECT id, url, found_on,
+        coalesce(verdicts.reason, pages.reason) AS reason, coalesce(verdicts.detail, pages.detail) AS detail
+    FROM pages LEFT JOIN verdicts ON page = id"""
+
+
+class Priority(IntEnum):
+    SOURCE = 0  # A sitemap or a feed.
+    NAMED = 1  # By the user, or as another page's canonical or target. These are never taken for copies.
+    ENTRY = 2  # Of a sitemap or a feed.
+    LINK = 3
+
+
+class Waiting(NamedTuple):
+    id: int
+    url: str
+    priority: int
+    found_on: int | None = None
+    referrer: str | None = None
+    """The URL of `found_on`."""
+    referrer_depth: int = 0
+
+
+class Pages:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._execute = connection.execute
+
+    def find(self, url: str) -> sqlite3.Row | None:
+        query = "SELECT id, priority, reason FROM pages WHERE url = ?"
+        row: sqlite3.Row | None = self._execute(query, (url,)).fetchone()
+        return row
+
+    def add(
+        self,
+        url: str,
+        found_on: int | None,
+        priority: Priority,
+        reason: Reason | None = None,
+        detail: str = "",
+    ) -> int:
+        query = "INSERT INTO pages (url, found_on, priority, reason, detail) VALUES (?, ?, ?, ?, ?)"
+        return (
+            self._execute(query, (url, found_on, int(priority), reason and reason.value, detail)).lastrowid
+            or 0
+        )
+
+    def get(self, page: int) -> Waiting:
+        return Waiting(*self._execute(f"{_WAITING} WHERE page.id = ?", (page,)).fetchone())
+
+    def waiting(self, limit: int) -> list[Waiting]:
+        query = f"{_WAITING} WHERE page.reason IS NULL ORDER BY page.priority, page.id LIMIT ?"
+        return [Waiting(*row) for row in self._execute(query, (limit,))]
+
+    def count_waiting(self) -> int:
+        return int(self._execute("SELECT count(*) FROM pages WHERE reason IS NULL").fetchone()[0])
+
+    def settle(self, page: int, reason: Reason, detail: str = "", depth: int = 0) -> None:
+        query = "UPDATE pages SET reason = ?, detail = ?, depth = ? WHERE id = ?"
+        self._execute(query, (reason.value, detail, depth, page))
+
+    def revise(self, page: int, reason: Reason, detail: str) -> None:
+        """Correct what a page was taken for, unless its last request brought no page."""
+        query = """UPDATE pages SET reason = ?1, detail = ?2
+            WHERE id = ?3 AND reason NOT IN (?1, 'failed', 'blocked')"""
+        self._execute(query, (reason.value, detail, page))
+
+    def settle_waiting(self, reason: Reason, detail: str) -> None:
+        self._execute("UPDATE pages SET reason = ?, detail = ? WHERE reason IS NULL", (reason.value, detail))
+
+    def keep_verdict(self, page: int, reason: Reason, detail: str) -> None:
+        self._execute("INSERT INTO verdicts VALUES (?, ?, ?)", (page, reason.value, detail))
+
+    def clear_verdicts(self) -> None:
+        self._execute("DELETE FROM verdicts")
+
+    def promote(self, page: int, priority: Priority) -> None:
+        self._execute("UPDATE pages SET priority = ? WHERE id = ?", (int(priority), page))
+
+    def requeue(self, page: int) -> None:
+        self._execute("UPDATE pages SET reason = NULL WHERE id = ?", (page,))
+
+    def requeue_all(self, reasons: Collection[Reason]) -> None:
+        self._execute(f"UPDATE pages SET reason = NULL WHERE reason IN ({_listed(reasons)})")
+
+    def requeue_copies(self, form: str) -> None:
+        self._execute("UPDATE pages SET reason = NULL WHERE reason = 'duplicate' AND detail = ?", (form,))
+
+    def credit(self, page: int) -> None:
+        """Note that `page` has led to an article, so that what it links to is no trap."""
+        if self._execute("UPDATE pages SET depth = 0 WHERE id = ? AND depth > 0", (page,)).rowcount:
+            self._execute("UPDATE pages SET reason = NULL WHERE reason = 'trap' AND found_on = ?", (page,))
+
+    def move(self, old: str, new: str) -> None:
+        """Put the pages of one origin under another."""
+        query = "UPDATE OR IGNORE pages SET url = ?2 || substr(url, length(?1)) WHERE instr(url, ?1) = 1"
+        self._execute(query, (f"{old}/", new))
+
+    def clear_links(self) -> None:
+        self._execute("DELETE FROM links")
+
+    def keep_links(self, page: int, targets: list[int]) -> None:
+        self._execute("REPLACE INTO links VALUES (?, ?)", (page, json.dumps(targets, separators=(",", ":"))))
+
+    def count(self, reason: Reason) -> int:
+        return int(
+            self._execute("SELECT count(*) FROM pages WHERE reason = ?", (reason.value,)).fetchone()[0]
+        )
+
+    def outcomes(self) -> Iterator[sqlite3.Row]:
+        """Each URL with its reason, the detail, and where it was first found."""
+        return self._execute(
+            f"""SELECT page.url, page.reason, page.detail, referrer.url FROM ({_OUTCOMES}) AS page
+            LEFT JOIN pages AS referrer ON referrer.id = page.found_on ORDER BY page.id"""
+        )
+
+    def count_outcomes(self) -> dict[str, int]:
+        return dict(
+            self._execute(f"SELECT reason, count(*) FROM ({_OUTCOMES}) GROUP BY 1 ORDER BY 2 DESC, 1")
+        )
+
+    def count_skipped(self, reason: Reason) -> dict[str, int]:
+        """How many URLs of each form were left unfetched for `reason`."""
+        query = "SELECT detail, count(*) FROM pages WHERE reason = ? GROUP BY 1 ORDER BY 2 DESC, 1"
+        return dict(self._execute(query, (reason.value,)))
+
+    def broken_links(self) -> Iterator[sqlite3.Row]:
+        """Each URL that ends in an error, with the error, once for each page that links to it."""
+        return self._execute(
+            f"""WITH RECURSIVE
+            broken (id, url, problem) AS (
+                SELECT id, url, coalesce(nullif(detail, ''), reason) FROM pages
+                WHERE reason IN ({_listed(_BROKEN)})
+                UNION
+                SELECT pages.id, pages.url, problem FROM broken
+                JOIN pages ON pages.reason = 'redirect' AND pages.detail = broken.url
+            ),
+            sightings (id, referrer) AS (
+                SELECT value, page FROM links, json_each(targets) WHERE value IN (SELECT id FROM broken)
+                UNION
+                SELECT id, NULL FROM pages WHERE found_on IS NULL AND priority = {Priority.NAMED:d}
+            )
+            SELECT broken.url, problem, pages.url FROM broken JOIN sightings USING (id)
+            LEFT JOIN pages ON pages.id = referrer ORDER BY 1, 3"""
+        )
+
+
+def _listed(reasons: Collection[Reason]) -> str:
+    return ", ".join(f"'{reason}'" for reason in reasons)

@@ -1,0 +1,48 @@
+"""Writing tables for people: CSV that a spreadsheet opens safely, and files that are whole or absent."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import date
+from pathlib import Path
+from typing import TextIO
+
+from newsmap_pipelines.errors import NewsmapError
+
+CSV_ENCODING = "utf-8-sig"  # Without the mark, Excel reads the file in the system's old code page.
+
+# Where the list separator is a semicolon, a spreadsheet starts a new cell after one, even inside quotes.
+_FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@＝＋－＠])""")
+
+
+@contextmanager
+def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """A file that takes the place of `path` once the block has ended well."""
+    draft = path.with_name(f".{path.name}.tmp")
+    try:
+        with draft.open("w", encoding=encoding, errors="replace", newline="") as file:
+            yield file
+        draft.replace(path)
+    except OSError as error:
+        raise NewsmapError(f"{path} cannot be written: {error.strerror}.") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    writer = csv.writer(file)
+    writer.writerow(header)
+    writer.writerows(map(_cell, row) for row in rows)
+
+
+def save_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    with replacing(path, CSV_ENCODING) as file:
+        write_csv(file, header, rows)
+
+
+def _cell(value: object) -> str:
+    text = value.isoformat() if isinstance(value, date) else "" if value is None else str(value)
+    # An address must stay exact, and cannot hold the quotes and bars that a harmful formula needs.
+    return text if re.fullmatch(r'https?://[^\s"|]*', text) else _FORMULA.sub("'", text)

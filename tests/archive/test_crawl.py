@@ -1,0 +1,212 @@
+import json
+import subprocess
+import sys
+from collections import Counter
+
+from tests.archive.paper import (
+    archive,
+    canonical,
+    front,
+    listed,
+    numbered,
+    outcomes,
+    paper,
+    path_of,
+    shards,
+    story,
+    table,
+    text,
+)
+from tests.support.server import Reply, redirect
+
+MILL = ("Mill reopens after the flood", "2019-03-04T10:00:00+01:00")
+
+
+def all_of(count):
+    return sorted(map(path_of, range(count)))
+
+
+def test_every_story_is_listed_once_and_every_url_has_an_outcome(serve, tmp_path, schema):
+    pages = {
+        "/a/mill": story(
+            *MILL, image="/mill.jpg", dateModified="2020-01-02T03:04:05Z", links=["/gone", "/lost"]
+        ),
+        "/a/mill?ref=home": story(*MILL, head=canonical("/a/mill")),
+        "/local/mill-under-another-slug": story(*MILL),
+        "/a/mill-2": story(MILL[0], "2021-03-04T10:00:00Z", seed="another flood", links=["/gone"]),
+        "/a/undated": story("A story that has lost its date"),
+        "/a/hidden": story("Not for search engines", MILL[1], head='<meta name="robots" content="noindex">'),
+        "/a/wire": story("From the agency", MILL[1], head=canonical("https://agency.example/9")),
+        "/a/embargo": story("Results of the year 2099", "2099-01-01T00:00:00Z"),
+        "/closed/story": story("Closed to Google", MILL[1]),
+        "/old": redirect("/a/mill"),
+        "/about": f"<html lang=en><title>About us</title><h1>About us</h1>{text('about')}",
+    }
+    pages["/"] = front(*pages, "/private/x", "/report.pdf", "https://partner.example/x")
+    pages["/lost"] = redirect("/nowhere")
+    pages["/a/orphan"] = story("Only the sitemap knows this", "2018-12-31T23:30:00-05:00")
+    pages["/robots.txt"] = "User-agent: *\nDisallow: /private\n\nUser-agent: Googlebot\nDisallow: /closed"
+    pages["/sitemap.xml"] = "<urlset><url><loc>/a/orphan</loc></url></urlset>"
+    site = serve(pages)
+
+    outcome = archive(tmp_path, site.url)
+
+    assert listed(tmp_path, site.origin) == ["/a/mill", "/a/mill-2", "/a/orphan", "/a/undated"]
+    assert (outcome["listed"], outcome["undated"]) == (4, 1)
+    files = shards(tmp_path)
+    assert list(files) == [f"sitemap-{each}.xml.gz" for each in ("undated", "2018-12", "2019-03", "2021-03")]
+    for shard in files.values():
+        schema.assertValid(shard)
+    mill = files["sitemap-2019-03.xml.gz"][0]
+    assert mill.findtext("{*}lastmod") == "2020-01-02T03:04:05+00:00"
+    assert mill.findtext("{*}image/{*}loc") == f"{site.origin}/mill.jpg"
+    assert (
+        outcomes(tmp_path, site.origin).items()
+        >= {
+            "/a/mill?ref=home": "duplicate",
+            "/local/mill-under-another-slug": "duplicate",
+            "/a/hidden": "noindex",
+            "/a/wire": "foreign-canonical",
+            "/a/embargo": "future",
+            "/closed/story": "closed-to-google",
+            "/old": "redirect",
+            "/private/x": "robots",
+            "/report.pdf": "not-html",
+            "https://partner.example/x": "off-site",
+        }.items()
+    )
+    broken = table(tmp_path / ".newsmap/broken-links.csv")
+    assert [(row["url"], row["found_on"]) for row in broken] == [
+        (site.origin + url, site.origin + place)
+        for url, place in [("/gone", "/a/mill"), ("/gone", "/a/mill-2"), ("/lost", "/a/mill")]
+    ]
+    lines = (tmp_path / ".newsmap/inventory.jsonl").read_text().splitlines()
+    assert (
+        json.loads(lines[2]).items() >= {"headline": MILL[0], "published": MILL[1], "language": "en"}.items()
+    )
+    assert max(Counter(site.paths).values()) == 1
+
+
+def test_a_second_crawl_rewrites_only_the_month_that_changed(serve, tmp_path):
+    site = serve(paper(70))
+    archive(tmp_path, site.url)
+    site.pages = paper(71)
+    outcome = archive(tmp_path, site.url)
+    assert outcome["files_changed"] == ["sitemap-2019-03.xml.gz", "sitemap.xml"]
+    assert (outcome["new"], outcome["removed"]) == (1, 0)
+
+
+def test_a_range_of_dates_includes_both_ends(serve, tmp_path):
+    site = serve(paper(20))
+    archive(tmp_path, site.url, "--since", "2019-01-05", "--until", "2019-01-07")
+    assert listed(tmp_path, site.origin) == [path_of(4), path_of(5), path_of(6)]
+
+
+def test_a_range_spares_the_requests_that_a_sitemap_shows_to_be_needless(serve, tmp_path):
+    early, late = "/2015/03/04/early", "/2019/03/04/late"
+    sitemap = f"<urlset><url><loc>{early}</loc></url><url><loc>{late}</loc></url></urlset>"
+    site = serve({"/": front(late), "/sitemap.xml": sitemap, late: story(*MILL)})
+    archive(tmp_path, site.url, "--since", "2019-01-01")
+    assert listed(tmp_path, site.origin) == [late]
+    assert early not in site.paths
+
+
+def test_staging_is_fetched_with_a_password_and_listed_under_the_public_origin(serve, tmp_path):
+    public = "https://www.news.example"
+    head = canonical(f"{public}/a/mill") + '<meta name="robots" content="noindex">'
+    pages = {
+        "/robots.txt": "User-agent: *\nDisallow: /",
+        "/": front(f"{public}/a/mill"),
+        "/a/mill": story(*MILL, head=head, image="/mill.jpg"),
+    }
+    password = "Basic c3RhZ2U6czNjcmV0"
+    site = serve(
+        fallback=lambda hit: (
+            pages.get(hit.path) if hit.headers["Authorization"] == password else Reply("", 401)
+        )
+    )
+    command, env = (site.url, "--list-as", public), {"NEWSMAP_AUTH": "stage:s3cret"}
+
+    assert "NEWSMAP_AUTH" in archive(tmp_path, *command, status=1)
+    assert "--ignore-robots" in archive(tmp_path, *command, env=env, status=1)
+    assert "--ignore-noindex" in str(archive(tmp_path, *command, "--ignore-robots", env=env, status=1))
+    archive(tmp_path, *command, "--ignore-robots", "--ignore-noindex", env=env)
+
+    [row] = table(tmp_path / ".newsmap/inventory.csv")
+    assert (row["url"], row["image"]) == (f"{public}/a/mill", f"{public}/mill.jpg")
+    assert f"{public}/sitemap-2019-03.xml.gz" in (tmp_path / "sitemaps/sitemap.xml").read_text()
+    assert not any(b"s3cret" in file.read_bytes() for file in (tmp_path / ".newsmap").iterdir())
+
+
+def test_a_list_is_read_without_exploring_and_adds_to_the_archive(serve, tmp_path):
+    site = serve(paper(5) | {"/moved": redirect("/a/orphan"), "/a/orphan": story(*MILL, links=["/unlisted"])})
+    archive(tmp_path, site.url)
+    site.hits.clear()
+    (tmp_path / "export.csv").write_text("Address;Status\n/moved;301\n/typo;404\n")
+    archive(tmp_path, site.url, "--urls", "export.csv")
+    assert listed(tmp_path, site.origin) == ["/a/orphan", *all_of(5)]
+    assert sorted(site.paths) == ["/", "/a/orphan", "/moved", "/robots.txt", "/typo"]
+    assert [row["url"] for row in table(tmp_path / ".newsmap/broken-links.csv")] == [f"{site.origin}/typo"]
+
+
+def test_print_copies_are_learned_and_no_longer_fetched(serve, tmp_path):
+    def copies(number):
+        return [f"{path_of(number)}/print", f"/popup.php?print={number}", f"{path_of(number)}?replytocom=7"]
+
+    pages = paper(100, links=copies)
+    for number in range(100):
+        pages[copies(number)[0]] = numbered(number, head=canonical(path_of(number)))
+        pages[copies(number)[1]] = numbered(number, seed="a shorter text")
+    site = serve(pages)
+    outcome = archive(tmp_path, site.url)
+    assert listed(tmp_path, site.origin) == all_of(100)
+    assert set(outcome["copies"]) == {"*/print", "/popup.php?print=*"}
+    assert len(site.hits) < 150
+
+
+def test_a_form_that_also_hides_stories_is_fetched_after_all(serve, tmp_path):
+    pages = paper(80, links=lambda number: [f"{path_of(number)}/2"])
+    for number in range(80):
+        sequel = story(f"What came of report {number}", MILL[1])
+        pages[f"{path_of(number)}/2"] = (
+            numbered(number, head=canonical(path_of(number))) if number < 20 else sequel
+        )
+    outcome = archive(tmp_path, serve(pages).url)
+    assert (outcome["listed"], outcome["copies"]) == (140, {})
+
+
+def test_a_calendar_ends_while_a_long_row_of_lists_does_not(serve, tmp_path):
+    def calendar(hit):
+        if hit.path.startswith("/cal?m="):
+            month = int(hit.path.partition("=")[2])
+            return front(f"/cal?m={month + 1}", f"/cal?m={month - 1}", path_of(0), heading=f"Month {month}")
+        return None
+
+    # The sitemap has the first 150 stories, so that 150 lists in a row bring nothing new.
+    pages = paper(160, per_page=1, links=lambda _: ["/cal?m=5000"])
+    pages["/sitemap.xml"] = (
+        f"<urlset>{''.join(f'<url><loc>{path_of(n)}</loc></url>' for n in range(150))}</urlset>"
+    )
+    site = serve(pages, fallback=calendar)
+    outcome = archive(tmp_path, site.url)
+    assert listed(tmp_path, site.origin) == all_of(160)
+    assert list(outcome["traps"]) == ["/cal?m=N"]
+    assert sum(path.startswith("/cal") for path in site.paths) < 150
+
+
+def test_scrapy_runs_the_spider_and_exports_its_items(serve, tmp_path):
+    site = serve(paper(3))
+    command = [
+        sys.executable,
+        "-m",
+        "scrapy",
+        "crawl",
+        "archive",
+        "-a",
+        f"url={site.url}",
+        "-O",
+        "items.jsonl",
+    ]
+    subprocess.run(command, cwd=tmp_path, env={"SCRAPY_SETTINGS_MODULE": "newsmap.settings"}, check=True)
+    assert listed(tmp_path, site.origin) == all_of(3)
+    assert (tmp_path / "items.jsonl").read_text() == (tmp_path / ".newsmap/inventory.jsonl").read_text()

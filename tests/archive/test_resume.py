@@ -1,0 +1,92 @@
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from tests.archive.paper import archive, canonical, listed, numbered, paper, path_of, table
+from tests.support.process import newsmap
+from tests.support.server import Reply, redirect
+
+
+def stop_at(site, requests, how, folder):
+    """Run an archive, and send it a signal when the site has had so many requests."""
+    pages, reached, sent = site.pages, threading.Event(), threading.Event()
+
+    def page(hit):
+        if len(site.hits) >= requests:
+            reached.set()
+            sent.wait(60)
+        return pages.get(hit.path)
+
+    site.pages, site.fallback = {}, page
+    command = [sys.executable, "-m", "newsmap", "archive", site.url]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
+        reached.wait(60)
+        process.send_signal(how)
+        sent.set()
+        return process.communicate(timeout=60)[1], process.returncode
+
+
+def files(folder):
+    names = (*(folder / "sitemaps").iterdir(), folder / ".newsmap/inventory.csv")
+    return {path.name: path.read_bytes() for path in names}
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_a_crawl_stopped_half_way_goes_on_in_few_requests(serve, tmp_path, how):
+    pages = paper(200, links=lambda number: [f"{path_of(number)}?print=1"])
+    pages |= {f"{path_of(n)}?print=1": numbered(n, head=canonical(path_of(n))) for n in range(200)}
+    site = serve(pages)
+
+    message, status = stop_at(site, 120, how, tmp_path)
+    assert status == (1 if how == signal.SIGINT else -how)
+    assert "Traceback" not in message
+    assert not (tmp_path / "sitemaps/sitemap.xml").exists()
+
+    archive(tmp_path, site.url)
+    assert listed(tmp_path, site.origin) == sorted(map(path_of, range(200)))
+    assert len(site.hits) <= 1.5 * 200
+
+
+def test_an_unfinished_crawl_leaves_the_finished_one_in_place(serve, tmp_path):
+    site = serve(paper(40))
+    archive(tmp_path, site.url)
+    before = files(tmp_path)
+    site.pages = paper(45)
+    stop_at(site, len(site.hits) + 20, signal.SIGKILL, tmp_path)
+    assert files(tmp_path) == before
+    (tmp_path / "list.txt").write_text("/page/1")
+    assert "unfinished" in archive(tmp_path, site.url, "--urls", "list.txt", status=2)
+    assert archive(tmp_path, site.url)["listed"] == 45
+
+
+def test_a_firewall_that_closes_half_way_stops_the_crawl_until_it_opens(serve, tmp_path):
+    pages = paper(60)
+    site = serve(fallback=lambda hit: pages.get(hit.path) if len(site.hits) < 30 else Reply("", 403))
+    assert "HTTP 403" in archive(tmp_path, site.url, status=1)
+    assert not (tmp_path / "sitemaps/sitemap.xml").exists()
+    site.pages = pages
+    assert archive(tmp_path, site.url)["listed"] == 60
+
+
+def test_a_page_that_fails_stays_and_can_be_tried_again(serve, tmp_path):
+    site = serve(paper(4))
+    archive(tmp_path, site.url)
+    site.pages[path_of(1)] = Reply("", 500)
+    assert archive(tmp_path, site.url, status=3)["listed"] == 4
+    site.pages = paper(4)
+    assert archive(tmp_path, site.url, "--urls", ".newsmap/broken-links.csv")["listed"] == 4
+
+
+def test_crawling_the_moved_site_into_the_old_state_keeps_the_old_archive(serve, tmp_path):
+    site = serve(paper(3))
+    archive(tmp_path, site.url)
+    for number in range(3):
+        site.pages |= {f"/new/{number}": numbered(number), path_of(number): redirect(f"/new/{number}")}
+    assert archive(tmp_path, site.url, status=3)["removed"] == 3
+
+    [earlier] = (tmp_path / ".newsmap").glob("before-*")
+    assert len(table(earlier / "inventory.csv")) == 3
+    assert newsmap("redirects", earlier, ".newsmap", "--verify", cwd=tmp_path).returncode == 0
