@@ -1,0 +1,82 @@
+"""`newsmap demo`: crawl a bundled sample paper and show the result."""
+
+import shlex
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from newsmap.cli import options
+from newsmap.cli.rows import print_table
+from newsmap.cli.summary import show_problems
+from newsmap.cli.terminal import printable, progress, start_logging, stdout
+from newsmap.wording import short_address
+
+if TYPE_CHECKING:
+    from newsmap.report.contents import Contents
+
+
+def command(
+    folder: Annotated[Path, Option(help="Where to write the sitemap, the state and the report.")] = Path(
+        "newsmap-demo"
+    ),
+    verbose: options.Verbose = False,
+) -> None:
+    """Crawl a bundled sample paper on this machine and show the result."""
+    from newsmap.demo.run import run_demo
+    from newsmap.explain.state import read_state
+    from newsmap.report.contents import contents_of
+    from newsmap.report.page import FILE_NAME
+    from newsmap_pipelines.sitemap.shard import NEWS_SITEMAP
+
+    start_logging(verbose=verbose)
+    with progress() as show_progress:
+        config, outcome = run_demo(folder, show_progress)
+    show_problems(outcome)
+    if outcome.failed:
+        raise Exit(outcome.exit_status)
+    with read_state(config) as state:
+        contents = contents_of(state, outcome.started)
+    stdout.print(f"Served {contents.name}, an invented paper, and crawled it in {outcome.requests} requests.")
+    _print_result(contents)
+    example = short_address(contents.left_out[0].pages[0].url, contents.home)
+    for line in (
+        "",
+        f"Ask why    newsmap why {example} --state {shlex.quote(str(config.state))}",
+        "Your site  newsmap init https://your-site.example",
+        "",
+        f"Sitemap    {Path(config.out, NEWS_SITEMAP)}",
+        f"Report     {(folder / FILE_NAME).absolute().as_uri()}",
+    ):
+        stdout.print(printable(line))
+    raise Exit(outcome.exit_status)
+
+
+def _print_result(contents: "Contents") -> None:
+    print_table(
+        f"In the sitemap: {len(contents.stories)} stories",
+        ("Published", "Lang", "Headline", "Date from"),
+        [
+            (
+                f"{story.published:%a %H:%M}" if isinstance(story.published, datetime) else story.published,
+                story.language,
+                story.headline,
+                story.sources["published"],
+            )
+            for story in contents.stories
+        ],
+    )
+    print_table(
+        f"Left out: {sum(group.count for group in contents.left_out)} addresses",
+        ("Reason", "Count", "For example", "Because"),
+        [
+            (
+                group.reason,
+                group.count,
+                short_address(group.pages[0].url, contents.home),
+                group.reason.meaning,
+            )
+            for group in contents.left_out
+        ],
+    )

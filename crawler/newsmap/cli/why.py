@@ -1,0 +1,90 @@
+"""`newsmap why`: say why a URL is listed or not."""
+
+from dataclasses import asdict
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Annotated
+
+from rich.text import Text
+from typer import Argument
+
+from newsmap.cli import options
+from newsmap.cli.rows import print_fields, print_row
+from newsmap.cli.terminal import print_json, printable, progress, start_logging, stdout
+from newsmap.wording import duration
+from newsmap_pipelines.clock import system_clock
+from newsmap_pipelines.reasons import Reason
+
+if TYPE_CHECKING:
+    from newsmap.explain.explanation import Explanation
+
+_STEPS = {Reason.REDIRECT: "redirects to", Reason.DUPLICATE: "is a copy of"}
+
+
+def command(
+    url: Annotated[str, Argument(metavar="URL", help="A page's address in any spelling, or its path alone.")],
+    config_file: options.ConfigFile = None,
+    state: options.State = None,
+    name: options.Name = None,
+    language: options.Language = None,
+    timezone: options.Timezone = None,
+    as_json: options.Json = False,
+    verbose: options.Verbose = False,
+) -> None:
+    """Say why a URL is in the sitemap or not."""
+    from newsmap.config.sources import load
+    from newsmap.explain.asking import explain
+
+    config = load(config_file, state=state, name=name, language=language, timezone=timezone)
+    start_logging(verbose=verbose)
+    with progress() as show_progress:
+        explanation = explain(url, config, system_clock(), show_progress)
+    if as_json:
+        print_json(asdict(explanation))
+    else:
+        _print(explanation, system_clock())
+
+
+def _print(explanation: "Explanation", now: datetime) -> None:
+    for step in explanation.steps:
+        stdout.print(Text.assemble(printable(step.url), (f" {_STEPS[step.reason]}", "dim")))
+    stdout.print(printable(explanation.url))
+    stdout.print(Text.assemble(_verdict(explanation), f" {explanation.meaning}"))
+    if explanation.rule or explanation.setting or explanation.fields:
+        stdout.print()
+    if explanation.rule:
+        print_row("Rule", explanation.rule)
+    if explanation.setting:
+        print_row("Setting", explanation.setting, "this can change the outcome")
+    print_fields(explanation.fields)
+    _print_history(explanation, now)
+    for note in explanation.notes:
+        stdout.print(f"\n{printable(note)}")
+
+
+def _verdict(explanation: "Explanation") -> tuple[str, str]:
+    if explanation.listed:
+        return "Listed.", "bold green"
+    if explanation.would_qualify:
+        return "Not listed, but it would qualify.", "bold yellow"
+    if explanation.would_qualify is False and explanation.fetched_at:
+        return f"Not listed, and it would not qualify: {explanation.reason}.", "bold red"
+    return f"Not listed: {explanation.reason}.", "bold red"
+
+
+def _print_history(explanation: "Explanation", now: datetime) -> None:
+    if explanation.first_seen or explanation.fetched_at:
+        stdout.print()
+    if explanation.found_on:
+        print_row("Found on", explanation.found_on)
+    moments = {
+        "First seen": explanation.first_seen,
+        "Fetched": explanation.fetched_at,
+        "Listed": explanation.listed_at,
+        "Delisted": explanation.left_at,
+        "Next check": explanation.next_check,
+    }
+    for label, moment in moments.items():
+        if moment:
+            span = now - moment
+            distance = f"{duration(span)} ago" if span >= timedelta() else f"in {duration(-span)}"
+            print_row(label, f"{moment:%Y-%m-%d %H:%M} UTC", distance)

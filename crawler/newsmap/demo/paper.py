@@ -1,0 +1,89 @@
+"""The paper's pages at a given moment."""
+
+import tomllib
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from email.utils import format_datetime
+from importlib.resources import files
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+from jinja2 import Environment, PackageLoader
+
+from newsmap.demo.pictures import seascape
+
+NAME = "The Puffin Post"
+ZONE = ZoneInfo("Europe/Paris")
+SECTIONS = {
+    "island": "Island",
+    "harbour": "Harbour",
+    "sport": "Sport",
+    "members": "Members",
+    "francais": "En français",
+    "deutsch": "Auf Deutsch",
+}
+_ROBOTS = "User-agent: Googlebot-News\nDisallow: /members/\n\nUser-agent: *\nAllow: /\n"
+_ON_HOME_PAGE = 12
+_IN_FEED = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Story:
+    path: str
+    published: datetime
+    markup: str
+    headline: str
+    text: str
+    language: str = "en"
+    picture: int | None = None
+    left_out: str | None = None
+    noindex: bool = False
+    canonical: str | None = None
+
+    @property
+    def image(self) -> str | None:
+        return None if self.picture is None else f"/pictures/{self.picture}.png"
+
+
+class File(NamedTuple):
+    media_type: str
+    content: bytes
+
+
+def stories(now: datetime) -> list[Story]:
+    """Newest first, and dated from `now`."""
+
+    def dated(hours: float, **fields: Any) -> Story:
+        published = (now - timedelta(hours=hours)).astimezone(ZONE).replace(second=0, microsecond=0)
+        return Story(published=published, **fields)
+
+    written = tomllib.loads(files(__package__).joinpath("stories.toml").read_text("utf-8"))["story"]
+    return sorted((dated(**each) for each in written), key=lambda story: -story.published.timestamp())
+
+
+def pictures(stories: list[Story]) -> dict[str, bytes]:
+    return {story.image: seascape(story.picture) for story in stories if story.image and story.picture}
+
+
+def pages(stories: list[Story], origin: str) -> dict[str, File]:
+    """Every page of the site, by path."""
+    templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
+    templates.globals.update(name=NAME, origin=origin, sections=SECTIONS)
+    templates.filters["rfc822"] = format_datetime
+
+    def page(template: str, media_type: str = "text/html", **values: Any) -> File:
+        text = templates.get_template(f"{template}.html").render(values)
+        return File(f"{media_type}; charset=utf-8", text.encode())
+
+    site = {
+        "/": page("front", stories=stories[:_ON_HOME_PAGE]),
+        "/about": page("about", title="About us"),
+        "/feed": page("feed", "application/rss+xml", stories=stories[:_IN_FEED]),
+        "/robots.txt": File("text/plain", _ROBOTS.encode()),
+    }
+    for section, title in SECTIONS.items():
+        own = [story for story in stories if story.path.startswith(f"/{section}/")]
+        site[f"/{section}/"] = page("front", title=title, stories=own)
+    for story in stories:
+        site[story.path] = site[f"{story.path}/print"] = page("story", title=story.headline, story=story)
+    return site

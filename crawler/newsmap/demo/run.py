@@ -1,0 +1,59 @@
+"""The demo from start to end: a folder of its own, the paper, a real crawl, and the report."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from newsmap.config import Config
+from newsmap.demo import paper
+from newsmap.demo.server import serve
+from newsmap.explain.state import read_state
+from newsmap.report.page import FILE_NAME, write_report
+from newsmap.runner import run
+from newsmap.spiders.news import NewsSpider
+from newsmap_pipelines.clock import system_clock
+from newsmap_pipelines.errors import UsageError
+from newsmap_pipelines.outcome import Outcome
+from newsmap_pipelines.store.database import Notes, open_for_run, open_to_read
+from newsmap_pipelines.store.news import NEWS
+
+_MARK = "demo"
+
+
+def run_demo(folder: Path, show_progress: Callable[[str], None]) -> tuple[Config, Outcome]:
+    """Crawl the paper into `folder`, by the default settings alone, so that nothing leaves this machine."""
+    defaults = Config.model_validate({})
+    state, out = folder / defaults.state, folder / defaults.out
+    _clear(folder, state)
+    os.environ["no_proxy"] = "*"  # A proxy could not reach our loopback.
+    stories = paper.stories(system_clock())
+    pictures = paper.pictures(stories)
+    site = {path: paper.File("image/png", png) for path, png in pictures.items()}
+    with serve(site) as origin:
+        site.update(paper.pages(stories, origin))
+        config = Config.model_validate({"url": origin, "state": state, "out": str(out)})
+        with open_for_run(state, NEWS, config.site) as connection:
+            Notes(connection)[_MARK] = True
+        outcome = run(NewsSpider, config=config, show_progress=show_progress).outcome
+    with read_state(config) as saved:
+        embedded = {origin + path: png for path, png in pictures.items()}  # They outlast the server.
+        write_report(saved, folder / FILE_NAME, system_clock(), embedded)
+    return config, outcome
+
+
+def _clear(folder: Path, state: Path) -> None:
+    """Drop the state of an earlier demo, whose paper had another port. Refuse anyone else's folder."""
+    database = state / NEWS.file_name
+    try:
+        if not folder.exists() or not any(folder.iterdir()):
+            return
+    except OSError as error:
+        raise UsageError(f"The demo cannot use {folder}: {error.strerror}.") from None
+    if database.is_file():
+        with open_to_read(state, NEWS) as connection:
+            notes = dict(Notes(connection))
+        if _MARK in notes:
+            with open_for_run(state, NEWS, notes["site"]):  # Not from under a demo that is still running.
+                database.unlink()
+            return
+    raise UsageError(f"{folder} holds files that the demo did not write. Name a new folder with --folder.")

@@ -1,0 +1,121 @@
+"""The figures behind the report's plots. Positions are percentages, so that a plot fits any width."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+
+from newsmap.report.health import level_of
+from newsmap.wording import counted, duration
+from newsmap_pipelines.clock import WINDOW
+from newsmap_pipelines.outcome import Outcome
+from newsmap_pipelines.store.records import Listing
+
+_HOUR = timedelta(hours=1)
+_MOST_COLUMNS = 72
+_FEWEST_SLOTS = 24  # Two runs should not make two slabs.
+
+
+@dataclass(frozen=True)
+class Column:
+    value: float
+    label: str
+    level: str = "good"
+
+
+@dataclass(frozen=True)
+class Tick:
+    at: float
+    label: str
+    is_major: bool = True
+
+
+@dataclass(frozen=True)
+class Chart:
+    columns: list[Column]
+    ticks: list[Tick]
+
+    @property
+    def slot(self) -> float:
+        return 100 / max(len(self.columns), _FEWEST_SLOTS)
+
+    @property
+    def peak(self) -> float:
+        return max((column.value for column in self.columns), default=0)
+
+    @property
+    def top(self) -> int:
+        """The scale's end: a round number whose half is a whole one."""
+        power = 10 ** max(math.floor(math.log10(self.peak or 1)), 0)
+        return int(next(step * power for step in (2, 4, 6, 8, 10) if step * power >= self.peak))
+
+
+def timeline(stories: Iterable[Listing], end: datetime, zone: tzinfo) -> Chart:
+    """Stories by the hour of publication. One with a date alone belongs to no hour."""
+    hours = WINDOW // _HOUR + 1
+    start = end - WINDOW
+    start -= timedelta(
+        minutes=start.astimezone(zone).minute, seconds=start.second, microseconds=start.microsecond
+    )
+    counts = [0] * hours
+    for story in stories:
+        if isinstance(story.published, datetime):
+            counts[min(max((story.counts_from - start) // _HOUR, 0), hours - 1)] += 1
+    starts = [(start + index * _HOUR).astimezone(zone) for index in range(hours)]
+    return Chart(
+        [
+            Column(count, f"{hour:%a %H:%M}: {counted(count, 'story', 'stories')}")
+            for count, hour in zip(counts, starts, strict=True)
+        ],
+        [
+            Tick(100 * index / hours, f"{hour:%H:%M}" if hour.hour else f"{hour:%a %d}", hour.hour % 12 == 0)
+            for index, hour in enumerate(starts[:-3])
+            if hour.hour % 6 == 0
+        ],
+    )
+
+
+def lags(listings: Iterable[Listing], runs: Sequence[Outcome]) -> list[list[float]]:
+    """For each run, the seconds that its new stories had waited. What the first run found is no lag."""
+    starts = [run.started for run in runs]
+    waits: list[list[float]] = [[] for _ in runs]
+    for listing in listings:
+        if runs and listing.lag is not None and min(listing.counts_from, listing.listed_at) >= starts[0]:
+            waits[bisect_right(starts, listing.listed_at) - 1].append(listing.lag)
+    return waits
+
+
+def runs_per_column(runs: Sequence[Outcome]) -> int:
+    return math.ceil(len(runs) / _MOST_COLUMNS) or 1
+
+
+def requests_chart(runs: Sequence[Outcome], zone: tzinfo) -> Chart:
+    columns = []
+    for part in _parts(runs):
+        most = max(run.requests for run in runs[part])
+        worst = max(runs[part], key=lambda run: (run.failed, run.exit_status))
+        columns.append(
+            Column(most, f"{_start(runs[part], zone)}: {counted(most, 'request')}", level_of(worst))
+        )
+    return Chart(columns, [])
+
+
+def lag_chart(waits: Sequence[list[float]], runs: Sequence[Outcome], zone: tzinfo) -> Chart:
+    """In minutes."""
+    columns = []
+    for part in _parts(runs):
+        longest = max((wait for each in waits[part] for wait in each), default=0)
+        columns.append(
+            Column(longest / 60, f"{_start(runs[part], zone)}: {duration(timedelta(seconds=longest))}")
+        )
+    return Chart(columns, [])
+
+
+def _parts(runs: Sequence[Outcome]) -> list[slice]:
+    size = runs_per_column(runs)
+    return [slice(first, first + size) for first in range(0, len(runs), size)]
+
+
+def _start(runs: Sequence[Outcome], zone: tzinfo) -> str:
+    return f"{runs[0].started.astimezone(zone):%d %b %H:%M}"
