@@ -33,7 +33,7 @@ def python_without_newsmap(folder):
     return python
 
 
-def deploy(python, clone, nodes):
+def make_clone(clone, nodes):
     clone.mkdir()
     for name in ("crawler", "pipelines"):
         shutil.copytree(ROOT / name, clone / name, ignore=shutil.ignore_patterns("__pycache__", "*.egg-info"))
@@ -41,9 +41,12 @@ def deploy(python, clone, nodes):
         shutil.copy(ROOT / name, clone)
     with (clone / "scrapy.cfg").open("a") as config:
         config.writelines(f"\n[deploy:node{n}]\nurl = {node}/\n" for n, node in enumerate(nodes))
-    command = [python, "-m", "scrapyd_client.deploy", "--deploy-all-targets"]
+
+
+def deploy(python, clone, version):
+    command = [python, "-m", "scrapyd_client.deploy", "--deploy-all-targets", f"--version={version}"]
     result = subprocess.run(command, cwd=clone, capture_output=True, text=True, timeout=120)
-    assert result.stdout.count('"status": "ok"') == len(nodes), result.stdout + result.stderr
+    assert result.stdout.count('"status": "ok"') == 2, result.stdout + result.stderr
 
 
 def schedule_and_wait(folder, node, finished):
@@ -70,8 +73,9 @@ def test_two_nodes_keep_four_sites_exact(tmp_path, schema):
                 (home := folder / "sites" / name).mkdir(parents=True)
                 papers[home] = stack.enter_context(Paper(name, stories=2 + len(papers)))
                 (home / "newsmap.toml").write_text(f'url = "{papers[home].url}"')
+        make_clone(clone := tmp_path / "clone", nodes.values())
         for version in (1, 2):
-            deploy(python, tmp_path / f"clone-{version}", list(nodes.values()))
+            deploy(python, clone, version)
             for folder, node in nodes.items():
                 schedule_and_wait(folder, node, finished=2 * version)
             for home, paper in papers.items():
