@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 from lxml import etree
 
+from tests.support.crawling import Operator
 from tests.support.server import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -39,3 +40,8 @@ def serve():
     """Starts a `Server`, which stops with the test."""
     with ExitStack() as stack:
         yield lambda *args, **kwargs: stack.enter_context(Server(*args, **kwargs))
+
+
+@pytest.fixture
+def cron(tmp_path):
+    return Operator(tmp_path)

@@ -56,7 +56,7 @@ class Site:
         """Those that the site's robots.txt names."""
         robots = self.robots.get(self.origin, Robots())
         urls = filter(None, (normalize(line, self.origin) for line in robots.sitemaps))
-        return list(dict.fromkeys(self.adopt(url) or url for url in urls))
+        return list(dict.fromkeys(self.adopt(url) or url for url in urls if not url.endswith("/robots.txt")))
 
     def closed_to_google(self, url: str) -> str | None:
         robots = self.robots.get(origin(url))

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from newsmap_pipelines.clock import instant
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.urls import original_of
+from newsmap_pipelines.urls import is_marked_copy, original_of
 
 _MAX_HOPS = 8
 # Templates often name the home page, a section or a dead address as every story's canonical.
@@ -65,7 +65,7 @@ def story_key(headline: str, published: datetime | date | None, fingerprint: str
 
 def rank(url: str) -> tuple[bool, int, int, str]:
     """Sorts the addresses of one story, the best first: no copy's form, few parameters, short."""
-    return original_of(url) is not None, url.count("="), len(url), url
+    return is_marked_copy(url), url.count("="), len(url), url
 
 
 def _heads(original: Seen, headline: str) -> bool:

@@ -4,7 +4,7 @@ Scrapy closes pipelines after any kind of failure and does not say which. So thi
 and the spider calls `export` once it knows how the run went.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 
 from newsmap_pipelines.article import Article
@@ -19,6 +19,8 @@ from newsmap_pipelines.sitemap.shard import NEWS_FILES, Layout, news_set
 from newsmap_pipelines.sitemap.write import Unwritable, writable
 from newsmap_pipelines.store.news import NewsStore
 from newsmap_pipelines.store.records import Listing
+
+UNANNOUNCED = "unannounced"  # The note of the URLs that were added, corrected or taken down.
 
 
 class ExportPipeline(Stage):
@@ -39,16 +41,9 @@ class Destination:
     public_url: str
 
 
-@dataclass(frozen=True)
-class Exported:
-    files: list[SitemapFile] = field(default_factory=list)
-    changed_urls: list[str] = field(default_factory=list)
-    """The articles that were added, corrected or taken down."""
-
-
 def export(
     articles: list[Article], to: Destination, store: NewsStore, outcome: Outcome, now: datetime
-) -> Exported:
+) -> list[SitemapFile]:
     """Publish the sitemap of `articles`, and only then record them as listed."""
     layout = Layout.from_json(store.notes.get("layout", {}))
     made = news_set(articles, name=to.name, home=to.home, public_url=to.public_url, layout=layout, now=now)
@@ -63,13 +58,16 @@ def export(
     gone = [listing for url, listing in before.items() if url not in after]
     for listing in gone:
         listing.left_at = now
+    removed = [listing for listing in gone if listing.counts_from >= now - WINDOW]
     with store.transaction():
         store.listings.save([*changed, *gone])
+        store.notes[UNANNOUNCED] = store.notes.get(UNANNOUNCED, []) + [
+            each.url for each in (*changed, *removed)
+        ]
 
-    removed = [listing for listing in gone if listing.counts_from >= now - WINDOW]
     outcome.listed, outcome.new = len(after), len(after.keys() - before.keys())
     outcome.removed, outcome.expired = len(removed), len(gone) - len(removed)
-    return Exported(made.files, [listing.url for listing in (*changed, *removed)])
+    return made.files
 
 
 def _listing(article: Article, before: Listing | None, now: datetime) -> Listing:

@@ -88,6 +88,12 @@ def original_of(url: str) -> str | None:
     return original if original != url else None
 
 
+def is_marked_copy(url: str) -> bool:
+    """Whether its form says that it is a copy. A bare `/7` is far more often story 7 than page 7."""
+    original = original_of(url)
+    return original is not None and not re.fullmatch(r"[\d/]+", url.removeprefix(original.rstrip("/")))
+
+
 def _escape(text: str) -> str:
     return quote(_PERCENT.sub(_tidy_escape, text), safe="%/?:@!$&'()*+,;=")
 

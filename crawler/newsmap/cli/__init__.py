@@ -6,10 +6,11 @@ loads only what it uses.
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
+from typing import Annotated
 
 import typer
 
+from newsmap import __version__
 from newsmap.cli.terminal import complain
 from newsmap_pipelines.errors import NewsmapError
 
@@ -21,10 +22,25 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # They print local variables, which may hold secrets.
 )
-app.callback()(lambda: None)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"newsmap {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 for name in COMMANDS:
-    if find_spec(f"{__name__}.{name}"):
-        app.command(name)(import_module(f"{__name__}.{name}").command)
+    app.command(name)(import_module(f"{__name__}.{name}").command)
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, SecretStr, field_validator
 
+from newsmap import __version__
 from newsmap.config.values import Address, Addresses, Patterns
 
 
@@ -21,7 +22,9 @@ class CrawlingSettings(BaseModel):
     max_requests: int = Field(10_000, ge=1, description="The most requests in one news run.")
     max_minutes: float = Field(30, gt=0, le=10_000, description="The longest that one news run may fetch.")
     user_agent: str = Field(
-        "newsmap/0.1 (news sitemap builder)", pattern=r"^[ -~]+$", description="The User-Agent header."
+        f"newsmap/{__version__} (news sitemap builder)",
+        pattern=r"^[ -~]+$",
+        description="The User-Agent header.",
     )
     auth: SecretStr | None = Field(None, description="`user:password` for HTTP basic authentication.")
     headers: dict[str, SecretStr] = Field({}, description="Further request headers, sent to the site alone.")

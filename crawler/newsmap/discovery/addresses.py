@@ -89,7 +89,7 @@ def shape(url: str) -> str:
 
 
 def family(url: str) -> str:
-    """Its shape and its first folder, which tell `/topics/flood-plan-2030` from `/sport/late-goal-wins-cup`."""
+    """Its shape and its first folder, which tell `/on/flood-plan-2030` from `/sport/late-goal-wins`."""
     folders = path_and_query(url).partition("?")[0].strip("/").split("/")[:-1]
     return f"{series(''.join(folders[:1]))} {shape(url)}"
 

@@ -10,8 +10,9 @@ from newsmap.news.intake import Intake, Look
 from newsmap.news.knowledge import Knowledge
 from newsmap.news.ledger import Ledger
 from newsmap.news.reader import OverBudget, Reader
-from newsmap.news.recheck import BATCH, Rechecker
+from newsmap.news.recheck import BATCH, recheck
 from newsmap.news.survey import Survey
+from newsmap.news.takedowns import Takedowns
 from newsmap.news.walk import FRONT
 from newsmap.site import Site
 from newsmap_pipelines.clock import Clock
@@ -30,18 +31,20 @@ class Crawl:
         self.knowledge = Knowledge(store, site, config)
         self.intake = Intake(self.ledger, self.knowledge, site, config)
         self.reader = Reader(self.intake, self.ledger, self.knowledge, site, config, clock)
-        self._rechecker = Rechecker(self.reader, self.intake, self.ledger, store)
         self.reached_home = False
 
-    def steps(self, urls: list[str] | None, *, recheck: bool) -> Steps[None]:
-        """Explore the site, or read `urls` instead."""
+    def steps(self, urls: list[str] | None, *, everything: bool) -> Steps[None]:
+        """Explore the site, or read `urls` instead. `everything` rechecks the stories that are not due too."""
         if (home := (yield from self.open())) is None:
             return
         try:
             if urls is None:
-                yield from self._explore(home, recheck=recheck)
+                yield from self._explore(home, everything=everything)
             else:
-                yield from self._read_all(urls, recheck=recheck)
+                yield from self._read_all(urls, everything=everything)
+            takedowns = Takedowns(self.reader, self.intake, self.ledger, self.knowledge, self._store)
+            if problem := (yield from takedowns.settle()):
+                self._outcome.report(problem.severity, problem.message)
         except OverBudget as budget:
             self.ledger.close_early()
             self._outcome.report(
@@ -102,10 +105,10 @@ class Crawl:
                 notes.pop("surveyed_at", None)
                 notes["reading"] = now_at
 
-    def _explore(self, home: Look, *, recheck: bool) -> Steps[None]:
+    def _explore(self, home: Look, *, everything: bool) -> Steps[None]:
         survey = Survey(self.reader, self.ledger, self._store, self._site, self._config, home)
         yield from survey.find_news()
-        for look in (yield from self._rechecker.recheck(everything=recheck)):
+        for look in (yield from recheck(self.reader, self.ledger, self._store, everything=everything)):
             yield from survey.walker.enter(look, FRONT)
         last = self._store.notes.get("surveyed_at")
         yield from survey.take_detours(self.ledger.now - datetime.fromisoformat(last) if last else None)
@@ -113,13 +116,16 @@ class Crawl:
         with self._store.transaction():  # Only now, so that a run that is cut short is made up for.
             self._store.lists.save(survey.records())
             self._store.notes["surveyed_at"] = self.ledger.now.isoformat()
+        for look in survey.duds:
+            self._outcome.report(
+                Severity.NOTE, f"{look.url} should be a feed or a sitemap, but is {look.reason}."
+            )
         for trap in sorted(survey.walker.traps):
             self._outcome.report(
                 Severity.NOTE, f"Stopped at the trap {trap}: its pages go on without a story."
             )
-        yield from self._settle_doubts()
 
-    def _read_all(self, urls: list[str], *, recheck: bool) -> Steps[None]:
+    def _read_all(self, urls: list[str], *, everything: bool) -> Steps[None]:
         urls = list(dict.fromkeys(self._site.adopt(url) or url for url in urls))
         for url in urls:
             self.ledger.meet(url, "the list of URLs")
@@ -127,10 +133,4 @@ class Crawl:
             yield from self.reader.read(
                 [url for url in urls[start : start + BATCH] if self.ledger.is_wanted(url)]
             )
-        yield from self._rechecker.recheck(everything=recheck)
-        yield from self._settle_doubts()
-
-    def _settle_doubts(self) -> Steps[None]:
-        if problem := (yield from self._rechecker.settle_doubts()):
-            self._outcome.report(problem.severity, problem.message)
-        self.ledger.commit()
+        yield from recheck(self.reader, self.ledger, self._store, everything=everything)

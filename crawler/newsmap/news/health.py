@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from newsmap.news.intake import UNREADABLE, Intake, Look
-from newsmap.news.ledger import Ledger
+from newsmap.news.ledger import LISTS, Ledger
 from newsmap.news.schedule import PROMPT_RETRIES
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.outcome import Problem, Severity
@@ -19,8 +19,8 @@ def diagnose(home: Look | None, intake: Intake, ledger: Ledger, store: NewsStore
     """What is wrong with a run that got to its end. `home` is None if it read a list of URLs."""
     failed = [ledger.meet(url) for url, reason in intake.looks.items() if reason in _BROKEN]
     yield from _failed_requests(failed, intake, ledger, store)
-    if not any(map(ledger.is_story, list(ledger.met))) and None not in intake.looks.values():
-        yield _nothing_found(home, ledger, failed, store)
+    if not any(map(ledger.is_story, list(ledger.linked))) and not _has_unchanged_list(intake, store):
+        yield _nothing_found(home, ledger, intake)
     yield from _unreadable_news(ledger, store)
     for record in ledger.met.values():
         if intake.looks.get(record.url) is Reason.BAD_ENCODING and ledger.is_fresh(record.url):
@@ -52,19 +52,29 @@ def _failed_requests(
         yield Problem(Severity.NOTE, f"{summary} A later run will try again.")
 
 
+def _has_unchanged_list(intake: Intake, store: NewsStore) -> bool:
+    return any(reason is None and store.lists.get(url) for url, reason in intake.looks.items())
+
+
 def _is_lasting(record: PageRecord) -> bool:
     return record.failures > PROMPT_RETRIES or record.trouble.startswith(Reason.BLOCKED)
 
 
-def _nothing_found(home: Look | None, ledger: Ledger, failed: list[PageRecord], store: NewsStore) -> Problem:
+def _nothing_found(home: Look | None, ledger: Ledger, intake: Intake) -> Problem:
     if home and not any(link.url != home.url and not ledger.objection(link.url) for link in home.links.all):
         return Problem(
             Severity.FAILURE,
             f"Found no links on {home.url}. If the site builds its pages with JavaScript,"
             " name a feed or a sitemap in `start`, or give a list of URLs with --urls.",
         )
-    if failed:
-        return Problem(Severity.FAILURE, f"No article could be read: {failed[0].url} ({failed[0].trouble}).")
+    tried = {
+        url: reason for url, reason in intake.looks.items() if url in ledger.linked and reason not in LISTS
+    }
+    dead = [url for url, reason in tried.items() if reason in (*_BROKEN, Reason.NOT_FOUND, Reason.SOFT_404)]
+    if len(dead) * 2 > len(tried):
+        return Problem(
+            Severity.FAILURE, f"No article could be read. For example, {dead[0]} is {tried[dead[0]]}."
+        )
     return Problem(
         Severity.ATTENTION,
         "Found no article, new or old. `newsmap inspect URL` shows how a story's page is read.",

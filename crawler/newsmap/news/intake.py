@@ -8,6 +8,7 @@ from datetime import datetime
 
 from newsmap.config import Config
 from newsmap.discovery.links import Links, links_of
+from newsmap.discovery.sessions import session_parameter, without_parameter
 from newsmap.discovery.sources import Source, read_source
 from newsmap.extract import Page, SiteProfile, Unreadable, gather, parse, settle
 from newsmap.fetching import Answer
@@ -59,7 +60,9 @@ class Intake:
         self.doubts: dict[str, PageRecord] = {}
         """What listed stories seem to have become. They stay as they were until that is confirmed."""
         self.looks: dict[str, Reason | None] = {}
+        """What each request of this run showed."""
         self.warnings: dict[str, str] = {}
+        self._stories: set[object] = set()
 
     def take(self, answer: Answer) -> Look:
         old = self._ledger.meet(answer.url)
@@ -81,10 +84,6 @@ class Intake:
 
     def confirm(self, url: str) -> None:
         self._ledger.save(self.doubts.pop(url))
-
-    def moved_to_story(self, redirect: PageRecord) -> bool:
-        target = self._ledger.landing(self._respell(redirect.detail))
-        return target.url != redirect.url and target.evidence is not None and target.counts_from is not None
 
     def canonical_of(self, answer: Answer) -> str | None:
         """The address that a page names as its own, without recording anything."""
@@ -120,18 +119,11 @@ class Intake:
         look.links = self._meet_links(page)
         new.evidence = gather(page, self._config).to_json()
         reading = self._knowledge.reading(new)
-        self._knowledge.keep_first_date(new, self._predecessor(old, reading.headline), reading)
+        self._knowledge.keep_first_date(new, old, reading)
         self._knowledge.apply(new, reading)
         look.reason, look.detail = reading.reason or Reason.READY, reading.detail if reading.reason else ""
         if reading.warnings and reading.article:
             self.warnings[answer.url] = reading.warnings[0]
-
-    def _predecessor(self, record: PageRecord, headline: str | None) -> PageRecord:
-        """The record that holds the story's first date: its own, or that of the address it has moved from."""
-        moved_from = self._ledger.get(record.via) if record.via and record.fetched_at is None else None
-        if moved_from and moved_from.headline == headline and moved_from.first_seen < record.first_seen:
-            return moved_from
-        return record
 
     def _record(self, look: Look, old: PageRecord, new: PageRecord, *, is_final: bool) -> None:
         assert look.reason is not None and new.fetched_at is not None
@@ -148,7 +140,10 @@ class Intake:
                 new.reason = Reason.LISTED
             new.due_at = self._next_check(new, new.fetched_at)
             self._ledger.save(new)
-            look.is_new = old.counts_from is None and self._ledger.is_fresh(new.url)
+            if new.evidence and self._ledger.is_fresh(new.url):
+                story = (new.headline, new.counts_from, new.fingerprint)
+                look.is_new = old.counts_from is None and story not in self._stories
+                self._stories.add(story)
 
     def _hold(self, old: PageRecord, new: PageRecord) -> None:
         """Count a failure, and keep what the page said when it last answered."""
@@ -167,6 +162,11 @@ class Intake:
 
     def _meet_links(self, page: Page) -> Links:
         links = links_of(page.root, page.base_url, self._respell)
+        session = session_parameter({link.url for link in links.all if self._site.adopt(link.url)})
+        if session and session not in self._config.site:
+            links = links_of(
+                page.root, page.base_url, lambda url: without_parameter(self._respell(url), session)
+            )
         for url in (*(link.url for link in links.all), *links.feeds, *links.stand_ins):
             self._ledger.meet(url, page.url)
         return links

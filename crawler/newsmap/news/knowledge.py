@@ -36,7 +36,7 @@ class Knowledge:
         """Copy to `record` what the crawl goes by. A first date that is being kept stays."""
         canonical = self._site.adopt(reading.canonical) or reading.canonical
         record.canonical = canonical if canonical != record.url else None
-        record.headline = reading.headline
+        record.headline, record.fingerprint = reading.headline, reading.fingerprint
         if reading.reason in (Reason.LISTING, Reason.NOT_ARTICLE):
             record.counts_from = None
             return

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
+from newsmap import __version__
 from newsmap.config import Config
 from newsmap.config.reading import ReadingSettings
 from newsmap.discovery.addresses import date_in, endless, family, is_action, is_asset, is_calendar, shape
@@ -26,9 +27,10 @@ _FAR_FUTURE = timedelta(days=31)
 
 
 def settings_digest(config: Config) -> str:
-    """Changes with any setting that changes what a page means or which pages count."""
+    """Changes with whatever may change what a page means: a setting, or the version of newsmap."""
     names = (*ReadingSettings.model_fields, "include", "exclude", "origins")
-    return hashlib.sha256(repr([getattr(config, name) for name in names]).encode()).hexdigest()[:12]
+    values = [__version__, *(getattr(config, name) for name in names)]
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:12]
 
 
 class Ledger:
@@ -37,6 +39,7 @@ class Ledger:
         self.digest = settings_digest(config)
         self.met: dict[str, PageRecord] = {}
         """The URLs that were linked or requested in this run."""
+        self.linked: set[str] = set()
         self.requested: set[str] = set()
         self._store, self._site, self._config = store, site, config
         stories = store.pages.where("counts_from IS NOT NULL ORDER BY counts_from DESC LIMIT 50")
@@ -64,6 +67,8 @@ class Ledger:
             self.met[url] = record
             if record.fetched_at is None and not record.failures:
                 self._screen(record)
+        if via:
+            self.linked.add(url)
         if via and self.now - record.last_seen > timedelta(days=1):
             record.last_seen = self.now
             self._unsaved[url] = record
@@ -108,7 +113,7 @@ class Ledger:
 
     def landing(self, url: str) -> PageRecord:
         """The record of the page that `url` is known to redirect to, or its own."""
-        record = self.meet(url)
+        record = self.meet(self._site.adopt(url) or url)
         for _ in range(MAX_REDIRECTS):
             if record.reason is Reason.REDIRECT:
                 record = self.meet(self._site.adopt(record.detail) or record.detail)

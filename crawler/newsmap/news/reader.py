@@ -14,10 +14,9 @@ from newsmap_pipelines.clock import Clock
 from newsmap_pipelines.copies import copy_of
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.records import PageRecord
-from newsmap_pipelines.urls import original_of
+from newsmap_pipelines.urls import is_marked_copy, original_of
 
 _MAY_BE_SITEMAP = re.compile(r"sitemap|\.xml|\.gz", re.I)
-_ENDS_IN_NUMBER = re.compile(r"/\d+/?$")
 
 
 class OverBudget(Exception):
@@ -44,6 +43,8 @@ class Reader:
     def read(self, visits: Sequence[Visit | str], hops: int = 0) -> Steps[list[Look]]:
         """One look for each visit, of the page where its redirects and its canonical link end."""
         batch = [visit_to(each) if isinstance(each, str) else each for each in visits]
+        if not batch:
+            return []
         affordable = batch[: self._allowance()]
         self._ledger.requested.update(visit.url for visit in affordable)
         looks = [self._intake.take(answer) for answer in (yield affordable)]
@@ -75,8 +76,7 @@ class Reader:
         original = record.canonical or original_of(look.url)
         if original is None or not self._ledger.is_fresh(look.url):
             return look
-        # `/story/7` has the form of a page 7, but is far more often story number 7.
-        if record.canonical or not _ENDS_IN_NUMBER.search(look.url):
+        if record.canonical or is_marked_copy(look.url):
             self._hand_over(look.url, original)
             if self._ledger.is_wanted(original):
                 [other] = yield from self.read([original], hops)

@@ -12,13 +12,14 @@ from newsmap.news.health import MANY
 from newsmap.robots import Robots
 from newsmap.site import Site
 from newsmap_pipelines.article import Article
-from newsmap_pipelines.clock import Clock
+from newsmap_pipelines.clock import WINDOW, Clock
 from newsmap_pipelines.edition import Edition
 from newsmap_pipelines.errors import NewsmapError
-from newsmap_pipelines.export import Destination, Exported, export
+from newsmap_pipelines.export import UNANNOUNCED, Destination, export
 from newsmap_pipelines.outcome import Outcome, Severity
 from newsmap_pipelines.publish.targets import Target
 from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.sitemap.shard import NEWS_SITEMAP
 from newsmap_pipelines.store.news import NewsStore
 
@@ -61,7 +62,7 @@ class NewsRun:
         """Publish, and tell whoever is to be told."""
         ledger, outcome, now = self.crawl.ledger, self.outcome, self._clock()
         self.record_decisions()
-        exported = self._export(target, now)
+        files = self._export(target, now)
         outcome.requests = self._site.requests
         counts = Counter(record.reason for record in ledger.met.values() if record.reason not in _NO_PAGES)
         outcome.left_out = {reason.value: count for reason, count in counts.most_common()}
@@ -71,8 +72,8 @@ class NewsRun:
             self._config,
             self._store.notes,
             outcome,
-            files=exported.files,
-            changed_urls=exported.changed_urls,
+            files=files,
+            changed_urls=self._store.notes.get(UNANNOUNCED, []),
             robots_sitemaps=robots.sitemaps if robots else None,
             target=target,
             now=now,
@@ -81,6 +82,7 @@ class NewsRun:
         outcome.finished = self._clock()
         with self._store.transaction():
             self._store.add_run(outcome)
+            self._store.notes.pop(UNANNOUNCED, None)
             if not outcome.failed:
                 self._store.prune(now)
 
@@ -90,12 +92,12 @@ class NewsRun:
             self._store.notes["robots"] = robots.text
         return Robots(self._store.notes.get("robots", "").encode())
 
-    def _export(self, target: Target, now: datetime) -> Exported:
+    def _export(self, target: Target, now: datetime) -> list[SitemapFile]:
         home = f"{self._site.origin}/"
         public_url = (self._config.public_url or home).removesuffix(NEWS_SITEMAP).removesuffix("/") + "/"
         self.outcome.sitemap_url = public_url + NEWS_SITEMAP
         if self.outcome.failed and "layout" not in self._store.notes:
-            return Exported()  # Any file that is there knows more than this state does.
+            return []  # Any file that is there knows more than this state does.
         name = self._config.name or self.crawl.knowledge.profile.name
         if name is None:
             name = urlsplit(home).netloc
@@ -107,12 +109,17 @@ class NewsRun:
         except NewsmapError as error:
             self.outcome.report(Severity.FAILURE, str(error))
             self.outcome.listed = len(self._store.listed())
-            return Exported()
+            return []
 
     def _remark(self) -> None:
         report, ledger = self.outcome.report, self.crawl.ledger
-        if self.outcome.removed >= MANY and self.outcome.removed > self.outcome.listed:
-            report(Severity.ATTENTION, f"{self.outcome.removed} stories left the sitemap before their time.")
+        early = self._store.listings.where("left_at IS NOT NULL AND counts_from >= ?", self._clock() - WINDOW)
+        if len(early) >= MANY and len(early) > self.outcome.listed:  # They may have gone one by one.
+            why = ledger.get(early[0].url)
+            example = f" For example, {why.url} is {why.reason}." if why else ""
+            report(
+                Severity.ATTENTION, f"Most fresh stories have left the sitemap before their time.{example}"
+            )
         if dates_alone := sum(article.url in self._without_zone for article in self.edition.articles):
             report(
                 Severity.NOTE,

@@ -55,5 +55,5 @@ def lists_due(lists: list[ListRecord], now: datetime) -> list[ListRecord]:
     has_fronts = any(each.kind == "front" and each.regular for each in lists)
     room = EVERY_RUN - sum(each.kind == "front" and each.regular for each in leading)
     fill = [each for each in regular if each.kind == "front" or not has_fronts][: max(room, 0)]
-    overdue = [each for each in regular if each not in fill and now - (each.read_at or now) >= HOURLY]
-    return [*leading, *fill, *sorted(overdue, key=lambda each: each.read_at or now)[:HOURLY_AT_ONCE]]
+    overdue = [each for each in regular if each not in fill and now - each.read_at >= HOURLY]
+    return [*leading, *fill, *sorted(overdue, key=lambda each: each.read_at)[:HOURLY_AT_ONCE]]

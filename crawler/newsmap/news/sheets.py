@@ -66,7 +66,7 @@ def _front(look: Look, ledger: Ledger, home: Links) -> Sheet:
 
 
 def _without(paging: set[str | None], group: Group, ledger: Ledger) -> Group:
-    """`group` less its links to later pages. It counts as teasers if its addresses are like known stories'."""
+    """`group` less its links to later pages, as teasers if its addresses are like known stories'."""
     urls = tuple(url for url in group.urls if url not in paging)
     if urls and ledger.is_like_a_story(urls[0], strictly=group.indexes):
         return Group(urls, group.place, teasers=True)

@@ -1,12 +1,12 @@
 """The order in which a run looks for news: feeds, the home page, the fronts, sitemaps, then detours."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
 from newsmap.config import Config
-from newsmap.discovery.addresses import date_in
+from newsmap.discovery.addresses import date_in, is_action
 from newsmap.discovery.sources import Entry
 from newsmap.fetching import Steps
 from newsmap.news import detours, schedule
@@ -19,9 +19,8 @@ from newsmap_pipelines.store.news import NewsStore
 from newsmap_pipelines.store.records import ListRecord
 
 _USUAL_FEEDS = ("/feed", "/rss.xml")
-_USUAL_SITEMAP = "/sitemap.xml"
-_GUESS_EVERY = timedelta(days=1)
-_STALE = timedelta(days=1)  # A detour may read a known list again after so long.
+_USUAL_SITEMAPS = ("/sitemap.xml",)
+_STALE = timedelta(days=1)  # After so long, a guess or a detour may try a known address again.
 _SITEMAPS_EVERY_RUN = 3
 _CHILDREN = 3  # Of an index without dates, so many at each end are read.
 _MOST_CHILDREN = 20
@@ -32,37 +31,33 @@ class Survey:
     def __init__(
         self, reader: Reader, ledger: Ledger, store: NewsStore, site: Site, config: Config, home: Look
     ) -> None:
-        self._reader, self._ledger, self._store = reader, ledger, store
-        self._site, self._config, self._home = site, config, home
+        self._reader, self._ledger, self._site, self._config, self._home = reader, ledger, site, config, home
         self._known = {each.url: each for each in store.lists.where()}
-        self._noted: dict[str, ListRecord] = {}
+        self._noted: list[ListRecord] = []
         self.walker = Walker(reader, ledger, store, home)
+        self.duds: list[Look] = []
+        """What the site names as feeds or sitemaps, and are none."""
 
     def records(self) -> list[ListRecord]:
-        return [*self._noted.values(), *self.walker.records()]
+        return [*self._noted, *self.walker.records()]
 
     def find_news(self) -> Steps[None]:
-        # A feed comes first because it gives the times. Sitemaps come last because they are heavy: they are
-        # read on every run only if they have shown a story that nothing else did.
-        feeds = [url for url in self._home.links.feeds if self._ledger.is_wanted(url) or url in self._known]
-        for url in (*self._config.start, *feeds[:1], *filter(self._ledger.is_wanted, feeds)):
-            yield from self._visit(self._site.adopt(url) or url, HOME, keep=True)
-        yield from self._take(self._home, HOME)
-
-        order = {link.url: place for place, link in reversed(list(enumerate(self._home.links.all)))}
-        others = (each for each in self._known.values() if each.url != self._home.url)
-        known = sorted(others, key=lambda each: order.get(each.url, len(self._home.links.all)))
-        for record in sorted(
-            schedule.lists_due(known, self._ledger.now), key=lambda each: each.kind == "sitemap"
-        ):
+        # A feed comes first because it gives the times. Sitemaps come last because they are heavy: so they
+        # get the credit for a story, and with it a visit on every run, only if nothing else showed it.
+        for url in (self._site.adopt(url) or url for url in self._config.start):
+            self._ledger.meet(url, "the setting start")
+            yield from self._visit(url, HOME)
+        feeds = [url for url in self._home.links.feeds if not is_action(url)]
+        yield from self._visit_sources(feeds, every_run=1)
+        yield from (self._take(self._home, HOME) if self._home.source else self.walker.walk(self._home, HOME))
+        for record in self._lists_due():
             yield from self._visit(record.url, FRONT)
 
         sitemaps = self._site.sitemaps()
-        for place, url in enumerate(sitemaps):
+        for url in sitemaps:
             self._ledger.meet(url, f"{self._site.origin}/robots.txt")
-            if place < _SITEMAPS_EVERY_RUN or url not in self._known:
-                yield from self._visit(url, FRONT, keep=True)
-        yield from self._guess([*(() if feeds else _USUAL_FEEDS), *(() if sitemaps else [_USUAL_SITEMAP])])
+        yield from self._visit_sources(sitemaps, every_run=_SITEMAPS_EVERY_RUN)
+        yield from self._guess([*(() if feeds else _USUAL_FEEDS), *(() if sitemaps else _USUAL_SITEMAPS)])
 
     def take_detours(self, since_last_run: timedelta | None) -> Steps[None]:
         left = detours.allowance(since_last_run, self._reader.new_stories)
@@ -76,70 +71,82 @@ class Survey:
                 left += found * detours.REWARD - (self._reader.requests - requests)
                 left = min(left, 2 * detours.MOST)
 
+    def _lists_due(self) -> list[ListRecord]:
+        """In the order of the home page's links, with sitemaps last."""
+        linked = list(dict.fromkeys(self._ledger.landing(link.url).url for link in self._home.links.all))
+        places = {url: place for place, url in enumerate(linked)}
+        known = sorted(self._known.values(), key=lambda each: places.get(each.url, len(places)))
+        due = schedule.lists_due([each for each in known if each.url != self._home.url], self._ledger.now)
+        return sorted(due, key=lambda each: each.kind == "sitemap")
+
     def _is_worth_a_detour(self, url: str) -> bool:
         known = self._known.get(url)
-        if known and known.read_at and url not in self._ledger.requested:
+        if known and url not in self._ledger.requested:
             return self._ledger.now - known.read_at > _STALE and not self._ledger.objection(url)
         return self._ledger.is_wanted(url)
+
+    def _visit_sources(self, urls: Sequence[str], *, every_run: int, nesting: int = 0) -> Steps[None]:
+        """Read the first few of some feeds or sitemaps, and those of the others that are new."""
+        for place, url in enumerate(urls):
+            if place < every_run or self._ledger.is_wanted(url):
+                look = yield from self._visit(url, HOME, nesting)
+                if look and look.reason and not look.source and not look.failed:
+                    self.duds.append(look)
 
     def _guess(self, paths: Iterable[str]) -> Steps[None]:
         """Try the usual addresses of what the site does not advertise."""
         for url in (self._site.origin + path for path in paths):
             record = self._ledger.landing(url)
-            is_due = not record.failures and (
-                record.fetched_at is None or self._ledger.now - record.fetched_at > _GUESS_EVERY
-            )
-            if is_due or (record.url in self._known and self._known[record.url].kind != "front"):
-                yield from self._visit(record.url if record.url in self._known else url, FRONT, keep=True)
+            if (known := self._known.get(record.url)) and known.kind != "front":
+                self._ledger.meet(record.url, self._home.url)
+            elif record.failures or (record.fetched_at and self._ledger.now - record.fetched_at < _STALE):
+                continue
+            yield from self._visit(url, FRONT)
 
-    def _visit(self, url: str, patience: int, *, keep: bool = False, nesting: int = 0) -> Steps[None]:
-        """Read a list, unless this run has. `keep` marks one that is wanted even though no page links to it."""
-        record = self._ledger.meet(url, self._home.url if keep else None)
-        url = landing if (landing := self._ledger.landing(url).url) in self._known else url
+    def _visit(self, url: str, patience: int, nesting: int = 0) -> Steps[Look | None]:
+        """Read a list and follow it, unless this run has."""
+        known = self._known.get(self._ledger.landing(url).url)
+        url = known.url if known else url
         if url in self._ledger.requested or self._ledger.objection(url):
-            return
-        known = self._known.get(url)
+            return None
         if known and not schedule.is_walk_due(known, self._ledger.now):
             look = yield from self._reader.read_one(visit_to(url, known.etag, known.last_modified))
         else:
             look = yield from self._reader.read_one(url)
-        if known and not look.is_list and not look.failed:
-            is_unchanged = look.reason is None and look.url == record.url
-            changes = {} if is_unchanged else {"regular": False, "led_at": None}
-            self._noted[url] = replace(known, read_at=self._ledger.now, **changes)  # type: ignore[arg-type]
+        if known and look.url == url and look.reason is None:
+            self._noted.append(replace(known, read_at=self._ledger.now))
+        elif known and not look.failed and not (look.url == url and look.is_list):  # It is gone or has moved.
+            self._noted.append(ListRecord(url=url, kind=known.kind, read_at=self._ledger.now))
         yield from self._take(look, patience, nesting)
+        return look
 
     def _take(self, look: Look, patience: int, nesting: int = 0) -> Steps[None]:
         if look.source is None or look.source.kind != "index":
-            is_home_page = look is self._home
-            yield from self.walker.walk(look, patience) if is_home_page else self.walker.enter(look, patience)
+            yield from self.walker.enter(look, patience)
             return
-        failures = self._reader.failures
-        for url in self._children_to_read(look.source.entries) if nesting < _MAX_NESTING else ():
-            yield from self._visit(url, FRONT, nesting=nesting + 1)
-        record = ListRecord(
-            url=look.url, kind="sitemap", read_at=self._ledger.now, walked_at=self._ledger.now, regular=True
-        )
+        now, failures = self._ledger.now, self._reader.failures
+        changed, undated = self._children(look.source.entries if nesting < _MAX_NESTING else ())
+        ends = [*filter(date_in, undated), *undated[: -_CHILDREN - 1 : -1], *undated[:_CHILDREN]]
+        children = [*changed, *ends[:_MOST_CHILDREN]]
+        yield from self._visit_sources(children, every_run=len(changed), nesting=nesting + 1)
+        self.walker.detours.add("sitemap index", undated)
+        record = ListRecord(url=look.url, kind="sitemap", read_at=now, walked_at=now, regular=True)
         if self._reader.failures == failures:
             record.etag, record.last_modified = look.etag, look.last_modified
-        self._noted[look.url] = record
+        self._noted.append(record)
 
-    def _children_to_read(self, entries: Iterable[Entry]) -> list[str]:
-        """The sitemaps of an index that may hold news that is not known yet, the most likely first."""
+    def _children(self, entries: Iterable[Entry]) -> tuple[list[str], list[str]]:
+        """The sitemaps of an index that have changed lately, and those of which it does not say."""
         changed, undated = [], []
         for entry in entries:
             known = self._known.get(entry.url)
-            if entry.changed is None and not self._ledger.has_old_address(entry.url):
+            if entry.changed is None:
                 undated.append(entry.url)
-            elif entry.changed and not self._ledger.is_long_ago(entry.changed):
-                # A sitemap from a cache may be some minutes behind its index.
-                if not (known and known.read_at and known.read_at > entry.changed + schedule.SOONEST):
-                    changed.append(entry)
-        changed.sort(
-            key=lambda each: (not self._ledger.has_old_address(each.url), each.changed), reverse=True
-        )
+            # A sitemap from a cache may be some minutes behind its index.
+            elif not self._ledger.is_long_ago(entry.changed) and not (
+                known and known.read_at > entry.changed + schedule.SOONEST
+            ):
+                changed.append(entry.url)
         if len(changed) > _MOST_CHILDREN:  # The dates are those of the request, and say nothing.
-            undated, changed = [*undated, *(each.url for each in changed)], []
-        ends = [*filter(date_in, undated), *undated[: -_CHILDREN - 1 : -1], *undated[:_CHILDREN]]
-        self.walker.detours.add("sitemap index", undated)
-        return [*(each.url for each in changed), *filter(self._ledger.is_wanted, ends)][:_MOST_CHILDREN]
+            changed, undated = [], undated + changed
+        return changed, [url for url in undated if not self._ledger.has_old_address(url)]

@@ -58,7 +58,9 @@ class Walker:
     def walk(self, look: Look, patience: int) -> Steps[None]:
         """Follow the links of the list in `look` that are new, and its later pages while they are too."""
         first = sheet = sheet_of(look, self._ledger, self._home.links)
-        record = self._store.lists.get(look.url) or ListRecord(url=look.url, kind=sheet.kind)
+        record = self._store.lists.get(look.url) or ListRecord(
+            url=look.url, kind=sheet.kind, read_at=self._ledger.now
+        )
         walk = _Walk(sheet.kind, patience, None if record.links is None else set(record.links.split()))
         in_full = schedule.is_walk_due(record, self._ledger.now)
         failures, blanks = self._reader.failures, 0

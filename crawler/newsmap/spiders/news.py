@@ -36,7 +36,7 @@ class NewsSpider(PlanSpider):
         store = NewsStore(self.resources.enter_context(open_for_run(config.state, NEWS, config.site)))
         self._run = NewsRun(config, self.site, store, self.outcome, self.clock)
         self.edition = self._run.edition
-        self.plan = Script(self._run.crawl.steps(urls, recheck=self._recheck))
+        self.plan = Script(self._run.crawl.steps(urls, everything=self._recheck))
 
     def answered(self, answer: Answer) -> None:
         found = self._run.crawl.reader.new_stories

@@ -24,12 +24,12 @@ NEWS = Format(
             first_seen TEXT NOT NULL, last_seen TEXT NOT NULL, expected INTEGER NOT NULL,
             fetched_at TEXT, read_with TEXT, etag TEXT, last_modified TEXT,
             failures INTEGER NOT NULL, trouble TEXT NOT NULL, due_at TEXT,
-            feed_time TEXT, headline TEXT, canonical TEXT, published TEXT,
+            feed_time TEXT, headline TEXT, fingerprint TEXT, canonical TEXT, published TEXT,
             redated INTEGER NOT NULL, counts_from TEXT, evidence TEXT
         );
         CREATE TABLE lists (
             url TEXT PRIMARY KEY, kind TEXT NOT NULL, etag TEXT, last_modified TEXT,
-            read_at TEXT, walked_at TEXT, led_at TEXT, regular INTEGER NOT NULL, links TEXT
+            read_at TEXT NOT NULL, walked_at TEXT, led_at TEXT, regular INTEGER NOT NULL, links TEXT
         );
         CREATE TABLE listings (
             url TEXT PRIMARY KEY, headline TEXT NOT NULL, published TEXT NOT NULL, counts_from TEXT NOT NULL,
@@ -64,6 +64,16 @@ class NewsStore:
         """The pages that were read last."""
         return self.pages.where("evidence IS NOT NULL ORDER BY fetched_at DESC LIMIT ?", SAMPLE)
 
+    def namesakes(self, since: datetime) -> list[tuple[str, str]]:
+        """Pairs of an earlier page and one first seen `since` then, with the same headline and text."""
+        rows = self._connection.execute(
+            """SELECT old.url, new.url FROM pages AS new JOIN pages AS old USING (headline, fingerprint)
+            WHERE new.first_seen >= :since AND old.first_seen < :since AND old.reason IN (:listed, :too_old)
+            AND new.canonical IS NULL AND length(fingerprint)""",
+            {"since": since.isoformat(), "listed": Reason.LISTED, "too_old": Reason.TOO_OLD},
+        )
+        return [(old, new) for old, new in rows]
+
     def reason_counts(self) -> dict[Reason, int]:
         rows = self._connection.execute("SELECT reason, count(*) FROM pages GROUP BY reason")
         return {Reason(reason): count for reason, count in rows}
@@ -97,6 +107,7 @@ class NewsStore:
         self._connection.execute("DELETE FROM runs WHERE started < ?", (cutoff.isoformat(),))
         self._connection.execute(
             """UPDATE pages SET evidence = NULL WHERE evidence IS NOT NULL AND fetched_at < :cutoff
-            AND url NOT IN (SELECT url FROM pages WHERE evidence IS NOT NULL ORDER BY fetched_at DESC LIMIT :n)""",
+            AND url NOT IN
+            (SELECT url FROM pages WHERE evidence IS NOT NULL ORDER BY fetched_at DESC LIMIT :n)""",
             {"cutoff": cutoff.isoformat(), "n": SAMPLE},
         )

@@ -38,6 +38,7 @@ class PageRecord:
     """What the page said, as JSON."""
     feed_time: datetime | None = None
     headline: str | None = None
+    fingerprint: str | None = None
     canonical: str | None = None
     published: datetime | date | None = None
     """Its first publication. This outlasts a takedown."""
@@ -57,7 +58,7 @@ class ListRecord:
     """A short digest of each link, apart by spaces."""
     etag: str | None = None
     last_modified: str | None = None
-    read_at: datetime | None = None
+    read_at: datetime
     walked_at: datetime | None = None
     """When its later pages were last read to the end of the window."""
     led_at: datetime | None = None

@@ -1,0 +1,264 @@
+"""Finding every fresh story, and then stopping."""
+
+import gzip
+from datetime import timedelta
+
+import pytest
+
+from newsmap_pipelines.reasons import Reason
+from tests.support.crawling import said
+from tests.support.pages import NOW, ago, feed_link, front, links, numbered, prose, rss, site, sitemap, story
+from tests.support.paper import Paper, listed
+from tests.support.server import Reply, redirect
+
+LATER = NOW + timedelta(minutes=5)
+
+
+def old(count, prefix="/old"):
+    return {f"{prefix}/{n}": story(f"Old story {prefix} {n}", ago(days=10 + n)) for n in range(count)}
+
+
+@pytest.mark.parametrize("modern", [True, False], ids=["modern", "in the style of 2003"])
+def test_the_cost_follows_the_news_and_not_the_archive(cron, modern):
+    paper = Paper(50_000, 120, modern=modern)
+    with paper.serve() as server:
+        for minutes, new_stories, most_requests in ((0, 0, 300), (1, 0, 15), (5, 5, 25)):
+            paper.now += timedelta(minutes=minutes)
+            for _ in range(new_stories):
+                paper.publish()
+            outcome = cron.crawl(server, paper.now)
+            assert (listed(cron.entries), outcome.exit_status) == (paper.truth(), 0)
+            assert len(server.hits) == outcome.requests <= most_requests
+
+
+@pytest.mark.parametrize(("modern", "page_size"), [(True, 10), (False, 10), (False, 2)])
+def test_a_burst_larger_than_any_front_or_feed_is_found_whole(cron, modern, page_size):
+    paper = Paper(5_000, 12, modern=modern, page_size=page_size)
+    with paper.serve() as server:
+        cron.crawl(server, paper.now)
+        known_old = {
+            path
+            for path in server.paths
+            if (each := cron.record(server.origin + path)) and each.reason is Reason.TOO_OLD
+        }
+        paper.now = LATER
+        for _ in range(150):
+            paper.publish()
+        cron.crawl(server, paper.now)
+    assert listed(cron.entries) == paper.truth()
+    assert known_old and not known_old.intersection(server.paths)
+
+
+def test_a_quiet_section_is_watched(serve, cron):
+    menu = '<nav><a href="/sport/">Sport</a> <a href="/courts/">Courts</a></nav>'
+    stories = numbered(3) | old(8)
+    server = serve(
+        {
+            "/": front(*numbered(3), extra=menu),
+            "/sport/": front(*numbered(3)),
+            "/courts/": front(*old(8)),
+            **stories,
+        }
+    )
+    cron.crawl(server)
+    server.pages |= {
+        "/courts/": front(*list(old(8))[:5], "/a/9", *list(old(8))[5:]),
+        "/a/9": story("Verdict is in"),
+    }
+    cron.crawl(server, LATER)
+    assert "/a/9" in cron.entries
+
+
+def test_a_story_is_found_among_old_ones_in_no_order(serve, cron):
+    order = [f"/old/{n * 7 % 12}" for n in range(12)]
+    section = front(*order, "/old/fresh-1")
+    cron.crawl(
+        serve(
+            {
+                "/": front(extra='<a href="/news/">News</a>'),
+                "/news/": section,
+                "/old/fresh-1": story(),
+                **old(12),
+            }
+        )
+    )
+    assert set(cron.entries) == {"/old/fresh-1"}
+
+
+def test_stories_that_only_other_stories_link_to_are_found(serve, cron):
+    chain = {
+        f"/a/{n}": story(f"Part {n}", extra=f'<a rel="prev" href="/a/{n + 1}">Before</a>') for n in range(40)
+    }
+    cron.crawl(serve({"/": front("/a/0"), **chain}))
+    assert set(cron.entries) == set(chain)
+
+
+def test_a_fresh_story_under_an_old_address_is_found(serve, cron):
+    server = serve(site({"/2030/03/10/mill": story()}))
+    cron.crawl(server)
+    server.pages = site({"/2030/03/10/mill": story(), "/2029/11/02/drafted-early": story("Drafted early")})
+    cron.crawl(server, LATER)
+    assert len(cron.entries) == 2
+
+
+def test_an_endless_calendar_is_named_as_a_trap(serve, cron):
+    def calendar(hit):
+        if hit.path.startswith("/cal"):
+            return f'<title>Events</title><a href="/cal?m={int(hit.path.partition("=")[2]) + 1}">Following month</a>'
+        return None
+
+    server = serve(site(numbered(2), extra='<a href="/cal?m=1">Events</a>'), fallback=calendar)
+    outcome = cron.crawl(server)
+    assert (len(cron.entries), outcome.exit_status) == (2, 0)
+    assert "trap /cal?m=N" in said(outcome)
+    assert len(server.hits) < 15
+
+
+@pytest.mark.parametrize("parameter", ["PHPSESSID", "visitor"])
+def test_session_ids_neither_multiply_entries_nor_keep_the_crawl_going(serve, cron, parameter):
+    def page(hit):
+        path, token = hit.path.partition("?")[0], f"?{parameter}={len(server.hits):032x}"
+        menu = links(*(f"/a/{n}{token}" for n in range(3))) + f'<a href="/{token}">Home</a>'
+        return (
+            front(extra=menu)
+            if path == "/"
+            else story(f"Vote {path}", extra=menu)
+            if path.startswith("/a/")
+            else None
+        )
+
+    server = serve(fallback=page)
+    outcome = cron.crawl(server)
+    assert (set(cron.entries), outcome.exit_status) == ({"/a/0", "/a/1", "/a/2"}, 0)
+    assert len(server.hits) < 40
+    cron.crawl(server, LATER)
+    assert set(cron.entries) == {"/a/0", "/a/1", "/a/2"}
+    assert len(server.hits) < 10
+
+
+def test_a_budget_that_cuts_the_run_short_is_reported_and_made_up_for(cron):
+    paper = Paper(2_000, 60, modern=False)
+    with paper.serve() as server:
+        outcome = cron.crawl(server, max_requests=40)
+        assert (outcome.exit_status, len(server.hits)) == (3, 40)
+        assert "max_requests (40)" in said(outcome)
+        assert 0 < len(cron.entries) < 60 and outcome.left_out["over-budget"]
+        statuses = [cron.crawl(server, max_requests=40).exit_status for _ in range(5)]
+    assert (listed(cron.entries), statuses[-1]) == (paper.truth(), 0)
+
+
+def test_redirects_and_refreshes_lose_no_page(serve, cron):
+    pages = {
+        "/": '<frameset><frame src="/menu.html"></frameset>',
+        "/menu.html": '<meta http-equiv="refresh" content="0; url=/front.html">',
+        "/front.html": front("/a/1", "/go/1", "/a/2", "/loop/1"),
+        "/a/1": story(),
+        "/go/1": redirect("/a/1"),
+        "/a/2": story("Live: the count", head='<meta http-equiv="refresh" content="60">'),
+        "/loop/1": redirect("/loop/2"),
+        "/loop/2": redirect("/loop/1"),
+    }
+    server = serve(pages)
+    cron.crawl(server)
+    assert set(cron.entries) == {"/a/1", "/a/2"}
+    assert cron.record(f"{server.origin}/go/1").reason is Reason.REDIRECT
+
+
+def test_a_site_that_redirects_until_a_cookie_is_set_is_read(serve, cron):
+    def guarded(page):
+        return lambda hit: page if hit.headers["Cookie"] == "ok=1" else redirect("/enter", 302)
+
+    pages = {path: guarded(page) for path, page in site(numbered(2)).items()}
+    cron.crawl(serve(pages | {"/enter": redirect("/", 302, **{"Set-Cookie": "ok=1; Path=/"})}))
+    assert len(cron.entries) == 2
+
+
+def test_a_list_of_urls_replaces_exploring(serve, cron, tmp_path):
+    server = serve(site(numbered(3)))
+    (tmp_path / "urls.txt").write_text(f"{server.origin}/a/0\n/a/2\n")
+    cron.crawl(server, urls=tmp_path / "urls.txt")
+    assert set(cron.entries) == {"/a/0", "/a/2"}
+    assert "/a/1" not in server.paths
+
+
+class TestFeedsAndSitemaps:
+    @pytest.fixture
+    def server(self, serve):
+        return serve({"/": front(extra='<a href="/about">About</a>'), **numbered(2)})
+
+    def test_a_sitemap_is_known_by_its_content(self, server, cron):
+        server.pages["/robots.txt"] = f"Sitemap: {server.origin}/map.php?p=2\nSitemap: {server.origin}/z"
+        server.pages["/map.php?p=2"] = "\n" + sitemap(f"{server.origin}/a/0")
+        server.pages["/z"] = Reply(gzip.compress(sitemap(f"{server.origin}/a/1").encode()))
+        cron.crawl(server)
+        assert set(cron.entries) == {"/a/0", "/a/1"}
+
+    def test_an_empty_sitemap_gets_a_warning_and_spoils_nothing(self, server, cron):
+        server.pages["/sitemap.xml"] = sitemap(
+            f"{server.origin}/empty.xml", f"{server.origin}/sound.xml", index=True
+        )
+        server.pages |= {"/empty.xml": "", "/sound.xml": sitemap(f"{server.origin}/a/0")}
+        outcome = cron.crawl(server)
+        assert (set(cron.entries), outcome.exit_status) == ({"/a/0"}, 0)
+        assert "/empty.xml" in said(outcome)
+
+    def test_circles_are_read_once(self, server, cron):
+        server.pages["/robots.txt"] = (
+            f"Sitemap: {server.origin}/robots.txt\nSitemap: {server.origin}/index.xml"
+        )
+        server.pages["/index.xml"] = sitemap(
+            f"{server.origin}/index.xml", f"{server.origin}/one.xml", index=True
+        )
+        server.pages["/one.xml"] = sitemap(f"{server.origin}/a/0")
+        cron.crawl(server)
+        assert set(cron.entries) == {"/a/0"}
+        assert len(server.paths) == len(set(server.paths))
+
+    def test_of_4000_daily_sitemaps_only_the_recent_are_read(self, server, cron):
+        days = [(f"{server.origin}/day-{n}.xml", ago(days=n + 3 * (n > 1))) for n in range(4000)]
+        server.pages["/sitemap.xml"] = sitemap(*reversed(days), index=True)
+        server.pages |= {f"/day-{n}.xml": sitemap(f"{server.origin}/a/{n}") for n in range(2)}
+        cron.crawl(server)
+        assert set(cron.entries) == {"/a/0", "/a/1"}
+        assert [path for path in server.paths if "day" in path] == ["/day-0.xml", "/day-1.xml"]
+
+    def test_a_story_that_only_the_sitemap_shows_is_on_the_next_run(self, server, cron):
+        entries = [f"{server.origin}{path}" for path in old(30)]
+        server.pages |= old(30) | {
+            "/sitemap.xml": sitemap(f"{server.origin}/posts.xml", index=True),
+            "/posts.xml": sitemap(*entries),
+        }
+        cron.crawl(server)
+        server.pages["/posts.xml"] = sitemap(*entries[:15], f"{server.origin}/a/1", *entries[15:])
+        cron.crawl(server, LATER)
+        assert set(cron.entries) == {"/a/1"}
+
+    def test_a_feed_is_known_by_its_root_and_followed_through_its_pages(self, server, cron):
+        namespaces = (
+            'xmlns:sm="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:atom="http://www.w3.org/2005/Atom"'
+        )
+        onward = '<atom:link rel="next" href="/rss?before=1"/>'
+        server.pages["/"] = front(head=feed_link("/rss"))
+        server.pages["/rss"] = rss(
+            (f"{server.origin}/a/0", ago(hours=3)), attributes=namespaces, channel=onward
+        )
+        server.pages["/rss?before=1"] = rss(
+            (f"{server.origin}/a/1", ago(hours=3)), (f"{server.origin}/old/1", ago(days=9))
+        )
+        cron.crawl(server)
+        assert set(cron.entries) == {"/a/0", "/a/1"}
+        assert "/old/1" not in server.paths
+
+    def test_a_feed_dates_an_undated_page_but_lists_nothing_by_itself(self, server, cron):
+        server.pages["/"] = front(head=feed_link("/rss"))
+        server.pages["/rss"] = rss(
+            (f"{server.origin}/go/5", ago(hours=2)), (f"{server.origin}/gone", ago(hours=2))
+        )
+        server.pages["/go/5"] = redirect("/b/5")
+        server.pages["/b/5"] = (
+            f'<html lang="en"><title>Ferry returns</title><article><h1>Ferry returns</h1>{prose(5)}</article>'
+        )
+        cron.crawl(server)
+        assert {path: entry.published for path, entry in cron.entries.items()} == {
+            "/b/5": "2030-03-10T10:00:00+00:00"
+        }

@@ -1,0 +1,120 @@
+"""A broken site is told from a quiet one, and costs no story."""
+
+from datetime import timedelta
+
+import pytest
+from lxml import etree
+
+from tests.support.crawling import said
+from tests.support.pages import NOW, ago, front, numbered, prose, site, story
+from tests.support.server import Reply, redirect
+
+CHALLENGE = "<title>Just a moment...</title><h1>Checking your browser before accessing the site</h1>"
+STORIES = numbered(4) | {"/a/ageing": story("Nearly two days old", ago(hours=46))}
+LATER = NOW + timedelta(hours=3)
+
+
+def everywhere(page):
+    return dict.fromkeys(site(STORIES), page)
+
+
+def on_stories(page):
+    return dict.fromkeys(STORIES, page)
+
+
+FAULTS = {
+    "503 everywhere": (everywhere(Reply(status=503)), 1, "HTTP 503"),
+    "404 everywhere": (everywhere(None), 1, "HTTP 404"),
+    "a challenge with 200": (everywhere(CHALLENGE), 1, "blocked"),
+    "blank pages": (everywhere(""), 1, "empty"),
+    "a holding page": (everywhere("<title>Back soon</title><p>We are updating the site."), 1, "no links"),
+    "robots.txt closes it": ({"/robots.txt": "User-agent: *\nDisallow: /"}, 1, "`Disallow: /`"),
+    "robots.txt fails": ({"/robots.txt": Reply(status=503)}, 1, "robots.txt"),
+    "closed to Google": ({"/robots.txt": "User-agent: Googlebot\nDisallow: /"}, 3, "`Disallow: /`"),
+    "404 behind a cached home page": (on_stories(None), 1, "no longer serves"),
+    "stories redirect home": (on_stories(redirect("/")), 1, "no longer serves"),
+    "challenges behind a cached home page": (on_stories(CHALLENGE), 1, "blocked"),
+    "500 behind a cached home page": (on_stories(Reply(status=500)), 1, "HTTP 500"),
+    "a new template": (on_stories(f"<title>Post</title><div>{prose(1)}</div>"), 3, "template"),
+    "one story is blocked": ({"/a/1": Reply("<title>Checking your browser</title>", 403)}, 3, "blocked"),
+}
+
+
+@pytest.mark.parametrize(("fault", "status", "cause"), FAULTS.values(), ids=FAULTS)
+def test_a_fault_is_named_and_removes_only_what_has_aged_out(serve, cron, fault, status, cause):
+    server = serve(site(STORIES))
+    cron.crawl(server)
+    before = {path: entry for path, entry in cron.entries.items() if path != "/a/ageing"}
+    server.pages |= fault
+    outcome = cron.crawl(server, LATER)
+    assert (outcome.exit_status, cron.entries) == (status, before)
+    assert cause in said(outcome)
+
+    server.pages = site(STORIES)
+    assert (cron.crawl(server, LATER + timedelta(minutes=5)).problems, cron.entries) == ([], before)
+
+
+def test_a_server_that_is_gone_removes_nothing(serve, cron):
+    server = serve(site(STORIES))
+    cron.crawl(server)
+    server.stop()
+    outcome = cron.crawl(server, LATER)
+    assert (outcome.exit_status, len(cron.entries)) == (1, 4)
+    assert "refused" in said(outcome)
+
+
+def test_stories_that_fail_one_by_one_do_not_drain_the_sitemap(serve, cron):
+    server = serve(site(numbered(3, hours=30) | {"/a/9": story(published=ago(minutes=1))}))
+    cron.crawl(server)
+    server.pages = {"/": server.pages["/"]}
+    outcome = cron.crawl(server, NOW + timedelta(minutes=10))  # Only the youngest is due.
+    assert (outcome.exit_status, len(cron.entries)) == (1, 4)
+
+
+def test_a_template_change_shows_with_the_first_new_story(serve, cron):
+    server = serve(site(numbered(3, hours=30)))
+    cron.crawl(server)
+    server.pages = site(dict.fromkeys(numbered(4), f"<title>Post</title><div>{prose(1)}</div>"))
+    for minutes in (5, 10):
+        outcome = cron.crawl(server, NOW + timedelta(minutes=minutes))
+        assert (outcome.exit_status, len(cron.entries)) == (3, 3)
+
+
+def test_an_outage_does_not_open_what_robots_txt_closed_to_google(serve, cron):
+    server = serve(site(numbered(2)) | {"/robots.txt": "User-agent: Googlebot\nDisallow: /a/0"})
+    cron.crawl(server)
+    server.stop()
+    cron.crawl(server)
+    assert set(cron.entries) == {"/a/1"}
+
+
+def test_a_failed_run_without_state_leaves_the_files_alone(serve, cron, tmp_path):
+    server = serve(site(STORIES))
+    cron.crawl(server)
+    for fault in (on_stories(Reply(status=500)), on_stories(None), everywhere(None)):
+        server.pages |= fault
+        outcome = cron.crawl(server, state=tmp_path / f"state-{len(list(tmp_path.iterdir()))}")
+        assert (outcome.exit_status, outcome.published, len(cron.entries)) == (1, False, 5)
+
+
+def test_a_quiet_day_is_healthy_and_valid(serve, cron, schema):
+    server = serve(site(numbered(3, hours=72)), etags=True)
+    for _ in range(2):
+        assert cron.crawl(server).problems == []
+    tree = etree.parse(cron.out / "news-sitemap.xml")
+    schema.assertValid(tree)
+    assert [[child.text for child in url] for url in tree.findall("{*}url")] == [[server.url]]
+
+
+def test_a_page_that_needs_javascript_suggests_the_ways_out(serve, cron):
+    outcome = cron.crawl(serve({"/": '<div id="app"></div><script src="/app.js"></script>'}))
+    assert (outcome.exit_status, outcome.published) == (1, False)
+    assert all(words in said(outcome) for words in ("no links", "feed", "--urls"))
+
+
+def test_a_site_without_any_article_asks_for_a_look(serve, cron):
+    outcome = cron.crawl(
+        serve({"/": front("/about"), "/about": f"<title>About</title><h1>About us</h1>{prose(1)}"})
+    )
+    assert outcome.exit_status == 3
+    assert "no article" in said(outcome)

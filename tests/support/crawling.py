@@ -1,0 +1,114 @@
+"""Real crawls on an injected clock. Each runs in a fork of one process that has done the imports."""
+
+import multiprocessing
+import os
+import time
+import warnings
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from lxml import etree
+
+from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.outcome import Outcome, Severity
+from newsmap_pipelines.store.database import open_to_read
+from newsmap_pipelines.store.news import NEWS, NewsStore
+from newsmap_pipelines.urls import path_and_query
+from tests.support.pages import NOW
+
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(["newsmap.runner", "newsmap.spiders.news", "extruct", "feedparser", "pytest"])
+
+
+@dataclass(frozen=True)
+class Entry:
+    url: str
+    title: str
+    published: str
+    language: str
+    name: str
+    image: str | None
+
+
+def read_entries(folder):
+    """The news entries of the set in `folder` by path, as a reader of the index would find them."""
+    root = etree.parse(folder / "news-sitemap.xml").getroot()
+    shards = [folder / loc.text.rpartition("/")[2] for loc in root.findall("{*}sitemap/{*}loc")]
+    urls = [url for each in [root, *map(etree.parse, shards)] for url in each.findall("{*}url[{*}news]")]
+    fields = (
+        "loc",
+        "news/title",
+        "news/publication_date",
+        "news/publication/language",
+        "news/publication/name",
+        "image/loc",
+    )
+    entries = [Entry(*(url.findtext("{*}" + path.replace("/", "/{*}")) for path in fields)) for url in urls]
+    assert len({entry.url for entry in entries}) == len(entries)
+    return {path_and_query(entry.url): entry for entry in entries}
+
+
+class Operator:
+    """Runs the news crawl in one folder again and again, as cron would."""
+
+    def __init__(self, folder: Path):
+        self.out, self.state = folder / "sitemaps", folder / "state"
+
+    def start(self, url, at=NOW, *, recheck=False, env=None, **settings):
+        results, sender = FORKS.Pipe(duplex=False)
+        settings = {"url": url, "out": str(self.out), "state": self.state, **settings}
+        process = FORKS.Process(target=_crawl, args=(sender, settings, at, recheck, env or {}))
+        process.start()
+        sender.close()
+        return process, results
+
+    def crawl(self, server, at=NOW, **settings):
+        """The outcome of a run. `server.hits` then holds that run's requests alone."""
+        server.hits.clear()
+        process, results = self.start(settings.pop("url", server.url), at, **settings)
+        try:
+            assert results.poll(120), "the crawl did not end"
+            return results.recv()
+        finally:
+            process.kill()
+            process.join()
+
+    @property
+    def entries(self):
+        return read_entries(self.out)
+
+    def record(self, url):
+        with open_to_read(self.state, NEWS) as connection:
+            return NewsStore(connection).pages.get(url)
+
+
+def said(outcome):
+    return "\n".join(problem.message for problem in outcome.problems)
+
+
+def _crawl(sender, settings, at, recheck, env):
+    from scrapy.exceptions import ScrapyDeprecationWarning
+
+    from newsmap.config.sources import load
+    from newsmap.runner import run
+    from newsmap.spiders.news import NewsSpider
+
+    for name in [
+        name for name in os.environ if name.startswith("NEWSMAP_") or name.lower().endswith("_proxy")
+    ]:
+        del os.environ[name]
+    os.environ.update(env)
+    time.tzset()
+    warnings.simplefilter("error", ScrapyDeprecationWarning)
+    started = time.monotonic()
+
+    def clock():
+        return at + timedelta(seconds=time.monotonic() - started)
+
+    try:
+        outcome = run(NewsSpider, config=load(**settings), recheck=recheck, clock=clock).outcome
+    except NewsmapError as error:
+        outcome = Outcome(site=settings["url"], started=at)
+        outcome.report(Severity.FAILURE, str(error))
+    sender.send(outcome)
