@@ -17,8 +17,7 @@ def google_code(tag: str) -> str | None:
     if (
         not re.fullmatch("[a-z]{2,3}", first)
         or first in _NO_LANGUAGE
-        or ("qaa" <= first <= "qtz"
-        and first[2:])
+        or ("qaa" <= first <= "qtz" and first[2:])
     ):
         return None
     if not langcodes.tag_is_valid(first):

@@ -103,7 +103,24 @@ def test_the_tree_is_left_as_it_was():
 
 
 _PIECES = [
-    *["<h1>", "</h1>", "<h2>", "<p>", "</p>", "<b>", "<td>", "<table>", "<article>", "</article>", "<aside>", "<body>", "<head>", "<title>", "</title>", "<br>"],
+    *[
+        "<h1>",
+        "</h1>",
+        "<h2>",
+        "<p>",
+        "</p>",
+        "<b>",
+        "<td>",
+        "<table>",
+        "<article>",
+        "</article>",
+        "<aside>",
+        "<body>",
+        "<head>",
+        "<title>",
+        "</title>",
+        "<br>",
+    ],
     *(
         "<a href='/b'>",
         "<a href='http://['>",

@@ -70,13 +70,13 @@ def _print(reading: "Reading", title: str, *, first: bool) -> None:
         value, rule = getattr(reading, field), reading.sources.get(field, "")
         shown = value.isoformat() if isinstance(value, date) else value
         _row(field, shown or "-", rule)
-        for other in (each for each in candidates if each.value != shown):
-            stdout.print(
-                printable(
-                    f"{'':13}not {other.value.replace('|', ' or ') if field == 'published' else other.value}  ({other.rule})"
-                ),
-                style="dim",
+        for loser in (each for each in candidates if each.value != shown):
+            text = loser.value.replace("|", " or ") if field == "published" else loser.value
+            # The winner itself stands here if it lost the site's name or gained a zone.
+            word = (
+                "from" if loser is next((each for each in candidates if each.rule == rule), None) else "not"
             )
+            stdout.print(printable(f"{'':13}{word} {text}  ({loser.rule})"), style="dim")
     for warning in _warnings(reading):
         stdout.print(Text.assemble(("  warning    ", "yellow"), printable(warning)))
 

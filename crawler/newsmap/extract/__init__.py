@@ -39,7 +39,7 @@ def read_page(
     site: SiteProfile | None = None,
 ) -> Reading:
     """Read one page. Raises `Unreadable` if `body` is empty, no HTML or too large."""
-    settings = settings or ReadingSettings()
+    settings = settings or ReadingSettings.model_validate({})
     headers = {name.lower(): value for name, value in (headers or {}).items()}
     page = parse(body, url, headers=headers, fetched_at=fetched_at, encoding=settings.encoding)
     return settle(gather(page, settings), settings, site or SiteProfile())

@@ -1,5 +1,6 @@
 """What one page says, small enough to keep. Every field has a default, so that old state stays readable."""
 
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict
@@ -27,6 +28,14 @@ class Candidate(NamedTuple):
 
     rule: str
     value: str
+
+
+def distinct(candidates: Iterable[Candidate | None], limit: int) -> tuple[Candidate, ...]:
+    """The first candidate for each value."""
+    first: dict[str, Candidate] = {}
+    for each in filter(None, candidates):
+        first.setdefault(each.value, each)
+    return tuple(first.values())[:limit]
 
 
 class Verdict(NamedTuple):

@@ -2,30 +2,33 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable
+from typing import Any
 
 from lxml.html import HtmlElement
 
 from newsmap.config.reading import ReadingSettings
-from newsmap.extract import directives, language
-from newsmap.extract.dates.bylines import Bylines
+from newsmap.extract import directives
 from newsmap.extract.dates.rules import modification_date, publication_dates
 from newsmap.extract.dates.spelling import DateReader
+from newsmap.extract.dates.surroundings import Surroundings
 from newsmap.extract.dates.vocabulary import usual_day_first
-from newsmap.extract.evidence import Candidate, Evidence
-from newsmap.extract.headline import Headlines
-from newsmap.extract.image import images
-from newsmap.extract.layout import Layout
-from newsmap.extract.lines import Flow
+from newsmap.extract.evidence import Candidate, Evidence, distinct
+from newsmap.extract.headline.headings import Headings
+from newsmap.extract.headline.rules import displayed_headline
+from newsmap.extract.headline.titles import name_keys, site_names
+from newsmap.extract.image.rules import images
+from newsmap.extract.language.rules import declarations, languages, region
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.page import Page
 from newsmap.extract.selectors import Selectors
-from newsmap.extract.signs import Signs
+from newsmap.extract.structure.furniture import is_inside
+from newsmap.extract.structure.layout import Layout
+from newsmap.extract.structure.lines import Flow
+from newsmap.extract.structure.teasers import Teasers
 from newsmap.extract.tags import optional_tags
-from newsmap.extract.teasers import Teasers
 from newsmap.extract.text import key
-from newsmap.extract.titles import name_keys, site_names
-from newsmap.extract.verdict import verdict
+from newsmap.extract.verdict.rules import verdict
+from newsmap.extract.verdict.signs import Signs
 
 _SHORT_TEXT = 300
 _UTF8_AS_LATIN = re.compile("[ÃÐ][\x80-\xbf€‚„…†‡ŒŸœž–—]|â€")
@@ -36,81 +39,75 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
     metadata, flow = Metadata(page), Flow(page.root)
     names = site_names(metadata)
     keys = name_keys(page.url, [settings.name, *(each.value for each in names)])
-    story, may_be_masthead = _story(metadata, flow, settings, keys)
+    headings = Headings(metadata, flow, keys)
+    shown, heading = Selectors(page, settings).headline() or displayed_headline(headings) or (None, None)
     otherwise = None
-    if may_be_masthead:
-        otherwise, _ = _story(metadata, flow, settings, {*keys, key(story.headlines[0].value)})
+    if shown and not (headings.is_described or settings.headline_selector) and _is_high_up(flow, heading):
+        lower = Headings(metadata, flow, keys | {key(shown.value)})
+        otherwise = _story(lower, *displayed_headline(lower) or (None, None), settings)
     robots = directives.robots_rules(metadata)
     deadlines = map(DateReader(page.fetched_at).value, robots.unavailable_after)
-    return story.model_copy(
-        update={
-            "url": page.url,
-            "otherwise": otherwise,
-            "canonical": directives.canonical(metadata),
-            "title": metadata.title[:300],
-            "names": tuple(names),
-            "logos": metadata.logos,
-            "noindex": robots.noindex,
-            "noimageindex": robots.noimageindex,
-            "unavailable_after": min(filter(None, deadlines), default=None),
-            "alternates": directives.alternates(metadata),
-            "warnings": tuple(metadata.warnings),
-        }
+    return Evidence(
+        **_story(headings, shown, heading, settings),
+        otherwise=Evidence(**otherwise) if otherwise else None,
+        url=page.url,
+        canonical=directives.canonical(metadata),
+        title=metadata.title[:300],
+        names=tuple(names),
+        logos=metadata.logos,
+        noindex=robots.noindex,
+        noimageindex=robots.noimageindex,
+        unavailable_after=min(filter(None, deadlines), default=None),
+        alternates=directives.alternates(metadata),
+        warnings=tuple(metadata.warnings),
     )
 
 
 def _story(
-    metadata: Metadata, flow: Flow, settings: ReadingSettings, names: Collection[str]
-) -> tuple[Evidence, bool]:
-    """All that depends on where the headline is, and whether that heading may yet be the site's name."""
-    page = metadata.page
-    selectors, search = Selectors(page, settings), Headlines(metadata, flow, names)
-    selected = selectors.headline()
-    shown, heading = selected or search.displayed() or (None, None)
-    headlines = _distinct([shown, *search.declared], 4)
-    layout = Layout(flow, heading)
+    headings: Headings, shown: Candidate | None, heading: HtmlElement | None, settings: ReadingSettings
+) -> dict[str, Any]:
+    """The fields of `Evidence` that depend on where the headline is."""
+    metadata, page = headings.metadata, headings.metadata.page
+    selectors = Selectors(page, settings)
+    headlines = distinct([shown, *headings.declared], 4)
+    layout = Layout(headings.flow, heading)
     teasers = Teasers(layout, page)
 
-    declared = language.declarations(metadata)
-    languages = _distinct(selectors.language() or language.languages(declared, layout.text), 3)
-    spoken = tuple(each.value for each in languages) or ((settings.language,) if settings.language else ())
-    region = language.region(declared, spoken[0]) if spoken else ""
+    declared = declarations(metadata)
+    sample = max(layout.text, metadata.value("og:description", "description"), key=len)
+    codes = distinct(selectors.language() or languages(declared, sample), 3)
+    spoken = tuple(each.value for each in codes) or ((settings.language,) if settings.language else ())
+    country = region(declared, spoken[0]) if spoken else ""
 
-    reader = DateReader(page.fetched_at, spoken, region, settings.date_format, settings.timezone)
-    bylines = Bylines(teasers, reader)
-    dates = _distinct(selectors.published(reader) or publication_dates(metadata, bylines), 5)
+    reader = DateReader(page.fetched_at, spoken, country, settings.date_format, settings.timezone)
+    surroundings = Surroundings(teasers, reader)
+    dates = distinct(selectors.published(reader) or publication_dates(metadata, surroundings), 5)
     is_ambiguous = any("|" in each.value for each in dates)
-    pictures = _distinct([*selectors.image(), *images(metadata, teasers)], 3)
-    return Evidence(
-        verdict=verdict(Signs(metadata, bylines, headlines, dates)),
-        headlines=headlines,
-        dates=dates,
-        modified=modification_date(metadata, reader),
-        day_first=next(iter(reader.orders)) if len(reader.orders) == 1 else None,
-        locale_day_first=usual_day_first(spoken[0], region) if is_ambiguous and spoken else None,
-        languages=languages,
-        images=pictures,
-        fingerprint=_fingerprint(headlines, layout.text, dates),
-        garbled=page.encoding if headlines and _is_garbled(headlines[0].value, page.encoding) else "",
-        tags=optional_tags(metadata, pictures[0].value if pictures else None),
-    ), bool(shown and not selected and not search.is_described and _is_high_up(flow, heading))
+    pictures = distinct([*selectors.image(), *images(metadata, teasers)], 3)
+    return {
+        "verdict": verdict(Signs(metadata, surroundings, headlines, dates)),
+        "headlines": headlines,
+        "dates": dates,
+        "modified": modification_date(metadata, reader),
+        "day_first": next(iter(reader.orders)) if len(reader.orders) == 1 else None,
+        "locale_day_first": usual_day_first(spoken[0], country) if is_ambiguous and spoken else None,
+        "languages": codes,
+        "images": pictures,
+        "fingerprint": _fingerprint(headlines, layout.text, dates),
+        "garbled": page.encoding if headlines and _is_garbled(headlines[0].value, page.encoding) else "",
+        "tags": optional_tags(metadata, pictures[0].value if pictures else None),
+    }
 
 
 def _is_high_up(flow: Flow, heading: HtmlElement | None) -> bool:
-    if heading is None or next(heading.iterancestors("article"), None) is not None:
+    """Whether a heading stands where a masthead would."""
+    if heading is None or is_inside(heading, "article"):
         return False
     return sum(not line.is_link for line in flow.lines[: flow.span(heading).start]) <= 6
 
 
 def _is_garbled(headline: str, encoding: str) -> bool:
     return "\ufffd" in headline or (encoding == "cp1252" and bool(_UTF8_AS_LATIN.search(headline)))
-
-
-def _distinct(candidates: Iterable[Candidate | None], limit: int) -> tuple[Candidate, ...]:
-    first: dict[str, Candidate] = {}
-    for each in filter(None, candidates):
-        first.setdefault(each.value, each)
-    return tuple(first.values())[:limit]
 
 
 def _fingerprint(headlines: tuple[Candidate, ...], text: str, dates: tuple[Candidate, ...]) -> str:

@@ -28,26 +28,28 @@ class Metadata:
         self._meta: defaultdict[str, list[str]] = defaultdict(list)
         # The whole tree, because a stray tag in the head moves all that follows it into the body.
         for element in page.root.iter("meta", "link", "script", "title"):
-            self._note(element)
-
-    def _note(self, element: HtmlElement) -> None:
-        tag = element.tag
-        if tag == "meta":
-            if content := element.get("content"):
-                for name in (element.get("property"), element.get("name") or element.get("http-equiv")):
-                    if name:
-                        self._meta[name.strip().lower()].append(content)
-        elif tag == "link":
-            for relation in element.get("rel", "").lower().split():
-                self.links[relation].append(element)
-        elif tag == "title":
-            if not self.title and next(element.iterancestors("svg"), None) is None:
+            if (tag := element.tag) == "meta":
+                self._note_meta(element)
+            elif tag == "link":
+                for relation in element.get("rel", "").lower().split():
+                    self.links[relation].append(element)
+            elif tag == "script":
+                if "ld+json" in element.get("type", "").lower():
+                    self._note_json_ld(element)
+            elif not self.title and next(element.iterancestors("svg"), None) is None:
                 self.title = unescaped((element.text or "")[:1000])
-        elif "ld+json" in element.get("type", "").lower() and (element.text or "").strip():
-            if (nodes := linked_data.json_ld(element)) is not None:
-                self.nodes += nodes
-            elif len(self.warnings) < 3:
-                self.warnings.append(f"The JSON-LD block on line {element.sourceline} is broken.")
+
+    def _note_meta(self, element: HtmlElement) -> None:
+        if content := element.get("content"):
+            for name in (element.get("property"), element.get("name") or element.get("http-equiv")):
+                if name:
+                    self._meta[name.strip().lower()].append(content)
+
+    def _note_json_ld(self, script: HtmlElement) -> None:
+        if (nodes := linked_data.json_ld(script)) is not None:
+            self.nodes += nodes
+        elif (script.text or "").strip() and len(self.warnings) < 3:
+            self.warnings.append(f"The JSON-LD block on line {script.sourceline} is broken.")
 
     def values(self, name: str) -> list[str]:
         """The contents of the meta tags with this lower-case name."""

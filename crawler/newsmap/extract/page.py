@@ -61,7 +61,7 @@ def parse(
         body if encoding == "utf-8" else html_to_unicode(declared, body, url=url or None)[1].encode()
     )
     base = next((href for each in root.iter("base") if (href := each.get("href"))), "")
-    return Page(root, url, absolute(base, url) or url, headers, fetched_at, encoding)
+    return Page(root, url, (base and absolute(base, url)) or url, headers, fetched_at, encoding)
 
 
 def _tree(utf8: bytes) -> HtmlElement:

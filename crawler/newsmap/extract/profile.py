@@ -11,8 +11,8 @@ from typing import TypeVar
 from newsmap.extract.dates.choice import local_times
 from newsmap.extract.dates.zones import FittingZones, fitting_zones
 from newsmap.extract.evidence import Evidence, Record
+from newsmap.extract.headline.titles import NAME_RULES, cuts, parts, without_parentheses
 from newsmap.extract.text import key
-from newsmap.extract.titles import NAME_RULES, cuts, parts, without_parentheses
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import path_and_query
 

@@ -7,9 +7,9 @@ from datetime import date, datetime
 from newsmap.config.reading import ReadingSettings
 from newsmap.extract.dates.choice import Published, choose, instant_of
 from newsmap.extract.evidence import STORY_FIELDS, Candidate, Evidence, Verdict
+from newsmap.extract.headline.titles import name_keys, without_names
 from newsmap.extract.profile import SiteProfile
 from newsmap.extract.text import key
-from newsmap.extract.titles import name_keys, without_names
 from newsmap_pipelines.article import OptionalTag
 from newsmap_pipelines.clock import instant
 from newsmap_pipelines.patterns import first_match

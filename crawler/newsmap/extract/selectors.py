@@ -8,7 +8,7 @@ from lxml.html import HtmlElement
 from newsmap.config.reading import ReadingSettings, compile_selector
 from newsmap.extract.dates.spelling import DateReader
 from newsmap.extract.evidence import Candidate
-from newsmap.extract.image import source_of
+from newsmap.extract.image.shown import source_of
 from newsmap.extract.page import Page
 from newsmap.extract.text import text_of, tidy
 from newsmap_pipelines.errors import UsageError

@@ -5,18 +5,24 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import islice
 
 from lxml import etree
 from lxml.html import HtmlElement
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 SEAM = "\0"  # Where a span starts or ends. No page holds this character once it is parsed.
-UNSEEN_TAGS = frozenset(
-    ["script", "style", "noscript", "template", "svg", "title", "select", "textarea", "button", "iframe", "object", "canvas", "rt", "rp"]
-)
-INLINE_TAGS = frozenset(
-    ["a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "img", "ins", "kbd", "label", "mark", "nobr", "q", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr"]
+UNSEEN_TAGS = word_set("script style noscript template svg title select textarea button iframe object rt rp")
+INLINE_TAGS = word_set(
+    """a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q ruby s samp
+    small span strike strong sub sup time tt u var wbr"""
 )
 
+_PIECE_LIMIT = 400  # Enough for any heading or teaser, also where a tag is left open around the whole page.
 _UNWRITABLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff\ufffe\uffff]"
 )
@@ -50,8 +56,10 @@ def is_hidden(element: HtmlElement) -> bool:
 
 
 def text_of(element: HtmlElement) -> str:
-    """What `element` shows."""
-    return joined(_pieces(element)) if len(element) else tidy(element.text or "")
+    """What a small element shows."""
+    return (
+        joined(islice(_pieces(element), _PIECE_LIMIT)) if len(element) else tidy((element.text or "")[:2000])
+    )
 
 
 def joined(pieces: Iterable[str]) -> str:
@@ -76,11 +84,11 @@ def _pieces(element: HtmlElement) -> Iterator[str]:
         elif each.tag in ("span", "time", "small"):
             yield SEAM
         if event != "start":
-            yield "" if each is element else each.tail or ""
+            yield "" if each is element else (each.tail or "")[:2000]
         elif each is not element and _is_unseen(each):
             walk.skip_subtree()
         else:
-            yield each.text or ""
+            yield (each.text or "")[:2000]
 
 
 def _is_unseen(element: HtmlElement) -> bool:

@@ -6,9 +6,10 @@ from datetime import date, datetime
 from functools import lru_cache
 from urllib.parse import unquote
 
-from newsmap.extract.dates.bylines import Bylines
+from newsmap.extract.dates import bylines
 from newsmap.extract.dates.choice import day_of, readings
 from newsmap.extract.dates.spelling import DateReader
+from newsmap.extract.dates.surroundings import Surroundings
 from newsmap.extract.evidence import Candidate
 from newsmap.extract.linked_data import strings
 from newsmap.extract.metadata import Metadata
@@ -37,29 +38,27 @@ _IN_ADDRESS = re.compile(
 _MONTH_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)/([01]\d)/")
 
 
-def publication_dates(metadata: Metadata, bylines: Bylines) -> list[Candidate]:
+def publication_dates(metadata: Metadata, page: Surroundings) -> list[Candidate]:
     """The candidates, best first. The page's text is searched only if metadata gives no exact time."""
-    reader = bylines.reader
+    reader, url = page.reader, metadata.page.url
     declared = list(_read(_declared(metadata), reader))
     if any(map(_is_exact, declared)):
         return declared
-    address = date_in_address(metadata.page.url, reader)
-    shown = [
-        *bylines.marked(),
-        *bylines.under_headline(),
-        *bylines.over_headline(),
-        *bylines.under_story(),
-        *(
-            each
-            for each in _read(_vague(metadata), reader)
-            if _is_dublin_day(each) or not reader.is_now(each.value)
-        ),
+    address = _in_address(url, reader)
+    vague = _read(_vague(metadata), reader)
+    found = [
+        *bylines.marked(page),
+        *bylines.under_headline(page),
+        *bylines.in_heading(page),
+        *bylines.over_headline(page),
+        *bylines.under_story(page),
+        *(each for each in vague if _is_dublin_day(each) or not reader.is_now(each.value)),
         *_read(_in_scripts(metadata), reader),
-        *bylines.dateline(),
-        *bylines.elsewhere(),
+        *bylines.dateline(page),
+        *bylines.only_date(page),
     ]
-    shown = [each for each in shown if _fits_address(each, address, metadata.page.url)]
-    return [*declared, *shown, *address, *bylines.relative()]
+    found = [*declared, *(each for each in found if _fits_address(each, address, url)), *address]
+    return found or list(bylines.relative(page))
 
 
 def modification_date(metadata: Metadata, reader: DateReader) -> str | None:
@@ -67,7 +66,7 @@ def modification_date(metadata: Metadata, reader: DateReader) -> str | None:
     return next((each.value for each in _read(stated, reader)), None)
 
 
-def date_in_address(url: str, reader: DateReader) -> list[Candidate]:
+def _in_address(url: str, reader: DateReader) -> list[Candidate]:
     for match in _IN_ADDRESS.finditer(unquote(path_and_query(url)).lower()):
         year, gap, month, day = match.groups()
         # "/2030/03/7-ways-to-save" starts its slug with a number, and "-2030317" is an id.
@@ -82,7 +81,7 @@ def _declared(metadata: Metadata) -> Iterator[Candidate]:
     yield from metadata.stated("datePublished")[:1]
     yield from metadata.candidates("article:published_time")
     yield from metadata.candidates(*filter(_names_publication, metadata.names))
-    pages = metadata.of_type("webpage", "itempage", "reportagenewsarticle", "creativework")
+    pages = metadata.of_type("webpage", "itempage", "creativework")
     yield from (
         Candidate("JSON-LD WebPage", text)
         for page in pages[:2]

@@ -1,46 +1,14 @@
 """Finding whole dates in text. Nothing is completed: a date without its year or day is no date."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import NamedTuple
 
-from newsmap.extract.dates import vocabulary
+from newsmap.extract.dates import forms, vocabulary
 from newsmap.extract.dates.choice import day_of, readings
 
-_WORD = r"[^\s\d.,/|:()\[\]–·•-]{2,20}"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|[º°ª]|-?го)?"
-_YEAR = r"(?P<year>\d{4})(?!\d|:\d\d)"
-_CLOCK = r"(?:(?:at |- )?\d\d?:\d\d(?::\d\d)?(?: ?[aApP][mM])?(?: [A-Z]{2,4}| [+-]\d{4})?,? )?"
-_NUMERIC = (
-    r"(?P<year>\d{4})(?P<gap>[-/.]) ?(?P<month>\d\d?)(?P=gap) ?(?P<day>\d\d?)(?!\d)",
-    r"(?P<year>\d{4}) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일]",
-    rf"(?P<day>\d\d?) (?:tháng|thg) (?P<month>\d\d?)(?:,| năm)? {_YEAR}",
-    r"(?<![.\d]\.)(?P<day>\d\d?) ?(?P<either>[-/.|]) ?(?P<month>\d\d?) ?(?P=either) ?(?P<year>\d{4}|\d\d(?![.:/-]\d))(?!\d)",
-)
-_NAMED = (
-    rf"{_DAY}[ ./-]{{0,3}}(?:de |of |d['’])?(?P<name>{_WORD}(?:[ .](?!del? ){_WORD}|\.[ก-ฮ])??)[ .,/-]{{0,3}}(?:del? )?{_YEAR}",
-    rf"(?P<name>{_WORD})[ ./-]{{1,2}}{_DAY}[ .,/-]{{1,3}}(?:de )?{_CLOCK}{_YEAR}",
-    rf"(?P<year>\d{{4}})(?:\.|,| m\.|ko| ж\.)? (?P<name>{_WORD})\.? (?P<day>\d\d?)(?![\d:])",
-    rf"(?P<day>\d\d?)(?P<gap>[ -])(?P<name>{_WORD})(?P=gap)['’]?(?P<year>\d\d)(?![\d:.h])",
-)
-_DATES = [re.compile(rf"(?<!\d){each}") for each in (*_NUMERIC, *_NAMED)]
-_TIME = re.compile(
-    r"""(?P<before>上午|下午|午前|午後|오전|오후)?\ ?(?<![\d:+])(?P<hour>\d\d?)
-    (?:(?:\ ?[:h時时시]\ ?|\.(?=\d\d(?!\.\d)))(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?!\d)|(?=\ ?(?i:[ap]\.?m\b)))
-    (?:\ ?(?P<after>(?i:[ap]\.?\ ?m\b\.?)|[πμ]\.?μ\.?|ص\b|م\b|صباح\w*|مساء\w*))?
-    (?:\ ?(?:Uhr|hrs|hs?|uur)\b\.?)?,?\ ?\(?(?P<zone>[A-ZМСК]{1,4}(?![^\W\d]))?
-    (?:\ ?(?P<sign>[+−-])(?P<hours>\d\d?):?(?P<minutes>[0134][05])?(?![\d:.]))?""",
-    re.X,
-)
-_AFTERNOON = re.compile("[pP]|μ\\.?μ|م|下午|午後|오후")
-_ISO = re.compile(
-    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?|\d{8}T\d{6}(?:Z|[+-][\d:]+)?"
-)
-_COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})?")
-_EPOCH = re.compile(r"([12]\d{9})(?:\d{3})?")
 _CACHE_AGE = timedelta(minutes=2)
 _FIRST_YEAR = 1850
 _BUDDHIST_ERA = 543
@@ -68,14 +36,14 @@ class DateReader:
         """The date in a value meant for machines, such as a meta tag's."""
         text = text.strip()[:200]
         with suppress(ValueError):
-            if _ISO.fullmatch(text):
+            if forms.ISO.fullmatch(text):
                 return self._written(datetime.fromisoformat(text))
-            if compact := _COMPACT.fullmatch(text):
+            if compact := forms.COMPACT.fullmatch(text):
                 day = date.fromisoformat(compact[1])
                 return self._written(
                     datetime.combine(day, time.fromisoformat(compact[2])) if compact[2] else day
                 )
-        if epoch := _EPOCH.fullmatch(text):
+        if epoch := forms.EPOCH.fullmatch(text):
             return self._written(datetime.fromtimestamp(int(epoch[1]), UTC))
         return next((each.value for each in self.find(text)), None)
 
@@ -86,7 +54,7 @@ class DateReader:
         if formatted := self._formatted(text):
             return [formatted]
         dated: list[tuple[re.Match[str], list[date]]] = []
-        for match in (match for pattern in _DATES for match in _overlapping(pattern, text)):
+        for match in forms.date_shapes(text):
             is_free = all(match.end() <= other.start() or other.end() <= match.start() for other, _ in dated)
             if is_free and (days := self._days(match)):
                 dated.append((match, days))
@@ -94,7 +62,7 @@ class DateReader:
         limits = [match.start() for match, _ in dated[1:]] + [len(text)]
         found: list[Found] = []
         for (match, days), limit in zip(dated, limits, strict=False):
-            clock = _clock_beside(match, found[-1].end if found else 0, limit)
+            clock = forms.clock_beside(match, found[-1].end if found else 0, limit)
             values = [value for day in days if (value := self._written(self._at(day, clock)))]
             if values:
                 spans = (*match.span(), *(clock.span() if clock else ()))
@@ -107,7 +75,7 @@ class DateReader:
             for pattern, unit in vocabulary.ago_patterns(language):
                 if (match := pattern.search(text)) and match[1].isdecimal() and len(match[1]) < 4:
                     return self._written((self.now - int(match[1]) * unit).replace(second=0))
-            if self.zone and (clock := _TIME.search(text)):
+            if self.zone and (clock := forms.TIME.search(text)):
                 words = re.findall(r"\w+", text[: clock.start()].casefold())[-2:]
                 for days in (days for word, days in vocabulary.day_words(language).items() if word in words):
                     return self._written(
@@ -137,7 +105,7 @@ class DateReader:
                 with suppress(ValueError):
                     when = datetime.strptime(text[first.start() : last.end()].rstrip("."), self.date_format)  # noqa: DTZ007
                     has_time = re.search("%[HIXc]", self.date_format)
-                    clock = _TIME.search(text, last.end(), last.end() + 30)
+                    clock = forms.TIME.search(text, last.end(), last.end() + 30)
                     if value := self._written(when if has_time else self._at(when.date(), clock)):
                         return Found(value, first.start(), last.end())
         return None
@@ -145,28 +113,23 @@ class DateReader:
     def _days(self, match: re.Match[str]) -> list[date]:
         """What a match may mean: one day, or the day-first and the month-first reading."""
         groups = match.groupdict()
-        day, year = int(match["day"]), self._year(match["year"])
-        month = (
-            vocabulary.month_number(match["name"], self.languages)
-            if "name" in groups
-            else int(match["month"])
-        )
-        days = [_day(year, month or 0, day)]
-        if gap := groups.get("either"):
-            if len(match["year"]) == 2 and gap == "." and len(match["day"] + match["month"]) < 3:
-                return []  # More likely a version or a section number.
-            swapped = _day(year, day, month or 0)
-            if (days[0] is None) != (swapped is None):
-                self.orders.add(swapped is None)
-            # With dots the day comes first everywhere but, now and then, in American English.
-            if swapped != days[0] and (gap != "." or days[0] is None or self.languages[:1] == ("en",)):
-                days.append(swapped)
-            if self.date_format and "%m" in self.date_format and all(days) and len(days) == 2:
-                return [
-                    each for each in [days[self.date_format.find("%d") > self.date_format.find("%m")]] if each
-                ]
-        real = [each for each in days if each]
-        return [each for each in real if each <= self.now.date() + timedelta(days=7)] or real
+        year, day = self._year(match["year"]), int(match["day"])
+        month = vocabulary.month_number(match["name"], self.languages) if "name" in groups else match["month"]
+        if "either" not in groups:
+            return list(filter(None, [_day(year, int(month or 0), day)]))
+        if match["either"] == "." and len(match["day"] + match["month"] + match["year"]) < 5:
+            return []  # More likely a version or a section number.
+        day_first, month_first = _day(year, int(match["month"]), day), _day(year, day, int(match["month"]))
+        if not day_first or not month_first:
+            self.orders.update([bool(day_first)] if day_first or month_first else [])
+            return list(filter(None, [day_first, month_first]))
+        if self.date_format and "%m" in self.date_format:
+            return [day_first if self.date_format.find("%d") < self.date_format.find("%m") else month_first]
+        # With dots the day comes first everywhere but, now and then, in the United States.
+        if day_first == month_first or (match["either"] == "." and self.region != "us"):
+            return [day_first]
+        past = [each for each in (day_first, month_first) if each <= self.now.date() + timedelta(days=7)]
+        return past or [day_first, month_first]
 
     def _year(self, digits: str) -> int:
         year = int(digits)
@@ -179,7 +142,7 @@ class DateReader:
             return day
         hour, half = int(clock["hour"]), clock["before"] or clock["after"]
         if half and hour <= 12 and not (half == "am" and self.languages[:1] == ("de",)):  # German for "on".
-            hour = hour % 12 + 12 * bool(_AFTERNOON.match(half))
+            hour = hour % 12 + 12 * bool(forms.AFTERNOON.match(half))
         try:
             moment = time(hour, int(clock["minute"] or 0), int(clock["second"] or 0))
             return datetime.combine(day, moment, self._zone_of(clock))
@@ -205,28 +168,8 @@ class DateReader:
         return when.isoformat()
 
 
-def _overlapping(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
-    """Matches may overlap, because a word that turns out to be no month must not hide a date after it."""
-    start = 0
-    while match := pattern.search(text, start):
-        yield match
-        start = match.end(1)
-
-
 def _day(year: int, month: int, day: int) -> date | None:
     try:
         return date(year, month, day)
     except ValueError:
         return None
-
-
-def _clock_beside(match: re.Match[str], start: int, end: int) -> re.Match[str] | None:
-    """The time within a date, just after it or just before it."""
-    text = match.string
-    if ":" in match[0]:
-        return _TIME.search(text, match.start() + match[0].index(":") - 2, match.end())
-    after = _TIME.search(text, match.end(), end)
-    if after and len(gap := text[match.end() : after.start()]) <= 16 and not vocabulary.UPDATED.search(gap):
-        return after
-    before = list(_TIME.finditer(text, start, match.start()))
-    return before[-1] if before and match.start() - before[-1].end() <= 16 else None

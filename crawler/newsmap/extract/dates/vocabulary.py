@@ -8,59 +8,58 @@ from importlib import import_module
 from typing import Any
 from zoneinfo import ZoneInfo
 
-_MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
-_LOCALES = {
-    "no": ("nb", "nn"),
-    "sr": ("sr", "sr-Latn"),
-    "zh-cn": ("zh",),
-    "zh-tw": ("zh-Hant",),
-    "tl": ("fil",),
-}
-_DAY_FIRST_ENGLISH = frozenset(["gb", "uk", "ie", "au", "nz", "in", "pk", "za", "ng", "ke", "gh", "sg", "my", "mt"])
+from newsmap.extract.text import word_set
 
 UPDATED = re.compile(
-    r"""updat|modifi|edited|revised|aktuali[sz]|geändert|änderung|bearbeitet|\bstand\b|mise?\ à\ jour|\bmàj\b
-    |actuali[sz]|atualiz|aggiorn|bijgewerkt|gewijzigd|uppdater|oppdater|opdater|päivitet|frissít|güncelle
-    |ažurir|diperbarui|cập\ nhật|обновл|оновл|ενημέρωση|עודכן|تحديث|अपडेट|更新|수정|업데이트""",
+    r"""updated|update(?=\W*$|:)|modifi|edited(?!\ by)|revised|aktuali[sz]|geändert|änderung|bearbeitet
+    |\bstand\b|mise?\ à\ jour|\bmàj\b|actuali[sz]|atualiz|aggiorn|bijgewerkt|gewijzigd|uppdater|oppdater
+    |opdater|päivitet|frissít|güncelle|ažurir|diperbarui|cập\ nhật|обновл|оновл|ενημέρωση|עודכן|تحديث|अपडेट
+    |更新|수정|업데이트""",
     re.I | re.X,
 )
 PUBLISHED = re.compile(
-    r"""publi[sczékq]|posted|created|written|released|filed|veröffentlich|erstellt|geschrieben|erschienen|verfasst
-    |gepostet|pubblicat|geplaatst|julkaistu|udgivet|yayın|giriş|objavljen|dodano|diterbitkan|опублик|опублік
-    |публикац|δημοσι|פורסם|نشر|प्रकाशित|发布|發布|發佈|公開|配信|掲載|입력|등록""",
+    r"""publi(?:sh(?!er)|ca[tcdç]|é|c?e[er]|[sz]i?er|k[ao])|posted|created|written|released|filed
+    |veröffentlich|erstellt|geschrieben|erschienen|verfasst|gepostet|pubblicat|geplaatst|julkaistu|udgivet
+    |yayın|giriş|objavljen|dodano|diterbitkan|опублик|опублік|публикац|δημοσι|פורסם|نشر|प्रकाशित
+    |发布|發布|發佈|公開|配信|掲載|입력|등록""",
     re.I | re.X,
 )
-TODAY = re.compile(
-    r"\btoday(?:'s\ date|\ is|:)|heute\ ist|hoy\ es|hoje\ é|nous\ sommes\ le|oggi\ è|сегодня:", re.I | re.X
+TODAY = re.compile(r"\btoday(?:'s date| is|:)|heute ist|hoy es|hoje é|nous sommes le|oggi è|сегодня:", re.I)
+ABOUT_ITSELF = re.compile(
+    r"(?:this|dieser|der|cet|est[ae]|questo|dit) (?:entr|post|art[ií]|story|beitrag|eintrag|bericht)", re.I
+)
+COMMENTS = re.compile(
+    r"""(?:\d+\ |readers?.?\ |your\ |leser|post\ a\ |add\ a\ |leave\ a\ )?
+    (?:comments?|responses?|repl(?:y|ies)|kommentare?r?|commentaires?|coment[aá]rios?|commenti|reacties
+    |komentarze|комментари\w+|yorumlar|コメント)(?:\ (?:to|on|zu)\ .*|[\W\d]*)""",
+    re.I | re.X,
 )
 
-# Abbreviations with more than one meaning, such as IST, CST and AST, are left to the site's zone.
+_MONTHS = (
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+)  # fmt: skip
+_LOCALES = {"no": "nb nn", "sr": "sr sr-Latn", "zh-cn": "zh", "zh-tw": "zh-Hant", "tl": "fil"}
+_DAY_FIRST_ENGLISH = word_set("gb uk ie au nz in pk za ng ke gh sg my mt")
+# Abbreviations with several common meanings, such as IST and CST, count only with the page's country.
 _OFFSETS = {
     0: "Z UT UTC GMT WET", 1: "BST WEST CET MEZ WAT", 2: "CEST MESZ EET SAST CAT", 3: "EEST MSK МСК EAT TRT",
-    5: "PKT", 7: "WIB ICT", 8: "HKT SGT MYT PHT AWST WITA", 9: "JST KST WIT", 9.5: "ACST", 10: "AEST", 10.5: "ACDT",
-    11: "AEDT", 12: "NZST", 13: "NZDT", -2.5: "NDT", -3: "ADT BRT ART", -3.5: "NST", -4: "EDT", -5: "EST CDT",
-    -6: "MDT", -7: "MST PDT", -8: "PST AKDT", -9: "AKST", -10: "HST",
+    5: "PKT", 7: "WIB ICT", 8: "HKT SGT MYT PHT AWST WITA", 9: "JST KST WIT", 9.5: "ACST", 10: "AEST",
+    10.5: "ACDT", 11: "AEDT", 12: "NZST", 13: "NZDT", -2.5: "NDT", -3: "ADT BRT ART", -3.5: "NST", -4: "EDT",
+    -5: "EST CDT", -6: "MDT", -7: "MST PDT", -8: "PST AKDT", -9: "AKST", -10: "HST",
 }  # fmt: skip
-_REGIONS = {
-    "ET": "America/New_York",
-    "CT": "America/Chicago",
-    "MT": "America/Denver",
-    "PT": "America/Los_Angeles",
-}
 _LOCAL_OFFSETS = {
-    ("IST", "in"): 5.5,
-    ("CST", "us"): -6,
-    ("CST", "ca"): -6,
-    ("CST", "cn"): 8,
-    ("CST", "tw"): 8,
-}
+    "in": {"IST": 5.5}, "us": {"CST": -6}, "ca": {"CST": -6}, "cn": {"CST": 8}, "tw": {"CST": 8},
+    "bd": {"BST": 6}, "ph": {"PST": 8}, "pk": {"PST": 5},
+}  # fmt: skip
+_AMERICAN = {"ET": "New_York", "CT": "Chicago", "MT": "Denver", "PT": "Los_Angeles"}
 
 
 def zone_named(name: str, region: str) -> tzinfo | None:
-    if name in _REGIONS:
-        return ZoneInfo(_REGIONS[name])
+    if name in _AMERICAN:
+        return ZoneInfo(f"America/{_AMERICAN[name]}")
     hours = next((hours for hours, names in _OFFSETS.items() if name in names.split()), None)
-    hours = _LOCAL_OFFSETS.get((name, region), hours)
+    hours = _LOCAL_OFFSETS.get(region, {}).get(name, hours)
     return None if hours is None else timezone(timedelta(hours=hours))
 
 
@@ -132,7 +131,7 @@ def _month_names(language: str) -> dict[str, int]:
 @cache
 def _locales(language: str) -> list[dict[str, Any]]:
     found = []
-    for name in _LOCALES.get(language, (language,)):
+    for name in _LOCALES.get(language, language).split():
         try:
             found.append(import_module(f"dateparser.data.date_translation_data.{name}").info)
         except ModuleNotFoundError:

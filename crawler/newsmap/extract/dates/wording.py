@@ -1,24 +1,27 @@
 """Whether the words around a date make it the date of publication."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from newsmap.extract.dates.spelling import DateReader
-from newsmap.extract.dates.vocabulary import PUBLISHED, TODAY, UPDATED
+from newsmap.extract.dates.vocabulary import ABOUT_ITSELF, COMMENTS, PUBLISHED, TODAY, UPDATED
 from newsmap.extract.text import weight, word_count
 
 _LONGEST_BYLINE = 250
-_DATE_CLASS = re.compile(
-    r"date|datum|time|publish|posted|byline|\bmeta|fecha|\bdata\b|created|submitted|tarih"
-)
+_DATE_CLASS = re.compile(r"dat(?:e|um|a\b)|time|publish|posted|byline|meta\b|fecha|created|submitted|tarih")
 _SENTENCE_END = re.compile(r"(?:[^\W\d]{3}|\d{4})[.!?。]$")
 _BYLINE = re.compile(r"^(?:by|von|par|por|di|door|av|af|автор)\b|[|·•–—]", re.I)
-_ABOUT_ITSELF = re.compile(
-    r"(?:this|dieser|der|cet|est[ae]|questo|dit) (?:entry|post|art[ií]\w+|story|beitrag|eintrag|entrada|bericht)\b",
-    re.I,
-)
 _PLACE = re.compile(r"(?:.{0,40}[,(/–-] ?(?:den |le |am )?)?")
 _DASH = re.compile(r" ?(?:[)\]:|/(–—-]|\. [A-ZÄÖÜ])")
+
+
+class Mention(NamedTuple):
+    value: str
+    text: str
+    line: str
+    before: str
+    """What stands between the previous date and this one."""
 
 
 class Shown(NamedTuple):
@@ -27,27 +30,29 @@ class Shown(NamedTuple):
     """Whether a label such as "Published" stands before it."""
 
 
-def dates_in(line: str, above: str, classes: str, reader: DateReader, *, is_signature: bool) -> list[Shown]:
-    """The dates in a line that may be the publication's. `above` is a label on the line before."""
-    if len(line) > _LONGEST_BYLINE or TODAY.search(line):
-        return []
-    found, previous = [], 0
-    for value, start, end in reader.find(line):
+def mentions(line: str, above: str, reader: DateReader) -> Iterator[Mention]:
+    """The dates in a short line that are not called an update. `above` is a label on the line before."""
+    previous = 0
+    for value, start, end in reader.find(line) if len(line) <= _LONGEST_BYLINE else ():
         before, previous = line[previous:start] if previous else f"{above} {line[:start]}", end
-        others = word_count(re.sub(r"[\W\d]+", " ", f"{line[:start]} {line[end:]}"))
-        if says_update(before):
-            continue
-        if _is_called_published(line, before):
-            found.append(Shown(value, True))
-        elif others <= _words_allowed(line, classes, is_signature):
-            # A site's footer gives today's date in just the form of a signature.
-            is_footer = (
-                is_signature
-                and reader.is_now(value)
-                and not (_DATE_CLASS.search(classes) or _BYLINE.match(line))
-            )
-            found += [] if is_footer else [Shown(value, False)]
-    return found
+        if not says_update(before) and not TODAY.search(before):
+            yield Mention(value, line[start:end], line, before)
+
+
+def judged(mention: Mention, classes: str, reader: DateReader, *, is_signature: bool) -> Shown | None:
+    """The date, unless it is part of a sentence."""
+    value, text, line, before = mention
+    if _is_called_published(line, before):
+        return Shown(value, True)
+    if _DATE_CLASS.search(classes):
+        allowed = 30
+    elif is_signature:
+        # A site's footer gives today's date in just the form of a signature.
+        allowed = -1 if "©" in line or (reader.is_now(value) and not _BYLINE.match(line)) else 5
+    else:
+        allowed = 14 if _BYLINE.search(line) else 2 if _SENTENCE_END.search(line) else 8
+    others = word_count(re.sub(r"[\W\d]+", " ", line.replace(text, " ")))
+    return Shown(value, False) if others <= allowed else None
 
 
 def dateline(text: str, reader: DateReader) -> str | None:
@@ -60,7 +65,7 @@ def dateline(text: str, reader: DateReader) -> str | None:
 
 def relative(line: str, reader: DateReader) -> str | None:
     text = UPDATED.split(line[:_LONGEST_BYLINE])[0]
-    is_label = word_count(text) <= 12 and not (_SENTENCE_END.search(line) and not _BYLINE.search(line))
+    is_label = word_count(text) <= 12 and (_BYLINE.search(text) or not _SENTENCE_END.search(text))
     return reader.relative(text) if is_label and re.search(r"\d", text) else None
 
 
@@ -79,20 +84,13 @@ def says_publication(text: str) -> bool:
     return bool(PUBLISHED.search(text))
 
 
+def says_comments(line: str) -> bool:
+    return len(line) < 120 and bool(COMMENTS.fullmatch(line))
+
+
 def _is_called_published(line: str, before: str) -> bool:
     """In a sentence, the word may as well be about a report that the story covers."""
-    if _ABOUT_ITSELF.match(line):
+    if ABOUT_ITSELF.match(line):
         return says_publication(line)
     label = PUBLISHED.search(before, max(0, len(before) - 60))
     return label is not None and (not _SENTENCE_END.search(line) or word_count(before[: label.start()]) <= 1)
-
-
-def _words_allowed(line: str, classes: str, is_signature: bool) -> int:
-    """How many other words may stand beside a date before it is part of a sentence."""
-    if _DATE_CLASS.search(classes):
-        return 20
-    if is_signature:
-        return -1 if "©" in line else 5
-    if _BYLINE.search(line):
-        return 14
-    return 2 if _SENTENCE_END.search(line) else 8

@@ -3,9 +3,10 @@
 import re
 from itertools import islice
 
-from newsmap.extract import phrases
 from newsmap.extract.evidence import Verdict
-from newsmap.extract.signs import Signs
+from newsmap.extract.text import word_set
+from newsmap.extract.verdict import phrases
+from newsmap.extract.verdict.signs import Signs
 from newsmap_pipelines.reasons import Reason
 
 _HOME = re.compile(r"/(?:[a-z]{2}(?:[-_][a-z]{2})?/?)?(?:(?:index|default|home)\.\w+)?", re.I)
@@ -16,11 +17,12 @@ _LISTING_PATH = re.compile(
     re.I | re.X,
 )
 # The classes that WordPress, Drupal, Joomla and Ghost put on <body>.
-_LISTING_CLASSES = frozenset(
-    ["archive", "search-results", "page-taxonomy", "path-taxonomy", "path-frontpage", "view-category", "view-featured", "tag-template", "author-template", "home-template"]
+_LISTING_CLASSES = word_set(
+    """archive search-results page-taxonomy path-taxonomy path-frontpage view-category view-featured
+    tag-template author-template home-template"""
 )
-_STATIC_CLASSES = frozenset(
-    ["page-template-default", "attachment", "single-product", "node-type-page", "page-node-type-page", "node--type-page"]
+_STATIC_CLASSES = word_set(
+    "page-template-default attachment single-product node-type-page page-node-type-page node--type-page"
 )
 _LISTING_TYPES = ("collectionpage", "searchresultspage", "profilepage")
 _STATIC_TYPES = ("aboutpage", "contactpage", "checkoutpage", "product", "jobposting", "service")
@@ -96,7 +98,7 @@ def _cms_class(signs: Signs) -> Verdict | None:
 
 
 def _static_name(signs: Signs) -> Verdict | None:
-    slug = re.sub(r"\.\w+$", "", signs.path.rstrip("/")).rpartition("/")[2]
+    slug = re.sub(r"\.\w+$", "", signs.path.rstrip("/")).rpartition("/")[2].replace("-", " ")
     is_addressed_so = phrases.STATIC_PAGE.fullmatch(slug) and not signs.has_story_address
     if is_addressed_so or (
         not signs.is_news
@@ -140,7 +142,7 @@ def _teasers(signs: Signs) -> Verdict | None:
     is_declared = signs.markup or signs.metadata.value("article:published_time")
     if is_declared and signs.has_story_address and signs.has_headline and (signs.markup or signs.prose > 600):
         return None
-    if signs.teasers.date_them_all:
+    if signs.teasers.have_all_dates:
         return Verdict(Reason.LISTING, "each of its dates belongs to a summary of another page")
     count, prose = len(signs.teasers.titles), sum(signs.teasers.own_prose.values())
     if count < (2 if signs.dates or prose else 1) or signs.opens_as_story:

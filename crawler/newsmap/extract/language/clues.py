@@ -53,41 +53,25 @@ _COMMON = {
     "so": "oo ka ku iyo ay in ee ayaa uu la u soo",
 }
 # Languages so close that few words cannot tell them apart. What the page declares settles it.
-_FAMILIES = [
-    set(each.split())
-    for each in (
-        "no nb nn da",
-        "hr bs sr sh cnr sl",
-        "id ms",
-        "tl fil",
-        "gl pt",
-        "cs sk",
-        "nl af",
-        "hi mr ne",
-        "bn as",
-        "zh-cn zh-tw yue",
-        "he yi",
-        "am ti",
-        "fa ps ckb ku",
-    )
-]
+_FAMILIES = ("no nb nn da", "hr bs sr sh cnr sl", "id ms", "tl fil", "gl pt", "cs sk", "nl af", "zu xh")
 _SAME_WORDS = {"nb": "no", "nn": "no", "bs": "hr", "fil": "tl"}
 _LANGUAGES_BY_SCRIPT = {
-    "ARMENIAN": "hy", "GEORGIAN": "ka", "GREEK": "el", "HEBREW": "he yi", "THAI": "th", "LAO": "lo", "KHMER": "km",
-    "MYANMAR": "my", "ETHIOPIC": "am ti", "SINHALA": "si", "TAMIL": "ta", "TELUGU": "te", "KANNADA": "kn",
-    "MALAYALAM": "ml", "GUJARATI": "gu", "GURMUKHI": "pa", "ORIYA": "or", "BENGALI": "bn as", "THAANA": "dv",
-    "TIBETAN": "bo dz", "HANGUL": "ko", "HIRAGANA": "ja", "CJK": "zh-cn zh-tw yue",
-    "DEVANAGARI": "hi mr ne", "ARABIC": "ar fa ur ps ckb ku sd ug", "CYRILLIC": "ru uk bg mk sr be kk ky mn tg tt uz",
+    "ARMENIAN": "hy", "GEORGIAN": "ka", "GREEK": "el", "HEBREW": "he yi", "THAI": "th", "LAO": "lo",
+    "KHMER": "km", "MYANMAR": "my", "ETHIOPIC": "am ti", "SINHALA": "si", "TAMIL": "ta", "TELUGU": "te",
+    "KANNADA": "kn", "MALAYALAM": "ml", "GUJARATI": "gu", "GURMUKHI": "pa", "ORIYA": "or", "BENGALI": "bn as",
+    "THAANA": "dv", "TIBETAN": "bo dz", "HANGUL": "ko", "HIRAGANA": "ja", "CJK": "zh-cn zh-tw yue",
+    "DEVANAGARI": "hi mr ne", "ARABIC": "ar fa ur ps ckb ku sd ug",
+    "CYRILLIC": "ru uk bg mk sr be kk ky mn tg tt uz",
 }  # fmt: skip
-# Letters that give away a language which langdetect lacks or mistakes.
+# Letters that give away a language which langdetect lacks.
 _OWN_LETTERS = {
-    "sr": "ђћ", "tg": "ӣӯҷ", "kk": "ұ", "uz": "ҳ", "be": "ў", "tt": "җ", "ky": "ң", "mn": "өү", "az": "ə", "is": "þ", "mt": "ħ",
-    "ps": "ښږځڅ", "ckb": "ێڕڵ", "sd": "ڪٽڏ",
+    "sr": "ђћ", "tg": "ӣӯҷ", "kk": "ұ", "uz": "ҳ", "be": "ў", "tt": "җ", "ky": "ң", "mn": "өү", "az": "ə",
+    "is": "þ", "mt": "ħ", "ps": "ښږځڅ", "ckb": "ێڕڵ", "sd": "ڪٽڏ",
 }  # fmt: skip
 
 
 def are_close(one: str, other: str) -> bool:
-    return one == other or any({one, other} <= family for family in _FAMILIES)
+    return one == other or any({one, other} <= set(family.split()) for family in _FAMILIES)
 
 
 def script_of(text: str) -> str:

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from itertools import islice
 
 from lxml.html import HtmlElement
 
-from newsmap.extract.layout import PARAGRAPH, is_near_furniture, label
-from newsmap.extract.lines import Line
+from newsmap.extract.structure.furniture import is_near_furniture, labels_near, lineage
+from newsmap.extract.structure.layout import PARAGRAPH
+from newsmap.extract.structure.lines import Line
 from newsmap.extract.text import weight, word_count
 
 TITLE_CLASS = re.compile(
@@ -30,14 +30,12 @@ def prominent_lines(lines: list[Line]) -> list[Line]:
     if start is None:
         return []
     box = lines[start].block
-    steps = {element: number for number, element in enumerate((box, *box.iterancestors()))}
+    steps = {element: number for number, element in enumerate(lineage(box))}
     scored = []
     for at in range(max(0, start - _LINES_ABOVE), start + 1):
         line = lines[at]
         if (size := prominence(line.holder)) > _BODY_PIXELS and not _NO_HEADLINE.search(line.text):
-            shared = next(
-                steps[each] for each in (line.holder, *line.holder.iterancestors()) if each in steps
-            )
+            shared = next(steps[each] for each in lineage(line.holder) if each in steps)
             is_beyond_menu = sum(each.is_link for each in lines[at + 1 : start]) >= 2
             is_label = word_count(line.text) < 2
             scored.append((min(size, 28) - 3 * shared - 8 * is_beyond_menu - 10 * is_label, line))
@@ -46,10 +44,10 @@ def prominent_lines(lines: list[Line]) -> list[Line]:
 
 def prominence(element: HtmlElement) -> float:
     """About the size of an element's type in pixels, and a little more for bold or a title's class."""
-    chain = [element, *islice(element.iterancestors(), 3)]
+    chain = lineage(element, 3)
     is_bold = any(each.tag in ("b", "strong", "th") or "bold" in each.get("style", "") for each in chain)
     size = next(filter(None, map(_own_size, chain)), _BODY_PIXELS)
-    words = " ".join(map(label, chain[:2]))
+    words = labels_near(element, 1)
     by_class = 10 if TITLE_CLASS.search(words) else 3 if _TITLE_WORD.search(words) else 0
     return (max(size, _BODY_PIXELS - 1) + 2 if is_bold and size > 10 else size) + by_class
 

@@ -2,15 +2,15 @@
 
 import re
 from functools import cached_property
-from itertools import chain
 from urllib.parse import unquote
 
-from newsmap.extract.dates.bylines import Bylines
+from newsmap.extract.dates import bylines
+from newsmap.extract.dates.surroundings import Surroundings
 from newsmap.extract.evidence import Candidate
+from newsmap.extract.headline.titles import parts
 from newsmap.extract.linked_data import types_of
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.text import word_count
-from newsmap.extract.titles import parts
 from newsmap_pipelines.urls import path_and_query
 
 _PAGE_NUMBER = re.compile(r"\b(?:page|paged|seite|start|offset)[/=-]\d+", re.I)
@@ -20,12 +20,16 @@ class Signs:
     def __init__(
         self,
         metadata: Metadata,
-        bylines: Bylines,
+        surroundings: Surroundings,
         headlines: tuple[Candidate, ...],
         dates: tuple[Candidate, ...],
     ) -> None:
-        self.metadata, self.bylines, self.headlines, self.dates = metadata, bylines, headlines, dates
-        self.layout, self.teasers = bylines.layout, bylines.teasers
+        self.metadata, self.headlines, self.dates = metadata, headlines, dates
+        self._surroundings, self.layout, self.teasers = (
+            surroundings,
+            surroundings.layout,
+            surroundings.teasers,
+        )
         self.path = unquote(path_and_query(metadata.page.url))
         """Empty for a saved page whose address is unknown."""
         self.classes = set(self.layout.flow.body.get("class", "").split())
@@ -57,15 +61,8 @@ class Signs:
     @cached_property
     def shows_date(self) -> bool:
         """Whether the story is dated where readers see it."""
-        bylines = self.bylines
-        rules = (
-            bylines.marked,
-            bylines.under_headline,
-            bylines.over_headline,
-            bylines.under_story,
-            bylines.relative,
-        )
-        return any(chain.from_iterable(rule() for rule in rules))
+        rules = (bylines.marked, bylines.under_headline, bylines.over_headline, bylines.under_story)
+        return any(any(rule(self._surroundings)) for rule in (*rules, bylines.relative))
 
     @cached_property
     def opening(self) -> int:

@@ -5,10 +5,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from newsmap.extract import stop_words
 from newsmap.extract.evidence import Candidate
+from newsmap.extract.language import clues
+from newsmap.extract.language.clues import are_close
 from newsmap.extract.metadata import Metadata
-from newsmap.extract.stop_words import are_close
 from newsmap.extract.text import weight
 from newsmap_pipelines.languages import google_code
 
@@ -41,9 +41,7 @@ def languages(declared: list[Candidate], text: str) -> list[Candidate]:
     coded = [Candidate(rule, code) for rule, tag in declared if (code := google_code(tag[:40]))]
     if weight(text) < (_ENOUGH_TO_OVERRULE if coded else _ENOUGH_TO_DETECT):
         is_doubtful = not coded or coded[0].value == "en"
-        found = (
-            _by_script(text, stop_words.script_of(text), []) if weight(text) > 30 and is_doubtful else None
-        )
+        found = _by_script(text, clues.script_of(text), []) if weight(text) > 30 and is_doubtful else None
     else:
         found = _of_text(text, [each.value for each in coded])
     if found is None:
@@ -54,16 +52,16 @@ def languages(declared: list[Candidate], text: str) -> list[Candidate]:
 
 def _of_text(text: str, declared: list[str]) -> Candidate | None:
     """The language of the text, or None if it gives no reason to doubt the first declaration."""
-    script = stop_words.script_of(text)
+    script = clues.script_of(text)
     if script not in ("LATIN", "CYRILLIC", "ARABIC", "DEVANAGARI"):
         return _by_script(text, script, declared)
-    fitting = [code for code in declared if script == "LATIN" or code in stop_words.written_in(script)]
+    fitting = [code for code in declared if script == "LATIN" or code in clues.written_in(script)]
     if script in ("ARABIC", "DEVANAGARI"):
         return Candidate("script", fitting[0]) if fitting else _detected(text, {})
-    shares = stop_words.by_words(text)
+    shares = clues.by_words(text)
     best, top = next(iter(shares.items()), ("", 0))
     for code in fitting:
-        share = shares.get("hr" if (code, script) == ("sr", "LATIN") else stop_words.word_list_for(code), 0)
+        share = shares.get("hr" if (code, script) == ("sr", "LATIN") else clues.word_list_for(code), 0)
         if share >= max(0.08, 0.75 * top) or (are_close(code, best) and top >= 0.08):
             return Candidate("common words", code)
     if fitting and fitting[0] not in _detector().get_lang_list():
@@ -76,7 +74,7 @@ def _of_text(text: str, declared: list[str]) -> Candidate | None:
 
 
 def _by_script(text: str, script: str, declared: list[str]) -> Candidate | None:
-    possible = stop_words.written_in(script)
+    possible = clues.written_in(script)
     if not possible or script in ("CYRILLIC", "ARABIC", "DEVANAGARI"):
         return None
     if script == "CJK":
@@ -90,7 +88,7 @@ def _detected(text: str, shares: dict[str, float]) -> Candidate | None:
     """langdetect's answer, unless letters or words point to a language that it does not know."""
     from langdetect import LangDetectException
 
-    if code := stop_words.by_letters(text):
+    if code := clues.by_letters(text):
         return Candidate("letters", code)
     detector = _detector().create()
     detector.append(text[:800])

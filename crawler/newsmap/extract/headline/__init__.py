@@ -1,0 +1,1 @@
+"""The headline that readers see, without the site's name."""

@@ -1,0 +1,138 @@
+"""What a page shows that might be its headline, and how that fits its titles."""
+
+import re
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from lxml.html import HtmlElement
+
+from newsmap.extract.directives import canonical
+from newsmap.extract.evidence import Candidate
+from newsmap.extract.headline.titles import cuts, parts, without_names
+from newsmap.extract.metadata import Metadata
+from newsmap.extract.structure.furniture import is_in_site_header, is_inside, is_near_furniture, label
+from newsmap.extract.structure.lines import Flow
+from newsmap.extract.text import key, likeness, text_of, word_count
+from newsmap_pipelines.urls import absolute, path_and_query
+
+_LONGEST = 300
+_META_TITLES = ("og:title", "twitter:title", "dc.title", "dcterms.title", "parsely-title", "sailthru.title")
+_MASTHEAD_CLASS = re.compile(
+    r"logo|branding|masthead|\b(?:site|blog) ?(?:title|name|description)|slogan|tagline"
+)
+_KICKER_CLASS = re.compile(
+    r"kicker|(?:over|top) ?line|super ?title|eyebrow|dachzeile|\b(?:badge|label|date)\b"
+)
+_COPYRIGHT = re.compile(r"©|\(c\)|copyright", re.I)
+
+
+class Heading(NamedTuple):
+    element: HtmlElement
+    text: str
+
+
+class Headings:
+    """`names` are the keys of the site's names."""
+
+    def __init__(self, metadata: Metadata, flow: Flow, names: Collection[str]) -> None:
+        self.metadata, self.flow, self.names = metadata, flow, names
+        stated = metadata.stated("headline")[:1] + metadata.candidates(*_META_TITLES)
+        stated += metadata.stated("name")[:1]
+        self.is_described = any(key(each.value) not in names for each in stated)
+        """Whether metadata other than the title names a headline."""
+        stated.append(Candidate("title", metadata.title))
+        self.declared = [each for each in stated if 0 < len(each.value) <= 2 * _LONGEST]
+        bare = (without_names(text, names) for text in dict.fromkeys(each.value for each in self.declared))
+        self.titles = [title for title in bare if key(title) not in names]
+        self.keys = {key(title) for title in self.titles} - {""}
+        self._by_tags: dict[tuple[str, ...], list[Heading]] = {}
+
+    def tagged(self, *tags: str) -> list[Heading]:
+        if tags not in self._by_tags:
+            found = (Heading(each, text_of(each)) for each in islice(self.flow.root.iter(*tags), 150))
+            self._by_tags[tags] = list(filter(self.may_be_headline, found))
+        return self._by_tags[tags]
+
+    def like_title(self, found: Iterable[Heading], least: float) -> list[Heading]:
+        """Those that fit a title at least so well, the best first."""
+        fits = {each: fit for each in found if (fit := self.fit(each.text)) >= least}
+        if len(fits) < 2:
+            return list(fits)
+        return sorted(fits, key=lambda each: 0.3 * is_near_furniture(each.element) - fits[each])
+
+    def fit(self, text: str) -> float:
+        """How well a text fits the titles, from 0 to 1. It may be all but an unknown site's name."""
+        if (own := key(text)) in self.keys:
+            return 1
+        return max([0.9 * (own in self._sides), *(likeness(own, title) for title in self.keys)])
+
+    def may_be_headline(self, heading: Heading) -> bool:
+        element, own = heading.element, key(heading.text[:_LONGEST])
+        if not own or own in self.names or len(heading.text) > _LONGEST:
+            return False
+        if is_inside(element, "noscript", "template", "svg") or self.target(heading) == "/":
+            return False
+        if self.is_described:
+            return own in self.keys or not _MASTHEAD_CLASS.search(label(element))
+        # A title that is the same on all pages would confirm the masthead, so other signs must rule it out.
+        return not (
+            _MASTHEAD_CLASS.search(label(element)) or own in self._owners or self._tops_content(element)
+        )
+
+    def target(self, heading: Heading) -> str | None:
+        """The path to which the whole of a heading leads, unless that is this page."""
+        inner = (each for each in heading.element.iter("a") if len(text_of(each)) * 2 > len(heading.text))
+        link = next(inner, next(heading.element.iterancestors("a"), None))
+        if link is None or (url := absolute(link.get("href") or "#", self.metadata.page.base_url)) is None:
+            return None
+        path = re.sub(r"^/index\.\w+$", "/", path_and_query(url))
+        is_permalink = "bookmark" in link.get("rel", "") and key(heading.text) in self.keys
+        return None if is_permalink or unquote(path).rstrip("/") in self._own_paths else path
+
+    def without_kicker(self, heading: Heading) -> str:
+        """A heading may hold a kicker, a label or the date beside the headline."""
+        element, text = heading
+        if not len(element) or text in self.titles:
+            return text
+        inner = {each: text_of(each) for each in islice(element.iterdescendants("*"), 12)}
+        for each, kicker in inner.items():
+            if (each.tag == "time" or _KICKER_CLASS.search(label(each))) and key(kicker) not in self.keys:
+                rest = text.removeprefix(kicker).removesuffix(kicker).lstrip(":–-| ").strip()
+                text = rest if len(rest) > len(kicker) / 2 else text
+        pieces = [text, *(piece for each, piece in inner.items() if each.tag not in ("em", "i"))]
+        pieces += [" ".join((each or "").split()) for each in (element.text, element[-1].tail)]
+        return next((each for each in pieces if key(each) in self.keys), text)
+
+    @cached_property
+    def _sides(self) -> set[str]:
+        """The starts and ends of the titles that are long enough to be the headline."""
+        return {
+            key(side)
+            for title in self.titles
+            for before, _, after in cuts(title)
+            for side in (before, after)
+            if len(side) >= 0.6 * max(map(len, parts(title))) and word_count(side) > 1
+        }
+
+    @cached_property
+    def _owners(self) -> set[str]:
+        """The keys of all that the copyright notice at the foot of the page may call its owner."""
+        notices = [each.text.split() for each in self.flow.lines[-8:] if _COPYRIGHT.search(each.text, 0, 200)]
+        runs = (words[at : at + size] for words in notices for at in range(12) for size in range(1, 7))
+        return {key("".join(run)) for run in runs}
+
+    @cached_property
+    def _own_paths(self) -> set[str]:
+        named = canonical(self.metadata)
+        urls = (self.metadata.page.url, named.value if named else "")
+        return {unquote(path_and_query(url)).rstrip("/") for url in urls if url}
+
+    def _tops_content(self, element: HtmlElement) -> bool:
+        """Whether `element` is outside the page's content, and that has a heading of its own."""
+        content = next(self.flow.root.iter("article", "main"), None)
+        if content is None or is_inside(element, "article", "main"):
+            return False
+        return next(content.iter("h1", "h2" if is_in_site_header(element) else "h1"), None) is not None

@@ -1,0 +1,105 @@
+"""The displayed headline. Headings and metadata confirm each other; the first rule with a finding wins."""
+
+from collections.abc import Iterator
+from itertools import dropwhile, islice
+
+from lxml.html import HtmlElement
+
+from newsmap.extract.evidence import Candidate
+from newsmap.extract.headline.headings import Heading, Headings
+from newsmap.extract.headline.titles import cuts
+from newsmap.extract.headline.typography import TITLE_CLASS, prominence, prominent_lines
+from newsmap.extract.structure.furniture import is_in_site_header, is_inside, is_near_furniture, label
+from newsmap.extract.text import is_hidden, key, text_of, word_count
+
+
+def displayed_headline(page: Headings) -> tuple[Candidate, HtmlElement] | None:
+    """The headline and the element that shows it. Without one, `page.declared` are all there is."""
+    rules = (
+        ("h1 like the title", _confirmed_h1),
+        ("h1 of the article", _marked_h1),
+        ("heading like the title", _confirmed_heading),
+        ("h1", _other_h1),
+        ("prominent line like the title", _confirmed_line),
+        ("prominent line", _prominent_line),
+    )
+    for rule, find in rules:
+        for heading in find(page):
+            return Candidate(rule, page.without_kicker(heading)), heading.element
+    return None
+
+
+def _confirmed_h1(page: Headings) -> Iterator[Heading]:
+    return (each for each in page.like_title(page.tagged("h1"), 0.4) if not _names_site(page, each))
+
+
+def _marked_h1(page: Headings) -> Iterator[Heading]:
+    for each in _free_h1s(page):
+        is_marked = is_inside(each.element, "article") or TITLE_CLASS.search(label(each.element))
+        if is_marked and word_count(each.text) > 1:
+            yield each
+
+
+def _confirmed_heading(page: Headings) -> Iterator[Heading]:
+    """Far from an h1 that may be the headline, such a heading is a sticky bar or a teaser."""
+    rival = next((each for each in _free_h1s(page) if word_count(each.text) > 3), None)
+    for each in page.like_title(page.tagged("h2", "h3", "h4"), 0.7):
+        if page.target(each) is None and (rival is None or _follows_closely(page, each, rival)):
+            yield each
+
+
+def _other_h1(page: Headings) -> Iterator[Heading]:
+    """One or two words that the title lacks are rather a section's name."""
+    for each in _free_h1s(page):
+        words = (key(word) for word in each.text.split() if len(word) > 3)
+        if word_count(each.text) > 2 or any(word in title for word in words for title in page.keys):
+            yield each
+        elif not page.is_described and not any(_confirmed_line(page)):
+            likeliest = next(_prominent_line(page), each)
+            yield from [each] if likeliest.text in each.text else []
+
+
+def _confirmed_line(page: Headings) -> Iterator[Heading]:
+    titles = " ".join(page.titles).lower()
+    alike = (Heading(each.holder, each.text) for each in page.flow.lines if each.text[:12].lower() in titles)
+    found = [each for each in islice(alike, 100) if page.may_be_headline(each) and page.target(each) is None]
+    yield from page.like_title(sorted(found, key=lambda each: -prominence(each.element)), 0.9)
+
+
+def _prominent_line(page: Headings) -> Iterator[Heading]:
+    for line in () if page.is_described else prominent_lines(page.flow.lines):
+        each = Heading(line.holder, line.text)
+        stands_alone = len(text_of(line.holder)) * 2 > len(line.text) and page.target(each) is None
+        if stands_alone and page.may_be_headline(each) and not is_near_furniture(line.holder):
+            yield each
+
+
+def _free_h1s(page: Headings) -> list[Heading]:
+    """Those that could be a headline in other words than the title's, the likeliest first."""
+    found = [
+        each
+        for each in page.tagged("h1")[:20]
+        if not (is_hidden(each.element) or is_in_site_header(each.element) or _names_site(page, each))
+        and (word_count(each.text) > 4 or not is_near_furniture(each.element))
+        and page.target(each) is None
+    ]
+    return sorted(found, key=lambda each: (is_near_furniture(each.element), -round(page.fit(each.text), 1)))
+
+
+def _names_site(page: Headings, h1: Heading) -> bool:
+    """Whether the title joins this h1 to a lower heading over the text, as it joins a site to its story."""
+    if (own := key(h1.text)) in page.keys:
+        return False
+    pairs = [{key(before), key(after)} for before, mark, after in cuts(page.metadata.title) if mark != ":"]
+    others = {other for pair in pairs if own in pair for other in pair - {own}}
+    if not others:
+        return False
+    lower = dropwhile(lambda each: each != h1, page.tagged("h1", "h2", "h3"))
+    over_text = {key(line.text) for line in prominent_lines(page.flow.lines)}
+    return any(key(each.text) in others & over_text and not is_near_furniture(each.element) for each in lower)
+
+
+def _follows_closely(page: Headings, lower: Heading, upper: Heading) -> bool:
+    start, stop = page.flow.span(upper.element).stop, page.flow.span(lower.element).start
+    has_text_between = any(len(line.text) >= 100 for line in page.flow.lines[start:stop])
+    return start <= stop and not has_text_between and not is_near_furniture(lower.element)

@@ -1,0 +1,60 @@
+"""What a picture's address says about it."""
+
+import re
+from urllib.parse import unquote
+
+from newsmap.extract.text import word_set
+from newsmap_pipelines.urls import path_and_query
+
+OLD_FORMAT = re.compile(r"\.(?:jpe?g|png)(?:\?|$)", re.I)
+PHOTO_FORMAT = re.compile(r"\.(?:jpe?g|png|webp|avif)\b", re.I)
+
+_OTHER_FORMAT = re.compile(r"\.(?:svg|ico|mp4|html?)(?:\?|$)", re.I)
+_DECORATION_FOLDER = re.compile(
+    r"/(?:logos?|icons?|avatars?|authors?|autor|emoji|smilies|ads|banners?|plugins|themes)/|gravatar\.", re.I
+)
+_DECORATION = re.compile(
+    r"""(?<![ao])logos?\b|\b(?:(?:fav|touch)?icons?|avatars?|sprites?|spacer|placeholder|fallback|default
+    |no(?:image|photo|pic)|masthead|emoji|1x1)\b""",
+    re.X,
+)
+# A file that is named by these words alone has no subject.
+_NO_SUBJECT = word_set(
+    "no blank pixel transparent clear loading loader spinner badge button btn banner counter"
+)
+_FILLER = word_set(
+    """site og fb facebook twitter social share sharing meta opengraph image img photo thumb thumbnail news
+    article apple cropped header small large square new white black dark light"""
+)
+_FILE_NAME = re.compile(r"(?:^|[/=])([^/=]{3,}?)(?:[-_]\d+x\d+|-scaled)*\.(?:jpe?g|png|webp|avif|gif)", re.I)
+_LONG_ID = re.compile(r"[0-9a-f-]{16,}|\d{7,}")
+
+
+def is_photograph(url: str) -> bool:
+    """Whether an absolute address may be that of a story's picture, and no logo, icon or placeholder."""
+    path = path_and_query(url)
+    return not (
+        path == "/" or _OTHER_FORMAT.search(path) or _DECORATION_FOLDER.search(url) or _is_decoration(path)
+    )
+
+
+def _is_decoration(path: str) -> bool:
+    """The file site-logo.png is, but club-shows-its-new-logo.jpg and 8f31a507/default.jpg are not."""
+    folder, _, file = unquote(path).partition("?")[0].lower().rpartition("/")
+    words = re.findall(r"(?<!\d)1x1(?!\d)|[^\W\d_]{2,}", file.rpartition(".")[0] or file)
+    words = [each for each in words if each not in _FILLER]
+    if not words or (words == ["default"] and re.search(r"\d{3}[^/]*[a-z]|\d{5}", folder)):
+        return False
+    if "1x1" in words:  # Also the name of a square crop.
+        return len(file) < 12
+    return _NO_SUBJECT.issuperset(words) or (len(words) <= 3 and bool(_DECORATION.search(" ".join(words))))
+
+
+def marks_of(url: str) -> list[str]:
+    """What all sizes of one picture have in their addresses: its file name or a long id."""
+    path = unquote(unquote(path_and_query(url)))
+    return _FILE_NAME.findall(path) + _LONG_ID.findall(path) or [path.partition("?")[0]]
+
+
+def stem(url: str) -> str:
+    return url.partition("?")[0].rpartition("/")[2].partition(".")[0]

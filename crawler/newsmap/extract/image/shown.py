@@ -1,0 +1,88 @@
+"""The pictures that a page shows with its story."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from urllib.parse import unquote
+
+from lxml.html import HtmlElement
+
+from newsmap.extract.evidence import Candidate
+from newsmap.extract.image.files import OLD_FORMAT, PHOTO_FORMAT, marks_of
+from newsmap.extract.structure.furniture import is_in_site_header, is_inside, label, lineage
+from newsmap.extract.structure.layout import Layout
+from newsmap.extract.structure.teasers import Teasers
+
+_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "content", "href")
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_SIZED_SOURCE = re.compile(r"([^\s,]\S*?)(?:\s+(\d+(?:\.\d+)?)[wx]\s*(?:,|$)|,\s|\s*$)")
+_OTHER_CLASS = re.compile(r"logo|\bicon|avatar|author|byline|emoji|smiley|badge|\bshare\b|social|sponsor")
+_FEATURED_CLASS = re.compile(
+    r"wp post image|featured|post thumbnail|\b(?:lead|hero|main) (?:image|media|photo)"
+)
+_SMALLEST = 120
+
+
+def story_pictures(teasers: Teasers) -> Iterator[tuple[Candidate, HtmlElement]]:
+    """A featured image may stand just outside the story's box; any other must be inside it."""
+    layout = teasers.layout
+    for element in islice(layout.surround.iter("img", "amp-img"), 80):
+        # These tags hide text, but hold the plain form of a lazy picture or enlarge one on a click.
+        place = layout.place(lineage(next(element.iterancestors("noscript", "button"), element), 1)[-1])
+        if place.aside or _is_small(element) or is_in_site_header(element):
+            continue
+        words = " ".join(label(each) for each in lineage(element, 2) if each not in layout.spine)
+        if _OTHER_CLASS.search(words) or re.search(r"\blogo\b", element.get("alt", ""), re.I):
+            continue
+        is_featured = _FEATURED_CLASS.search(words)
+        is_placed = is_featured or (place.steps <= layout.reach and not layout.is_in_masthead(element))
+        if is_placed and _is_photo(element, source := source_of(element)) and not teasers.hold(element):
+            yield Candidate("featured image" if is_featured else "picture in the story", source), element
+
+
+def source_of(element: HtmlElement) -> str:
+    """The largest form of the picture that an element shows once it has loaded."""
+    plain = _first_attribute([element], _SOURCES)
+    picture = next(element.iterancestors("picture"), None)
+    holders = [element] if picture is None else [element, *picture.iter("source")]
+    sized = _SIZED_SOURCE.findall(_first_attribute(holders, _SOURCE_SETS))
+    largest = str(max(sized, key=lambda each: float(each[1] or 1), default=[plain])[0])
+    # The plain source is the JPEG where the set offers the same picture as WebP.
+    return plain if OLD_FORMAT.search(plain) and not OLD_FORMAT.search(largest) else largest
+
+
+def leads_story(picture: HtmlElement, layout: Layout) -> bool:
+    """Whether `picture` is set as a figure above the story's third paragraph."""
+    if not is_inside(picture, "figure", "picture") or not layout.story:
+        return False
+    third = layout.story[:3][-1].block
+    in_order = layout.flow.root.iter(str(picture.tag), str(third.tag))
+    return next(each for each in in_order if each in (picture, third)) is picture
+
+
+def is_shown(url: str, layout: Layout) -> bool:
+    """Whether the picture at `url` stands near the story, in any size."""
+    marks = marks_of(url)
+    pictures = islice(layout.surround.iter("img", "source", "amp-img"), 60)
+    written = (unquote(" ".join(each.values())[:3000]) for each in pictures)
+    return any(mark in text for text in written for mark in marks)
+
+
+def _first_attribute(elements: list[HtmlElement], names: tuple[str, ...]) -> str:
+    values = (each.get(name, "").strip() for each in elements for name in names)
+    return next((value[:8000] for value in values if value and not value.startswith("data:")), "")
+
+
+def _is_photo(element: HtmlElement, source: str) -> bool:
+    """A GIF or a script's output of no stated size is a counter or a bullet, unless it is set as a figure."""
+    is_sized = element.get("width") or element.get("srcset")
+    return bool(
+        source and (PHOTO_FORMAT.search(source) or is_sized or is_inside(element, "figure", "picture"))
+    )
+
+
+def _is_small(element: HtmlElement) -> bool:
+    """Too small for a photograph, or in the shape of a banner."""
+    written = (re.fullmatch(r"([1-9]\d{0,4})(?:px)?", element.get(name, "")) for name in ("width", "height"))
+    sizes = sorted(int(each[1]) for each in written if each)
+    return bool(sizes) and (sizes[-1] < _SMALLEST or sizes[0] < max(_SMALLEST / 2, sizes[-1] / 5))

@@ -1,0 +1,1 @@
+"""The article's language, in Google's codes."""

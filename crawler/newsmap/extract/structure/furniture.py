@@ -1,0 +1,83 @@
+"""The parts that stand on every page of a site, going by their tags, roles and classes."""
+
+import re
+from functools import lru_cache
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from newsmap.extract.text import UNSEEN_TAGS, is_hidden, word_set
+
+_TAGS = UNSEEN_TAGS | {"nav", "aside", "dialog"}
+_ROLES = word_set("navigation complementary contentinfo dialog alertdialog")
+_CLASSES = re.compile(
+    r"""\b(?:comments?|comment(?:list|s?area)|kommentare?|comentarios|commentaires|respond|disqus|sidebar\w*
+    |related\w*|recommend\w*|popular|trending|most\ (?:read|viewed|popular)|(?:read|see)\ (?:also|next)
+    |more\ (?:stories|news|articles)|(?:latest|recent)\ (?:news|posts?|stories|articles)|nav|navi|navigation
+    |navbar|menu|ticker|promo|newsletter|cookies?|consent|modal|popup|outbrain|taboola|advert\w*|ads?
+    |author\ bio|widget\ area|prev|previous|next|(?<!entry\ )(?<!post\ )(?<!article\ )(?<!story\ )footer)\b""",
+    re.X,
+)
+_HEADER_CLASS = re.compile(r"\s*(?:(?:site header|header|masthead|banner)\s*)+")
+# Classes that describe the whole page or the story's topics, and not the element that carries them.
+_STATES = re.compile(
+    r"(?<!\S)(?:(?:tag|category|format)-|author-(?!b)|\S*?(?:\b(?:has|with|without|no)[-_]|[:\[]))\S*"
+)
+_WORD_BREAK = re.compile(r"[-_\d]+|(?<=[a-z])(?=[A-Z])")
+
+
+def label(element: HtmlElement) -> str:
+    """The words of an element's class and id, in lower case."""
+    return _words(element.get("class", "")[:400], element.get("id", "")[:100])
+
+
+def labels_near(element: HtmlElement, levels: int) -> str:
+    return " ".join(map(label, lineage(element, levels)))
+
+
+def lineage(element: HtmlElement, levels: int | None = None) -> list[HtmlElement]:
+    """An element and its ancestors, up to `levels` of them."""
+    return [element, *islice(element.iterancestors(), levels)]
+
+
+def is_inside(element: HtmlElement, *tags: str) -> bool:
+    return next(element.iterancestors(*tags), None) is not None
+
+
+def is_furniture(element: HtmlElement) -> bool:
+    """Whether this one element is marked as navigation, comments, a sidebar or the like."""
+    if (tag := element.tag) in _TAGS or (tag == "footer" and not is_inside(element, "article")):
+        return True
+    return element.get("role") in _ROLES or _names_furniture(label(element)) or is_hidden(element)
+
+
+def is_near_furniture(element: HtmlElement) -> bool:
+    """Before the headline is known, only the nearest classes count. Outer ones describe the whole layout."""
+    near = (each for each in lineage(element, 3) if each.tag not in ("body", "html"))
+    is_marked = any(is_furniture(each) or "breadcrumb" in label(each) for each in near)
+    return is_marked or is_inside(element, "nav", "aside", "footer")
+
+
+def is_in_site_header(element: HtmlElement) -> bool:
+    """Whether `element` is in the band across the top of every page, as against a story's own header."""
+    return not is_inside(element, "article", "main") and any(map(_is_site_header, lineage(element, 4)[1:]))
+
+
+def _is_site_header(box: HtmlElement) -> bool:
+    if box.tag != "header" and not _HEADER_CLASS.fullmatch(label(box)):
+        return box.get("role") == "banner"
+    parent = box.getparent()
+    is_outermost = parent is not None and parent.tag == "body"
+    return is_outermost or any(
+        each.tag == "nav" or each.get("href") == "/" for each in islice(box.iter("nav", "a"), 20)
+    )
+
+
+@lru_cache(maxsize=4096)
+def _words(classes: str, identifier: str) -> str:
+    return _WORD_BREAK.sub(" ", _STATES.sub("", f"{classes} {identifier}")).lower()
+
+
+@lru_cache(maxsize=4096)
+def _names_furniture(words: str) -> bool:
+    return bool(_CLASSES.search(words))

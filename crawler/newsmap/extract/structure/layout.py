@@ -1,0 +1,143 @@
+"""The parts of a page as seen from its headline: the story, and what is beside it."""
+
+from collections import Counter
+from functools import cached_property
+from typing import NamedTuple
+
+from lxml.html import HtmlElement
+
+from newsmap.extract.structure.furniture import is_furniture, label, lineage
+from newsmap.extract.structure.lines import Flow, Line
+from newsmap.extract.text import weight, word_set
+
+PARAGRAPH = 60  # The weight from which a line is prose and no label.
+WHOLE_PAGE_TAGS = word_set("html body center table tbody")
+
+_STORY = 600  # The weight from which some paragraphs are surely a story.
+_ENOUGH = 1500  # No rule needs more of the text.
+
+
+class Place(NamedTuple):
+    steps: int
+    """How far up from the headline the first element is that holds both."""
+    aside: bool
+    """Whether the way there leads through furniture."""
+
+
+class Paragraph(NamedTuple):
+    block: HtmlElement
+    text: str
+    weight: int
+
+
+class Layout:
+    """Nothing that holds the headline is furniture, whatever its class says."""
+
+    def __init__(self, flow: Flow, heading: HtmlElement | None) -> None:
+        self.flow, self.heading = flow, heading
+        self.spine = lineage(flow.body if heading is None else heading)
+        """The headline and all that holds it."""
+        self._places = {element: Place(steps, False) for steps, element in enumerate(self.spine)}
+
+    def place(self, element: HtmlElement) -> Place:
+        path = []
+        while (place := self._places.get(element)) is None:
+            path.append(element)
+            if (parent := element.getparent()) is None:
+                return Place(len(self.spine) - 1, True)
+            element = parent
+        for each in reversed(path):
+            if not place.aside and is_furniture(each):
+                place = Place(place.steps, True)
+            self._places[each] = place
+        return place
+
+    def is_own_text(self, line: Line) -> bool:
+        return not line.is_link and not self.place(line.holder).aside
+
+    def is_in_masthead(self, element: HtmlElement) -> bool:
+        """On a page that is all one box, whatever opens it or is well above the headline."""
+        if self.heading is None or self.frame.tag not in WHOLE_PAGE_TAGS:
+            return False
+        return self.flow.span(element).start <= max(0, self.flow.span(self.heading).start - 2)
+
+    @cached_property
+    def start(self) -> int:
+        """The number of the first line after the headline."""
+        return 0 if self.heading is None else self.flow.span(self.heading).stop
+
+    @cached_property
+    def reach(self) -> int:
+        """The steps up from the headline to the smallest element that also holds the story's text."""
+        weights: Counter[int] = Counter()
+        for each in self._prose:
+            weights[self.place(each.block).steps] += each.weight
+        held, enough = 0, min(_STORY, weights.total() / 2)
+        for steps, element in enumerate(self.spine):
+            held += weights[steps]
+            is_closed = element.tag in ("article", "main") or (element.tag == "td" and held > 2 * PARAGRAPH)
+            if held and (held >= enough or is_closed):
+                return steps
+        return next((at for at, each in enumerate(self.spine) if each.tag in ("article", "main", "body")), 0)
+
+    @property
+    def frame(self) -> HtmlElement:
+        """The story's box."""
+        return self.spine[self.reach]
+
+    @property
+    def surround(self) -> HtmlElement:
+        """What holds the story's box."""
+        return self.spine[: self.reach + 2][-1]
+
+    @cached_property
+    def story(self) -> list[Paragraph]:
+        return [each for each in self._prose if self.place(each.block).steps <= self.reach]
+
+    @cached_property
+    def text(self) -> str:
+        """The start of the story's main run of text, without the boxes and captions between."""
+        runs: dict[tuple[object, str], list[str]] = {}
+        for block, text, _ in self.story:
+            parent = block.getparent()
+            box = parent if block.tag == "p" and parent is not None else block
+            runs.setdefault((box.tag, label(box)), []).append(text)
+        return max(map(" ".join, runs.values()), key=len, default="")[:_ENOUGH]
+
+    @cached_property
+    def _prose(self) -> list[Paragraph]:
+        """The running text after the headline. Paragraph tags are quick to find; other markup is not."""
+        tagged = self._tagged_prose()
+        if sum(each.weight for each in tagged) >= _STORY:
+            return tagged
+        lines = (each for each in self.flow.lines[self.start :] if _is_sentence(each.text))
+        return [
+            Paragraph(each.block, each.text, weight(each.text)) for each in lines if self.is_own_text(each)
+        ]
+
+    def _tagged_prose(self) -> list[Paragraph]:
+        found, total, has_begun = [], 0, self.heading is None
+        for each in self.flow.body.iter("p", str(self.spine[0].tag)):
+            if each is self.heading:
+                has_begun = True
+            elif has_begun and each.tag == "p" and not self.place(each).aside and (text := _prose_of(each)):
+                found.append(Paragraph(each, text, weight(text)))
+                if (total := total + len(text)) > _ENOUGH:
+                    break
+        return found
+
+
+def _is_sentence(text: str) -> bool:
+    return weight(text) >= (PARAGRAPH / 3 if text[-1] in ".!?。" else PARAGRAPH)
+
+
+def _prose_of(paragraph: HtmlElement) -> str:
+    """The text of a `<p>`, unless it is short, mostly a link or has a script in it."""
+    text = paragraph.text or ""
+    if len(paragraph):
+        text = paragraph.text_content()
+        linked = sum(len(link.text_content()) for link in paragraph.iter("a"))
+        if linked * 2 > len(text) or next(paragraph.iter("script", "style"), None) is not None:
+            return ""
+    text = " ".join(text.split())
+    return text if weight(text) >= PARAGRAPH else ""

@@ -1,0 +1,96 @@
+"""A page as the lines that a reader sees. Walking the whole tree is slow, so it happens only on demand."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from newsmap.extract.text import INLINE_TAGS, SEAM, UNSEEN_TAGS, joined, tidy
+
+_LINE_LIMIT = 5000  # No story starts below this.
+
+
+class Piece(NamedTuple):
+    text: str
+    holder: HtmlElement
+    link: HtmlElement | None
+
+
+class Line(NamedTuple):
+    text: str
+    block: HtmlElement
+    """The innermost element that is not inline."""
+    holder: HtmlElement
+    """The element with the longest piece of the text."""
+    link: HtmlElement | None
+    """The link with the longest piece of the text."""
+    is_link: bool
+    """Whether most of the text is in links."""
+    pieces: list[Piece]
+
+    def holder_of(self, text: str) -> HtmlElement:
+        """The element that shows a part of the line, going by the part's longest word."""
+        word = max(text.split(), key=len)
+        return next((each.holder for each in self.pieces if word in each.text), self.holder)
+
+
+class Flow:
+    def __init__(self, root: HtmlElement) -> None:
+        body = root.find("body")
+        self.root, self.body = root, root if body is None else body
+        self._spans: dict[HtmlElement, range] = {}
+
+    def span(self, element: HtmlElement) -> range:
+        """The numbers of the lines that `element` has a part in."""
+        end = len(self.lines)
+        if element in self._spans:
+            return self._spans[element]
+        return next(
+            (self._spans[each] for each in element.iterancestors() if each in self._spans), range(end, end)
+        )
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        lines: list[Line] = []
+        pieces: list[Piece] = []
+        blocks, starts, link = [self.root], [], None
+        # From the root, because libxml2 keeps in the head some tags that make a browser start the body.
+        walk = etree.iterwalk(self.root, events=("start", "end", "comment"))
+        for event, element in walk:
+            tag = element.tag
+            is_block = event != "comment" and tag not in INLINE_TAGS and tag not in UNSEEN_TAGS
+            if is_block and pieces:
+                lines += _line(pieces, blocks[-1])
+                pieces = []
+            if event == "start":
+                starts.append(len(lines))
+                link = element if tag == "a" and element.get("href") else link
+                blocks += [element] * is_block
+                if tag in UNSEEN_TAGS or len(lines) > _LINE_LIMIT:
+                    walk.skip_subtree()
+                    continue
+            elif event == "end":
+                self._spans[element] = range(starts.pop(), len(lines) + bool(pieces))
+                link = None if tag == "a" else link
+                del blocks[len(blocks) - is_block :]
+            text = element.text if event == "start" else element.tail
+            if text and (pieces or not text.isspace()):
+                holder = element if event == "start" else element.getparent()
+                pieces.append(Piece(text, self.root if holder is None else holder, link))
+        return lines
+
+
+def _line(pieces: list[Piece], block: HtmlElement) -> list[Line]:
+    """The line that `pieces` make, if they show anything."""
+    shown = [(len(each.text.strip()), each) for each in pieces if not each.text.isspace()]
+    if len(shown) == 1:
+        text, holder, link = shown[0][1]
+        return [Line(text, block, holder, link, link is not None, pieces)] if (text := tidy(text)) else []
+    holder = max(shown, key=lambda each: each[0])[1].holder
+    link = max(shown, key=lambda each: (each[1].link is not None, each[0]))[1].link
+    is_link = sum(size if each.link is not None else -size for size, each in shown) > 0
+    text = joined(
+        f"{SEAM}{each.text}{SEAM}" if each.holder.tag in ("span", "time") else each.text for each in pieces
+    )
+    return [Line(text, block, holder, link, is_link, pieces)] if text else []

@@ -1,0 +1,151 @@
+"""The parts of a page that present other pages. Their dates, pictures and text are not the story's."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+from itertools import islice, pairwise
+from urllib.parse import unquote
+
+from lxml.html import HtmlElement
+
+from newsmap.extract.page import Page
+from newsmap.extract.structure.furniture import label, labels_near, lineage
+from newsmap.extract.structure.layout import PARAGRAPH, Layout
+from newsmap.extract.structure.lines import Line
+from newsmap.extract.text import text_of, weight, word_count, word_set
+from newsmap_pipelines.urls import absolute
+
+_HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
+_PICTURE = re.compile(r"\.(?:jpe?g|png|webp|gif)(?:\?|$)|attachment", re.I)
+_DATE = re.compile(r"\b(?:19|20)\d\d\b|\d[./]\d\d?[./]\d\d")
+_BYLINE_CLASS = re.compile(r"byline|\bmeta|author|posted|share|social")
+_NO_STORY = re.compile(r"\b(?:author|autor|tags?|categor\w+|profile|staff|people|mailto|share\w*)\b", re.I)
+_ARROWS = " .…»›>)]"
+
+
+class Teasers:
+    def __init__(self, layout: Layout, page: Page) -> None:
+        self.layout, self._page, self._flow = layout, page, layout.flow
+        self._boxes: dict[HtmlElement, bool] = {}
+
+    def hold(self, element: HtmlElement) -> bool:
+        """Whether `element` is in a small box that presents another page."""
+        for box in lineage(element, 4):
+            if box in self.layout.spine:
+                break
+            if box not in self._boxes:
+                self._boxes[box] = self._is_teaser(box)
+            if self._boxes[box]:
+                return True
+        return False
+
+    def claim(self, at: int) -> bool:
+        """Whether a line is a teaser's title, or stands right under one."""
+        if self.is_bold_title(at - 1):
+            return True
+        return self._is_title(at) and (_is_set_off(self._flow.lines[at].link) or self._is_in_series(at))
+
+    def is_bold_title(self, at: int) -> bool:
+        return self._is_title(at) and self._flow.lines[at].is_link and _is_set_off(self._flow.lines[at].link)
+
+    @cached_property
+    def titles(self) -> list[int]:
+        """The lines after the headline that are titles of other pages. No rule needs more than fifty."""
+        return list(islice(filter(self._is_title, range(self.layout.start, len(self._flow.lines))), 50))
+
+    @cached_property
+    def own_prose(self) -> dict[int, int]:
+        """The weight of each line of running text that is not the summary under a title."""
+        found, titles, is_summary = {}, set(self.titles), False
+        end = self.titles[-1] if len(titles) == 50 else None
+        for at, line in enumerate(self._flow.lines[self.layout.start : end], self.layout.start):
+            size = weight(line.text)
+            if at in titles:
+                is_summary = line.is_link or size < PARAGRAPH
+            elif size >= PARAGRAPH and self.layout.is_own_text(line):
+                found[at], is_summary = 0 if is_summary else size, False
+        return found
+
+    @cached_property
+    def have_all_dates(self) -> bool:
+        """Whether the page starts with summaries that end in the same "Read more", each with one date."""
+        later = self._flow.lines[self.layout.start : self.layout.start + 100]
+        lines = [each for each in later if not self.layout.place(each.holder).aside]
+        endings: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        for at, (above, line) in enumerate(pairwise(lines), 1):
+            if line.link is not None and (words := _ending(line, above)) and self._leads_away(line.link):
+                endings[words].setdefault(line.link.get("href", ""), at)
+        ends = list(max(endings.values(), key=len, default={}).values())
+        dated = [at for at, line in enumerate(lines) if len(line.text) < 100 and _DATE.search(line.text)]
+        counts = [sum(start < at <= end for at in dated) for start, end in pairwise([-1, *ends[:3]])]
+        return len(counts) >= 2 and set(counts) == {1}
+
+    def _is_title(self, at: int) -> bool:
+        lines = self._flow.lines
+        if not self.layout.start <= at < len(lines) or (link := lines[at].link) is None:
+            return False
+        if self.layout.place(lines[at].holder).aside:
+            return False
+        is_like_one = _looks_like_title(lines[at], link, lines[at + 1 : at + 2]) or self._is_in_series(at)
+        return is_like_one and self._leads_away(link)
+
+    def _is_in_series(self, at: int) -> bool:
+        """Whether a line is one of three in a row that each have a link and a date."""
+        lines = self._flow.lines[max(self.layout.start, at - 2) : at + 3]
+        alike = [each.link is not None and len(each.text) < 200 and _DATE.search(each.text) for each in lines]
+        return any(all(alike[start : start + 3]) for start in range(len(alike) - 2))
+
+    def _is_teaser(self, box: HtmlElement) -> bool:
+        if box.tag == "a":
+            return (box.find(".//img") is not None or weight(text_of(box)) > PARAGRAPH) and self._leads_away(
+                box
+            )
+        links = list(islice(box.iter("a"), 9))
+        if len(links) > 8 or len(box) > 12 or _BYLINE_CLASS.search(label(box)):
+            return False
+        return (
+            any(_is_title_link(each) and self._leads_away(each) for each in links) and len(text_of(box)) < 700
+        )
+
+    def _leads_away(self, link: HtmlElement) -> bool:
+        href = link.get("href", "#").strip()
+        if href.startswith("#") or _PICTURE.search(href) or _NO_STORY.search(f"{href} {link.get('rel')}"):
+            return False
+        target = absolute(href, self._page.base_url)
+        return target is not None and _bare(target) != _bare(self._page.url)
+
+
+def _bare(url: str) -> str:
+    return unquote(url).partition("//")[2].removeprefix("www.").rstrip("/")
+
+
+def _is_set_off(link: HtmlElement | None) -> bool:
+    """Whether a link is a heading, or bold."""
+    around = () if link is None else (*lineage(link, 2), *link[:1])
+    return any(each.tag in _HEADINGS or each.tag == "b" for each in around)
+
+
+def _is_title_link(link: HtmlElement) -> bool:
+    text = text_of(link)
+    if _NO_STORY.search(labels_near(link, 1)) or sum(map(str.isdigit, text)) >= 6:
+        return False
+    return word_count(text) >= 2 if _is_set_off(link) else weight(text) >= 35
+
+
+def _looks_like_title(line: Line, link: HtmlElement, following: list[Line]) -> bool:
+    """A short link is a title only above a summary or a date. Otherwise it is an item of a menu."""
+    text = line.text if line.is_link else text_of(link)
+    if not line.text.startswith(text) or (rest := line.text[len(text) :].lstrip())[:1].islower():
+        return False
+    if line.block.tag in _HEADINGS or weight(text) >= 25:
+        return True
+    after = [rest, *(each.text for each in following if not each.is_link)]
+    return word_count(text) >= 2 and any(weight(each) >= 30 or _DATE.search(each) for each in after)
+
+
+def _ending(line: Line, above: Line) -> str:
+    """The few linked words that close a paragraph, within it or on the line below."""
+    if line.link is None or weight((above if line.is_link else line).text) < PARAGRAPH:
+        return ""
+    words = text_of(line.link).rstrip(_ARROWS)
+    return words if word_count(words) <= 4 and line.text.rstrip(_ARROWS).endswith(words) else ""
