@@ -17,6 +17,7 @@ from newsmap_pipelines.reasons import Reason
 MAX_REQUESTS = 40
 _USUAL_FEEDS = ("/feed", "/rss.xml", "/rss", "/atom.xml", "/index.xml")
 _USUAL_SITEMAPS = ("/sitemap.xml", "/sitemap_index.xml", "/sitemap-news.xml")
+_WORTH_ASKING = UNREAD | {Reason.ROBOTS}  # The latter costs no request, and its refusal tells the rule.
 _SOURCES, _STORIES, _MENU_LINKS = 2, 12, 14
 
 
@@ -52,7 +53,7 @@ class Tour:
 
     def _unread(self, urls: Iterable[str], most: int) -> list[str]:
         def is_unread(url: str) -> bool:
-            return url not in self._ledger.requested and self._ledger.meet(url).reason in UNREAD
+            return url not in self._ledger.requested and self._ledger.meet(url).reason in _WORTH_ASKING
 
         return list(islice(filter(is_unread, dict.fromkeys(urls)), most))
 

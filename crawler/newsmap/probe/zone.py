@@ -8,6 +8,9 @@ from zoneinfo import ZoneInfo
 
 import langcodes
 
+# zone.tab orders a wide country's zones by geography, which puts small ones before these.
+_CENTRES = ("Los_Angeles", "Toronto", "Winnipeg", "Vancouver", "Sao_Paulo", "Sydney", "Adelaide", "Kyiv")
+
 
 def likely_zone(times: Sequence[datetime], home: str, language: str | None) -> str | None:
     """A zone of the country of `home` or of `language` that has the offsets of `times`, if one stands out."""
@@ -15,9 +18,8 @@ def likely_zone(times: Sequence[datetime], home: str, language: str | None) -> s
     for country in _countries(home, language, has_offsets=bool(local)):
         zones = _zones_of(country)
         fitting = [zone for zone in zones if all(_fits(zone, each) for each in local)]
-        # zone.tab puts a country's most populous zones first, as far as geography allows.
         if fitting and (local or len({_habits(zone) for zone in zones}) == 1):
-            return fitting[0].key
+            return min(fitting, key=lambda zone: zone.key.rpartition("/")[2] not in _CENTRES).key
     return None
 
 

@@ -1,0 +1,51 @@
+"""States with chosen contents, and their reports."""
+
+from datetime import timedelta
+
+from newsmap.config import Config
+from newsmap.explain.state import read_state
+from newsmap.report.page import write_report
+from newsmap_pipelines.outcome import Outcome
+from newsmap_pipelines.store.database import open_for_run
+from newsmap_pipelines.store.news import NEWS, NewsStore
+from newsmap_pipelines.store.records import Listing, PageRecord
+from tests.support.pages import NOW
+
+SITE = "http://127.0.0.1:1/"
+
+
+def listing(slug, headline="Mill reopens", published=NOW - timedelta(hours=1), **fields):
+    defaults = {
+        "url": SITE + slug,
+        "counts_from": published,
+        "language": "en",
+        "image": None,
+        "listed_at": NOW,
+    }
+    return Listing(headline=headline, published=published, sources={"published": "time"}, **defaults | fields)
+
+
+def page(slug, reason, **fields):
+    return PageRecord(**{"url": SITE + slug, **fields}, reason=reason, first_seen=NOW, last_seen=NOW)
+
+
+def run(minutes_ago=0, severity=None, message="Trouble.", **fields):
+    started = NOW - timedelta(minutes=minutes_ago)
+    outcome = Outcome(site=SITE, started=started, finished=started, published=True, **fields)
+    if severity:
+        outcome.report(severity, message)
+    return outcome
+
+
+def report(folder, listings=(), pages=(), runs=None, **notes):
+    with open_for_run(folder / "state", NEWS, SITE) as connection:
+        store = NewsStore(connection)
+        with store.transaction():
+            store.notes.update(notes)
+            store.listings.save(listings)
+            store.pages.save(pages)
+            for each in [run()] if runs is None else runs:
+                store.add_run(each)
+    with read_state(Config(state=folder / "state")) as state:
+        write_report(state, folder / "report.html", NOW)
+    return folder / "report.html"

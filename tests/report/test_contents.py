@@ -1,0 +1,87 @@
+from datetime import UTC, date, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from lxml import html
+
+from newsmap.report import charts
+from newsmap.report.health import health
+from newsmap_pipelines.outcome import Severity
+from newsmap_pipelines.reasons import Reason
+from tests.report.states import listing, page, report, run
+from tests.support.pages import NOW, ago
+
+
+@pytest.mark.parametrize(
+    ("runs", "level", "words"),
+    [
+        ([], "attention", "No run has finished"),
+        ([run(listed=3)], "good", "3 stories"),
+        ([run()], "good", "quiet day"),
+        ([run(severity=Severity.NOTE)], "good", "All is well"),
+        ([run(severity=Severity.ATTENTION)], "attention", "take a look"),
+        ([run(30), run(severity=Severity.FAILURE)], "failure", "30 minutes ago"),
+        ([run(190), run(185), run(180)], "attention", "No run for 3 hours"),
+        ([run(900), run(540), run(180)], "good", "All is well"),
+        ([run(3000)], "attention", "No run for 2 days"),
+    ],
+)
+def test_health(runs, level, words):
+    verdict = health(runs, NOW)
+    assert verdict.level == level and words in f"{verdict.title} {verdict.text}"
+
+
+def test_the_timeline_goes_by_the_sites_hours():
+    stories = [listing("a", published=ago(minutes=10)), listing("b", published=ago(minutes=40))]
+    stories.append(listing("c", published=date(2030, 3, 10), counts_from=ago(hours=12)))
+    chart = charts.timeline(stories, NOW, ZoneInfo("Asia/Kolkata"))
+    assert [each.label for each in chart.columns if each.value] == [
+        "Sun 16:00: 1 story",
+        "Sun 17:00: 1 story",
+    ]
+
+
+@given(st.lists(st.integers(-300, 48 * 3600), max_size=60), st.integers(0, 3599))
+def test_the_timeline_holds_every_story_within_its_scale(ages, offset):
+    end = NOW + timedelta(seconds=offset)
+    chart = charts.timeline([listing("a", published=end - timedelta(seconds=age)) for age in ages], end, UTC)
+    assert sum(column.value for column in chart.columns) == len(ages)
+    assert chart.top >= chart.peak and chart.top % 2 == 0
+
+
+def test_lag_belongs_to_the_run_that_listed_and_leaves_out_the_backlog():
+    runs = [run(20), run(10), run(0)]
+    backlog = listing("a", published=ago(hours=9), listed_at=ago(minutes=19))
+    prompt = listing("b", published=ago(minutes=13), listed_at=ago(minutes=9))
+    assert charts.lags([backlog, prompt], runs) == [[], [240], []]
+
+
+def test_a_fortnight_of_runs_keeps_its_peak_and_its_failure():
+    runs = [run(5 * n, requests=8) for n in reversed(range(4032))]
+    runs[1000] = run(5 * 3031, Severity.FAILURE, requests=90)
+    columns = charts.requests_chart(runs, UTC).columns
+    assert len(columns) == 72
+    assert [(each.value, each.level) for each in columns if each.value != 8] == [(90, "failure")]
+
+
+def test_a_long_group_is_cut_but_counted(tmp_path):
+    root = html.parse(report(tmp_path, pages=[page(f"old/{n}", Reason.LOOKS_OLD) for n in range(1200)]))
+    assert root.xpath("string(//details//*[@class='count'])") == "1,200"
+    assert len(root.xpath("//details//li")) == 500
+
+
+def test_a_state_without_a_finished_run_has_a_report(tmp_path):
+    assert "No run has finished" in report(tmp_path, runs=[]).read_text()
+
+
+@settings(max_examples=15)
+@given(st.text(st.sampled_from("<>&\"'/=ab {}%-!é"), min_size=1).map(lambda text: f"x{text}x"))
+def test_any_headline_stays_text(headline):
+    with TemporaryDirectory() as folder:
+        root = html.parse(report(Path(folder), [listing("a", headline)], name=headline))
+    [link], [title] = root.xpath("//*[@class='headline']"), root.xpath("//h1")
+    assert (link.text, len(link), title.text) == (headline, 0, headline)
