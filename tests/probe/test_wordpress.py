@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from lxml import html
@@ -27,7 +28,11 @@ def test_init_crawl_why_check_and_report(shared, tmp_path):
         assert settings == {"url": site.url, "name": "Havelbote", "language": "de"}
 
         run("crawl")
-        fresh = {post["url"]: post["title"] for post in truth if post["listed"]}
+        cutoff = datetime.now(UTC) - timedelta(hours=48)
+        posts = (
+            post for post in truth if post["listed"] and datetime.fromisoformat(post["published"]) > cutoff
+        )
+        fresh = {post["url"]: post["title"] for post in posts}
         assert {each.url: each.title for each in read_entries(tmp_path / "sitemaps").values()} == fresh
 
         protected = next(post for post in truth if post["kind"] == "password")

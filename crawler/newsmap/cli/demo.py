@@ -69,14 +69,9 @@ def _print_result(contents: "Contents") -> None:
     )
     print_table(
         f"Left out: {sum(group.count for group in contents.left_out)} addresses",
-        ("Reason", "Count", "For example", "Because"),
+        ("Reason", "Count", "For example"),
         [
-            (
-                group.reason,
-                group.count,
-                short_address(group.pages[0].url, contents.home),
-                group.reason.meaning,
-            )
+            (group.reason, group.count, short_address(group.pages[0].url, contents.home))
             for group in contents.left_out
         ],
     )
