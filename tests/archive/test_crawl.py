@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 
 from tests.archive.paper import (
     archive,
@@ -37,7 +38,7 @@ def test_every_story_is_listed_once_and_every_url_has_an_outcome(serve, tmp_path
         "/a/undated": story("A story that has lost its date"),
         "/a/hidden": story("Not for search engines", MILL[1], head='<meta name="robots" content="noindex">'),
         "/a/wire": story("From the agency", MILL[1], head=canonical("https://agency.example/9")),
-        "/a/embargo": story("Results of the year 2099", "2099-01-01T00:00:00Z"),
+        "/a/embargo": story("The prize goes to the choir", str(datetime.now(UTC) + timedelta(days=3))),
         "/closed/story": story("Closed to Google", MILL[1]),
         "/old": redirect("/a/mill"),
         "/about": f"<html lang=en><title>About us</title><h1>About us</h1>{text('about')}",
@@ -138,15 +139,23 @@ def test_staging_is_fetched_with_a_password_and_listed_under_the_public_origin(s
     assert not any(b"s3cret" in file.read_bytes() for file in (tmp_path / ".newsmap").iterdir())
 
 
-def test_a_list_is_read_without_exploring_and_adds_to_the_archive(serve, tmp_path):
-    site = serve(paper(5) | {"/moved": redirect("/a/orphan"), "/a/orphan": story(*MILL, links=["/unlisted"])})
-    archive(tmp_path, site.url)
-    site.hits.clear()
+def test_a_list_is_read_without_exploring(serve, tmp_path):
+    site = serve(paper(5) | {"/moved": redirect("/a/mill"), "/a/mill": story(*MILL, links=[path_of(1)])})
     (tmp_path / "export.csv").write_text("Address;Status\n/moved;301\n/typo;404\n")
     archive(tmp_path, site.url, "--urls", "export.csv")
-    assert listed(tmp_path, site.origin) == ["/a/orphan", *all_of(5)]
-    assert sorted(site.paths) == ["/", "/a/orphan", "/moved", "/robots.txt", "/typo"]
+    assert listed(tmp_path, site.origin) == ["/a/mill"]
+    assert sorted(site.paths) == ["/", "/a/mill", "/moved", "/robots.txt", "/typo"]
     assert [row["url"] for row in table(tmp_path / ".newsmap/broken-links.csv")] == [f"{site.origin}/typo"]
+
+
+def test_a_site_without_dates_or_markup_is_archived_less_its_static_pages(serve, tmp_path):
+    def plain(heading):
+        return f"<html><title>{heading}</title><body><a href=/>Home</a><h1>{heading}</h1>{text(heading)}"
+
+    stories = {"/show.php?id=1": plain("Mill reopens at last"), "/show.php?id=2": plain("Ferry strike ends")}
+    site = serve({"/": front(*stories, "/about"), "/about": plain("Who we are"), **stories})
+    assert archive(tmp_path, site.url)["undated"] == 2
+    assert listed(tmp_path, site.origin) == list(stories)
 
 
 def test_print_copies_are_learned_and_no_longer_fetched(serve, tmp_path):

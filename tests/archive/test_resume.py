@@ -71,13 +71,15 @@ def test_a_firewall_that_closes_half_way_stops_the_crawl_until_it_opens(serve, t
     assert archive(tmp_path, site.url)["listed"] == 60
 
 
-def test_a_page_that_fails_stays_and_can_be_tried_again(serve, tmp_path):
-    site = serve(paper(4))
+def test_a_story_that_fails_stays_and_a_list_that_fails_can_be_tried_again(serve, tmp_path):
+    site = serve(paper(4, per_page=4))
     archive(tmp_path, site.url)
-    site.pages[path_of(1)] = Reply("", 500)
+    site.pages = paper(6, per_page=4) | {path_of(1): Reply("", 500), "/page/1": Reply("", 500)}
     assert archive(tmp_path, site.url, status=3)["listed"] == 4
-    site.pages = paper(4)
-    assert archive(tmp_path, site.url, "--urls", ".newsmap/broken-links.csv")["listed"] == 4
+    site.pages = paper(6, per_page=4)
+    site.hits.clear()
+    assert archive(tmp_path, site.url, "--urls", ".newsmap/broken-links.csv")["listed"] == 6
+    assert path_of(0) not in site.paths
 
 
 def test_crawling_the_moved_site_into_the_old_state_keeps_the_old_archive(serve, tmp_path):

@@ -89,7 +89,7 @@ class Job:
             pages.move(notes["fetched from"], here)
             notes["fetched from"] = here
             notes["reader"] = None
-        if notes.get("reader") != (reader := _reader_version(self._config)):
+        if notes.get("reader") != (reader := reader_version(self._config)):
             if not is_new and not self._config.urls:
                 pages.requeue_all(list(Reason))
             self.store.readings.clear_evidence()
@@ -103,7 +103,7 @@ class Job:
         return is_new
 
 
-def _reader_version(config: Config) -> str:
+def reader_version(config: Config) -> str:
     """Changes with whatever may make the evidence of a page differ."""
     settings = [repr(getattr(config, name)) for name in sorted(ReadingSettings.model_fields)]
     return hashlib.sha256(repr((version("newsmap"), settings)).encode()).hexdigest()

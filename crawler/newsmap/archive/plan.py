@@ -8,6 +8,7 @@ from newsmap.archive.copy_forms import Suspicion
 from newsmap.archive.reader import Reader
 from newsmap.archive.scope import Scope
 from newsmap.archive.settling import UNCLEAR
+from newsmap.archive.traps import depth_of
 from newsmap.config import Config
 from newsmap.discovery.addresses import date_in, series
 from newsmap.discovery.home import open_home, why_no_home
@@ -36,10 +37,12 @@ class ArchivePlan:
         """`begin` is called once the site has answered, and says whether this crawl is a new one."""
         self._store, self._scope, self._config = store, scope, config
         self._urls, self._begin, self._show_progress = urls, begin, show_progress
-        self._reader = Reader(store, scope, config, explore=urls is None)
+        # In the archive of a whole site, a list's pages may lead to more that the crawl could not reach.
+        self._reader = Reader(store, scope, config, explore=urls is None or "explored" in store.notes)
         self._opening = Script(open_home(scope.site, config.site))
         self._opened = False
-        self._home: Visit | None = None
+        self._home: Waiting | None = None
+        """The home page, if it answered well at the start."""
         self._in_flight: dict[str, tuple[Waiting, Suspicion | None]] = {}
         self._unclear = 0
         self._checking_home = False
@@ -57,18 +60,18 @@ class ArchivePlan:
             return None
         if self._unclear < _CHECK_HOME_AFTER and (visit := self._next_page()):
             return visit
-        if self._unclear and not self._in_flight:
+        if self._home and self._unclear and not self._in_flight:
             self._checking_home = True
-            return self._home
+            return Visit(self._home.url)
         return None
 
     def receive(self, answer: Answer) -> None:
         if not self._opened:
             self._opening.receive(answer)
-        elif self._checking_home:
+        elif self._home and self._checking_home:
             self._checking_home, self._unclear = False, 0
-            if answer.reason in UNCLEAR:
-                self._scope.site.halted = f"the home page no longer answers either: {answer.detail}"
+            if (result := self._reader.read(self._home, answer)).reason in UNCLEAR:
+                self._scope.site.halted = f"the home page no longer answers either: {result.detail}"
         else:
             page, suspicion = self._in_flight.pop(answer.url)
             with self._store.transaction():
@@ -83,28 +86,34 @@ class ArchivePlan:
         if home.reason and (self._urls is None or home.reason is Reason.FAILED or home.status == 401):
             advice = " For a staging site, add --ignore-robots." if home.reason is Reason.ROBOTS else ""
             raise NewsmapError(why_no_home(home) + advice)
-        self._opened, self._home = True, None if home.reason else Visit(home.url)
+        self._opened = True
         with self._store.transaction():
             is_new = self._begin()
             if self._urls is None:
-                self._start_at(home)
+                self._queue_sources()
             for url in self._urls or ():
                 link = self._reader.links.add(self._scope.own(url), None, Priority.NAMED)
                 if link and is_new:
                     self._store.pages.requeue(link.id)
+            if not home.reason:
+                self._read_home(home)
 
-    def _start_at(self, home: Answer) -> None:
-        site, links = self._scope.site, self._reader.links
-        robots = site.robots.get(site.origin)
-        sitemaps = [url for each in (robots.sitemaps if robots else ()) if (url := normalize(each, home.url))]
-        for url in (*(sitemaps or [f"{site.origin}/sitemap.xml"]), *self._config.start):
-            links.add(self._scope.own(url), None, Priority.SOURCE)
-        if link := links.add(home.url, None, Priority.NAMED):
-            page = Waiting(*link, Priority.NAMED)
-            result = self._reader.read(page, home)
+    def _queue_sources(self) -> None:
+        self._store.notes["explored"] = True
+        here = self._scope.site.origin
+        robots = self._scope.site.robots.get(here)
+        sitemaps = [url for each in (robots.sitemaps if robots else ()) if (url := normalize(each, here))]
+        for url in (*(sitemaps or [f"{here}/sitemap.xml"]), *self._config.start):
+            self._reader.links.add(self._scope.own(url), None, Priority.SOURCE)
+
+    def _read_home(self, answer: Answer) -> None:
+        """Even with a list, because the home page shows best what the site calls itself."""
+        if link := self._reader.links.add(answer.url, None, Priority.NAMED):
+            self._home = Waiting(*link, Priority.NAMED)
+            result = self._reader.read(self._home, answer)
             if result.reason is Reason.BLOCKED:
-                raise NewsmapError(f"The home page {home.url} cannot be read: {result.detail}.")
-            self._reader.keep(page, result)
+                raise NewsmapError(f"The home page {answer.url} cannot be read: {result.detail}.")
+            self._reader.keep(self._home, result)
 
     def _next_page(self) -> Visit | None:
         while True:
@@ -118,7 +127,7 @@ class ArchivePlan:
                     page.url, size_limit=SITEMAP_LIMIT if page.priority == Priority.SOURCE else PAGE_LIMIT
                 )
             with self._store.transaction():
-                self._store.pages.settle(page.id, *cause)
+                self._store.pages.settle(page.id, *cause, depth_of(page))
                 self._store.readings.replace(page.id, None, None)
 
     def _cause_to_skip(self, page: Waiting, suspicion: Suspicion | None) -> tuple[Reason, str] | None:

@@ -30,13 +30,10 @@ _RULES: tuple[tuple[str, ...], ...] = (
     ("headline", "day"),
     ("headline", "path"),
     ("day", "slug"),
-    ("text", "slug"),
-    ("text", "path"),
-    ("day", "text"),
 )
 # These also hold for next year's "Weather warning", or for another brief behind the same paywall notice.
 _WEAK_RULES = (("headline", "slug"), ("headline",), ("slug", "path"))
-_LIKENESSES = (("headline", "time"), ("headline", "day"), ("headline",), ("slug",), ("text",))
+_LIKENESSES = (("headline", "time"), ("headline", "day"), ("headline",), ("slug",), ("text",), ("time",))
 _SHOWN_CANDIDATES = 5
 
 

@@ -1,7 +1,6 @@
 """The spider `archive`: every article that a site ever published."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from newsmap.archive.job import open_job
 from newsmap.spiders.plan import PlanSpider
@@ -12,8 +11,7 @@ class ArchiveSpider(PlanSpider):
 
     name = "archive"
 
-    def __init__(self, **arguments: Any) -> None:
-        super().__init__(**arguments)
+    def prepare(self) -> None:
         self._job = self.resources.enter_context(
             open_job(self.config, self.site, self.show_progress, self.clock)
         )
