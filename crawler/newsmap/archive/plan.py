@@ -103,7 +103,7 @@ class ArchivePlan:
         here = self._scope.site.origin
         robots = self._scope.site.robots.get(here)
         sitemaps = [url for each in (robots.sitemaps if robots else ()) if (url := normalize(each, here))]
-        for url in (*(sitemaps or [f"{here}/sitemap.xml"]), *self._config.start):
+        for url in (*sitemaps, f"{here}/sitemap.xml", *self._config.start):
             self._reader.links.add(self._scope.own(url), None, Priority.SOURCE)
 
     def _read_home(self, answer: Answer) -> None:
