@@ -24,7 +24,6 @@ def run_demo(folder: Path, show_progress: Callable[[str], None]) -> tuple[Config
     """Crawl the paper into `folder`, by the default settings alone, so that nothing leaves this machine."""
     defaults = Config.model_validate({})
     state, out = folder / defaults.state, folder / defaults.out
-    _clear(folder, state)
     os.environ["no_proxy"] = "*"  # A proxy could not reach our loopback.
     stories = paper.stories(system_clock())
     pictures = paper.pictures(stories)
@@ -32,6 +31,7 @@ def run_demo(folder: Path, show_progress: Callable[[str], None]) -> tuple[Config
     with serve(site) as origin:
         site.update(paper.pages(stories, origin))
         config = Config.model_validate({"url": origin, "state": state, "out": str(out)})
+        _clear(folder, state)
         with open_for_run(state, NEWS, config.site) as connection:
             Notes(connection)[_MARK] = True
         outcome = run(NewsSpider, config=config, show_progress=show_progress).outcome
