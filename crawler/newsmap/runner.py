@@ -1,5 +1,6 @@
 """Runs a spider to its end from ordinary code. Twisted allows that once in a process."""
 
+import gc
 from collections.abc import Sequence
 from typing import Any, TypeVar, cast
 
@@ -33,6 +34,9 @@ def run(spider_class: type[AnySpider], **arguments: Any) -> AnySpider:
 
 def run_in(process: AsyncCrawlerProcess, crawler: Crawler, **arguments: Any) -> PlanSpider:
     crawl = process.crawl(crawler, **arguments)
+    # Each page makes thousands of short-lived objects, so the collector would keep walking the imports.
+    gc.freeze()
+    gc.set_threshold(20_000)
     process.start()
     if not crawl.done():
         raise Interrupted

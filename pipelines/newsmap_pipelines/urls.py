@@ -8,6 +8,10 @@ from urllib.parse import quote, urljoin, urlsplit, urlunsplit
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f:.]+")
+# Most links need neither resolving nor escaping, and a crawl reads millions of them.
+_PLAIN = re.compile(
+    r"(?P<origin>https?://[\w.:-]+)?/(?P<rest>(?:[\w~,+=-][\w.~,+=-]*+/?)*+(?:\?[\w.~,+=&/:-]+)?)", re.A
+)
 _PERCENT = re.compile(r"%([0-9a-fA-F]{2})?")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\((?:[A-Z]\(\w+\))+\)(?=/)", re.I)
 # `sid` and `s` are also story and section ids on old sites, so only a long token makes them a session.
@@ -32,6 +36,17 @@ _COPY_PARAMETER = re.compile(
 
 def absolute(url: str, base: str = "") -> str | None:
     """`url` as a valid, escaped http(s) address without fragment or credentials, or None."""
+    if (plain := _PLAIN.fullmatch(url)) and (root := _root_of(plain["origin"] or base)):
+        return root + plain["rest"]
+    return _resolve(url, base)
+
+
+@lru_cache(maxsize=256)
+def _root_of(url: str) -> str | None:
+    return _resolve("/", url)
+
+
+def _resolve(url: str, base: str) -> str | None:
     try:
         parts = urlsplit(urljoin(base, url.strip()))
         host = (parts.hostname or "").encode("idna").decode("ascii")

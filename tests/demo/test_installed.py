@@ -1,6 +1,5 @@
 """The demo from a new virtual environment, which shows that the package holds and declares all it needs."""
 
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,19 +13,17 @@ pytestmark = pytest.mark.system
 CHECKOUT = Path(__file__).parents[2]
 
 
-def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_last_commit_installs_and_runs_outside_the_checkout(tmp_path, source):
     def run(*command):
-        subprocess.run(command, cwd=tmp_path, check=True, timeout=600)
+        subprocess.run(command, cwd=tmp_path, check=True, timeout=900)
 
-    source, programs = tmp_path / "source", tmp_path / "venv" / "bin"
-    for folder in ("crawler", "pipelines"):
-        shutil.copytree(CHECKOUT / folder, source / folder, ignore=shutil.ignore_patterns("*.egg-info"))
-    for file in ("pyproject.toml", "README.md"):
-        shutil.copy(CHECKOUT / file, source)
+    programs, package = tmp_path / "venv" / "bin", f"git+{CHECKOUT.as_uri()}"
     run(sys.executable, "-m", "venv", programs.parent)
-    run(programs / "pip", "wheel", "--quiet", "--no-deps", source)
-    shutil.rmtree(source)
-    run(programs / "pip", "install", "--quiet", "--no-compile", *tmp_path.glob("newsmap-*.whl"))
+    if source == "wheel":
+        run(programs / "pip", "wheel", "--quiet", "--no-deps", package)
+        [package] = tmp_path.glob("newsmap-*.whl")
+    run(programs / "pip", "install", "--quiet", "--no-compile", "-c", CHECKOUT / "constraints.txt", package)
 
     run(programs / "newsmap", "demo")
     assert len(read_entries(tmp_path / "newsmap-demo" / "sitemaps")) == 14

@@ -85,6 +85,16 @@ def test_a_story_is_found_among_old_ones_in_no_order(serve, cron):
     assert set(cron.entries) == {"/old/fresh-1"}
 
 
+def test_a_list_that_runs_from_old_to_new_is_read_from_its_end(serve, cron):
+    section = front(*reversed(old(200)), "/old/200")
+    server = serve(
+        {"/": front(extra='<a href="/news/">News</a>'), "/news/": section, "/old/200": story(), **old(200)}
+    )
+    cron.crawl(server)
+    assert set(cron.entries) == {"/old/200"}
+    assert len(server.hits) < 70
+
+
 def test_stories_that_only_other_stories_link_to_are_found(serve, cron):
     chain = {
         f"/a/{n}": story(f"Part {n}", extra=f'<a rel="prev" href="/a/{n + 1}">Before</a>') for n in range(40)

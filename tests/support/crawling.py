@@ -18,7 +18,7 @@ from newsmap_pipelines.urls import path_and_query
 from tests.support.pages import NOW
 
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["newsmap.runner", "newsmap.spiders.news", "extruct", "feedparser", "pytest"])
+FORKS.set_forkserver_preload(["tests.support.warm"])
 
 
 @dataclass(frozen=True)

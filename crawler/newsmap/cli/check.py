@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 
 from newsmap.cli import options
 from newsmap.cli.terminal import print_json, printable, progress, start_logging, stdout
+from newsmap.wording import counted
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.sitemap.findings import SHOWN_PER_RULE, Finding, Findings
 
@@ -91,13 +92,13 @@ def _print_text(check: "Check", findings: Findings) -> None:
     for rule, more in findings.not_shown.items():
         stdout.print(f"... and {more:,} more of [{rule}]. Raise --limit to see them.")
     urls = sum(each.entries for each in check.files if each.kind == "urlset")
-    read = f"{_counted(len(check.files), 'file')} with {_counted(urls, 'URL')}"
+    read = f"{counted(len(check.files), 'file')} with {counted(urls, 'URL')}"
     read += f", {sum(each.news for each in check.files):,} with news tags"
     if check.pages_read:
-        read += f", and fetched {_counted(check.pages_read, 'page')}"
+        read += f", and fetched {counted(check.pages_read, 'page')}"
     errors = findings.count("error")
     verdict = ("Not valid", "bold red") if errors else ("Valid", "bold green")
-    counts = f"{_counted(errors, 'error')}, {_counted(findings.count('warning'), 'warning')}"
+    counts = f"{counted(errors, 'error')}, {counted(findings.count('warning'), 'warning')}"
     stdout.print(Text.assemble("\n" if findings.shown else "", verdict, f": {counts}. Read {read}."))
 
 
@@ -108,7 +109,3 @@ def _print_finding(finding: Finding) -> None:
     if finding.url and finding.url not in finding.problem:
         stdout.print(f"    in:  {printable(finding.url)}", style="dim")
     stdout.print(f"    fix: {printable(finding.fix)}")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -40,7 +40,7 @@ class RobotsMiddleware:
                 self._expires[there] = monotonic() + _MAX_AGE
                 await self._load(there)
         if there not in self._site.robots:
-            raise Refusal(Reason.FAILED, f"{there}/robots.txt cannot be read: {self._failures[there]}")
+            raise Refusal(Reason.FAILED, f"the request for robots.txt failed ({self._failures[there]})")
         if objection := self._site.robots[there].objection(request.url, AGENT):
             raise Refusal(Reason.ROBOTS, objection)
 

@@ -34,7 +34,7 @@ class Crawl:
         self.reached_home = False
 
     def steps(self, urls: list[str] | None, *, everything: bool) -> Steps[None]:
-        """Explore the site, or read `urls` instead. `everything` rechecks the stories that are not due too."""
+        """Explore the site, or read `urls` instead. `everything` rechecks stories that are not due too."""
         if (home := (yield from self.open())) is None:
             return
         try:

@@ -168,13 +168,7 @@ class Ledger:
     def _screen(self, record: PageRecord) -> None:
         if verdict := self.objection(record.url) or self._pointless(record.url):
             self.decide(record, *verdict)
-        elif record.reason in (
-            Reason.OFF_SITE,
-            Reason.EXCLUDED,
-            Reason.ROBOTS,
-            Reason.OVER_BUDGET,
-            Reason.TRAP,
-        ):
+        elif record.reason is not Reason.LOOKS_OLD:
             self.decide(record, Reason.UNVISITED)
 
     def _pointless(self, url: str) -> tuple[Reason, str] | None:

@@ -24,6 +24,12 @@ class Sheet:
     next_page: str | None = None
     dated_old: frozenset[str] = frozenset()
     """Entries whose own date puts them long before the window."""
+    furniture: frozenset[tuple[str, ...]] = frozenset()
+    """The links of each box on the home page. The same box on another page says nothing of that page."""
+
+    @property
+    def own(self) -> list[Group]:
+        return [group for group in self.groups if group.urls not in self.furniture]
 
     @property
     def urls(self) -> set[str]:
@@ -31,7 +37,7 @@ class Sheet:
 
     def is_major(self, group: Group) -> bool:
         """Whether `group` is the list itself, or a good part of it, and no box at its side."""
-        longest = max((len(each.urls) for each in self.groups if each.teasers), default=0)
+        longest = max((len(each.urls) for each in self.own if each.teasers), default=0)
         return not group.indexes and (len(group.urls) >= _MAJOR or len(group.urls) * 2 > longest)
 
 
@@ -62,7 +68,8 @@ def _front(look: Look, ledger: Ledger, home: Links) -> Sheet:
     groups = [_without(paging, group, ledger) for group in look.links.groups]
     groups.append(Group(look.links.stand_ins, "stand-in", teasers=True))
     groups.sort(key=lambda group: 0 if group.teasers else 1 if len(group.urls) <= CROWD else 2)
-    return Sheet(look.url, "front", tuple(group for group in groups if group.urls), onward)
+    furniture = frozenset(() if is_home else (group.urls for group in home.groups))
+    return Sheet(look.url, "front", tuple(each for each in groups if each.urls), onward, furniture=furniture)
 
 
 def _without(paging: set[str | None], group: Group, ledger: Ledger) -> Group:

@@ -146,7 +146,9 @@ class Survey:
             elif not self._ledger.is_long_ago(entry.changed) and not (
                 known and known.read_at > entry.changed + schedule.SOONEST
             ):
-                changed.append(entry.url)
+                changed.append((entry.changed, entry.url))
         if len(changed) > _MOST_CHILDREN:  # The dates are those of the request, and say nothing.
-            changed, undated = [], undated + changed
-        return changed, [url for url in undated if not self._ledger.has_old_address(url)]
+            changed, undated = [], undated + [url for _, url in changed]
+        return [url for _, url in sorted(changed, reverse=True)], [
+            url for url in undated if not self._ledger.has_old_address(url)
+        ]

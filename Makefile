@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN = .venv/bin
+INSTALL = $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+
+.PHONY: demo test test-system lint docs pins
+
+demo: .venv/installed
+	$(BIN)/newsmap demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n auto -m "not system"
+
+# Needs the programs that .ci/run installs.
+test-system: .venv/installed-dev
+	$(BIN)/pytest -n auto -m system
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Rewrites the tables of settings and reasons from the code.
+docs: .venv/installed-dev
+	$(BIN)/python -m tests.core.reference
+
+# Needs uv.
+pins:
+	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		--output-file constraints.txt pyproject.toml
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) .
+	touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) ".[dev,s3,sftp,serve,search-console,scrapyd]"
+	touch $@

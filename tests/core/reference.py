@@ -1,0 +1,61 @@
+"""Writes the tables of docs/settings.md and docs/reasons.md from the code. `make docs` runs it."""
+
+import re
+from pathlib import Path
+
+from newsmap.config.archiving import ArchivingSettings
+from newsmap.config.crawling import CrawlingSettings
+from newsmap.config.delivery import DeliverySettings
+from newsmap.config.output import OutputSettings, TagRule
+from newsmap.config.reading import ReadingSettings
+from newsmap_pipelines.reasons import Reason
+
+DOCS = Path(__file__).parents[2] / "docs"
+SECTIONS = {
+    "Crawling": CrawlingSettings,
+    "Reading": ReadingSettings,
+    "Output": OutputSettings,
+    "Each of `tag_rules`": TagRule,
+    "Delivery": DeliverySettings,
+    "Archive": ArchivingSettings,
+}
+
+
+def table(heads, rows):
+    lines = [heads, ["---"] * len(heads), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
+
+
+def default(field):
+    value = field.default
+    return "" if value in (None, (), {}) else f"`{str(value).lower() if isinstance(value, bool) else value}`"
+
+
+def tables():
+    """The current table for each heading of each page."""
+    settings = {
+        heading: table(
+            ["Setting", "Default", "Meaning"],
+            [[f"`{name}`", default(field), field.description] for name, field in model.model_fields.items()],
+        )
+        for heading, model in SECTIONS.items()
+    }
+    reasons = [[f"`{each}`", each.meaning, f"`{each.setting}`" if each.setting else ""] for each in Reason]
+    return {
+        "settings.md": settings,
+        "reasons.md": {"All reasons": table(["Reason", "Meaning", "Setting"], reasons)},
+    }
+
+
+def current(page):
+    text = (DOCS / page).read_text()
+    for heading, rows in tables()[page].items():
+        before, found, after = text.partition(f"# {heading}\n\n")
+        assert found, f"{page} lacks the heading {heading}"
+        text = before + found + rows + "\n" + re.sub(r"\A(?:\|.*\n)+", "", after)
+    return text
+
+
+if __name__ == "__main__":
+    for page in tables():
+        (DOCS / page).write_text(current(page))

@@ -1,0 +1,105 @@
+"""Short, seeded forms of the long runs in `benchmarks/`, and other hard days."""
+
+import os
+import signal
+import subprocess
+import threading
+from datetime import timedelta
+
+import pytest
+from lxml import etree
+from usp.tree import sitemap_from_str
+
+from tests.support.crawling import Operator, said
+from tests.support.kills import kill_repeatedly
+from tests.support.pages import NOW, front, numbered, site, story
+from tests.support.simulation import simulate
+
+
+@pytest.mark.parametrize("modern", [True, False], ids=["modern", "bare"])
+def test_some_eventful_hours(tmp_path, schema, modern):
+    tally = simulate(tmp_path, schema, modern=modern, span=timedelta(hours=4), seed=3, eventful=12)
+    assert all(tally[event] for event in ("bursts", "corrections", "takedowns", "outages"))
+
+
+def test_kills_break_no_set_and_lose_no_story(tmp_path):
+    assert kill_repeatedly(tmp_path, kills=4, seed=1)["reads"] > 0
+
+
+def test_a_first_run_that_is_killed_is_completed_by_the_next(serve, cron):
+    def kill(_):
+        os.kill(process.pid, signal.SIGKILL)
+
+    stories = numbered(9)
+    paths = list(stories)
+    server = serve({"/": front(*paths[:3], extra='<a href="/page/2/">Next</a>'), "/page/2/": kill, **stories})
+    process, _ = cron.start(server.url)
+    process.join()
+    server.pages["/page/2/"] = front(*paths[3:])
+    cron.crawl(server)
+    assert set(cron.entries) == set(stories)
+    assert "/a/0" not in server.paths
+
+
+def test_2300_stories_give_three_shards_that_others_can_read(serve, cron, schema):
+    stories = numbered(2300)
+    server = serve(site(stories))
+    cron.out.mkdir()
+    (cron.out / "keep.xml").write_text("<mine/>")
+    assert cron.crawl(server).problems == []
+    shards = [cron.out / f"news-sitemap-{n}.xml" for n in (1, 2, 3)]
+    index = etree.parse(cron.out / "news-sitemap.xml")
+    assert [loc.text for loc in index.iter("{*}loc")] == [server.url + shard.name for shard in shards]
+    for tree in (index, *map(etree.parse, shards)):
+        schema.assertValid(tree)
+    theirs = {
+        page.url: page.news_story.title
+        for shard in shards
+        for page in sitemap_from_str(shard.read_text()).all_pages()
+    }
+    assert theirs == {f"{server.origin}/a/{n}": f"Council vote number {n}" for n in range(2300)}
+
+    cron.crawl(server, NOW + timedelta(hours=45, seconds=-300))
+    assert 200 < len(cron.entries) <= 301
+    assert sorted(path.name for path in cron.out.iterdir()) == ["keep.xml", "news-sitemap.xml"]
+
+
+def test_a_second_run_on_the_same_state_stops_at_once(serve, cron):
+    arrived, release = threading.Event(), threading.Event()
+
+    def slow_home(_):
+        arrived.set()
+        release.wait(60)
+        return front("/a/0")
+
+    server = serve({"/": slow_home, **numbered(1)})
+    _, first = cron.start(server.url)
+    assert arrived.wait(60)
+    second = cron.crawl(server)
+    assert (second.exit_status, server.hits) == (1, [])
+    assert "Another run is using the state" in said(second)
+    release.set()
+    assert first.recv().listed == 1
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("full", ["state", "out"])
+def test_a_full_disk_leaves_the_files_whole(serve, tmp_path, full):
+    cron = Operator(tmp_path)
+    disk = getattr(cron, full)
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk], check=False).returncode:
+        pytest.skip("may not mount a small disk")
+    try:
+        server = serve(site(numbered(3)))
+        cron.crawl(server)
+        server.pages = site(numbered(3) | {"/a/9": story()})
+        with pytest.raises(OSError, match="No space"):
+            (disk / "filler").write_bytes(bytes(2**21))
+        outcome = cron.crawl(server)
+        assert (outcome.exit_status, len(cron.entries)) == (1, 3)
+        assert str(disk) in said(outcome)
+        (disk / "filler").unlink()
+        assert (cron.crawl(server).exit_status, len(cron.entries)) == (0, 4)
+    finally:
+        subprocess.run(["umount", "--lazy", disk], check=True)

@@ -1,0 +1,19 @@
+"""Loads once, in the process that crawls are forked from, what each of them would load for itself."""
+
+import gc
+
+import feedparser  # noqa: F401
+import pytest  # noqa: F401
+import scrapy.core.downloader.handlers.http11
+import scrapy.core.scheduler
+import scrapy.extensions.feedexport  # noqa: F401
+
+import newsmap.runner
+import newsmap.spiders.news  # noqa: F401
+import tests.support.crawling  # noqa: F401
+from newsmap.extract import read_page
+from tests.support.pages import NOW, prose, story
+
+for page in (story(), f"<h1>Mill reopens</h1><small>10 March 2030, 09:15 CET</small>{prose(1)}"):
+    read_page(page.encode(), "http://news.example/a/1", fetched_at=NOW)
+gc.freeze()
