@@ -10,7 +10,7 @@ from hashlib import sha256
 from typing import Any
 
 from newsmap.config import Config
-from newsmap.site import Site
+from newsmap.site import is_own_form
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.outcome import Outcome, Severity
 from newsmap_pipelines.publish.alert import alert
@@ -104,7 +104,7 @@ def _fetch(config: Config, outcome: Outcome, delay: float, url: str, limit: int)
     """GET a public file, following redirects only between the http, https and www forms of its host."""
     for _ in range(_MOST_REDIRECTS + 1):
         headers = {}
-        if Site(config.site).admit_form(config.site, url):
+        if is_own_form(config.site, url):
             headers = _site_headers(config)
             outcome.requests += 1
             time.sleep(delay)

@@ -9,6 +9,14 @@ from newsmap.robots import GOOGLE, Robots
 from newsmap_pipelines.urls import normalize, origin, path_and_query, site_key
 
 
+def is_own_form(source: str, target: str) -> bool:
+    """Whether `target` is on the origin of `source`, or on its www, bare or https form."""
+    old, new = urlsplit(source), urlsplit(target)
+    same_host = (old.hostname or "").removeprefix("www.") == (new.hostname or "").removeprefix("www.")
+    same_service = (old.scheme, old.port) == (new.scheme, new.port)
+    return same_host and (same_service or (old.scheme, new.scheme) == ("http", "https"))
+
+
 class Site:
     """Shared by a plan and the middlewares."""
 
@@ -34,11 +42,8 @@ class Site:
         return origin(url) in self.own_origins or origin(url) in self.named_origins
 
     def admit_form(self, source: str, target: str) -> bool:
-        """Allow the origin of `target` if it is the www, bare or https form of that of `source`."""
-        old, new = urlsplit(source), urlsplit(target)
-        same_host = (old.hostname or "").removeprefix("www.") == (new.hostname or "").removeprefix("www.")
-        same_service = (old.scheme, old.port) == (new.scheme, new.port)
-        if not same_host or not (same_service or (old.scheme, new.scheme) == ("http", "https")):
+        """Allow the origin of `target` if it is another form of that of `source`."""
+        if not is_own_form(source, target):
             return False
         (self.own_origins if origin(source) in self.own_origins else self.named_origins).add(origin(target))
         return True

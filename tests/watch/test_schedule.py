@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from newsmap.config.sources import load
 from newsmap.watch import run, schedule
-from newsmap.watch.sites import Site, load_sites
+from newsmap.watch.sites import WatchedSite, load_sites
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.outcome import Outcome
@@ -16,7 +16,7 @@ from tests.support.crawling import said
 
 
 def site(name="news", **settings):
-    return Site(config=load(url=f"https://{name}.example/", **settings), arguments=[], stale_after=900)
+    return WatchedSite(config=load(url=f"https://{name}.example/", **settings), arguments=[], stale_after=900)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from newsmap.config.sources import load
-from newsmap.watch.sites import Site
+from newsmap.watch.sites import WatchedSite
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.outcome import Outcome, Severity
 from newsmap_pipelines.publish.web import request
@@ -37,7 +37,7 @@ def served(*sites, port=0):
 def site(out, url="https://news.example/", **settings):
     out.mkdir()
     (out / "news-sitemap.xml").write_bytes(stories(3, site=url)[0].content)
-    return Site(config=load(url=url, out=str(out), **settings), arguments=[], stale_after=900)
+    return WatchedSite(config=load(url=url, out=str(out), **settings), arguments=[], stale_after=900)
 
 
 def get(url, **headers):

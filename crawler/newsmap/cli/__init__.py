@@ -6,6 +6,7 @@ loads only what it uses.
 
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -44,6 +45,8 @@ for name in COMMANDS:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # A headline may be in a script that the terminal lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="newsmap")
     except NewsmapError as error:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from newsmap.watch.sites import STATUS, Site
+from newsmap.watch.sites import STATUS, WatchedSite
 
-_GAUGES: dict[str, tuple[str, Callable[[Site], float]]] = {
+_GAUGES: dict[str, tuple[str, Callable[[WatchedSite], float]]] = {
     "healthy": ("1 if the last good run is recent enough, else 0.", lambda site: site.healthy),
     "last_good_run_timestamp_seconds": ("When the last good run ended.", lambda site: site.last_good or 0),
     "last_run_duration_seconds": ("How long the last run took.", lambda site: site.last_seconds),
@@ -16,7 +16,7 @@ _GAUGES: dict[str, tuple[str, Callable[[Site], float]]] = {
 
 
 class SiteMetrics(Collector):
-    def __init__(self, sites: Sequence[Site]) -> None:
+    def __init__(self, sites: Sequence[WatchedSite]) -> None:
         self._sites = sites
 
     def collect(self) -> Iterator[Metric]:

@@ -12,7 +12,7 @@ from datetime import datetime
 from pydantic import TypeAdapter
 
 from newsmap.delivery import alert_failure
-from newsmap.watch.sites import Site
+from newsmap.watch.sites import WatchedSite
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.outcome import Outcome, Severity
 
@@ -22,7 +22,7 @@ _OVERTIME_MINUTES = 30  # For publishing and notifying, after the fetching has u
 _OUTCOME = TypeAdapter(Outcome)
 
 
-async def run_once(site: Site, options: Sequence[str]) -> Outcome:
+async def run_once(site: WatchedSite, options: Sequence[str]) -> Outcome:
     """Crawl `site`. Whatever goes wrong is in the outcome, and a cancellation stops the process."""
     started = system_clock()
     minutes = site.config.max_minutes + _OVERTIME_MINUTES
@@ -68,7 +68,7 @@ def _last_words(status: int, stderr: bytes) -> str:
     return lines[-1].removeprefix("error: ") if lines else f"The run ended with status {status}."
 
 
-async def _lost(site: Site, started: datetime, message: str, *, alert: bool = True) -> Outcome:
+async def _lost(site: WatchedSite, started: datetime, message: str, *, alert: bool = True) -> Outcome:
     """The outcome of a run that could give none."""
     if alert:
         await asyncio.to_thread(alert_failure, site.config, message)

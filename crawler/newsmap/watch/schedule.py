@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 
-from newsmap.watch.sites import Site
+from newsmap.watch.sites import WatchedSite
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.outcome import Outcome
 
@@ -15,8 +15,8 @@ _DAY = 86_400
 _PART = re.compile(r"(\d+(?:\.\d+)?) *(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?![a-z]) *")
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": _DAY}
 
-Run = Callable[[Site], Awaitable[Outcome]]
-Report = Callable[[Site, Outcome], None]
+Run = Callable[[WatchedSite], Awaitable[Outcome]]
+Report = Callable[[WatchedSite, Outcome], None]
 
 
 def parse_duration(text: str, option: str) -> float:
@@ -30,11 +30,11 @@ def parse_duration(text: str, option: str) -> float:
     return seconds
 
 
-async def keep_running(sites: Sequence[Site], every: float, run: Run, report: Report) -> None:
+async def keep_running(sites: Sequence[WatchedSite], every: float, run: Run, report: Report) -> None:
     """Run each site now and then every `every` seconds, until cancelled."""
     turns = asyncio.Semaphore(os.cpu_count() or 1)
 
-    async def repeat(site: Site) -> None:
+    async def repeat(site: WatchedSite) -> None:
         while True:
             await turns.acquire()
             started = time.monotonic()
@@ -47,7 +47,7 @@ async def keep_running(sites: Sequence[Site], every: float, run: Run, report: Re
             # Starts that fell inside a long run are skipped, so that a slow server gets its rest.
             await asyncio.sleep(every - (time.monotonic() - started) % every)
 
-    async def finish(site: Site, started: float) -> None:
+    async def finish(site: WatchedSite, started: float) -> None:
         outcome = await run(site)
         site.record(outcome, time.monotonic() - started)
         report(site, outcome)

@@ -14,7 +14,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from newsmap.watch.metrics import SiteMetrics
-from newsmap.watch.sites import Site
+from newsmap.watch.sites import WatchedSite
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.publish.indexnow import key_file
 from newsmap_pipelines.sitemap.files import SitemapFile, is_ours
@@ -31,7 +31,7 @@ def parse_address(text: str) -> tuple[str, int]:
 
 
 @asynccontextmanager
-async def serving(sites: Sequence[Site], host: str, port: int) -> AsyncIterator[str]:
+async def serving(sites: Sequence[WatchedSite], host: str, port: int) -> AsyncIterator[str]:
     """Serve until the block ends. Gives the server's address."""
     app = web.Application()
     app.router.add_get("/{path:.*}", _Pages(sites).answer)
@@ -52,7 +52,7 @@ async def serving(sites: Sequence[Site], host: str, port: int) -> AsyncIterator[
 class _Pages:
     """Each site has the folder of its name. A single site has the root as well."""
 
-    def __init__(self, sites: Sequence[Site]) -> None:
+    def __init__(self, sites: Sequence[WatchedSite]) -> None:
         self._sites = sites
         self._by_folder = {f"/{unquote(site.name)}": site for site in sites}
         if len(sites) == 1:
@@ -75,7 +75,7 @@ class _Pages:
         raise web.HTTPNotFound
 
 
-def _health(sites: Sequence[Site]) -> web.Response:
+def _health(sites: Sequence[WatchedSite]) -> web.Response:
     """Leaves out why a run failed: that may name private folders."""
     details = {
         site.name: {

@@ -11,7 +11,7 @@ from newsmap.cli.summary import show_problems
 from newsmap.cli.terminal import print_json, printable, stderr, stdout
 from newsmap.watch.run import run_once
 from newsmap.watch.schedule import keep_running
-from newsmap.watch.sites import Site
+from newsmap.watch.sites import WatchedSite
 from newsmap_pipelines.outcome import Outcome
 from newsmap_pipelines.publish.extras import needs_extra
 
@@ -22,7 +22,7 @@ class Display:
     quiet: bool
     verbose: bool
 
-    def run_ended(self, site: Site, outcome: Outcome) -> None:
+    def run_ended(self, site: WatchedSite, outcome: Outcome) -> None:
         when = f"{outcome.started:%Y-%m-%dT%H:%M:%SZ}"
         if self.json:
             print_json(asdict(outcome) | {"exit_status": outcome.exit_status})
@@ -34,15 +34,15 @@ class Display:
 
 
 async def watch(
-    sites: Sequence[Site], *, every: float, serve: str | None, recheck: bool, display: Display
+    sites: Sequence[WatchedSite], *, every: float, serve: str | None, recheck: bool, display: Display
 ) -> None:
     """Go on until SIGTERM, SIGINT or SIGHUP."""
 
-    async def run(site: Site) -> Outcome:
+    async def run(site: WatchedSite) -> Outcome:
         flags = {"--verbose": display.verbose, "--recheck": recheck and site.last_good is None}
         return await run_once(site, [flag for flag, wanted in flags.items() if wanted])
 
-    def report(site: Site, outcome: Outcome) -> None:
+    def report(site: WatchedSite, outcome: Outcome) -> None:
         with suppress(OSError):  # A log on a full disk is no reason to stop.
             display.run_ended(site, outcome)
 

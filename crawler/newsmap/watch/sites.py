@@ -18,7 +18,7 @@ STATUS = {0: "ok", 3: "attention", 1: "failed"}
 
 
 @dataclass(kw_only=True)
-class Site:
+class WatchedSite:
     config: Config
     arguments: list[str]
     """What `newsmap crawl` needs to arrive at `config`."""
@@ -55,7 +55,7 @@ class Site:
             self.last_good, self.good_seconds = self.clock(), seconds
 
 
-def load_sites(files: Sequence[Path], flags: Mapping[str, Any], *, stale_after: float) -> list[Site]:
+def load_sites(files: Sequence[Path], flags: Mapping[str, Any], *, stale_after: float) -> list[WatchedSite]:
     """One site for each file, or one from `flags` and the default file. Mistakes show now, not in a run."""
     given = {name: value for name, value in flags.items() if value is not None}
     options = [f"--{name.replace('_', '-')}={value}" for name, value in given.items() if name != "url"]
@@ -69,12 +69,12 @@ def load_sites(files: Sequence[Path], flags: Mapping[str, Any], *, stale_after: 
             raise UsageError(f"{file} does not name its site. Set `url` there.")
         open_target(config.out, config.out_password)
         arguments = [f"--config={file}", *options] if file else options
-        sites.append(Site(config=config, arguments=arguments, stale_after=stale_after))
+        sites.append(WatchedSite(config=config, arguments=arguments, stale_after=stale_after))
     _refuse_sharing(sites)
     return sites
 
 
-def _refuse_sharing(sites: list[Site]) -> None:
+def _refuse_sharing(sites: list[WatchedSite]) -> None:
     names = Counter(site.name for site in sites)
     if max(names.values()) > 1:
         raise UsageError(f"{names.most_common(1)[0][0]} is named twice. Give each site one config file.")
