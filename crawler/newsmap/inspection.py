@@ -1,6 +1,5 @@
 """Reading the pages of a URL, a saved page or a WARC file, without storing anything."""
 
-import gzip
 import re
 import zlib
 from collections import defaultdict
@@ -14,6 +13,7 @@ from newsmap.config import Config
 from newsmap.config.values import web_address
 from newsmap.extract import Evidence, Reading, Unreadable, gather, learn, parse, settle
 from newsmap.fetching import PAGE_LIMIT, Answer
+from newsmap.warc import open_unpacked, read_warc
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import origin, site_key
@@ -35,12 +35,10 @@ def inspect(target: str, url: str | None, config: Config) -> Inspection:
         from newsmap.runner import fetch
 
         [answer] = fetch(config, [_address("TARGET", target)])
-    elif _ARCHIVE_START.match(body := _start_of(path)):
-        from newsmap.warc import read_warc
-
-        return Inspection(_settled([_gathered(each, config) for each in read_warc(path)], config))
+    elif _ARCHIVE_START.match(_start_of(path, 20)):
+        return Inspection(_archive(path, config))
     else:
-        answer = _saved_page(path, body, url, config)
+        answer = _saved_page(path, url, config)
     page = _gathered(answer, config)
     return Inspection(_settled([page], config), failed=isinstance(page, Reading))
 
@@ -52,19 +50,28 @@ def _address(name: str, text: str) -> str:
         raise UsageError(f"{name}: {error}.") from None
 
 
-def _start_of(path: Path) -> bytes:
-    """As much of a file, unpacked, as a page may have."""
+def _start_of(path: Path, size: int) -> bytes:
     try:
-        with path.open("rb") as file:
-            return (gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file).read(
-                PAGE_LIMIT + 1
-            )
+        with open_unpacked(path) as file:
+            return file.read(size)
     except (OSError, EOFError, zlib.error) as error:
         raise UsageError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def _saved_page(path: Path, body: bytes, url: str | None, config: Config) -> Answer:
+def _archive(path: Path, config: Config) -> Iterator[Reading]:
+    """Where the file is damaged, the pages before that place come first and the error after them."""
+    pages: list[Evidence | Reading] = []
+    try:
+        pages.extend(_gathered(each, config) for each in read_warc(path))
+    except UsageError:
+        yield from _settled(pages, config)
+        raise
+    yield from _settled(pages, config)
+
+
+def _saved_page(path: Path, url: str | None, config: Config) -> Answer:
     """The time of saving stands for that of the fetch and, without `url`, the page names its own address."""
+    body = _start_of(path, PAGE_LIMIT + 1)
     answer = Answer(url="", at=datetime.fromtimestamp(path.stat().st_mtime, UTC), status=200, body=body)
     if url:
         return replace(answer, url=_address("--url", url))
@@ -89,6 +96,10 @@ def _gathered(answer: Answer, config: Config) -> Evidence | Reading:
             return gather(page, config)
         except Unreadable as error:
             reason, detail = error.reason, error.detail
+        except UsageError:
+            raise
+        except Exception as error:  # One page that trips a rule must not cost the others.
+            reason, detail = Reason.FAILED, f"reading it failed: {error!r}"
     detail = f"it redirects to {detail}" if reason is Reason.REDIRECT else detail
     return Reading(
         url=answer.url, canonical=answer.url, reason=reason, detail=detail, sources={"article": detail}

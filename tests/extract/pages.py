@@ -29,7 +29,7 @@ def news_article(**properties):
 
 
 def html(head="", body=TEXT, lang="en", body_class=""):
-    return f'<!doctype html><html lang="{lang}"><head>{head}</head><body class="{body_class}">{body}</body></html>'
+    return f'<html lang="{lang}"><head>{head}</head><body class="{body_class}">{body}</body></html>'
 
 
 def story(

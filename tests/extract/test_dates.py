@@ -21,6 +21,8 @@ from tests.extract.pages import (
     teasers,
 )
 
+LATER = "2030-03-10T11:00Z"
+
 
 @pytest.mark.parametrize(
     ("written", "zone", "expected"),
@@ -104,6 +106,7 @@ def test_a_declared_time(written, zone, expected):
         ("de", "gestern, 14:30", "2030-03-09T14:30:00+00:00"),
         ("en", "Updated 3 hours ago", None),
         ("en", "Last updated: 9 March 2030", None),
+        ("en", "Edited by Ann Lee, 9 March 2030", "2030-03-09"),
         ("en", "9 March", None),
         ("en", "March 2030", None),
     ],
@@ -122,20 +125,23 @@ def test_a_byline(language, byline, expected):
         html(meta("DC.date.issued", TIME)),
         html(meta("parsely-pub-date", TIME)),
         html(meta("sailthru.date", TIME)),
+        html(meta("date", TIME)),
+        html(f'<script>var page = {{"publishedAt": "{TIME}"}}</script>'),
+        html(news_article(datePublished="2030-03-10T08:00:00Z") + meta("article:published_time", TIME)),
+        html(news_article(datePublished="2030-03-10T09:00:00Z") + meta("article:published_time", TIME)),
+        story(f'<span data-datetime="{TIME}">this morning</span>'),
+        story(f'<time datetime="{TIME}">9:00</time>', headline="Flood update"),
         html(news_article(dateModified="2030-03-10T11:00:00Z")),
         html(news_article(datePublished="2030-03-10") + meta("article:published_time", TIME)),
         html(news_article(datePublished="2030-03-10T09:00:00") + meta("pubdate", "2030-03-10T08:00:00Z")),
         html(script(f'{{"@type": "NewsArticle", "headline": "A "fair" plan", "datePublished": "{TIME}"}}')),
         story(f'<abbr class="published" title="{TIME}">Sunday</abbr>'),
-        story(
-            f'<time class="updated" datetime="2030-03-10T11:00Z">11:00</time><time datetime="{TIME}">9:00</time>'
-        ),
-        story(
-            f'Updated <time datetime="2030-03-10T11:00Z">11:00</time><br>Published <time datetime="{TIME}">9</time>'
-        ),
+        story(f'<time class="updated" datetime="{LATER}">11:00</time><time datetime="{TIME}">9:00</time>'),
+        story(f'Updated <time datetime="{LATER}">11</time><br>Published <time datetime="{TIME}">9</time>'),
         story(text=f'{TEXT * 3}<footer><time datetime="{TIME}">10 March</time></footer>'),
         html(
-            body=f'<div itemscope itemtype="https://schema.org/NewsArticle"><meta itemprop="datePublished" content="{TIME}">{TEXT}</div>'
+            body=f'<div itemscope itemtype="https://schema.org/NewsArticle">'
+            f'<meta itemprop="datePublished" content="{TIME}">{TEXT}</div>'
         ),
         html(body=f'<h1>Mill reopens</h1><time datetime="{TIME}"></time>{TEXT}'),
         html(body=f'<time datetime="{TIME}">10 March 2030</time><h1>Mill reopens</h1>{TEXT}'),
@@ -151,9 +157,7 @@ def test_where_a_time_may_stand(page):
         story(after="<footer>Today is 10 March 2030</footer>"),
         story(before='<header><a href="/">Post</a> <span>Sunday, 10 March 2030</span></header>'),
         html(body=f"<div>Sunday, 10 March 2030</div><h1>The mill and its history</h1>{TEXT}"),
-        html(
-            body=f'<header><time datetime="2030-03-10">Sunday</time></header><h1>The mill and its history</h1>{TEXT}'
-        ),
+        html(body=f'<header><time datetime="2030-03-10">Sunday</time></header><h1>The old mill</h1>{TEXT}'),
         html(body=f"<h1>The mill and its history</h1>{TEXT}<div>10 March 2030</div>"),
         story(after=f'<div id="comments"><p>Bob, <time datetime="{TIME}">10 March 2030</time></p></div>'),
         story(after="<h3>Comments</h3><div><b>Bob</b> 9 March 2030<p>About time, too.</p></div>"),

@@ -1,5 +1,6 @@
 import gzip
 import json
+import random
 from io import BytesIO
 
 import pytest
@@ -108,6 +109,20 @@ def test_a_bad_file_gets_one_line(tmp_path, content):
         (tmp_path / "input").write_bytes(content)
     result = newsmap("inspect", "input", cwd=tmp_path)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize(("pack", "status"), [(bytes, 0), (gzip.compress, 2)])
+def test_a_warc_that_is_cut_short_gives_its_whole_pages(tmp_path, pack, status):
+    noise = random.Random(0).randbytes(100_000).hex()
+    answers = [
+        ("https://news.example/a/1", 200, [], PAGE),
+        ("https://news.example/a/2", 200, [], PAGE + noise),
+    ]
+    file = write_warc(tmp_path / "site.warc", *answers)
+    file.write_bytes(pack(file.read_bytes())[:-1000])
+    result = newsmap("inspect", "--json", file, cwd=tmp_path)
+    reasons = [json.loads(line)["reason"] for line in result.stdout.splitlines()]
+    assert (result.returncode, reasons) == (status, [None] if status else [None, "failed"])
 
 
 def test_a_warcs_answers(tmp_path):

@@ -6,27 +6,27 @@ from newsmap_pipelines.reasons import Reason
 from tests.extract.pages import TEXT, read, read_site
 
 HEADLINES = ["Crèche closes", "Ferry strike ends after talks", "Council’s budget – a £2m gap", "Mill reopens"]
-MENU = '<a href="index.php">Home</a><br><a href="section.php?id=1">Local News</a><br><a href="about.php">About us</a>'
+MENU = '<a href="index.php">Home</a><br><a href="section.php?id=1">Local News</a>'
 MASTHEADS = {
-    "font": '<font size="6"><b>The Larkfield Post</b></font><br><font size="1">Sunday, 10 March 2030</font>',
-    "picture": '<img src="/img/top.gif" alt="The Larkfield Post"></td><td align="right">Sunday, March 10, 2030',
+    "font": "<font size=6><b>The Larkfield Post</b></font><br><font size=1>Sunday, 10 March 2030</font>",
+    "picture": '<img src="/img/top.gif" alt="The Larkfield Post"></td><td>Sunday, March 10, 2030',
     "h1": "<h1>The Larkfield Post</h1><i>Serving the town and the valley since 1887</i> | 10/03/2030",
 }
 STORIES = {
-    "font": '<font size="4"><b>{headline}</b></font><br><font size="1">By Ann Lee, {day} March 2030</font>{text}',
+    "font": "<font size=4><b>{headline}</b></font><br><font size=1>By Ann Lee, {day} March 2030</font>{text}",
     "bold": "<p><b>{headline}</b><br><i>by Ann Lee - March {day}, 2030</i><br><br>{breaks}",
     "rows": '<table><tr><td class="hl"><font size="+2">{headline}</font></td></tr>'
     "<tr><td><b>By ANN LEE</b><br>Posted {day} March 2030</td></tr><tr><td>{breaks}</td></tr></table>",
     "date-first": "<small>{day} March 2030</small><br><big><b>{headline}</b></big>{text}",
     "signed": "<h3>{headline}</h3>{text}<p><i>Published {day} March 2030</i></p>",
 }
+SUMMARY = "The members met on Friday to settle a matter that has divided the town for years."
 FRONTS = {
-    "summaries": '<p><a href="story.php?id={id}"><b>{headline}</b></a><br><font size="1">9 March 2030</font><br>'
-    "The members met on Friday to settle a matter that has divided the town for years.</p>",
-    "list": '<li><a href="story.php?id={id}">{headline}</a> (9 March 2030)',
-    "dates-first": '9 March 2030 - <a href="story.php?id={id}">{headline}</a><br>',
-    "read-more": '<font size="4"><b>{headline}</b></font><br>By Ann Lee, 9 March 2030<p>The members met on Friday'
-    ' to settle a matter that has divided the town for years. <a href="story.php?id={id}">Full story</a></p>',
+    "summaries": '<p><a href="{url}"><b>{headline}</b></a><br><small>9 March 2030</small><br>' + SUMMARY,
+    "list": '<li><a href="{url}">{headline}</a> (9 March 2030)',
+    "dates-first": '9 March 2030 - <a href="{url}">{headline}</a><br>',
+    "read-more": "<font size=4><b>{headline}</b></font><br>By Ann Lee, 9 March 2030"
+    f'<p>{SUMMARY} <a href="{{url}}">Full story</a></p>',
 }
 
 
@@ -35,10 +35,8 @@ def page(content, masthead="font", title="The Larkfield Post"):
     <title>{title}</title></head><body bgcolor=white>
     <table width=760><tr><td colspan=3>{MASTHEADS[masthead]}</td></tr>
     <tr><td width=120><b>Sections</b><br>{MENU}</td><td>{content}</td>
-    <td width=120><b>Other news</b><br><a href="story.php?id=90">Harbour toll to rise in May</a><br>2 March 2030</td></tr>
-    <tr><td colspan=3>&copy; 2030 The Larkfield Post. All rights reserved.</td></tr></table>""".encode(
-        "cp1252"
-    )
+    <td><b>Other news</b><br><a href="story.php?id=90">Harbour toll to rise in May</a><br>2 March 2030</td>
+    <tr><td colspan=3>&copy; 2030 The Larkfield Post. All rights reserved.</table>""".encode("cp1252")
 
 
 def story(style, number):
@@ -48,7 +46,10 @@ def story(style, number):
 
 
 def front(style):
-    items = (FRONTS[style].format(id=number, headline=headline) for number, headline in enumerate(HEADLINES))
+    items = (
+        FRONTS[style].format(url=f"story.php?id={number}", headline=headline)
+        for number, headline in enumerate(HEADLINES)
+    )
     return '<font size="5">Local News</font><br>' + "".join(items)
 
 
@@ -92,3 +93,13 @@ def test_the_mastheads_date_makes_no_story(masthead):
         "https://news.example/page.php?id=2",
     )
     assert (reading.article, reading.published) == (False, None)
+
+
+@pytest.mark.parametrize("masthead", MASTHEADS)
+def test_a_masthead_that_only_the_site_gives_away(masthead):
+    """There is no copyright line, no menu and no table, and every title is the site's name."""
+    top = f"<title>The Larkfield Post</title><div>{MASTHEADS[masthead]}</div><hr>"
+    pages = {f"/story.php?id={n}": top + story("font", n) for n in range(4)}
+    _, readings = read_site(pages | {"/page.php?id=2": f"{top}<h2>How to find us</h2>{TEXT}"})
+    found = [(each.headline, str(each.published)) for each in readings.values()]
+    assert found == [*((HEADLINES[n], f"2030-03-{10 - n:02}") for n in range(4)), ("How to find us", "None")]

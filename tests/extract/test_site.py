@@ -74,6 +74,15 @@ def test_the_default_share_image_is_no_storys_picture():
     assert images == [None] * 5 + ["https://news.example/dam.jpg"]
 
 
+def test_a_stock_photograph_that_the_stories_show_is_theirs():
+    head = meta("og:image", "/police.jpg")
+    pages = {
+        f"/a/{n}": story('<img src="/police.jpg">', head=head, headline=topic)
+        for n, topic in enumerate(TOPICS)
+    }
+    assert {each.image for each in read_site(pages)[1].values()} == {"https://news.example/police.jpg"}
+
+
 def test_two_stories_may_share_a_photograph():
     _, readings = read_site(site_of(lambda topic: news_article(headline=topic, image="/town.jpg"), 2))
     assert readings["/a/0"].image == "https://news.example/town.jpg"

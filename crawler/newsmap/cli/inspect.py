@@ -1,5 +1,6 @@
 """`newsmap inspect`: show how pages are read."""
 
+import gc
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -30,6 +31,7 @@ def command(
     from newsmap.inspection import inspect
 
     start_logging(verbose=verbose)
+    gc.set_threshold(50_000)  # At the default of 700, a fifth of the time goes to collecting nothing.
     inspection = inspect(target, url, load(config, name=name, language=language, timezone=timezone))
     for number, reading in enumerate(inspection.readings):
         if json:

@@ -40,11 +40,11 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
     names = site_names(metadata)
     keys = name_keys(page.url, [settings.name, *(each.value for each in names)])
     headings = Headings(metadata, flow, keys)
-    shown, heading = Selectors(page, settings).headline() or displayed_headline(headings) or (None, None)
+    shown, heading = Selectors(page, settings).headline() or displayed_headline(headings)
     otherwise = None
     if shown and not (headings.is_described or settings.headline_selector) and _is_high_up(flow, heading):
         lower = Headings(metadata, flow, keys | {key(shown.value)})
-        otherwise = _story(lower, *displayed_headline(lower) or (None, None), settings)
+        otherwise = _story(lower, *displayed_headline(lower), settings)
     robots = directives.robots_rules(metadata)
     deadlines = map(DateReader(page.fetched_at).value, robots.unavailable_after)
     return Evidence(
@@ -59,7 +59,7 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         noimageindex=robots.noimageindex,
         unavailable_after=min(filter(None, deadlines), default=None),
         alternates=directives.alternates(metadata),
-        warnings=tuple(metadata.warnings),
+        warnings=tuple(metadata.warnings[:3]),
     )
 
 

@@ -15,7 +15,8 @@ Node = dict[str, Any]
 _WRAPPING = re.compile(r"(?:/\*\s*|//\s*)?(?:<!\[CDATA\[|\]\]>)(?:\s*\*/)?|^\s*<!--|-->\s*$")
 _STRAY_BACKSLASH = re.compile(r'(\\["\\/bfnrtu])|\\')
 _ARTICLE = re.compile(r"\w*article|\w*blogposting|report|review|satire", re.I)
-_ITEM_LIMIT = 300  # Microdata costs time with the square of its nesting.
+# extruct copies an element for each property around it. A larger item is known by its type alone.
+_PROPERTY_LIMIT, _ELEMENT_LIMIT = 100, 1500
 
 
 def json_ld(script: HtmlElement) -> list[Node] | None:
@@ -54,7 +55,7 @@ def microdata(scope: HtmlElement) -> Node:
     """The item of one `itemscope` element, shaped like JSON-LD."""
     from extruct.w3cmicrodata import LxmlMicrodataExtractor
 
-    if len(scope.findall(".//*[@itemprop]")) > _ITEM_LIMIT:
+    if len(scope.findall(".//*[@itemprop]")) > _PROPERTY_LIMIT or len(list(scope.iter())) > _ELEMENT_LIMIT:
         return {"@type": scope.get("itemtype")}
     try:
         node: Node = _reshaped(LxmlMicrodataExtractor().extract_items(scope, "")[0])

@@ -15,6 +15,7 @@ from newsmap.extract.page import Page
 from newsmap.extract.text import key, unescaped
 from newsmap_pipelines.urls import absolute
 
+_BROKEN_LIMIT = 20  # Trying to repair a block is slow.
 _SCOPES = etree.XPath("//@itemtype/parent::*[@itemscope]")
 
 
@@ -46,9 +47,11 @@ class Metadata:
                     self._meta[name.strip().lower()].append(content)
 
     def _note_json_ld(self, script: HtmlElement) -> None:
+        if len(self.warnings) >= _BROKEN_LIMIT:
+            return
         if (nodes := linked_data.json_ld(script)) is not None:
             self.nodes += nodes
-        elif (script.text or "").strip() and len(self.warnings) < 3:
+        elif (script.text or "").strip():
             self.warnings.append(f"The JSON-LD block on line {script.sourceline} is broken.")
 
     def values(self, name: str) -> list[str]:
@@ -76,12 +79,12 @@ class Metadata:
 
     @cached_property
     def _by_id(self) -> dict[str, Node]:
-        return {node["@id"]: node for node in self.nodes if isinstance(node.get("@id"), str)}
+        return {name: node for node in self.nodes if (name := string(node.get("@id")))}
 
     def resolved(self, value: Any) -> list[Any]:
         """The values of a property, with references replaced by the nodes that they name."""
         return [
-            self._by_id.get(str(each.get("@id")), {}) | each if isinstance(each, dict) else each
+            self._by_id.get(string(each.get("@id")), {}) | each if isinstance(each, dict) else each
             for each in several(value)
         ]
 

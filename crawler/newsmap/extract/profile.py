@@ -12,6 +12,7 @@ from newsmap.extract.dates.choice import local_times
 from newsmap.extract.dates.zones import FittingZones, fitting_zones
 from newsmap.extract.evidence import Evidence, Record
 from newsmap.extract.headline.titles import NAME_RULES, cuts, parts, without_parentheses
+from newsmap.extract.image.rules import is_certain
 from newsmap.extract.text import key
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import path_and_query
@@ -119,10 +120,10 @@ def _mastheads(pages: list[Evidence]) -> tuple[str, ...]:
 
 
 def _default_images(pages: list[Evidence], stories: list[Evidence]) -> tuple[str, ...]:
-    """Logos, and pictures that stand for many stories. Two stories may well share a photograph."""
-    users: defaultdict[str, set[str]] = defaultdict(set)
-    for page in stories:
-        for _, image in page.images:
-            users[image].add(page.fingerprint or page.url)
-    shared = {image for image, each in users.items() if len(each) >= max(_REPEATS, len(stories) / 5)}
-    return tuple(sorted(shared.union(*(page.logos for page in pages)))[:50])
+    """Logos, and pictures that stand in for many stories. A photograph that a story shows is its own."""
+    uses = Counter(each.value for page in stories for each in page.images if not is_certain(each))
+    fronts = (page for page in pages if page.verdict.reason in (Reason.LISTING, Reason.NOT_ARTICLE))
+    on_fronts = {image for page in fronts for rule, image in page.images if rule.startswith("og:")}
+    many = max(_REPEATS, len(stories) / 20)
+    shared = {image for image, count in uses.items() if count >= (2 if image in on_fronts else many)}
+    return tuple(sorted(shared.union(*(page.logos for page in pages))))

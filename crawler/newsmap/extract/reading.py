@@ -8,6 +8,7 @@ from newsmap.config.reading import ReadingSettings
 from newsmap.extract.dates.choice import Published, choose, instant_of
 from newsmap.extract.evidence import STORY_FIELDS, Candidate, Evidence, Verdict
 from newsmap.extract.headline.titles import name_keys, without_names
+from newsmap.extract.image.rules import is_certain
 from newsmap.extract.profile import SiteProfile
 from newsmap.extract.text import key
 from newsmap_pipelines.article import OptionalTag
@@ -123,11 +124,7 @@ def _language(evidence: Evidence, settings: ReadingSettings, site: SiteProfile) 
 
 
 def _image(evidence: Evidence, site: SiteProfile) -> Candidate | None:
-    own = (
-        each
-        for each in evidence.images
-        if each.rule == "image_selector" or each.value not in site.default_images
-    )
+    own = (each for each in evidence.images if is_certain(each) or each.value not in site.default_images)
     return None if evidence.noimageindex else next(own, None)
 
 

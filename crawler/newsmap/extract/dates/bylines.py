@@ -7,25 +7,25 @@ from itertools import islice
 from lxml import etree
 from lxml.html import HtmlElement
 
-from newsmap.extract.dates import wording
+from newsmap.extract.dates import forms, wording
 from newsmap.extract.dates.choice import RELATIVE
 from newsmap.extract.dates.surroundings import Surroundings
 from newsmap.extract.evidence import Candidate
 from newsmap.extract.structure.layout import WHOLE_PAGE_TAGS
 from newsmap.extract.text import text_of, word_count
 
-_MARKED = etree.XPath(
-    """//@itemprop[contains(., 'atePublished') or contains(., 'dateCreated')]/.. | //@pubdate/..
-    | //@property[contains(., 'atePublished') or contains(., ':date')]/..
-    | (//time | //abbr | //span)[contains(@class, 'published')]"""
-)
+_PROPERTIES = etree.XPath("descendant::*/@itemprop"), etree.XPath("descendant::*/@property")
+_PUBLICATION = re.compile(r"atePublished|dateCreated|dc(?:terms)?:(?:date|issued)\b")
 _STORY_FOOTER = re.compile("(?:entry|post|article) ?(?:date|meta|footer|info)")
 
 
 def marked(page: Surroundings) -> Iterator[Candidate]:
     """Microdata, RDFa and microformats, the nearest to the headline first."""
     head = page.flow.root.find("head")
-    own = [each for each in _MARKED(page.flow.root)[:60] if each.getparent() is head or page.is_own(each)]
+    names = (name for find in _PROPERTIES for name in find(page.flow.root))
+    found = [name.getparent() for name in names if _PUBLICATION.search(name)]
+    found += filter(_is_marked, islice(page.flow.root.iter("time", "abbr"), 100))
+    own = [each for each in found[:60] if each.getparent() is head or page.is_own(each)]
     own.sort(key=lambda each: (each.get("itemprop") == "dateCreated", page.layout.place(each).steps))
     for value in islice(filter(None, (_value_of(page, each) for each in own)), 1):
         yield Candidate("marked as published", value)
@@ -97,6 +97,10 @@ def _best(
     return (Candidate(rule, value) for value in values[:2] if value[:10] == values[0][:10])
 
 
+def _is_marked(element: HtmlElement) -> bool:
+    return element.get("pubdate") is not None or "published" in element.get("class", "")
+
+
 def _value_of(page: Surroundings, element: HtmlElement) -> str | None:
     text = text_of(element)
     is_plain = len(text) <= 80 and not wording.says_update(text)
@@ -114,4 +118,6 @@ def _is_story_box(page: Surroundings, steps: int) -> bool:
 
 def _is_labelled(page: Surroundings, at: int) -> bool:
     line = page.flow.lines[at]
+    if not forms.may_hold_date(line.text) and not any(each.holder.tag == "time" for each in line.pieces):
+        return False
     return wording.says_publication(line.text[:250]) or bool(_STORY_FOOTER.search(page.classes(line.holder)))

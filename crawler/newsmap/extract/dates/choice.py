@@ -43,7 +43,10 @@ def choose(
     rule, when = certain[0]
     if not isinstance(when, datetime):
         rule, when = next((each for each in certain if _falls_on(each[1], when, zone)), certain[0])
-    if not isinstance(when, datetime) or when.tzinfo:
+    if not isinstance(when, datetime):
+        return Published(when, rule)
+    if when.tzinfo:
+        rule, when = next((each for each in certain if _is_local_form(each[1], when)), (rule, when))
         return Published(when, rule)
     if placed := next(_placed(when, [other for _, other in certain], zone), None):
         return Published(placed, rule)
@@ -63,6 +66,13 @@ def _falls_on(when: datetime | date, day: date, zone: tzinfo | None) -> bool:
     if not isinstance(when, datetime):
         return False
     return (when.astimezone(zone) if zone and when.utcoffset() == timedelta() else when).date() == day
+
+
+def _is_local_form(other: datetime | date, when: datetime) -> bool:
+    """Whether `other` is the UTC time `when` with the site's offset, or the local time that it mislabels."""
+    if when.utcoffset() or not isinstance(other, datetime) or not other.utcoffset():
+        return False
+    return when in (other, other.replace(tzinfo=UTC))
 
 
 def _placed(local: datetime, others: list[datetime | date], zone: tzinfo | None) -> Iterator[datetime]:

@@ -40,7 +40,13 @@ _DATES = [
         rf"{_DAY}(?P<gap>[ -]){_NAME}(?P=gap)['’]?(?P<year>\d\d)(?![\d:.h])",  # 09-Mar-30
     )
 ]
+_DIGITS_OF_DATE = re.compile(r"\d(?:\d{3}|[-/.| ]+\w+[-/.| '’]+\d\d)")
 _NEAR = 16  # The most characters between a date and its time.
+
+
+def may_hold_date(text: str) -> bool:
+    """A quick test that spares most lines the search."""
+    return bool(_DIGITS_OF_DATE.search(text))
 
 
 def date_shapes(text: str) -> Iterator[re.Match[str]]:

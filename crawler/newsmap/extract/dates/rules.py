@@ -26,10 +26,11 @@ _PUBLISHED_NAME = re.compile(
 _VAGUE_NAME = re.compile(r"(?:^|[:._-])(?:date|created|(?:creation|create|created)[._-]?(?:date|time|at))$")
 _OTHER_NAME = re.compile(r"modif|updat|expir|revis|last|video|image|build|valid|event|end|start|cache")
 _MODIFIED_NAMES = ("article:modified_time", "og:updated_time", "dcterms.modified", "dc.date.modified")
+# Without the first letter and re.I, the search starts with a literal and is many times quicker.
 _IN_SCRIPT = re.compile(
-    r"""(?:datePublished|(?:first_?)?publish(?:ed)?_?(?:date|time|at)|publication_?date|pub_?date)
+    r"""ub(?:(?<=datePub)lished|(?<=[pP]ub)(?:lish(?:ed)?|lication)?_?(?i:date|time|at))
     \\?["']?\s*[:=]\s*\\?["']([^"'\\]{8,40})""",
-    re.I | re.X,
+    re.X,
 )
 _IN_ADDRESS = re.compile(
     r"""(?:[/_-]|date=)(?P<year>(?:19|20)\d\d)(?P<gap>[/_-]?)(?P<month>[01]?\d|[a-z]{3})(?P=gap)(?P<day>[0-3]?\d)(?=[/_.&-]|$)""",
@@ -106,9 +107,7 @@ def _vague(metadata: Metadata) -> Iterator[Candidate]:
 def _in_scripts(metadata: Metadata) -> list[Candidate]:
     """A date in a broken JSON-LD block or an analytics script, if the scripts name no other day."""
     scripts = (each.text or "" for each in metadata.page.root.iter("script"))
-    values = [
-        value for text in scripts if len(text) < 50_000 and "ub" in text for value in _IN_SCRIPT.findall(text)
-    ]
+    values = [value for text in scripts if len(text) < 50_000 for value in _IN_SCRIPT.findall(text)]
     return [Candidate("script", values[0])] if len({value[:10] for value in values}) == 1 else []
 
 

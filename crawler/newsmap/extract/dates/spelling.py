@@ -49,7 +49,7 @@ class DateReader:
 
     def find(self, text: str) -> list[Found]:
         """Each date in `text`, with the time that stands beside it."""
-        if not re.search(r"\d\d", text):
+        if not forms.may_hold_date(text):
             return []
         if formatted := self._formatted(text):
             return [formatted]

@@ -2,12 +2,11 @@
 
 import re
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 
-from lxml import etree
 from lxml.html import HtmlElement
 
-from newsmap.extract.dates import wording
+from newsmap.extract.dates import forms, wording
 from newsmap.extract.dates.spelling import DateReader
 from newsmap.extract.dates.wording import Shown
 from newsmap.extract.structure.furniture import is_in_site_header, label, lineage
@@ -16,7 +15,6 @@ from newsmap.extract.structure.teasers import Teasers
 from newsmap.extract.text import is_hidden, text_of, word_count
 
 _DATA_STAMPS = ("data-datetime", "data-timestamp", "data-time", "data-date")
-_STAMPED = etree.XPath("//time | //abbr[@title]" + "".join(f" | //@{name}/.." for name in _DATA_STAMPS))
 _UPDATE_CLASS = re.compile("updat|modif|edited")
 _OTHER_CLASS = re.compile(
     r"\b(?:today|current ?(?:date|time)|weather|(?:wp|image|photo) (?:caption|credit))\b"
@@ -63,10 +61,13 @@ class Surroundings:
     def dates_in(self, at: int, *, is_signature: bool = False) -> list[Shown]:
         """The dates in a line that may be the publication's, those for machines first."""
         line = self.flow.lines[at]
+        stamped = (
+            self._stamped.get(at) or [each for each in (line.holder, line.block) if _has_data_stamp(each)][:1]
+        )
+        if not stamped and not forms.may_hold_date(line.text):
+            return []
         above = self._label_above(at)
-        found = [
-            each for element in self._stamped.get(at, ()) for each in self._stamped_date(element, line, above)
-        ]
+        found = [each for element in stamped for each in self._stamped_date(element, line, above)]
         if line.block.tag not in ("h1", "h2", "h3") or word_count(line.text) <= 6:
             for mention in wording.mentions(line.text, above, self.reader):
                 holder = line.holder_of(mention.text)
@@ -108,7 +109,7 @@ class Surroundings:
     @cached_property
     def _stamped(self) -> dict[int, list[HtmlElement]]:
         found: dict[int, list[HtmlElement]] = {}
-        for element in _STAMPED(self.flow.root)[:300]:
+        for element in islice(self.flow.root.iter("time", "abbr"), 300):
             found.setdefault(self.flow.span(element).start, []).append(element)
         return found
 
@@ -121,9 +122,9 @@ class Surroundings:
         text = text_of(element)
         before = f"{above} {line.text[: max(0, line.text.find(text))]}{text[:20]}"
         is_in_sentence = text and wording.is_prose(line.text) and len(line.text) > len(text) + 80
-        if is_in_sentence or wording.says_update(before) or not self.is_own(element):
+        if is_in_sentence or wording.says_update(before) or not (value := self.stamp(element)):
             return []
-        return [Shown(value, wording.says_publication(before))] if (value := self.stamp(element)) else []
+        return [Shown(value, wording.says_publication(before))] if self.is_own(element) else []
 
     def _is_under_headline(self, element: HtmlElement) -> bool:
         """Between the headline and the text, a box that passes for a sidebar or a teaser is the byline."""
@@ -135,6 +136,10 @@ class Surroundings:
             return False
         boxes = takewhile(lambda each: each not in self.layout.spine, lineage(element))
         return not any(_FOREIGN_CLASS.search(label(each)) or is_hidden(each) for each in boxes)
+
+
+def _has_data_stamp(element: HtmlElement) -> bool:
+    return any(name in _DATA_STAMPS for name in element.attrib)
 
 
 def _opens_comments(line: Line) -> bool:

@@ -4,7 +4,9 @@ import re
 import unicodedata
 from datetime import timedelta, timezone, tzinfo
 from functools import cache
-from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from runpy import run_path
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -48,7 +50,7 @@ _OFFSETS = {
     10.5: "ACDT", 11: "AEDT", 12: "NZST", 13: "NZDT", -2.5: "NDT", -3: "ADT BRT ART", -3.5: "NST", -4: "EDT",
     -5: "EST CDT", -6: "MDT", -7: "MST PDT", -8: "PST AKDT", -9: "AKST", -10: "HST",
 }  # fmt: skip
-_LOCAL_OFFSETS = {
+_LOCAL_OFFSETS: dict[str, dict[str, float]] = {
     "in": {"IST": 5.5}, "us": {"CST": -6}, "ca": {"CST": -6}, "cn": {"CST": 8}, "tw": {"CST": 8},
     "bd": {"BST": 6}, "ph": {"PST": 8}, "pk": {"PST": 5},
 }  # fmt: skip
@@ -130,13 +132,12 @@ def _month_names(language: str) -> dict[str, int]:
 
 @cache
 def _locales(language: str) -> list[dict[str, Any]]:
-    found = []
-    for name in _LOCALES.get(language, language).split():
-        try:
-            found.append(import_module(f"dateparser.data.date_translation_data.{name}").info)
-        except ModuleNotFoundError:
-            continue
-    return found
+    """Read from their files, because importing dateparser takes as long as reading fifty pages."""
+    spec = find_spec("dateparser")
+    assert spec and spec.origin
+    folder = Path(spec.origin).parent / "data" / "date_translation_data"
+    files = (folder / f"{name}.py" for name in _LOCALES.get(language, language).split())
+    return [run_path(str(file))["info"] for file in files if file.exists()]
 
 
 def _folded(word: str) -> str:

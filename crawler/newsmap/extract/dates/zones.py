@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
+_WEEK = timedelta(weeks=1)
 _SAMPLES = 60
 _AGREEMENT = 0.8  # Agency copy may carry its own offset.
 
@@ -70,10 +71,15 @@ def fitting_zones(times: Collection[datetime]) -> tuple[str, ...]:
     best = max(fits.values())
     if best < _AGREEMENT * len(samples):
         return ()
-    weeks = [datetime(samples[0].year - 1, 1, 1, tzinfo=UTC) + timedelta(weeks=week) for week in range(157)]
-    fitting = (ZoneInfo(name) for name, fit in fits.items() if fit == best)
-    by_rules = {tuple(week.astimezone(zone).utcoffset() for week in weeks): zone.key for zone in fitting}
+    by_rules = {_offsets_around(name, samples[0].year): name for name, fit in fits.items() if fit == best}
     return tuple(sorted(by_rules.values()))
+
+
+@cache
+def _offsets_around(zone: str, year: int) -> tuple[timedelta | None, ...]:
+    """A zone's offset in each week from the year before to the year after."""
+    first, offset = datetime(year - 1, 1, 1, 12), ZoneInfo(zone).utcoffset  # noqa: DTZ001
+    return tuple(offset(first + _WEEK * week) for week in range(157))
 
 
 @cache

@@ -26,6 +26,7 @@ _MASTHEAD_CLASS = re.compile(
 _KICKER_CLASS = re.compile(
     r"kicker|(?:over|top) ?line|super ?title|eyebrow|dachzeile|\b(?:badge|label|date)\b"
 )
+_HOME_LINK = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*(?:index\.\w+)?")
 _COPYRIGHT = re.compile(r"©|\(c\)|copyright", re.I)
 
 
@@ -73,7 +74,7 @@ class Headings:
         element, own = heading.element, key(heading.text[:_LONGEST])
         if not own or own in self.names or len(heading.text) > _LONGEST:
             return False
-        if is_inside(element, "noscript", "template", "svg") or self.target(heading) == "/":
+        if is_inside(element, "noscript", "template", "svg") or self._leads_home(heading):
             return False
         if self.is_described:
             return own in self.keys or not _MASTHEAD_CLASS.search(label(element))
@@ -129,6 +130,12 @@ class Headings:
         named = canonical(self.metadata)
         urls = (self.metadata.page.url, named.value if named else "")
         return {unquote(path_and_query(url)).rstrip("/") for url in urls if url}
+
+    def _leads_home(self, heading: Heading) -> bool:
+        links = (*islice(heading.element.iter("a"), 3), *heading.element.iterancestors("a"))
+        return (
+            any(_HOME_LINK.fullmatch(each.get("href", "#")) for each in links) and self.target(heading) == "/"
+        )
 
     def _tops_content(self, element: HtmlElement) -> bool:
         """Whether `element` is outside the page's content, and that has a heading of its own."""

@@ -13,7 +13,7 @@ from newsmap.extract.structure.furniture import is_in_site_header, is_inside, is
 from newsmap.extract.text import is_hidden, key, text_of, word_count
 
 
-def displayed_headline(page: Headings) -> tuple[Candidate, HtmlElement] | None:
+def displayed_headline(page: Headings) -> tuple[Candidate | None, HtmlElement | None]:
     """The headline and the element that shows it. Without one, `page.declared` are all there is."""
     rules = (
         ("h1 like the title", _confirmed_h1),
@@ -26,7 +26,7 @@ def displayed_headline(page: Headings) -> tuple[Candidate, HtmlElement] | None:
     for rule, find in rules:
         for heading in find(page):
             return Candidate(rule, page.without_kicker(heading)), heading.element
-    return None
+    return None, None
 
 
 def _confirmed_h1(page: Headings) -> Iterator[Heading]:

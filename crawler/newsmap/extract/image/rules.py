@@ -5,11 +5,12 @@ from itertools import islice
 
 from newsmap.extract.evidence import Candidate, distinct
 from newsmap.extract.image.files import OLD_FORMAT, is_photograph, stem
-from newsmap.extract.image.shown import is_shown, leads_story, story_pictures
+from newsmap.extract.image.shown import FEATURED, is_shown, leads_story, story_pictures
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.structure.teasers import Teasers
 from newsmap_pipelines.urls import absolute
 
+_SHOWN = ", shown with the story"
 _META_NAMES = ("og:image", "og:image:secure_url", "og:image:url", "twitter:image", "twitter:image:src")
 _LONGEST_ADDRESS = 2000
 
@@ -19,12 +20,17 @@ def images(metadata: Metadata, teasers: Teasers) -> list[Candidate]:
     usable = (_usable(each, metadata) for each in distinct(_declared(metadata), 8))
     declared = _old_format_first(list(islice(filter(None, usable), 3)))
     if declared and is_shown(declared[0].value, teasers.layout):
-        return declared
+        return [Candidate(declared[0].rule + _SHOWN, declared[0].value), *declared[1:]]
     for candidate, element in story_pictures(teasers):
         if shown := _usable(candidate, metadata):
             is_first = not declared or leads_story(element, teasers.layout)
             return [shown, *declared] if is_first else [*declared[:2], shown]
     return declared
+
+
+def is_certain(image: Candidate) -> bool:
+    """Whether the page itself, or the user, says that this picture is the story's."""
+    return image.rule.endswith(_SHOWN) or image.rule in (FEATURED, "image_selector")
 
 
 def _declared(metadata: Metadata) -> Iterator[Candidate]:
@@ -47,4 +53,4 @@ def _usable(candidate: Candidate, metadata: Metadata) -> Candidate | None:
 def _old_format_first(found: list[Candidate]) -> list[Candidate]:
     """Between two forms of the first picture, JPEG or PNG, which every reader of sitemaps takes."""
     forms = [each for each in found if stem(each.value) == stem(found[0].value)]
-    return [each for each in forms if OLD_FORMAT.search(each.value)][:1] + found
+    return list(distinct([*[each for each in forms if OLD_FORMAT.search(each.value)][:1], *found], 3))

@@ -13,6 +13,8 @@ from newsmap.extract.structure.furniture import is_in_site_header, is_inside, la
 from newsmap.extract.structure.layout import Layout
 from newsmap.extract.structure.teasers import Teasers
 
+FEATURED = "featured image"
+
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "content", "href")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _SIZED_SOURCE = re.compile(r"([^\s,]\S*?)(?:\s+(\d+(?:\.\d+)?)[wx]\s*(?:,|$)|,\s|\s*$)")
@@ -37,7 +39,7 @@ def story_pictures(teasers: Teasers) -> Iterator[tuple[Candidate, HtmlElement]]:
         is_featured = _FEATURED_CLASS.search(words)
         is_placed = is_featured or (place.steps <= layout.reach and not layout.is_in_masthead(element))
         if is_placed and _is_photo(element, source := source_of(element)) and not teasers.hold(element):
-            yield Candidate("featured image" if is_featured else "picture in the story", source), element
+            yield Candidate(FEATURED if is_featured else "picture in the story", source), element
 
 
 def source_of(element: HtmlElement) -> str:
@@ -64,8 +66,9 @@ def is_shown(url: str, layout: Layout) -> bool:
     """Whether the picture at `url` stands near the story, in any size."""
     marks = marks_of(url)
     pictures = islice(layout.surround.iter("img", "source", "amp-img"), 60)
-    written = (unquote(" ".join(each.values())[:3000]) for each in pictures)
-    return any(mark in text for text in written for mark in marks)
+    written = ((each, unquote(" ".join(each.values())[:3000])) for each in pictures)
+    same = (each for each, text in written if any(mark in text for mark in marks))
+    return any(not is_in_site_header(each) and not layout.is_in_masthead(each) for each in same)
 
 
 def _first_attribute(elements: list[HtmlElement], names: tuple[str, ...]) -> str:

@@ -96,6 +96,10 @@ def written_in(script: str) -> list[str]:
     return _LANGUAGES_BY_SCRIPT.get(script, "").split()
 
 
+def usual_script(language: str) -> str:
+    return next((script for script in _LANGUAGES_BY_SCRIPT if language in written_in(script)), "LATIN")
+
+
 def by_letters(text: str) -> str | None:
     lower = text.lower()
     return next(

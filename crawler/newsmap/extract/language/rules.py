@@ -1,4 +1,4 @@
-"""The article's language: what the page declares, unless its text shows another."""
+"""What the page declares, unless its text shows another."""
 
 import re
 from functools import cache
@@ -57,17 +57,17 @@ def _of_text(text: str, declared: list[str]) -> Candidate | None:
         return _by_script(text, script, declared)
     fitting = [code for code in declared if script == "LATIN" or code in clues.written_in(script)]
     if script in ("ARABIC", "DEVANAGARI"):
-        return Candidate("script", fitting[0]) if fitting else _detected(text, {})
+        return Candidate("script", fitting[0]) if fitting else _detected(text, script, {})
     shares = clues.by_words(text)
     best, top = next(iter(shares.items()), ("", 0))
     for code in fitting:
         share = shares.get("hr" if (code, script) == ("sr", "LATIN") else clues.word_list_for(code), 0)
         if share >= max(0.08, 0.75 * top) or (are_close(code, best) and top >= 0.08):
             return Candidate("common words", code)
-    if fitting and fitting[0] not in _detector().get_lang_list():
+    if fitting and fitting[0] not in _profiles():
         # langdetect cannot judge this declaration. Only plain English under it is certain enough.
         return Candidate("common words", "en") if best == "en" and top > 0.2 else None
-    found = _detected(text, shares)
+    found = _detected(text, script, shares)
     if found and (close := [code for code in fitting if are_close(code, found.value)]):
         return Candidate("common words", close[0])
     return found
@@ -84,13 +84,13 @@ def _by_script(text: str, script: str, declared: list[str]) -> Candidate | None:
     return Candidate("script", next((code for code in declared if code in possible), possible[0]))
 
 
-def _detected(text: str, shares: dict[str, float]) -> Candidate | None:
+def _detected(text: str, script: str, shares: dict[str, float]) -> Candidate | None:
     """langdetect's answer, unless letters or words point to a language that it does not know."""
     from langdetect import LangDetectException
 
     if code := clues.by_letters(text):
         return Candidate("letters", code)
-    detector = _detector().create()
+    detector = _detector(script).create()
     detector.append(text[:800])
     try:
         likeliest = detector.get_probabilities()[:1]
@@ -98,17 +98,27 @@ def _detected(text: str, shares: dict[str, float]) -> Candidate | None:
         return None
     code = next((str(each.lang) for each in likeliest if each.prob > 0.8), None)
     best, top = next(iter(shares.items()), ("", 0))
-    if top >= 0.03 and best not in _detector().get_lang_list() and top > 1.15 * shares.get(code or "", 0):
+    if top >= 0.03 and best not in _profiles() and top > 1.15 * shares.get(code or "", 0):
         return Candidate("common words", best)
     return Candidate("langdetect", code) if code else None
 
 
 @cache
-def _detector() -> Any:
-    """Seeded, and with its profiles in a fixed order, so that every run on every machine agrees."""
-    from langdetect.detector_factory import PROFILES_DIRECTORY, DetectorFactory
+def _profiles() -> dict[str, Path]:
+    """The languages that langdetect knows."""
+    from langdetect.detector_factory import PROFILES_DIRECTORY
 
+    return {each.name: each for each in sorted(Path(PROFILES_DIRECTORY).iterdir())}
+
+
+@cache
+def _detector(script: str) -> Any:
+    """Seeded, and with its profiles in a fixed order, so that every run on every machine agrees."""
+    from langdetect import DetectorFactory
+
+    # Only the script's own languages, which halves the time and memory of loading.
+    own = [file for code, file in _profiles().items() if clues.usual_script(code) == script]
     factory = DetectorFactory()
-    factory.load_json_profile([each.read_bytes() for each in sorted(Path(PROFILES_DIRECTORY).iterdir())])
+    factory.load_json_profile([each.read_bytes() for each in own])
     factory.set_seed(0)
     return factory

@@ -15,7 +15,8 @@ _CLASSES = re.compile(
     |related\w*|recommend\w*|popular|trending|most\ (?:read|viewed|popular)|(?:read|see)\ (?:also|next)
     |more\ (?:stories|news|articles)|(?:latest|recent)\ (?:news|posts?|stories|articles)|nav|navi|navigation
     |navbar|menu|ticker|promo|newsletter|cookies?|consent|modal|popup|outbrain|taboola|advert\w*|ads?
-    |author\ bio|widget\ area|prev|previous|next|(?<!entry\ )(?<!post\ )(?<!article\ )(?<!story\ )footer)\b""",
+    |author\ bio|widget\ area|prev|previous|next
+    |(?<!entry\ )(?<!post\ )(?<!article\ )(?<!story\ )footer)\b""",
     re.X,
 )
 _HEADER_CLASS = re.compile(r"\s*(?:(?:site header|header|masthead|banner)\s*)+")

@@ -1,6 +1,7 @@
 """A page as the lines that a reader sees. Walking the whole tree is slow, so it happens only on demand."""
 
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from lxml import etree
@@ -8,7 +9,8 @@ from lxml.html import HtmlElement
 
 from newsmap.extract.text import INLINE_TAGS, SEAM, UNSEEN_TAGS, joined, tidy
 
-_LINE_LIMIT = 5000  # No story starts below this.
+_LINE_LIMIT = 3000  # No story starts below this.
+_LARGE_MENU = 12  # Links.
 
 
 class Piece(NamedTuple):
@@ -67,7 +69,11 @@ class Flow:
                 starts.append(len(lines))
                 link = element if tag == "a" and element.get("href") else link
                 blocks += [element] * is_block
-                if tag in UNSEEN_TAGS or len(lines) > _LINE_LIMIT:
+                if (
+                    tag in UNSEEN_TAGS
+                    or len(lines) > _LINE_LIMIT
+                    or (tag in ("nav", "ul") and _is_menu(element))
+                ):
                     walk.skip_subtree()
                     continue
             elif event == "end":
@@ -79,6 +85,14 @@ class Flow:
                 holder = element if event == "start" else element.getparent()
                 pieces.append(Piece(text, self.root if holder is None else holder, link))
         return lines
+
+
+def _is_menu(element: HtmlElement) -> bool:
+    """Menus are most of a modern page's lines. A small one may hold a byline, and a list may be teasers."""
+    is_marked = element.tag == "nav" or "menu" in element.get("class", "")
+    if not is_marked or next(islice(element.iter("a"), _LARGE_MENU, None), None) is None:
+        return False
+    return next(element.iter("h1", "article"), None) is None  # Else its end tag is missing.
 
 
 def _line(pieces: list[Piece], block: HtmlElement) -> list[Line]:
