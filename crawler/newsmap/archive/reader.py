@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -25,6 +26,9 @@ logger = logging.getLogger(__name__)
 
 _MAY_BE_BROKEN = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.FAILED, Reason.REDIRECT)
 _UNKNOWN_SITE = SiteProfile()
+# Not to work in parallel: glibc gives each thread a heap of its own. In the main one, a tree's nodes are
+# strewn over the gaps that Python has left, and building, walking and freeing it take half as long again.
+_PARSING = ThreadPoolExecutor(max_workers=1)
 
 
 class Result(NamedTuple):
@@ -92,9 +96,14 @@ class Reader:
 
     def _read_page(self, page: Waiting, answer: Answer, suspicion: Suspicion | None) -> Result:
         config = self._config
-        parsed = parse(
-            answer.body, page.url, headers=answer.headers, fetched_at=answer.at, encoding=config.encoding
-        )
+        parsed = _PARSING.submit(
+            parse,
+            answer.body,
+            page.url,
+            headers=answer.headers,
+            fetched_at=answer.at,
+            encoding=config.encoding,
+        ).result()
         evidence = gather(parsed, config)
         reading = settle(evidence, config, _UNKNOWN_SITE)
         find = find_in(page.id, evidence, reading, self._scope, answer.at)
