@@ -101,7 +101,7 @@ def _story(
 
 def _is_high_up(flow: Flow, heading: HtmlElement | None) -> bool:
     """Whether a heading stands where a masthead would."""
-    if heading is None or is_inside(heading, "article"):
+    if heading is None or is_inside(heading, "article", "main"):
         return False
     return sum(not line.is_link for line in flow.lines[: flow.span(heading).start]) <= 6
 

@@ -117,5 +117,10 @@ def likeness(one: str, other: str) -> float:
     """How much two keys have in common, from 0 to 1, by their runs of three letters."""
     if one == other:
         return 1.0
-    ours, theirs = ({each[at : at + 3] for at in range(len(each) - 2)} for each in (one, other))
+    ours, theirs = _runs(one), _runs(other)
     return 2 * len(ours & theirs) / (len(ours) + len(theirs) + 1)
+
+
+@lru_cache(maxsize=16)
+def _runs(text: str) -> frozenset[str]:
+    return frozenset(text[at : at + 3] for at in range(len(text) - 2))

@@ -53,16 +53,17 @@ class Headings:
 
     def tagged(self, *tags: str) -> list[Heading]:
         if tags not in self._by_tags:
-            found = (Heading(each, text_of(each)) for each in islice(self.flow.root.iter(*tags), 150))
-            self._by_tags[tags] = list(filter(self.may_be_headline, found))
+            elements = islice(self.flow.root.iter(*tags), 100)
+            self._by_tags[tags] = [Heading(each, text_of(each)) for each in elements]
         return self._by_tags[tags]
 
     def like_title(self, found: Iterable[Heading], least: float) -> list[Heading]:
-        """Those that fit a title at least so well, the best first."""
+        """Those that fit a title at least so well and may be the headline, the best first."""
         fits = {each: fit for each in found if (fit := self.fit(each.text)) >= least}
-        if len(fits) < 2:
-            return list(fits)
-        return sorted(fits, key=lambda each: 0.3 * is_near_furniture(each.element) - fits[each])
+        fitting = list(filter(self.may_be_headline, fits))
+        if len(fitting) < 2:
+            return fitting
+        return sorted(fitting, key=lambda each: 0.3 * is_near_furniture(each.element) - fits[each])
 
     def fit(self, text: str) -> float:
         """How well a text fits the titles, from 0 to 1. It may be all but an unknown site's name."""

@@ -62,7 +62,7 @@ def _other_h1(page: Headings) -> Iterator[Heading]:
 def _confirmed_line(page: Headings) -> Iterator[Heading]:
     titles = " ".join(page.titles).lower()
     alike = (Heading(each.holder, each.text) for each in page.flow.lines if each.text[:12].lower() in titles)
-    found = [each for each in islice(alike, 100) if page.may_be_headline(each) and page.target(each) is None]
+    found = [each for each in islice(alike, 100) if page.target(each) is None]
     yield from page.like_title(sorted(found, key=lambda each: -prominence(each.element)), 0.9)
 
 
@@ -82,6 +82,7 @@ def _free_h1s(page: Headings) -> list[Heading]:
         if not (is_hidden(each.element) or is_in_site_header(each.element) or _names_site(page, each))
         and (word_count(each.text) > 4 or not is_near_furniture(each.element))
         and page.target(each) is None
+        and page.may_be_headline(each)
     ]
     return sorted(found, key=lambda each: (is_near_furniture(each.element), -round(page.fit(each.text), 1)))
 
@@ -91,12 +92,12 @@ def _names_site(page: Headings, h1: Heading) -> bool:
     if (own := key(h1.text)) in page.keys:
         return False
     pairs = [{key(before), key(after)} for before, mark, after in cuts(page.metadata.title) if mark != ":"]
-    others = {other for pair in pairs if own in pair for other in pair - {own}}
-    if not others:
-        return False
-    lower = dropwhile(lambda each: each != h1, page.tagged("h1", "h2", "h3"))
-    over_text = {key(line.text) for line in prominent_lines(page.flow.lines)}
-    return any(key(each.text) in others & over_text and not is_near_furniture(each.element) for each in lower)
+    others = {other for pair in pairs if own in pair for other in pair - {own}}.difference(page.names)
+    lower = dropwhile(lambda each: each != h1, page.tagged("h1", "h2", "h3")) if others else ()
+    named = {
+        key(each.text) for each in lower if key(each.text) in others and not is_near_furniture(each.element)
+    }
+    return bool(named) and any(key(line.text) in named for line in prominent_lines(page.flow.lines))
 
 
 def _follows_closely(page: Headings, lower: Heading, upper: Heading) -> bool:

@@ -10,7 +10,8 @@ from lxml.html import HtmlElement
 from newsmap.extract.text import INLINE_TAGS, SEAM, UNSEEN_TAGS, joined, tidy
 
 _LINE_LIMIT = 3000  # No story starts below this.
-_LARGE_MENU = 12  # Links.
+_BULK_TAGS = ("nav", "aside", "footer", "ul")
+_BULK = 60  # Elements.
 
 
 class Piece(NamedTuple):
@@ -72,7 +73,7 @@ class Flow:
                 if (
                     tag in UNSEEN_TAGS
                     or len(lines) > _LINE_LIMIT
-                    or (tag in ("nav", "ul") and _is_menu(element))
+                    or (tag in _BULK_TAGS and _is_bulk(element))
                 ):
                     walk.skip_subtree()
                     continue
@@ -87,12 +88,12 @@ class Flow:
         return lines
 
 
-def _is_menu(element: HtmlElement) -> bool:
-    """Menus are most of a modern page's lines. A small one may hold a byline, and a list may be teasers."""
-    is_marked = element.tag == "nav" or "menu" in element.get("class", "")
-    if not is_marked or next(islice(element.iter("a"), _LARGE_MENU, None), None) is None:
+def _is_bulk(element: HtmlElement) -> bool:
+    """Large menus, sidebars and footers are most of a modern page. A small one may hold the byline."""
+    if element.tag == "ul" and "menu" not in element.get("class", ""):
         return False
-    return next(element.iter("h1", "article"), None) is None  # Else its end tag is missing.
+    is_large = next(islice(element.iter(), _BULK, None), None) is not None
+    return is_large and next(element.iter("h1", "main"), None) is None  # Else its end tag is missing.
 
 
 def _line(pieces: list[Piece], block: HtmlElement) -> list[Line]:
