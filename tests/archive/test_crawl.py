@@ -88,6 +88,14 @@ def test_every_story_is_listed_once_and_every_url_has_an_outcome(serve, tmp_path
     assert max(Counter(site.paths).values()) == 1
 
 
+def test_another_service_on_the_same_host_is_another_site(serve, tmp_path):
+    port = serve().port
+    others = [f"http://127.0.0.1:{port}/a", f"https://127.0.0.1:{port}/a"]
+    site = serve(paper(1, links=lambda _: others))
+    archive(tmp_path, site.url)
+    assert [outcomes(tmp_path, site.origin)[url] for url in others] == ["off-site", "off-site"]
+
+
 def test_a_second_crawl_rewrites_only_the_month_that_changed(serve, tmp_path):
     site = serve(paper(70))
     archive(tmp_path, site.url)

@@ -3,8 +3,8 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib.metadata import version
 
+from newsmap import __version__
 from newsmap.archive.export import ArchiveOutcome, Export
 from newsmap.archive.plan import ArchivePlan
 from newsmap.archive.replay import replay
@@ -106,4 +106,4 @@ class Job:
 def reader_version(config: Config) -> str:
     """Changes with whatever may make the evidence of a page differ."""
     settings = [repr(getattr(config, name)) for name in sorted(ReadingSettings.model_fields)]
-    return hashlib.sha256(repr((version("newsmap"), settings)).encode()).hexdigest()
+    return hashlib.sha256(repr((__version__, settings)).encode()).hexdigest()

@@ -17,7 +17,6 @@ from newsmap_pipelines.archive.pages import Priority, Waiting
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive import ArchiveStore
-from newsmap_pipelines.urls import normalize
 
 _CHECK_HOME_AFTER = 20  # Refusals and failures in a row. They may be the pages' own, or a firewall's.
 _DATE_MARGIN = timedelta(days=62)  # An address may name only a month, or the day of a draft.
@@ -100,10 +99,8 @@ class ArchivePlan:
 
     def _queue_sources(self) -> None:
         self._store.notes["explored"] = True
-        here = self._scope.site.origin
-        robots = self._scope.site.robots.get(here)
-        sitemaps = [url for each in (robots.sitemaps if robots else ()) if (url := normalize(each, here))]
-        for url in (*sitemaps, f"{here}/sitemap.xml", *self._config.start):
+        site = self._scope.site
+        for url in (*site.sitemaps(), f"{site.origin}/sitemap.xml", *self._config.start):
             self._reader.links.add(self._scope.own(url), None, Priority.SOURCE)
 
     def _read_home(self, answer: Answer) -> None:

@@ -32,7 +32,10 @@ class Scope:
         return url
 
     def is_foreign(self, url: str) -> bool:
-        return not self.site.may_fetch(url) and not self.site.admit_form(self.site.origin, url)
+        if self.site.may_fetch(url):
+            return False
+        # An earlier run may have queued the https form of a page that redirected there.
+        return not (self.site.adopt(url) and self.site.admit_form(self.site.origin, url))
 
     def refusal(self, url: str) -> tuple[Reason, str] | None:
         """Why `url` is not requested, as far as its address shows."""
