@@ -38,6 +38,10 @@ class Site:
     def of(cls, config: Config) -> "Site":
         return cls(config.site, (*config.origins, *config.start))
 
+    @property
+    def crawl_delay(self) -> float:
+        return max((robots.crawl_delay for robots in self.robots.values()), default=0)
+
     def may_fetch(self, url: str) -> bool:
         return origin(url) in self.own_origins or origin(url) in self.named_origins
 

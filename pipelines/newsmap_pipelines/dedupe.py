@@ -15,7 +15,7 @@ class DedupePipeline(Stage):
     def process_item(self, item: Article) -> Article:
         original = copy_of(item.url, item.headline, item.canonical, self.edition.lookup)
         if original is None or self._must_stand_in(item.url, original):
-            key = story_key(item.headline, item.published, item.fingerprint)
+            key = story_key(item.headline, item.published, item.fingerprint or item.url)
             original = self._first.setdefault(key, item.url)
         if original != item.url:
             self.leave_out(item, Reason.DUPLICATE, original)

@@ -16,10 +16,10 @@ _PERCENT = re.compile(r"%([0-9a-fA-F]{2})?")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\((?:[A-Z]\(\w+\))+\)(?=/)", re.I)
 # `sid` and `s` are also story and section ids on old sites, so only a long token makes them a session.
 _NOISE = re.compile(
-    r"""(?:utm_\w+|(?:pk|mtm)_\w+|mc_[ce]id|at_(?:medium|campaign|custom\d)|wt[._]z?mc\w*|_ga|_gl|_hs\w+
+    r"""(?:utm_\w+|(?:pk|mtm|itm)_\w+|mc_[ce]id|at_(?:medium|campaign|custom\d)|wt[._]z?mc\w*|_ga|_gl|_hs\w+
     |fbclid|gclid|gclsrc|dclid|[gw]braid|msclkid|yclid|twclid|ttclid|igshid|xtor|ocid|cmpid|ncid|mkt_tok
     |phpsessid|jsessionid|aspsessionid\w*|session_?id|sessid|cfid|cftoken|oscsid|zenid)(?:=.*)?
-    |(?:sid|s|sess|session)=(?=.*\d)[a-z0-9]{16,}""",
+    |(?:sid|s|sess|session)=(?=.*\d)(?=.*[a-z])[a-z0-9]{16,}""",
     re.I | re.X,
 )
 _COPY_PATH = re.compile(
@@ -28,7 +28,7 @@ _COPY_PATH = re.compile(
     re.I,
 )
 _COPY_PARAMETER = re.compile(
-    r"(?:amp|print|printable|printer|drucken|replytocom|share|ref|from|source|src)(?:=.*)?"
+    r"(?:amp|print|printable|printer|drucken|replytocom|share)(?:=.*)?|(?:ref|from|source|src)=(?!\d+$).*"
     r"|\w+=(?:amp|print)|(?:page|pg|seite|cpage)=\d+",
     re.I,
 )

@@ -21,6 +21,7 @@ SITE = "https://news.example"
         ("/s.php?sec=3&utm_source=x&id=7&fbclid=y", "/s.php?sec=3&id=7"),
         ("/a;jsessionid=1F?PHPSESSID=2", "/a"),
         ("/(S(lit3py55t21z5v55vlm25s55))/a.aspx", "/a.aspx"),
+        ("/article.php?sid=20301230120000299", "/article.php?sid=20301230120000299"),
         ("/article.php?sid=1234", "/article.php?sid=1234"),
         ("/t.php?t=1&sid=0123456789abcdef0123456789abcdef", "/t.php?t=1"),
     ],
@@ -63,6 +64,7 @@ def test_normalizing_twice_changes_nothing(text):
         ("/s.php?id=7&print=1", "/s.php?id=7", True),
         ("/s.php?id=7&page=2", "/s.php?id=7", True),
         ("/mill/2/", "/mill/", False),
+        ("/story.php?ref=7", None, False),
         ("/mill-reopens", None, False),
     ],
 )

@@ -102,6 +102,8 @@ MISTAKES = {
     "an unwritable folder": ('out = "newsmap.toml/maps"', {}, "newsmap.toml/maps"),
     "an unwritable state": ('state = "newsmap.toml/state"', {}, "newsmap.toml/state"),
     "state in the public folder": ('out = "."', {}, "public"),
+    "a blank name": ('name = " "', {}, "name"),
+    "a folder for an address": ('public_url = "maps/"', {}, "public_url"),
     "broken TOML": ("name = Post", {}, "line 1"),
 }
 

@@ -6,7 +6,7 @@ import pytest
 from lxml import etree
 
 from tests.support.crawling import said
-from tests.support.pages import NOW, ago, front, numbered, prose, site, story
+from tests.support.pages import NOW, ago, canonical, front, numbered, prose, site, story
 from tests.support.server import Reply, redirect
 
 CHALLENGE = "<title>Just a moment...</title><h1>Checking your browser before accessing the site</h1>"
@@ -36,6 +36,13 @@ FAULTS = {
     "challenges behind a cached home page": (on_stories(CHALLENGE), 1, "blocked"),
     "500 behind a cached home page": (on_stories(Reply(status=500)), 1, "HTTP 500"),
     "a new template": (on_stories(f"<title>Post</title><div>{prose(1)}</div>"), 3, "template"),
+    "410 behind a cached home page": (on_stories(Reply(status=410)), 1, "no longer serves"),
+    "stories closed to newsmap": (
+        {"/robots.txt": "User-agent: newsmap\nDisallow: /a/"},
+        3,
+        "`Disallow: /a/`",
+    ),
+    "an endless Crawl-delay": ({"/robots.txt": "User-agent: *\nCrawl-delay: 3600"}, 1, "Crawl-delay"),
     "one story is blocked": ({"/a/1": Reply("<title>Checking your browser</title>", 403)}, 3, "blocked"),
 }
 
@@ -78,6 +85,9 @@ def test_a_template_change_shows_with_the_first_new_story(serve, cron):
     for minutes in (5, 10):
         outcome = cron.crawl(server, NOW + timedelta(minutes=minutes))
         assert (outcome.exit_status, len(cron.entries)) == (3, 3)
+    server.pages = site(numbered(4, hours=30))
+    outcome = cron.crawl(server, NOW + timedelta(minutes=11))
+    assert (outcome.exit_status, len(cron.entries)) == (0, 4)
 
 
 def test_an_outage_does_not_open_what_robots_txt_closed_to_google(serve, cron):
@@ -118,3 +128,15 @@ def test_a_site_without_any_article_asks_for_a_look(serve, cron):
     )
     assert outcome.exit_status == 3
     assert "no article" in said(outcome)
+
+
+def test_a_site_whose_every_story_is_barred_asks_for_a_look(serve, cron):
+    mirror = {f"/a/{n}": story(f"Vote {n}", head=canonical(f"https://main.example/a/{n}")) for n in range(5)}
+    outcome = cron.crawl(serve(site(mirror)))
+    assert (outcome.exit_status, outcome.listed) == (3, 0)
+    assert "foreign-canonical" in said(outcome)
+
+
+def test_closed_areas_in_the_menu_are_no_fault(serve, cron):
+    closed = dict.fromkeys(("/members", "/epaper", "/account"), Reply(status=403))
+    assert cron.crawl(serve(site(numbered(2) | closed))).exit_status == 0

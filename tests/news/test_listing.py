@@ -184,9 +184,10 @@ def test_stories_that_share_a_headline_both_stay(serve, cron):
     assert set(cron.entries) == set(stories)
 
 
-def test_a_template_that_names_the_home_page_as_canonical_loses_no_story(serve, cron):
-    stories = {f"/a/{n}": story(f"Vote {n}", head=canonical("/")) for n in range(3)}
-    cron.crawl(serve(site(stories)))
+@pytest.mark.parametrize("named", ["/", "/old/1"])
+def test_a_template_that_names_one_page_as_canonical_loses_no_story(serve, cron, named):
+    stories = {f"/a/{n}": story(f"Vote {n}", head=canonical(named)) for n in range(5)}
+    cron.crawl(serve(site(stories) | {"/old/1": story("Long ago", ago(days=30))}))
     assert set(cron.entries) == set(stories)
 
 

@@ -119,12 +119,15 @@ def test_a_page_that_could_not_be_listed_is_tried_again(serve, cron, before):
     assert "/a/9" in cron.entries
 
 
-def test_a_later_page_of_a_list_that_failed_is_made_up_for(serve, cron):
+@pytest.mark.parametrize(
+    "bad", [Reply(status=500), "<h1>Error establishing a database connection</h1>"], ids=["500", "200"]
+)
+def test_a_later_page_of_a_list_that_failed_is_made_up_for(serve, cron, bad):
     first_page = front("/a/0", "/a/1", "/a/2", extra='<a href="/page/2/">Next</a>')
-    server = serve({"/": first_page, "/page/2/": Reply(status=500), **numbered(6)})
+    server = serve({"/": first_page, "/page/2/": bad, **numbered(6)})
     cron.crawl(server)
     server.pages["/page/2/"] = front("/a/3", "/a/4", "/a/5")
-    cron.crawl(server, at(minutes=1))
+    cron.crawl(server, at(minutes=5))
     assert len(cron.entries) == 6
 
 
@@ -151,3 +154,19 @@ def test_runs_and_lags_are_recorded_and_in_time_forgotten(serve, cron):
     assert state()[0] == [0]
     assert state()[2] < pages
     assert cron.record(f"{server.origin}/a/0") is None
+
+
+def test_an_address_that_always_shows_the_newest_story_is_never_listed(serve, cron):
+    server = serve(site({"/latest": story(), "/news/2030-mill": story()}))
+    cron.crawl(server)
+    newer = story("Dam opens", at(hours=2))
+    server.pages = site({"/latest": newer, "/news/2030-dam": newer, "/news/2030-mill": story()})
+    cron.crawl(server, at(hours=3), recheck=True)
+    assert set(cron.entries) == {"/news/2030-mill", "/news/2030-dam"}
+
+
+def test_a_story_that_goes_on_answering_403_has_been_taken_down(serve, cron):
+    server = serve(site(numbered(3)))
+    cron.crawl(server)
+    server.pages["/a/1"] = Reply(status=403)
+    assert [cron.crawl(server, at(hours=3, minutes=n)).listed for n in (0, 5)] == [3, 2]

@@ -11,9 +11,19 @@ import scrapy.extensions.feedexport  # noqa: F401
 import newsmap.runner
 import newsmap.spiders.news  # noqa: F401
 import tests.support.crawling  # noqa: F401
-from newsmap.extract import read_page
+from newsmap.extract import ReadingSettings, gather, learn, parse
 from tests.support.pages import NOW, prose, story
 
-for page in (story(), f"<h1>Mill reopens</h1><small>10 March 2030, 09:15 CET</small>{prose(1)}"):
-    read_page(page.encode(), "http://news.example/a/1", fetched_at=NOW)
+for page in (
+    story(published="2030-03-10T09:15:00+01:00"),
+    f"<h1>Mill reopens</h1><small>10 March 2030, 09:15 CET</small>{prose(1)}",
+):
+    learn(
+        [
+            gather(
+                parse(page.encode(), "http://news.example/a/1", headers={}, fetched_at=NOW), ReadingSettings()
+            )
+        ]
+        * 9
+    )
 gc.freeze()

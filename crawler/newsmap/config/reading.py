@@ -40,6 +40,12 @@ def _selector(text: str) -> str:
     return text
 
 
+def _name(text: str) -> str:
+    if not any(map(str.isalnum, text)):
+        raise ValueError("a name needs a letter or a digit; leave it out to have it detected")
+    return text
+
+
 def _language(tag: str) -> str:
     if (code := google_code(tag)) is None:
         raise ValueError(f"{tag!r} is no language code; use one such as en, de or zh-tw")
@@ -65,6 +71,7 @@ def _encoding(label: str) -> str:
     return label
 
 
+Name = Annotated[str, AfterValidator(_name)]
 Selector = Annotated[str, AfterValidator(_selector)]
 Language = Annotated[str, AfterValidator(_language)]
 DateFormat = Annotated[str, AfterValidator(_date_format)]
@@ -72,7 +79,7 @@ Encoding = Annotated[str, AfterValidator(_encoding)]
 
 
 class ReadingSettings(BaseModel):
-    name: str | None = Field(None, description="The publication's name, as Google News shows it.")
+    name: Name | None = Field(None, description="The publication's name, as Google News shows it.")
     language: Language | None = Field(None, description="The language of articles that show none.")
     timezone: TimeZone | None = Field(None, description="The zone of times that are given without one.")
     articles: Patterns = Field((), description="URL patterns that are articles, whatever they look like.")

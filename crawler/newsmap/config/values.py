@@ -1,6 +1,7 @@
 """The kinds of value that settings take, each accepting the spellings that people use."""
 
 import json
+import re
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -16,7 +17,7 @@ def web_address(text: str) -> str:
     if "@" in text.split("://")[-1].split("/")[0]:
         raise ValueError("the address holds credentials; put them in NEWSMAP_AUTH as user:password")
     address = absolute(text if "://" in text else f"https://{text}")
-    if address is None:
+    if address is None or not re.search(r"[.:]", text.split("/")[0]):  # A bare word is a folder, not a host.
         raise ValueError(f"{text!r} is no http or https address")
     return address
 

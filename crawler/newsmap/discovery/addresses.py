@@ -26,7 +26,7 @@ _INDEX = re.compile(rf"/(?:{_INDEX_WORDS})(?:\.\w+|/[^/?]*)?/?(?:\?|$)|[?&](?:{_
 _DAY = re.compile(r"(?<![\da-z])((?:19|20)\d\d)([/_-]?)(\d\d)\2(\d\d)(?![\da-z])", re.I)
 _MONTH = re.compile(r"[/=_-]((?:19|20)\d\d)[/-](\d\d?)(?=[/.&]|$)")
 _CALENDAR = re.compile(r"[/=](?:19|20)\d\d[/-]\d\d?(?:[/-]\d\d)?/?$")
-_SLUG = re.compile(r"\d|[^-_]+[-_][^-_]+[-_]|(?:%\w\w){12}")
+_SLUG = re.compile(r"\d|[-_][^-_]+[-_]")
 _MAX_SEGMENTS, _MAX_PARAMETERS = 14, 10
 
 
@@ -42,6 +42,11 @@ def is_action(url: str) -> bool:
 def is_index(url: str) -> bool:
     """Whether it looks like a tag, author or search page, which repeats what the sections list."""
     return bool(_INDEX.search(path_and_query(url)))
+
+
+def is_alias(url: str) -> bool:
+    """Whether it is a bare word, such as `/latest`, which names a slot on the site rather than a story."""
+    return shape(url) == "/w"
 
 
 def is_calendar(url: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import accumulate, islice
+from itertools import accumulate, count, islice
 
 from lxml.html import HtmlElement
 
@@ -12,6 +12,7 @@ from newsmap.discovery.addresses import is_index, shape
 from newsmap_pipelines.urls import normalize
 
 MAX_LINKS = 20_000
+MAX_LINK_LENGTH = 8192  # Servers refuse longer ones.
 _GROUP_SIZE = 3  # A box is the nearest element that holds this many links of one shape.
 _BOX_DEPTH = 10
 _HEADLINE_BYTES = 24  # Counting bytes lets short headlines in Chinese or Japanese pass.
@@ -42,6 +43,12 @@ class Group:
     """Whether they look like links to stories."""
     indexes: bool = False
     """Whether they look like tags or authors, outside the menu."""
+    number: int = 0
+    """How many groups with the same `place` come before it."""
+
+    @property
+    def slot(self) -> str:
+        return f"{self.place} {self.number}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +64,8 @@ def links_of(root: HtmlElement, base: str, respell: Callable[[str], str] = str) 
     """The links of a parsed page, normalized and then passed through `respell`."""
 
     def address(href: str | None) -> str | None:
-        url = normalize(href, base) if href and not href.startswith("#") else None
+        is_link = href and not href.startswith("#") and len(href) <= MAX_LINK_LENGTH
+        url = normalize(href or "", base) if is_link else None
         return url and respell(url)
 
     anchors = [
@@ -77,7 +85,10 @@ def links_of(root: HtmlElement, base: str, respell: Callable[[str], str] = str) 
 
 def _link(element: HtmlElement, url: str) -> Link:
     marks = " ".join(element.get(name, "") for name in ("rel", "class", "title", "aria-label"))
-    return Link(url, " ".join("".join(islice(element.itertext(), 20)).split())[:200], marks.lower())
+    text = " ".join("".join(islice(element.itertext(), 20)).split())
+    if not text and (picture := element.find("img")) is not None:
+        text, marks = picture.get("alt", ""), f"{marks} {picture.get('src', '').rpartition('/')[2]}"
+    return Link(url, text[:200], marks.lower())
 
 
 def _stand_ins(root: HtmlElement) -> Iterator[str | None]:
@@ -94,10 +105,12 @@ def _groups(anchors: list[tuple[HtmlElement, Link]]) -> Iterator[Group]:
     headlines = _headlines(anchors)
     # How many headlines precede each link. Those between the teasers of a list are their tags and authors.
     headlines_before = list(accumulate(link.url in headlines for link in links))
+    numbers: defaultdict[str, Iterator[int]] = defaultdict(count)
     for (box, kind), positions in _boxes(anchors, headlines).items():
         urls = tuple(dict.fromkeys(links[each].url for each in positions))
         lineage = [box, *box.iterancestors()]
-        group = Group(urls, f"{'<'.join(map(_style, lineage[:3]))} {kind}")
+        place = f"{'<'.join(map(_style, lineage[:3]))} {kind}"
+        group = Group(urls, place, number=next(numbers[place]))
         if urls[0] in headlines:
             yield replace(group, teasers=True)
         elif any(each.tag == "nav" for each in lineage):

@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from newsmap.discovery.addresses import series
 from newsmap.discovery.links import Link
 from newsmap_pipelines.urls import origin, path_and_query
 
@@ -32,6 +31,12 @@ def is_pager(link: Link) -> bool:
     return bool(is_labelled_so) and _page_number(link.url) is not None
 
 
+def last_first(pagers: Iterable[Link]) -> tuple[str, ...]:
+    return tuple(
+        sorted({link.url for link in pagers}, key=lambda url: (_page_number(url), url), reverse=True)
+    )
+
+
 def next_page(url: str, links: Sequence[Link]) -> str | None:
     """Where the list at `url` goes on, by the numbers in addresses or else by what the links say."""
     here, rest = _page_number(url) or 0, _without_number(url)
@@ -47,8 +52,13 @@ def next_page(url: str, links: Sequence[Link]) -> str | None:
     uses = Counter(link.text for link in links)  # "Read more »" stands under every teaser.
     said = (link for link in links if _says_onward(link) and (uses[link.text] <= 2 or not link.text))
     counted = (link for link in links if link.text.isdecimal() and link.text != "1")
-    in_series = (link for link in links if series(link.url) == series(url))
+    in_series = (link for link in links if not link.is_headline and _stem(link.url) == _stem(url))
     return next((link.url for link in (*said, *counted, *in_series)), None)
+
+
+def _stem(url: str) -> str:
+    """What `/news.htm` and `/news2.htm` share."""
+    return re.sub(r"[/_-]?\d+|/$", "", path_and_query(url))
 
 
 def _says_onward(link: Link) -> bool:

@@ -1,11 +1,15 @@
-"""Session ids under names that no list knows."""
+"""Session ids and other tokens in links, under names that no list knows."""
 
 import re
-from collections import Counter
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, MutableMapping
+from typing import Any
 
 _TOKEN = re.compile(r"[\w.-]*(?:sid|sess)\w*=.+|[^=]+=(?=.*\d)[\w-]{12,}", re.I)
 _FEWEST_LINKS = 3
+_PAGE_NUMBER = re.compile(r"\d{0,4}")
+_RANDOM = re.compile(r"(?=.*\d).{5,}")
+_SCRIPT = re.compile(r"\.(?:php|aspx?|jsp|cfm|cgi|pl)$|//[^/]+/$")
 
 
 def session_parameter(urls: Collection[str]) -> str | None:
@@ -15,11 +19,35 @@ def session_parameter(urls: Collection[str]) -> str | None:
     return pair if count >= max(_FEWEST_LINKS, len(urls) * 0.9) else None
 
 
-def without_parameter(url: str, pair: str | None) -> str:
-    if pair not in (pairs := _pairs(url)):
-        return url
-    query = "&".join(each for each in pairs if each != pair)
-    return url.partition("?")[0] + (f"?{query}" if query else "")
+class Noise:
+    """Parameters whose value changes from link to link for one story, whose canonical address lacks them."""
+
+    def __init__(self, notes: MutableMapping[str, Any]) -> None:
+        self._notes = notes
+        self._names = set(notes.get("noise", ()))
+        self._values: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
+
+    def observe(self, url: str, canonical: str, story: str) -> None:
+        if url.partition("?")[0] != canonical.partition("?")[0]:
+            return
+        kept = {pair.partition("=")[0] for pair in _pairs(canonical)}
+        for name, _, value in (pair.partition("=") for pair in _pairs(url)):
+            if name not in kept | self._names and not _PAGE_NUMBER.fullmatch(value):
+                self._values[canonical, story, name].add(value)
+                if len(self._values[canonical, story, name]) >= _FEWEST_LINKS:
+                    self._names.add(name)
+                    self._notes["noise"] = sorted(self._names)
+
+    def strip(self, url: str, session: str | None = None) -> str:
+        """`url` without such parameters, and without the pair `session`."""
+        path, pairs = url.partition("?")[0], _pairs(url)
+        kept = [pair for pair in pairs if pair != session and not self._is_noise(pair, path)]
+        return url if kept == pairs else path + (f"?{'&'.join(kept)}" if kept else "")
+
+    def _is_noise(self, pair: str, path: str) -> bool:
+        """A word that means nothing to a story, such as `section=sport`, may be all that `list.php` goes by."""
+        name, _, value = pair.partition("=")
+        return name in self._names and (not _SCRIPT.search(path) or bool(_RANDOM.fullmatch(value)))
 
 
 def _pairs(url: str) -> list[str]:

@@ -19,6 +19,7 @@ from newsmap_pipelines.reasons import Reason
 
 SLOW = 0.5  # From this many seconds an answer, requests go one after another.
 LONGEST_PAUSE = 120  # A longer Retry-After ends the run, and later runs keep to it.
+LONGEST_DELAY = 600  # With more, a run could not keep up with any news.
 LONGEST_REST = 24 * 3600
 FIRST_PENALTY, LONGEST_PENALTY = 0.5, 4
 GIVE_UP_AFTER = 16  # Signs of overload in a row.
@@ -41,6 +42,10 @@ class BackoffMiddleware:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
+        if (delay := self._site.crawl_delay) > LONGEST_DELAY:
+            self._site.halted = (
+                f"robots.txt asks for a Crawl-delay of {delay:g} seconds; the limit is {LONGEST_DELAY}"
+            )
         while (wait := self._next_turn() - monotonic()) > 0 and not self._site.halted:
             if not self._crawler.engine.running:
                 raise Refusal(Reason.FAILED, "the run was interrupted")
@@ -74,7 +79,7 @@ class BackoffMiddleware:
             self._spider.config.delay,
             self._penalty,
             self._latency if self._latency > SLOW else 0,
-            *(robots.crawl_delay for robots in self._site.robots.values()),
+            self._site.crawl_delay,
         )
         return max(self._last_activity + gap, self._paused_until)
 

@@ -1,9 +1,11 @@
 """From the stored pages to the articles that enter the item pipelines."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
 
 from newsmap.config import Config
+from newsmap.discovery.addresses import is_alias
 from newsmap.extract import Reading
 from newsmap.news.knowledge import Knowledge
 from newsmap.news.ledger import Ledger
@@ -16,8 +18,9 @@ from newsmap_pipelines.patterns import first_match
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.news import NewsStore
 from newsmap_pipelines.store.records import PageRecord
-from newsmap_pipelines.urls import origin
+from newsmap_pipelines.urls import is_marked_copy, origin
 
+_SLIP = 4
 _RECENT = WINDOW + timedelta(days=1)
 
 
@@ -43,16 +46,25 @@ class Desk:
             Reason.LISTED,
         )
         records = [self._ledger.held(record.url) for record in recent]
-        records.sort(key=lambda each: (rank(each.url)[0], each.reason is not Reason.LISTED, rank(each.url)))
-        return [article for record in records for article in self._article(record)]
+        readings = [(record, self._reread(record)) for record in sorted(records, key=_preference)]
+        # Several stories that name one canonical page show a slip in the template.
+        claims = Counter(
+            each for each, _ in {(record.canonical, record.headline) for record in records} if each
+        )
+        for record in records:
+            record.canonical = record.canonical if claims[record.canonical or ""] < _SLIP else None
+        return [article for record, reading in readings for article in self._article(record, reading)]
 
-    def _article(self, record: PageRecord) -> Iterator[Article]:
+    def _reread(self, record: PageRecord) -> Reading:
         reading = self._knowledge.reading(record)
         before = (record.headline, record.canonical, record.published, record.counts_from)
         self._knowledge.apply(record, reading)
         if before != (record.headline, record.canonical, record.published, record.counts_from):
             record.due_at = record.due_at or (self._ledger.now if record.counts_from else None)
             self._ledger.save(record)
+        return reading
+
+    def _article(self, record: PageRecord, reading: Reading) -> Iterator[Article]:
         if obstacle := self._obstacle(record, reading):
             self._ledger.decide(record, *obstacle)
             return
@@ -95,3 +107,9 @@ class Desk:
         if self._config.include and not first_match(self._config.include, url):
             return Reason.NOT_INCLUDED, ""
         return None
+
+
+def _preference(record: PageRecord) -> tuple[object, ...]:
+    """Among equals, an address that is listed stays so."""
+    url = record.url
+    return is_marked_copy(url), is_alias(url), record.reason is not Reason.LISTED, rank(url)

@@ -4,16 +4,17 @@ from datetime import datetime
 
 from newsmap.config import Config
 from newsmap.discovery.home import open_home, why_no_home
+from newsmap.discovery.sessions import Noise
 from newsmap.fetching import Answer, Steps
 from newsmap.news.health import diagnose
 from newsmap.news.intake import Intake, Look
 from newsmap.news.knowledge import Knowledge
 from newsmap.news.ledger import Ledger
+from newsmap.news.patience import FRONT
 from newsmap.news.reader import OverBudget, Reader
 from newsmap.news.recheck import BATCH, recheck
 from newsmap.news.survey import Survey
 from newsmap.news.takedowns import Takedowns
-from newsmap.news.walk import FRONT
 from newsmap.site import Site
 from newsmap_pipelines.clock import Clock
 from newsmap_pipelines.outcome import Outcome, Severity
@@ -29,7 +30,7 @@ class Crawl:
         self._config, self._site, self._store, self._outcome = config, site, store, outcome
         self.ledger = Ledger(store, site, config, outcome.started)
         self.knowledge = Knowledge(store, site, config)
-        self.intake = Intake(self.ledger, self.knowledge, site, config)
+        self.intake = Intake(self.ledger, self.knowledge, site, config, Noise(store.notes))
         self.reader = Reader(self.intake, self.ledger, self.knowledge, site, config, clock)
         self.reached_home = False
 
@@ -52,7 +53,9 @@ class Crawl:
                 f"The budget {budget} ended the run early, so stories may be missing. The next run goes on.",
             )
             return
-        for problem in diagnose(home if urls is None else None, self.intake, self.ledger, self._store):
+        for problem in diagnose(
+            home if urls is None else None, self.intake, self.ledger, self._site, self._store
+        ):
             self._outcome.report(problem.severity, problem.message)
 
     def _is_resting(self) -> bool:
@@ -114,7 +117,7 @@ class Crawl:
         yield from survey.take_detours(self.ledger.now - datetime.fromisoformat(last) if last else None)
         self.ledger.commit()
         with self._store.transaction():  # Only now, so that a run that is cut short is made up for.
-            self._store.lists.save(survey.records())
+            survey.remember()
             self._store.notes["surveyed_at"] = self.ledger.now.isoformat()
         for look in survey.duds:
             self._outcome.report(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from newsmap.news.intake import UNREADABLE, Intake, Look
 from newsmap.news.ledger import LISTS, Ledger
 from newsmap.news.schedule import PROMPT_RETRIES
+from newsmap.site import Site
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.outcome import Problem, Severity
 from newsmap_pipelines.reasons import Reason
@@ -15,13 +16,16 @@ MANY = 3
 _BROKEN = (Reason.FAILED, Reason.BLOCKED)
 
 
-def diagnose(home: Look | None, intake: Intake, ledger: Ledger, store: NewsStore) -> Iterator[Problem]:
+def diagnose(
+    home: Look | None, intake: Intake, ledger: Ledger, site: Site, store: NewsStore
+) -> Iterator[Problem]:
     """What is wrong with a run that got to its end. `home` is None if it read a list of URLs."""
     failed = [ledger.meet(url) for url, reason in intake.looks.items() if reason in _BROKEN]
-    yield from _failed_requests(failed, intake, ledger, store)
+    yield from _failed_requests([record for record in failed if record.failures], intake, ledger, store)
     if not any(map(ledger.is_story, list(ledger.linked))) and not _has_unchanged_list(intake, store):
         yield _nothing_found(home, ledger, intake)
     yield from _unreadable_news(ledger, store)
+    yield from _closed_to_us(ledger, site, store)
     for record in ledger.met.values():
         if intake.looks.get(record.url) is Reason.BAD_ENCODING and ledger.is_fresh(record.url):
             yield Problem(Severity.ATTENTION, f"{record.url} is left out because {record.detail}.")
@@ -43,7 +47,11 @@ def _failed_requests(
         f"{len(failed)} of {len(intake.looks)} requests failed, such as {example.url} ({example.trouble})."
     )
     any_story = any(reason in (Reason.READY, None) for reason in intake.looks.values())
-    is_new_fault = sum(record.failures == 1 for record in failed) >= MANY
+    # A members' area or an e-paper in the menu refuses every crawler, and that is no fault.
+    faults = [
+        each for each in failed if each.reason is not Reason.BLOCKED or ledger.is_like_a_story(each.url)
+    ]
+    is_new_fault = sum(record.failures == 1 for record in faults) >= MANY
     if not any_story and (len(needed) >= MANY or (is_new_fault and len(failed) * 2 >= len(intake.looks))):
         yield Problem(Severity.FAILURE, f"{summary} Nothing was removed.")
     elif is_new_fault or any(_is_lasting(record) for record in needed):
@@ -93,3 +101,12 @@ def _unreadable_news(ledger: Ledger, store: NewsStore) -> Iterator[Problem]:
             f"The latest {MANY} new pages gave no story, so the site's template may have changed."
             f" For example, {latest[0].url}: {latest[0].reason} ({latest[0].detail}).",
         )
+
+
+def _closed_to_us(ledger: Ledger, site: Site, store: NewsStore) -> Iterator[Problem]:
+    """Stories and fronts that Google may still read, and newsmap no longer."""
+    for url in [each.url for each in store.listed()] + [each.url for each in store.lists.where("regular")]:
+        reason, rule = ledger.objection(url) or (None, "")
+        if reason is Reason.ROBOTS and not site.closed_to_google(url):
+            yield Problem(Severity.ATTENTION, f"{url} can no longer be kept up with: {rule}.")
+            return

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from newsmap.config import Config
+from newsmap.discovery.addresses import is_alias
 from newsmap.discovery.links import Links, links_of
-from newsmap.discovery.sessions import session_parameter, without_parameter
+from newsmap.discovery.sessions import Noise, session_parameter
 from newsmap.discovery.sources import Source, read_source
-from newsmap.extract import Page, SiteProfile, Unreadable, gather, parse, settle
+from newsmap.extract import Page, Reading, SiteProfile, Unreadable, gather, parse, settle
 from newsmap.fetching import Answer
 from newsmap.news import schedule
 from newsmap.news.knowledge import Knowledge
@@ -42,6 +43,7 @@ class Look:
     source: Source | None = None
     etag: str | None = None
     last_modified: str | None = None
+    is_list: bool = False
     is_new: bool = False
     """Whether it is a fresh story that was not known before."""
 
@@ -49,14 +51,13 @@ class Look:
     def failed(self) -> bool:
         return self.reason in (Reason.FAILED, Reason.BLOCKED)
 
-    @property
-    def is_list(self) -> bool:
-        return self.reason in LISTS
-
 
 class Intake:
-    def __init__(self, ledger: Ledger, knowledge: Knowledge, site: Site, config: Config) -> None:
+    def __init__(
+        self, ledger: Ledger, knowledge: Knowledge, site: Site, config: Config, noise: Noise
+    ) -> None:
         self._ledger, self._knowledge, self._site, self._config = ledger, knowledge, site, config
+        self._noise = noise
         self.doubts: dict[str, PageRecord] = {}
         """What listed stories seem to have become. They stay as they were until that is confirmed."""
         self.looks: dict[str, Reason | None] = {}
@@ -77,7 +78,12 @@ class Intake:
             new.evidence, new.etag, new.last_modified = None, look.etag, look.last_modified
             if answer.reason is None:
                 self._read(answer, look, new, old)
-            self._record(look, old, new, is_final=answer.status == 410)
+            self._record(look, old, new, status=answer.status)
+        # A page with a text and no date may be a front in very plain markup, or one that shows whole posts.
+        may_be_front = look.reason is Reason.NO_DATE and not self._ledger.is_like_a_story(
+            look.url, strictly=True
+        )
+        look.is_list = look.reason in LISTS or may_be_front
         self.looks[answer.url] = look.reason
         logger.info("%s: %s %s", answer.url, look.reason or "unchanged", look.detail)
         return look
@@ -119,19 +125,31 @@ class Intake:
         look.links = self._meet_links(page)
         new.evidence = gather(page, self._config).to_json()
         reading = self._knowledge.reading(new)
-        self._knowledge.keep_first_date(new, old, reading)
+        if self._is_another_story(old, reading):
+            new.published, new.redated = None, False
+        else:
+            self._knowledge.keep_first_date(new, old, reading)
         self._knowledge.apply(new, reading)
         look.reason, look.detail = reading.reason or Reason.READY, reading.detail if reading.reason else ""
+        if new.canonical and reading.article:
+            self._noise.observe(new.url, new.canonical, reading.fingerprint)
         if reading.warnings and reading.article:
             self.warnings[answer.url] = reading.warnings[0]
 
-    def _record(self, look: Look, old: PageRecord, new: PageRecord, *, is_final: bool) -> None:
+    def _is_another_story(self, old: PageRecord, reading: Reading) -> bool:
+        """An address such as `/top-story` shows another story each day, which is no change of date."""
+        is_rewritten = old.headline != reading.headline and old.fingerprint != reading.fingerprint
+        return is_rewritten and reading.published is not None and is_alias(old.url)
+
+    def _record(self, look: Look, old: PageRecord, new: PageRecord, *, status: int | None) -> None:
         assert look.reason is not None and new.fetched_at is not None
         new.reason, new.detail = look.reason, look.detail
         is_listed = old.reason is Reason.LISTED
-        if look.reason in _PASSING or (is_listed and look.reason in _NO_PAGE):
+        # Some systems answer 403 for a story that was unpublished. A firewall's mood passes sooner.
+        is_withdrawn = status == 403 and is_listed and old.failures > 0 and old.trouble.endswith(look.detail)
+        if (look.reason in _PASSING and not is_withdrawn) or (is_listed and look.reason in _NO_PAGE):
             self._hold(old, new)
-        elif is_listed and look.reason in GONE | UNREADABLE and not is_final:
+        elif is_withdrawn or (is_listed and look.reason in GONE | UNREADABLE):
             new.due_at = self._next_check(new, new.fetched_at)
             self.doubts[new.url] = new
             self._hold(old, new)
@@ -164,9 +182,7 @@ class Intake:
         links = links_of(page.root, page.base_url, self._respell)
         session = session_parameter({link.url for link in links.all if self._site.adopt(link.url)})
         if session and session not in self._config.site:
-            links = links_of(
-                page.root, page.base_url, lambda url: without_parameter(self._respell(url), session)
-            )
+            links = links_of(page.root, page.base_url, lambda url: self._respell(url, session))
         for url in (*(link.url for link in links.all), *links.feeds, *links.stand_ins):
             self._ledger.meet(url, page.url)
         return links
@@ -184,5 +200,5 @@ class Intake:
             source, entries=entries, next_page=source.next_page and self._respell(source.next_page)
         )
 
-    def _respell(self, url: str) -> str:
-        return self._site.adopt(url) or url
+    def _respell(self, url: str, session: str | None = None) -> str:
+        return self._noise.strip(own, session) if (own := self._site.adopt(url)) else url

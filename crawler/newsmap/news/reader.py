@@ -16,6 +16,7 @@ from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.records import PageRecord
 from newsmap_pipelines.urls import is_marked_copy, original_of
 
+_MOST_AT_ONCE = 32
 _MAY_BE_SITEMAP = re.compile(r"sitemap|\.xml|\.gz", re.I)
 
 
@@ -43,15 +44,13 @@ class Reader:
     def read(self, visits: Sequence[Visit | str], hops: int = 0) -> Steps[list[Look]]:
         """One look for each visit, of the page where its redirects and its canonical link end."""
         batch = [visit_to(each) if isinstance(each, str) else each for each in visits]
-        if not batch:
-            return []
-        affordable = batch[: self._allowance()]
-        self._ledger.requested.update(visit.url for visit in affordable)
-        looks = [self._intake.take(answer) for answer in (yield affordable)]
-        self._ledger.commit()
+        looks: list[Look] = []
+        while len(looks) < len(batch):
+            affordable = batch[len(looks) :][: self._allowance()]
+            self._ledger.requested.update(visit.url for visit in affordable)
+            looks += [self._intake.take(answer) for answer in (yield affordable)]
+            self._ledger.commit()
         self.failures += sum(look.failed for look in looks)
-        if len(affordable) < len(batch):
-            self._allowance()
         if self.requests >= self._next_lesson:  # A site's date order or zone may take a few pages to show.
             self._next_lesson *= 2
             self._knowledge.learn()
@@ -64,11 +63,15 @@ class Reader:
         return looks
 
     def _allowance(self) -> int:
+        """How many requests may go out before the budgets are checked again."""
         if self._site.requests >= self._config.max_requests:
             raise OverBudget(f"max_requests ({self._config.max_requests})")
         if self._clock() - self._ledger.now > timedelta(minutes=self._config.max_minutes):
             raise OverBudget(f"max_minutes ({self._config.max_minutes:g})")
-        return self._config.max_requests - self._site.requests
+        is_paced = (
+            max(self._site.crawl_delay, self._config.delay) >= 1
+        )  # Then the clock is checked each time.
+        return 1 if is_paced else min(self._config.max_requests - self._site.requests, _MOST_AT_ONCE)
 
     def _read_original(self, look: Look, hops: int) -> Steps[Look]:
         """Read the page that a fresh story may be a copy of. The copy is news only if that page is."""

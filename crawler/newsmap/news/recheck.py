@@ -8,7 +8,6 @@ from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.news import NewsStore
 from newsmap_pipelines.store.records import PageRecord
-from newsmap_pipelines.urls import is_marked_copy
 
 BATCH = 32
 WATCHED_AT_ONCE = 20
@@ -30,14 +29,16 @@ def recheck(reader: Reader, ledger: Ledger, store: NewsStore, *, everything: boo
 def _due(ledger: Ledger, store: NewsStore, *, everything: bool) -> list[PageRecord]:
     """Fresh stories, then first retries, then the other pages that have waited longest."""
     cutoff = ledger.now - WINDOW
+    after_trouble = any(run.exit_status for run in store.runs(1))  # The site may have been repaired since.
     records = store.pages.where(
-        """due_at IS NOT NULL AND (due_at <= ? OR ? OR read_with != ?)
+        """due_at IS NOT NULL AND (due_at <= ? OR ? OR read_with != ? OR (? AND expected AND counts_from IS NULL))
+       
         AND coalesce(counts_from >= ?, failures OR first_seen >= ?) ORDER BY due_at""",
-        *(ledger.now, everything, ledger.digest, cutoff, cutoff),
+        *(ledger.now, everything, ledger.digest, after_trouble, cutoff, cutoff),
     )
     urgent, watched = [], []
     for record in records:
-        if record.url in ledger.requested or ledger.objection(record.url) or _is_moot(record):
+        if record.url in ledger.requested or ledger.objection(record.url) or _is_moot(record, store):
             continue
         if record.counts_from or record.failures == 1:
             urgent.append(record)
@@ -46,9 +47,9 @@ def _due(ledger: Ledger, store: NewsStore, *, everything: bool) -> list[PageReco
     return urgent + (watched if everything else watched[:WATCHED_AT_ONCE])
 
 
-def _is_moot(record: PageRecord) -> bool:
-    """Whether nothing that the page could say would get it listed."""
-    is_copy = record.reason is Reason.DUPLICATE and is_marked_copy(record.url)
+def _is_moot(record: PageRecord, store: NewsStore) -> bool:
+    """Whether it is a copy that was never listed itself, or a page that the settings keep out."""
+    is_copy = record.reason is Reason.DUPLICATE and store.listings.get(record.url) is None
     return is_copy or record.reason is Reason.NOT_INCLUDED
 
 

@@ -11,6 +11,7 @@ from newsmap.news.crawl import Crawl
 from newsmap.news.health import MANY
 from newsmap.robots import Robots
 from newsmap.site import Site
+from newsmap.wording import counted
 from newsmap_pipelines.article import Article
 from newsmap_pipelines.clock import WINDOW, Clock
 from newsmap_pipelines.edition import Edition
@@ -23,6 +24,14 @@ from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.sitemap.shard import NEWS_SITEMAP
 from newsmap_pipelines.store.news import NewsStore
 
+_BARS = (
+    Reason.NOINDEX,
+    Reason.CLOSED_TO_GOOGLE,
+    Reason.FOREIGN_CANONICAL,
+    Reason.NOT_INCLUDED,
+    Reason.NO_LANGUAGE,
+    Reason.UNWRITABLE,
+)
 _NO_PAGES = (Reason.LISTED, Reason.FEED, Reason.SITEMAP)
 
 
@@ -77,7 +86,7 @@ class NewsRun:
             robots_sitemaps=robots.sitemaps if robots else None,
             target=target,
             now=now,
-            crawl_delay=robots.crawl_delay if robots else 0,
+            crawl_delay=self._site.crawl_delay,
         )
         outcome.finished = self._clock()
         with self._store.transaction():
@@ -120,10 +129,14 @@ class NewsRun:
             report(
                 Severity.ATTENTION, f"Most fresh stories have left the sitemap before their time.{example}"
             )
+        barred = [each for each in ledger.met.values() if each.reason in _BARS and ledger.is_fresh(each.url)]
+        if len(barred) > MANY and not self.outcome.listed:
+            example = f"{barred[0].url} is {barred[0].reason}"
+            report(Severity.ATTENTION, f"Every fresh story is left out. For example, {example}.")
         if dates_alone := sum(article.url in self._without_zone for article in self.edition.articles):
             report(
                 Severity.NOTE,
-                f"{dates_alone} stories show no time zone, so only their date is written. Set `timezone`.",
+                f"Only the date is written for {counted(dates_alone, 'story', 'stories')} without a time zone. Set `timezone`.",
             )
         for url in sorted(ledger.requested):
             record = ledger.meet(url)

@@ -14,7 +14,9 @@ PROMPT_RETRIES = 3
 LEAD_FOR = timedelta(days=3)  # A list that showed a story first is read on every run for so long.
 EVERY_RUN = 9  # Other fronts fill the lists of every run up to this number.
 HOURLY = timedelta(minutes=58)
-HOURLY_AT_ONCE = 30
+HOURLY_AT_ONCE = 15
+RARELY = timedelta(hours=6)  # For the other pages in the menus, such as a section that is still empty.
+RARELY_AT_ONCE = 3
 WALK_EVERY = timedelta(hours=6)  # For a story that was slipped in below the first page.
 
 
@@ -48,6 +50,13 @@ def is_walk_due(record: ListRecord, now: datetime) -> bool:
     return record.walked_at is None or now - record.walked_at >= WALK_EVERY
 
 
+def walked_at(record: ListRecord, now: datetime, *, in_full: bool, is_cut: bool) -> datetime | None:
+    """What to store after a walk. One that ended at a bad page is repeated on the next run, then hourly."""
+    if is_cut:
+        return now - WALK_EVERY + (HOURLY if in_full and record.walked_at else SOONEST / 3)
+    return now if in_full else record.walked_at
+
+
 def lists_due(lists: list[ListRecord], now: datetime) -> list[ListRecord]:
     """Which known lists to read in this run. Of the regular ones, those that come first are preferred."""
     leading = [each for each in lists if each.led_at and now - each.led_at < LEAD_FOR]
@@ -55,5 +64,15 @@ def lists_due(lists: list[ListRecord], now: datetime) -> list[ListRecord]:
     has_fronts = any(each.kind == "front" and each.regular for each in lists)
     room = EVERY_RUN - sum(each.kind == "front" and each.regular for each in leading)
     fill = [each for each in regular if each.kind == "front" or not has_fronts][: max(room, 0)]
-    overdue = [each for each in regular if each not in fill and now - each.read_at >= HOURLY]
-    return [*leading, *fill, *sorted(overdue, key=lambda each: each.read_at)[:HOURLY_AT_ONCE]]
+    hourly = [each for each in regular if each not in fill and now - each.read_at >= HOURLY]
+    rarely = [each for each in lists if each.depth and not each.regular and now - each.read_at >= RARELY]
+    return [
+        *leading,
+        *fill,
+        *_longest_waiting(hourly, HOURLY_AT_ONCE),
+        *_longest_waiting(rarely, RARELY_AT_ONCE),
+    ]
+
+
+def _longest_waiting(lists: list[ListRecord], count: int) -> list[ListRecord]:
+    return sorted(lists, key=lambda each: each.read_at)[:count]

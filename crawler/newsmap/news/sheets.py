@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from operator import itemgetter
 from typing import Literal
 
-from newsmap.discovery.addresses import is_index
+from newsmap.discovery.addresses import date_in, is_index
 from newsmap.discovery.links import Group, Links
-from newsmap.discovery.pagination import is_pager, next_page
+from newsmap.discovery.pagination import is_pager, last_first, next_page
 from newsmap.discovery.sources import Entry, Source
 from newsmap.news.intake import Look
 from newsmap.news.ledger import Ledger
@@ -24,10 +25,12 @@ class Sheet:
     next_page: str | None = None
     dated_old: frozenset[str] = frozenset()
     """Entries whose own date puts them long before the window."""
+    pagers: tuple[str, ...] = ()
+    """Its links to numbered pages, the last first."""
     furniture: frozenset[tuple[str, ...]] = frozenset()
     """The links of each box on the home page. The same box on another page says nothing of that page."""
 
-    @property
+    @cached_property
     def own(self) -> list[Group]:
         return [group for group in self.groups if group.urls not in self.furniture]
 
@@ -37,8 +40,11 @@ class Sheet:
 
     def is_major(self, group: Group) -> bool:
         """Whether `group` is the list itself, or a good part of it, and no box at its side."""
-        longest = max((len(each.urls) for each in self.own if each.teasers), default=0)
-        return not group.indexes and (len(group.urls) >= _MAJOR or len(group.urls) * 2 > longest)
+        return not group.indexes and (len(group.urls) >= _MAJOR or len(group.urls) * 2 > self._longest)
+
+    @cached_property
+    def _longest(self) -> int:
+        return max((len(each.urls) for each in self.own if each.teasers), default=0)
 
 
 def sheet_of(look: Look, ledger: Ledger, home: Links) -> Sheet:
@@ -64,19 +70,27 @@ def _front(look: Look, ledger: Ledger, home: Links) -> Sheet:
     ]
     onward = next_page(look.url, candidates)
     # "More news" on the home page is as likely a front of its own, so it stays among the groups.
-    paging = {link.url for link in look.links.all if is_pager(link)} | (set() if is_home else {onward})
+    pagers = last_first(filter(is_pager, look.links.all))
+    paging = {*pagers, None if is_home else onward}
     groups = [_without(paging, group, ledger) for group in look.links.groups]
     groups.append(Group(look.links.stand_ins, "stand-in", teasers=True))
     groups.sort(key=lambda group: 0 if group.teasers else 1 if len(group.urls) <= CROWD else 2)
     furniture = frozenset(() if is_home else (group.urls for group in home.groups))
-    return Sheet(look.url, "front", tuple(each for each in groups if each.urls), onward, furniture=furniture)
+    return Sheet(
+        look.url,
+        "front",
+        tuple(each for each in groups if each.urls),
+        onward,
+        pagers=pagers,
+        furniture=furniture,
+    )
 
 
 def _without(paging: set[str | None], group: Group, ledger: Ledger) -> Group:
     """`group` less its links to later pages, as teasers if its addresses are like known stories'."""
     urls = tuple(url for url in group.urls if url not in paging)
     if urls and ledger.is_like_a_story(urls[0], strictly=group.indexes):
-        return Group(urls, group.place, teasers=True)
+        return replace(group, urls=urls, teasers=True, indexes=False)
     return replace(group, urls=urls)
 
 
@@ -109,6 +123,8 @@ def _dated_old(source: Source, ledger: Ledger) -> frozenset[str]:
 def without_old_tail(urls: Sequence[str], ledger: Ledger) -> Sequence[str]:
     """`urls` up to the last one whose address does not date it long ago."""
     end = len(urls)
+    if sum(date_in(url) is not None for url in urls) < max(end / 2, 2):  # Then it is a date in a headline.
+        return urls
     while end and ledger.has_old_address(urls[end - 1]):
         end -= 1
         ledger.pass_over(urls[end], "its address has an old date")

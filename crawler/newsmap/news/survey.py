@@ -12,8 +12,9 @@ from newsmap.fetching import Steps
 from newsmap.news import detours, schedule
 from newsmap.news.intake import Look
 from newsmap.news.ledger import Ledger
+from newsmap.news.patience import ASIDE, FRONT, HOME
 from newsmap.news.reader import OverBudget, Reader, visit_to
-from newsmap.news.walk import ASIDE, FRONT, HOME, Walker
+from newsmap.news.walk import Walker
 from newsmap.site import Site
 from newsmap_pipelines.store.news import NewsStore
 from newsmap_pipelines.store.records import ListRecord
@@ -32,14 +33,17 @@ class Survey:
         self, reader: Reader, ledger: Ledger, store: NewsStore, site: Site, config: Config, home: Look
     ) -> None:
         self._reader, self._ledger, self._site, self._config, self._home = reader, ledger, site, config, home
+        self._store = store
         self._known = {each.url: each for each in store.lists.where()}
         self._noted: list[ListRecord] = []
         self.walker = Walker(reader, ledger, store, home)
         self.duds: list[Look] = []
         """What the site names as feeds or sitemaps, and are none."""
 
-    def records(self) -> list[ListRecord]:
-        return [*self._noted, *self.walker.records()]
+    def remember(self) -> None:
+        """Store what the run has learned of its lists. The caller holds a transaction."""
+        self._store.lists.save([*self._noted, *self.walker.records()])
+        self._store.notes["barren places"] = self.walker.places.to_json()
 
     def find_news(self) -> Steps[None]:
         # A feed comes first because it gives the times. Sitemaps come last because they are heavy: so they
@@ -80,10 +84,12 @@ class Survey:
         return sorted(due, key=lambda each: each.kind == "sitemap")
 
     def _is_worth_a_detour(self, url: str) -> bool:
-        known = self._known.get(url)
-        if known and url not in self._ledger.requested:
-            return self._ledger.now - known.read_at > _STALE and not self._ledger.objection(url)
-        return self._ledger.is_wanted(url)
+        """Whether it is unread, or is no story and has not been looked at for a day."""
+        ledger, record = self._ledger, self._ledger.meet(url)
+        if record.fetched_at and not record.published and not record.failures and url not in ledger.requested:
+            is_stale = ledger.now - record.fetched_at > _STALE and not ledger.is_story(url)
+            return (is_stale and not ledger.objection(url)) or ledger.is_wanted(url)
+        return ledger.is_wanted(url)
 
     def _visit_sources(self, urls: Sequence[str], *, every_run: int, nesting: int = 0) -> Steps[None]:
         """Read the first few of some feeds or sitemaps, and those of the others that are new."""
@@ -105,7 +111,7 @@ class Survey:
 
     def _visit(self, url: str, patience: int, nesting: int = 0) -> Steps[Look | None]:
         """Read a list and follow it, unless this run has."""
-        known = self._known.get(self._ledger.landing(url).url)
+        known = self._known.get(url) or self._known.get(self._ledger.landing(url).url)
         url = known.url if known else url
         if url in self._ledger.requested or self._ledger.objection(url):
             return None
@@ -113,12 +119,19 @@ class Survey:
             look = yield from self._reader.read_one(visit_to(url, known.etag, known.last_modified))
         else:
             look = yield from self._reader.read_one(url)
-        if known and look.url == url and look.reason is None:
-            self._noted.append(replace(known, read_at=self._ledger.now))
-        elif known and not look.failed and not (look.url == url and look.is_list):  # It is gone or has moved.
-            self._noted.append(ListRecord(url=url, kind=known.kind, read_at=self._ledger.now))
+        if known and not look.failed and not (look.url == url and look.is_list):
+            self._noted.append(self._without_walk(known, look))
         yield from self._take(look, patience, nesting)
         return look
+
+    def _without_walk(self, known: ListRecord, look: Look) -> ListRecord:
+        """A list that is unchanged, gone or moved. One bad answer is no reason to stop asking."""
+        now = self._ledger.now
+        if look.url == known.url and look.reason is None:
+            return replace(known, read_at=now)
+        if known.walked_at is None or known.read_at - known.walked_at > _STALE:
+            return ListRecord(url=known.url, kind=known.kind, read_at=now, depth=known.depth)
+        return replace(known, read_at=now, etag=None, last_modified=None)
 
     def _take(self, look: Look, patience: int, nesting: int = 0) -> Steps[None]:
         if look.source is None or look.source.kind != "index":

@@ -89,7 +89,7 @@ class Takedowns:
     def _take_out(self) -> None:
         for url, record in list(self._intake.doubts.items()):
             # A page that still shows its headline was not taken down: its template has changed.
-            if record.reason in GONE or record.headline != self._ledger.held(url).headline:
+            if record.reason not in UNREADABLE or record.headline != self._ledger.held(url).headline:
                 self._intake.confirm(url)
 
     def _read_twins(self) -> Steps[None]:

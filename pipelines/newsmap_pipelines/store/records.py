@@ -63,8 +63,10 @@ class ListRecord:
     """When its later pages were last read to the end of the window."""
     led_at: datetime | None = None
     """When it was last the first to show a fresh story."""
+    depth: int | None = None
+    """How many clicks through menus it lies from the home page, if they lead to it."""
     regular: bool = False
-    """Whether it is worth reading again even if it has led to nothing lately."""
+    """Whether it is worth reading often even if it has led to nothing lately."""
 
 
 @dataclass(slots=True, kw_only=True)

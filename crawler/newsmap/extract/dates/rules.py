@@ -36,6 +36,8 @@ _IN_ADDRESS = re.compile(
     r"""(?:[/_-]|date=)(?P<year>(?:19|20)\d\d)(?P<gap>[/_-]?)(?P<month>[01]?\d|[a-z]{3})(?P=gap)(?P<day>[0-3]?\d)(?=[/_.&-]|$)""",
     re.X,
 )
+# Such a date may be the story's subject, as in "/remembering-2001-09-11".
+_DATE_ENDS_SLUG = re.compile(r"[a-z][_-](?:19|20)\d\d[_-]?\d\d[_-]?\d\d\b")
 _MONTH_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)/([01]\d)/")
 
 
@@ -127,7 +129,7 @@ def _is_exact(candidate: Candidate) -> bool:
 def _fits_address(candidate: Candidate, address: list[Candidate], url: str) -> bool:
     """An address keeps the day or month of first publication, so a date far from that is another one."""
     days = [day_of(each) for each in readings(candidate.value)]
-    if address:
+    if address and not _DATE_ENDS_SLUG.search(url):
         return any(abs((day - date.fromisoformat(address[0].value)).days) <= 3 for day in days)
     if month := _MONTH_IN_ADDRESS.search(url):
         return any(abs((day.year - int(month[1])) * 12 + day.month - int(month[2])) <= 1 for day in days)

@@ -149,6 +149,9 @@ def _teasers(signs: Signs) -> Verdict | None:
         return None
     if is_declared and signs.has_story_address and signs.layout.heading is not None and signs.opening:
         return None
+    has_intro = any(at < signs.teasers.titles[0] for at in signs.teasers.own_prose)
+    if not (is_declared or signs.dates or has_intro):
+        return Verdict(Reason.LISTING, "all of its text stands under the titles of other pages")
     if prose < min(1500, 120 * count) or (count > 2 and signs.opening < 300 and not signs.has_headline):
         return Verdict(Reason.LISTING, "it is mostly teasers of other pages")
     return None
