@@ -14,7 +14,8 @@ def is_own_form(source: str, target: str) -> bool:
     old, new = urlsplit(source), urlsplit(target)
     same_host = (old.hostname or "").removeprefix("www.") == (new.hostname or "").removeprefix("www.")
     same_service = (old.scheme, old.port) == (new.scheme, new.port)
-    return same_host and (same_service or (old.scheme, new.scheme) == ("http", "https"))
+    is_upgrade = (old.scheme, new.scheme) == ("http", "https") and (old.port or not new.port)
+    return same_host and bool(same_service or is_upgrade)
 
 
 class Site:

@@ -58,6 +58,7 @@ def test_a_mistake_in_a_secret_does_not_show_it(file, line):
         ("https://www.news.example/", "https://news.example/", True),
         ("http://news.example/", "https://www.news.example/", True),
         ("https://news.example/", "http://news.example/", False),
+        ("http://news.example/", "https://news.example:8443/", False),
         ("https://news.example/", "https://m.news.example/", False),
         ("https://news.example/", "https://news.example:8443/", False),
     ],

@@ -208,6 +208,11 @@ def test_an_ambiguous_date_is_not_guessed():
     assert "date_format" in reading.detail
 
 
+def test_a_date_in_the_slug_does_not_overrule_the_byline():
+    reading = read(story("<p>Published 9 March 2030</p>"), "https://news.example/news/remembering-2001-09-11")
+    assert reading.published.isoformat() == "2030-03-09"
+
+
 def test_the_address_settles_an_ambiguous_date():
     assert published(story("<p>01/02/2030</p>"), "https://news.example/2030/01/02/mill") == "2030-01-02"
 

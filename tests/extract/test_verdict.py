@@ -42,6 +42,17 @@ def test_an_article(path, page):
         ("/", story(BYLINE), Reason.LISTING),
         ("/local", html(DATED, "<h1>Local</h1>" + teasers()), Reason.LISTING),
         ("/local?page=2", html(DATED, "<h1>News from the town</h1>" + teasers()), Reason.LISTING),
+        (
+            "/news/page/2/",
+            html(
+                body="<title>News</title><h1>News</h1>"
+                + "".join(
+                    f'<div><h2><a href="/a/{n}">A whole post is shown under this title</a></h2><p>9 March 2030</p>{TEXT * 2}</div>'
+                    for n in range(3)
+                )
+            ),
+            Reason.LISTING,
+        ),
         ("/section.php?id=3", html(body="<h1>Local</h1>" + teasers(2)), Reason.LISTING),
         ("/local", html(body="<h1>Local</h1>" + teasers(1)), Reason.LISTING),
         (

@@ -128,11 +128,16 @@ def test_one_bad_answer_does_not_lose_a_front(serve, cron, blip):
     assert set(cron.entries) == section.truth()
 
 
-def test_a_quiet_front_below_another_is_watched(serve, cron):
+def test_a_quiet_front_three_clicks_from_home_is_watched(serve, cron):
     section = Section(fresh=0)
-    sport = front("/a/2", "/a/3", "/a/4", extra='<div><a href="/news/">Rugby</a></div>')
+    sport = front("/a/2", "/a/3", "/a/4", extra='<div><a href="/ball/">Ball games</a></div>')
     server = serve(
-        {"/": front("/a/1", extra='<a href="/sport/">Sport</a>'), "/sport/": sport}, fallback=section.reply
+        {
+            "/": front("/a/1", extra='<a href="/sport/">Sport</a>'),
+            "/sport/": sport,
+            "/ball/": '<a href="/news/">Rugby</a>',
+        },
+        fallback=section.reply,
     )
     cron.crawl(server)
     section.publish(1, NOW)

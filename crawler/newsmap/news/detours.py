@@ -1,8 +1,9 @@
 """The links that probably lead to no news: tags, "related" boxes, the tails of lists."""
 
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from datetime import timedelta
+from random import Random
 
 MOST = 20  # Fruitless requests in a first run, or in one after a long time.
 EARNED_EVERY = timedelta(minutes=5)
@@ -19,9 +20,10 @@ def allowance(since_last_run: timedelta | None, new_stories: int) -> int:
 class Detours:
     """Takes turns among places in the site's templates, and stays with one while it yields stories."""
 
-    def __init__(self) -> None:
+    def __init__(self, dice: Random) -> None:
+        """`dice` decide which place goes first, so that runs with one request each get round to all."""
         self._queues: defaultdict[str, deque[str]] = defaultdict(deque)
-        self._misses: Counter[str] = Counter()
+        self._misses: defaultdict[str, float] = defaultdict(dice.random)
 
     def add(self, place: str, urls: Iterable[str]) -> None:
         self._queues[place].extend(urls)

@@ -16,6 +16,9 @@ class Menus:
         linked = (url for group in home.links.groups if not group.indexes for url in group.urls)
         self._depths = dict.fromkeys((*linked, *home.links.feeds, *home.links.stand_ins), 1) | {home.url: 0}
 
+    def lead_to(self, url: str) -> bool:
+        return url in self._depths
+
     def place(self, record: ListRecord, sheet: Sheet) -> None:
         """Note how deep in the menus the list lies, and what its own menus lead to."""
         depths = [depth for url, depth in self._depths.items() if self._ledger.landing(url).url == record.url]

@@ -31,7 +31,7 @@ def for_group(group: Group, sheet: Sheet, given: int, *, is_known: bool) -> int:
 
 
 def handed_down(given: int, group: Group, *, among_stories: bool) -> int:
-    """For a list that `group` links to. One among stories, or in a crowd of its like, is a tag page as a rule."""
+    """For a list that `group` links to. One among stories or in a crowd is a tag page as a rule."""
     if given <= ASIDE:
         return 0
     return FRONT if given == HOME and not among_stories and len(group.urls) <= CROWD else ASIDE

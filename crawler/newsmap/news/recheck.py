@@ -31,10 +31,10 @@ def _due(ledger: Ledger, store: NewsStore, *, everything: bool) -> list[PageReco
     cutoff = ledger.now - WINDOW
     after_trouble = any(run.exit_status for run in store.runs(1))  # The site may have been repaired since.
     records = store.pages.where(
-        """due_at IS NOT NULL AND (due_at <= ? OR ? OR read_with != ? OR (? AND expected AND counts_from IS NULL))
-       
-        AND coalesce(counts_from >= ?, failures OR first_seen >= ?) ORDER BY due_at""",
-        *(ledger.now, everything, ledger.digest, after_trouble, cutoff, cutoff),
+        """due_at IS NOT NULL AND coalesce(counts_from >= ?, failures OR first_seen >= ?)
+        AND (due_at <= ? OR ? OR read_with != ? OR (? AND expected AND counts_from IS NULL))
+        ORDER BY due_at""",
+        *(cutoff, cutoff, ledger.now, everything, ledger.digest, after_trouble),
     )
     urgent, watched = [], []
     for record in records:

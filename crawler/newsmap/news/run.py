@@ -134,10 +134,8 @@ class NewsRun:
             example = f"{barred[0].url} is {barred[0].reason}"
             report(Severity.ATTENTION, f"Every fresh story is left out. For example, {example}.")
         if dates_alone := sum(article.url in self._without_zone for article in self.edition.articles):
-            report(
-                Severity.NOTE,
-                f"Only the date is written for {counted(dates_alone, 'story', 'stories')} without a time zone. Set `timezone`.",
-            )
+            stories = counted(dates_alone, "story", "stories")
+            report(Severity.NOTE, f"Only the date is written for {stories} without a zone. Set `timezone`.")
         for url in sorted(ledger.requested):
             record = ledger.meet(url)
             if record.redated and record.published:

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from random import Random
 
 from newsmap.discovery.addresses import series
 from newsmap.discovery.links import Group
@@ -50,7 +51,7 @@ class Walker:
         self._menus = Menus(ledger, home)
         self.places = Places(store.notes.get("barren places", {}))
         self._walks: list[_Walk] = []
-        self.detours = Detours()
+        self.detours = Detours(Random(ledger.now.timestamp()))
         self.traps: set[str] = set()
 
     def enter(self, look: Look, given: int) -> Steps[None]:
@@ -107,7 +108,7 @@ class Walker:
             look = yield from self._reader.read_one(onward)
             sheet = sheet_of(look, self._ledger, self._home.links)
             walk.is_cut = not is_beyond and not walk.blanks and not any(each.teasers for each in sheet.own)
-            if not sheet.groups or self._ledger.is_story(look.url):
+            if not (sheet.groups or sheet.next_page) or self._ledger.is_story(look.url):
                 return
 
     def _page_after(self, sheet: Sheet, walk: _Walk) -> str | None:
@@ -151,7 +152,8 @@ class Walker:
         full = patience.for_group(group, sheet, walk.patience, is_known=walk.before is not None)
         if any(map(self._ledger.is_fresh, urls)):
             self.places.hit(group)
-        is_barren = sheet.kind == "front" and self.places.is_barren(group, walk.record.url)
+        is_reshuffled = sheet.kind == "front" and len(new) * 2 > len(urls)
+        is_barren = is_reshuffled and self.places.is_barren(group, walk.record.url)
         left = Patience(0 if is_barren else min(full, most), self._ledger.now)
         yield from self._follow(new, group, walk, left)
         if sheet.kind == "front" and group.teasers and (left.full >= FRONT or left.rises >= BOX):
@@ -164,6 +166,7 @@ class Walker:
             self.detours.add(f"pages of {series(walk.record.url)}", sheet.pagers)
 
     def _follow(self, queue: deque[str], group: Group, walk: _Walk, left: Patience) -> Steps[None]:
+        is_beside_news = bool(walk.found) and walk.found.isdisjoint(group.urls)
         while queue and left.left > 0:
             batch: list[str] = []
             while queue and len(batch) < min(left.left, BATCH if group.teasers else ASIDE):
@@ -177,8 +180,8 @@ class Walker:
                     self.places.hit(group)
                 else:
                     left.miss(self._ledger.meet(look.url).counts_from, is_list=look.is_list)
-                    # The archive in a list's tail is no sign. Old stories in a side box, or as arrivals, are.
-                    is_telling = left.full == BOX or (walk.before is not None and not walk.seen)
+                    # A quiet list is no sign. Old stories beside the news, or as arrivals, are.
+                    is_telling = is_beside_news or (walk.before is not None and not walk.seen)
                     self.places.miss(group, walk.record.url, is_telling=is_telling)
 
     def _leads_to_news(self, look: Look, group: Group, walk: _Walk) -> Steps[bool]:
@@ -187,7 +190,7 @@ class Walker:
         known = self._reader.new_stories
         among_stories = walk.record.kind == "sitemap" or any(map(self._ledger.is_story, group.urls))
         given = patience.handed_down(walk.patience, group, among_stories=among_stories)
-        yield from self.enter(look, given)
+        yield from self.enter(look, max(given, ASIDE if self._menus.lead_to(look.url) else 0))
         return self._ledger.is_fresh(look.url) or self._reader.new_stories > known
 
 

@@ -29,7 +29,8 @@ NEWS = Format(
         );
         CREATE TABLE lists (
             url TEXT PRIMARY KEY, kind TEXT NOT NULL, etag TEXT, last_modified TEXT,
-            read_at TEXT NOT NULL, walked_at TEXT, led_at TEXT, depth INTEGER, regular INTEGER NOT NULL, links TEXT
+            read_at TEXT NOT NULL, walked_at TEXT, led_at TEXT,
+            depth INTEGER, regular INTEGER NOT NULL, links TEXT
         );
         CREATE TABLE listings (
             url TEXT PRIMARY KEY, headline TEXT NOT NULL, published TEXT NOT NULL, counts_from TEXT NOT NULL,
