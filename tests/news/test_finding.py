@@ -183,8 +183,9 @@ def test_a_site_that_redirects_until_a_cookie_is_set_is_read(serve, cron):
     assert len(cron.entries) == 2
 
 
-def test_a_list_of_urls_replaces_exploring(serve, cron, tmp_path):
-    server = serve(site(numbered(3)))
+@pytest.mark.parametrize("has_home", [True, False])
+def test_a_list_of_urls_replaces_exploring(serve, cron, tmp_path, has_home):
+    server = serve(site(numbered(3)) if has_home else numbered(3))
     (tmp_path / "urls.txt").write_text(f"{server.origin}/a/0\n/a/2\n")
     cron.crawl(server, urls=tmp_path / "urls.txt")
     assert set(cron.entries) == {"/a/0", "/a/2"}

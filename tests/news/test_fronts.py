@@ -150,3 +150,16 @@ def test_a_page_of_many_small_boxes_is_not_read_whole(serve, cron):
     server = serve({"/": front(f"/a/{OLD}", extra=boxes)}, fallback=Section(fresh=1).reply)
     assert cron.crawl(server).listed == 1
     assert len(server.hits) < 100
+
+
+def test_a_front_that_lags_behind_the_home_page_loses_none_of_a_burst(serve, cron):
+    section = Section(fresh=2)
+    server = serve(fallback=section.reply)
+    cron.crawl(server)
+    server.pages["/news/"] = section.page(1)  # A cache holds on to it for one more run.
+    section.publish(13, NOW)
+    server.pages["/"] = front(*section.shown(1), extra=MENU)
+    cron.crawl(server, NOW + timedelta(minutes=5))
+    del server.pages["/news/"]
+    cron.crawl(server, NOW + timedelta(minutes=10))
+    assert set(cron.entries) == section.truth()

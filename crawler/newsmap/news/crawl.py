@@ -36,7 +36,7 @@ class Crawl:
 
     def steps(self, urls: list[str] | None, *, everything: bool) -> Steps[None]:
         """Explore the site, or read `urls` instead. `everything` rechecks stories that are not due too."""
-        if (home := (yield from self.open())) is None:
+        if (home := (yield from self.open(may_be_missing=urls is not None))) is None:
             return
         try:
             if urls is None:
@@ -67,7 +67,7 @@ class Crawl:
             return True
         return False
 
-    def open(self) -> Steps[Look | None]:
+    def open(self, *, may_be_missing: bool = False) -> Steps[Look | None]:
         """Read the home page, or report why the site cannot be crawled."""
         if self._is_resting():
             return None
@@ -78,7 +78,9 @@ class Crawl:
         self.ledger.requested.update(answer.url for answer in answers)
         home = [self.intake.take(answer) for answer in answers][-1]
         self.ledger.meet(home.url, home.url)
-        if answers[-1].reason:
+        if may_be_missing and home.reason in (Reason.NOT_FOUND, Reason.SOFT_404, Reason.EMPTY):
+            self._follow_move()
+        elif answers[-1].reason:
             self._outcome.report(Severity.FAILURE, why_no_home(answers[-1]))
         elif home.reason in _NO_HOME:
             self._outcome.report(

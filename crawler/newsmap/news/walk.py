@@ -136,7 +136,8 @@ class Walker:
         """Whether the last visit to the list could have met `url`. A full walk takes nothing for known."""
         if walk.in_full or walk.before is None:
             return False
-        return walk.had(url) or self._ledger.meet(url).first_seen <= walk.record.read_at
+        # Only the first page's links are kept. For later pages, the age of the record has to do.
+        return walk.had(url) or (bool(walk.seen) and self._ledger.meet(url).first_seen <= walk.record.read_at)
 
     def _follow_group(self, group: Group, sheet: Sheet, walk: _Walk, *, most: int) -> Steps[None]:
         urls: Sequence[str] = [url for url in group.urls if url not in sheet.dated_old]
