@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 
 from newsmap.config import Config
-from newsmap.extract import Evidence, Reading, Unreadable, gather, learn, parse, settle
+from newsmap.examining import examine
+from newsmap.extract import Evidence, Reading, Unreadable, learn, settle
 from newsmap.extract.text import key
 from newsmap.fetching import Answer
 from newsmap.site import Site
@@ -36,20 +37,14 @@ class Audit:
             self._found.append((listed, _fetch_fault(answer)))
             return
         try:
-            page = parse(
-                answer.body,
-                answer.url,
-                headers=answer.headers,
-                fetched_at=answer.at,
-                encoding=self._config.encoding,
-            )
+            _, evidence = examine(answer, self._config)
         except Unreadable as error:
-            if error.reason is Reason.TOO_LARGE:
+            if error.reason in (Reason.TOO_LARGE, Reason.FAILED):
                 self._found.append((listed, _not_checked(error.detail)))
             elif listed.is_story or error.reason is Reason.EMPTY:  # An ordinary sitemap may list a PDF.
                 self._found.append((listed, Fault("page", f"There is no page: {error.detail}", _UNLIST)))
         else:
-            self._read.append((listed, gather(page, self._config)))
+            self._read.append((listed, evidence))
 
     def faults(self, now: datetime) -> Iterator[tuple[Listed, Fault]]:
         yield from self._found

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from newsmap.config import Config
 from newsmap.config.values import web_address
-from newsmap.extract import Evidence, Reading, Unreadable, gather, learn, parse, settle
+from newsmap.examining import examine
+from newsmap.extract import Evidence, Reading, Unreadable, learn, settle
 from newsmap.fetching import PAGE_LIMIT, Answer
 from newsmap.warc import open_unpacked, read_warc
 from newsmap_pipelines.errors import UsageError
@@ -86,20 +87,9 @@ def _gathered(answer: Answer, config: Config) -> Evidence | Reading:
     reason, detail = answer.reason, answer.detail
     if reason is None:
         try:
-            page = parse(
-                answer.body,
-                answer.url,
-                headers=answer.headers,
-                fetched_at=answer.at,
-                encoding=config.encoding,
-            )
-            return gather(page, config)
+            return examine(answer, config)[1]
         except Unreadable as error:
             reason, detail = error.reason, error.detail
-        except UsageError:
-            raise
-        except Exception as error:  # One page that trips a rule must not cost the others.
-            reason, detail = Reason.FAILED, f"reading it failed: {error!r}"
     detail = f"it redirects to {detail}" if reason is Reason.REDIRECT else detail
     return Reading(
         url=answer.url, canonical=answer.url, reason=reason, detail=detail, sources={"article": detail}

@@ -14,7 +14,8 @@ from newsmap.archive.settling import UNCLEAR, find_in
 from newsmap.archive.traps import Traps, depth_of
 from newsmap.config import Config
 from newsmap.discovery.sources import Source, read_source
-from newsmap.extract import Evidence, SiteProfile, Unreadable, gather, parse, settle
+from newsmap.examining import examine
+from newsmap.extract import Evidence, SiteProfile, Unreadable, settle
 from newsmap.extract.evidence import Candidate
 from newsmap.fetching import Answer
 from newsmap_pipelines.archive.pages import Priority, Waiting
@@ -96,15 +97,7 @@ class Reader:
 
     def _read_page(self, page: Waiting, answer: Answer, suspicion: Suspicion | None) -> Result:
         config = self._config
-        parsed = _PARSING.submit(
-            parse,
-            answer.body,
-            page.url,
-            headers=answer.headers,
-            fetched_at=answer.at,
-            encoding=config.encoding,
-        ).result()
-        evidence = gather(parsed, config)
+        parsed, evidence = _PARSING.submit(examine, replace(answer, url=page.url), config).result()
         reading = settle(evidence, config, _UNKNOWN_SITE)
         find = find_in(page.id, evidence, reading, self._scope, answer.at)
         if find and suspicion and repeats(find, suspicion.original):

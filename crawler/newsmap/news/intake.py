@@ -11,7 +11,8 @@ from newsmap.discovery.addresses import is_alias
 from newsmap.discovery.links import Links, links_of
 from newsmap.discovery.sessions import Noise, session_parameter
 from newsmap.discovery.sources import Source, read_source
-from newsmap.extract import Page, Reading, SiteProfile, Unreadable, gather, parse, settle
+from newsmap.examining import examine
+from newsmap.extract import Page, Reading, SiteProfile, Unreadable, settle
 from newsmap.fetching import Answer
 from newsmap.news import schedule
 from newsmap.news.knowledge import Knowledge
@@ -94,17 +95,8 @@ class Intake:
     def canonical_of(self, answer: Answer) -> str | None:
         """The address that a page names as its own, without recording anything."""
         with suppress(Unreadable):
-            return settle(gather(self._parse(answer), self._config), self._config, SiteProfile()).canonical
+            return settle(examine(answer, self._config)[1], self._config, SiteProfile()).canonical
         return None
-
-    def _parse(self, answer: Answer) -> Page:
-        return parse(
-            answer.body,
-            answer.url,
-            headers=answer.headers,
-            fetched_at=answer.at,
-            encoding=self._config.encoding,
-        )
 
     def _unchanged(self, record: PageRecord, answer: Answer) -> None:
         record.due_at = self._next_check(record, answer.at)
@@ -118,12 +110,12 @@ class Intake:
             look.source = self._meet_entries(source, answer.url)
             return
         try:
-            page = self._parse(answer)
+            page, evidence = examine(answer, self._config)
         except Unreadable as error:
             look.reason, look.detail = error.reason, error.detail
             return
         look.links = self._meet_links(page)
-        new.evidence = gather(page, self._config).to_json()
+        new.evidence = evidence.to_json()
         reading = self._knowledge.reading(new)
         if self._is_another_story(old, reading):
             new.published, new.redated = None, False
