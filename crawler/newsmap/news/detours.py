@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from datetime import timedelta
 from random import Random
 
-MOST = 20  # Fruitless requests in a first run, or in one after a long time.
+MOST = 16  # Fruitless requests in a first run, or in one after a long time.
 EARNED_EVERY = timedelta(minutes=5)
 REWARD = 5  # Further requests for each story that a detour finds.
 
