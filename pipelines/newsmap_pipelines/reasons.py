@@ -57,3 +57,6 @@ class Reason(StrEnum):
     LOOKS_OLD = "looks-old", "A feed, a sitemap or its address dates it well before the window.", "start"
     UNVISITED = "unvisited", "It was linked from a place that led to no news, and is not read yet.", "start"
     OVER_BUDGET = "over-budget", "The run's budget ended before its turn.", "max_requests"
+
+
+NOT_LEFT_OUT = (Reason.LISTED, Reason.FEED, Reason.SITEMAP)  # Summaries count all others as left out.

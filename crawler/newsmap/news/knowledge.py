@@ -4,6 +4,7 @@ from datetime import date, datetime
 
 from newsmap.config import Config
 from newsmap.extract import Evidence, Reading, SiteProfile, learn, settle
+from newsmap.extract.dates.choice import day_of
 from newsmap.site import Site
 from newsmap_pipelines.clock import CLOCK_SKEW, instant
 from newsmap_pipelines.reasons import Reason
@@ -55,9 +56,5 @@ class Knowledge:
         elif isinstance(first, datetime) and isinstance(claimed, datetime):
             record.redated = (claimed - first).total_seconds() >= 60
         else:
-            record.redated = _day(claimed) > _day(first)
+            record.redated = day_of(claimed) > day_of(first)
         record.published = first if record.redated else claimed
-
-
-def _day(when: datetime | date) -> date:
-    return when.date() if isinstance(when, datetime) else when

@@ -19,7 +19,7 @@ from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.export import UNANNOUNCED, Destination, export
 from newsmap_pipelines.outcome import Outcome, Severity
 from newsmap_pipelines.publish.targets import Target
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.reasons import NOT_LEFT_OUT, Reason
 from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.sitemap.shard import NEWS_SITEMAP
 from newsmap_pipelines.store.news import NewsStore
@@ -32,7 +32,6 @@ _BARS = (
     Reason.NO_LANGUAGE,
     Reason.UNWRITABLE,
 )
-_NO_PAGES = (Reason.LISTED, Reason.FEED, Reason.SITEMAP)
 
 
 class NewsRun:
@@ -73,7 +72,7 @@ class NewsRun:
         self.record_decisions()
         files = self._export(target, now)
         outcome.requests = self._site.requests
-        counts = Counter(record.reason for record in ledger.met.values() if record.reason not in _NO_PAGES)
+        counts = Counter(record.reason for record in ledger.met.values() if record.reason not in NOT_LEFT_OUT)
         outcome.left_out = {reason.value: count for reason, count in counts.most_common()}
         self._remark()
         robots = self._site.robots.get(self._site.origin)

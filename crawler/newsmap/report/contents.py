@@ -10,12 +10,11 @@ from newsmap.explain.state import State
 from newsmap.report import charts
 from newsmap.report.health import Health, health
 from newsmap_pipelines.outcome import Outcome
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.reasons import NOT_LEFT_OUT, Reason
 from newsmap_pipelines.store.news import NewsStore
 from newsmap_pipelines.store.records import Listing, PageRecord
 
 SHOWN_PER_REASON = 500  # A site's own sitemaps can name a hundred thousand old pages.
-_NOT_LEFT_OUT = (Reason.LISTED, Reason.FEED, Reason.SITEMAP)
 
 
 @dataclass(frozen=True)
@@ -92,5 +91,5 @@ def _left_out(store: NewsStore) -> list[LeftOut]:
     return [
         LeftOut(reason, counts[reason], store.pages.where(latest, reason, SHOWN_PER_REASON))
         for reason in Reason
-        if reason in counts and reason not in _NOT_LEFT_OUT
+        if reason in counts and reason not in NOT_LEFT_OUT
     ]
