@@ -4,11 +4,11 @@ Those that follow from the user's settings are set by `PlanSpider.from_crawler`.
 replaced whole, so that no component runs unless it is named here.
 """
 
-from newsmap.fetching import PAGE_LIMIT
+from newsmap.fetch.requests import PAGE_LIMIT
 
 BOT_NAME = "newsmap"
-SPIDER_MODULES = ["newsmap.spiders"]
-COMMANDS_MODULE = "newsmap.scrapy_commands"  # The stock `crawl` exits 0 after nearly any failure.
+SPIDER_MODULES = ["newsmap.spiders.news", "newsmap.spiders.archive"]
+COMMANDS_MODULE = "newsmap.cli.scrapy_commands"  # The stock `crawl` exits 0 after nearly any failure.
 
 # Both default to on, and listen on a port that runs Python.
 TELNETCONSOLE_ENABLED = False

@@ -1,8 +1,8 @@
 """The first item pipeline: one story, one entry."""
 
-from newsmap_pipelines.article import Article
 from newsmap_pipelines.copies import copy_of, story_key
 from newsmap_pipelines.edition import Stage
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason
 
 

@@ -6,9 +6,9 @@ from typing import NoReturn, Protocol, Self, cast
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from newsmap_pipelines.article import Article
 from newsmap_pipelines.clock import Clock
 from newsmap_pipelines.copies import Lookup
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason
 
 

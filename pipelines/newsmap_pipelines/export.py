@@ -7,18 +7,18 @@ and the spider calls `export` once it knows how the run went.
 from dataclasses import dataclass
 from datetime import datetime
 
-from newsmap_pipelines.article import Article
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.edition import Stage
-from newsmap_pipelines.outcome import Outcome
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.publish.targets import Target
 from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.sitemap.files import SitemapFile
-from newsmap_pipelines.sitemap.shard import NEWS_FILES, Layout, news_set
+from newsmap_pipelines.sitemap.news_set import NEWS_FILES, Layout, news_set
 from newsmap_pipelines.sitemap.write import Unwritable, writable
 from newsmap_pipelines.store.news import NewsStore
-from newsmap_pipelines.store.records import Listing
+from newsmap_pipelines.store.records import SitemapEntry
 
 UNANNOUNCED = "unannounced"  # The note of the URLs that were added, corrected or taken down.
 
@@ -42,14 +42,14 @@ class Destination:
 
 
 def export(
-    articles: list[Article], to: Destination, store: NewsStore, outcome: Outcome, now: datetime
+    articles: list[Article], to: Destination, store: NewsStore, outcome: RunResult, now: datetime
 ) -> list[SitemapFile]:
     """Publish the sitemap of `articles`, and only then record them as listed."""
-    layout = Layout.from_json(store.notes.get("layout", {}))
+    layout = Layout.from_json(store.meta.get("layout", {}))
     made = news_set(articles, name=to.name, home=to.home, public_url=to.public_url, layout=layout, now=now)
     # Stored first, so that a run that is killed half-way leaves each article in the shard that it got.
-    store.notes["layout"] = made.layout.to_json()
-    outcome.files_changed = publish(to.target, made.files, family=NEWS_FILES, notes=store.notes)
+    store.meta["layout"] = made.layout.to_json()
+    outcome.files_changed = publish(to.target, made.files, family=NEWS_FILES, notes=store.meta)
     outcome.published = True
 
     before = {listing.url: listing for listing in store.listed()}
@@ -61,7 +61,7 @@ def export(
     removed = [listing for listing in gone if listing.counts_from >= now - WINDOW]
     with store.transaction():
         store.listings.save([*changed, *gone])
-        store.notes[UNANNOUNCED] = store.notes.get(UNANNOUNCED, []) + [
+        store.meta[UNANNOUNCED] = store.meta.get(UNANNOUNCED, []) + [
             each.url for each in (*changed, *removed)
         ]
 
@@ -70,8 +70,8 @@ def export(
     return made.files
 
 
-def _listing(article: Article, before: Listing | None, now: datetime) -> Listing:
-    return Listing(
+def _listing(article: Article, before: SitemapEntry | None, now: datetime) -> SitemapEntry:
+    return SitemapEntry(
         url=article.url,
         headline=article.headline,
         published=article.published,

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from newsmap_pipelines.article import Article
 from newsmap_pipelines.clock import CLOCK_SKEW, WINDOW
 from newsmap_pipelines.edition import Stage
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason
 
 

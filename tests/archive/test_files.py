@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from newsmap_pipelines.archive.inventory import Archived
-from newsmap_pipelines.archive.shards import FAMILY, sitemap_files
-from newsmap_pipelines.archive.tables import write_csv
 from newsmap_pipelines.sitemap import rules
-from newsmap_pipelines.store.archive import ARCHIVE, ArchiveStore
+from newsmap_pipelines.sitemap.archive_set import FAMILY, sitemap_files
+from newsmap_pipelines.store.archive.inventory import Archived
+from newsmap_pipelines.store.archive.state import ARCHIVE, ArchiveStore
 from newsmap_pipelines.store.database import open_for_run
+from newsmap_pipelines.tables import write_csv
 
 SITE = "https://news.example"
 NOW = datetime(2030, 3, 10, 12, tzinfo=UTC)

@@ -1,6 +1,6 @@
 import pytest
 
-from newsmap.url_lists import read_urls
+from newsmap.discovery.sources.url_list import read_urls
 from newsmap_pipelines.errors import UsageError
 
 SITE = "https://news.example/"

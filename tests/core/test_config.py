@@ -1,7 +1,7 @@
 import pytest
 
 from newsmap.config.sources import load
-from newsmap.site import Site
+from newsmap.fetch.site import Site
 from newsmap_pipelines.errors import UsageError
 
 

@@ -1,15 +1,15 @@
 import pytest
 
-from newsmap.examining import examine
+from newsmap.discovery.responses import examine
 from newsmap.extract import ReadingSettings, Unreadable
-from newsmap.fetching import Answer
+from newsmap.fetch.requests import FetchResult
 from newsmap_pipelines.reasons import Reason
 from tests.support.pages import NOW, story
 
 
 def test_a_page_that_trips_a_rule_is_a_failed_page_and_no_failed_run(monkeypatch):
-    answer = Answer(url="https://news.example/a/1", at=NOW, status=200, body=story().encode())
-    monkeypatch.setattr("newsmap.examining.gather", lambda *_: [][0])
+    answer = FetchResult(url="https://news.example/a/1", at=NOW, status=200, body=story().encode())
+    monkeypatch.setattr("newsmap.discovery.responses.gather", lambda *_: [][0])
     with pytest.raises(Unreadable) as refusal:
         examine(answer, ReadingSettings())
     assert refusal.value.reason is Reason.FAILED

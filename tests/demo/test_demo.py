@@ -48,7 +48,7 @@ def test_the_others_are_left_out_for_their_reasons(demo):
     expected = {story.path: story.left_out for story in STORIES if story.left_out}
     with open_to_read(demo[0] / ".newsmap", NEWS) as connection:
         store = NewsStore(connection)
-        origin = store.notes["site"].rstrip("/")
+        origin = store.meta["site"].rstrip("/")
         assert {path: store.pages.get(origin + path).reason for path in expected} == expected
     assert all(reason in demo[1] for reason in (*expected.values(), "duplicate", "not-found"))
 

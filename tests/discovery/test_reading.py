@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmap.discovery.addresses import date_in, endless, is_action, is_index
 from newsmap.discovery.links import links_of
 from newsmap.discovery.pagination import next_page
 from newsmap.discovery.sessions import session_parameter
 from newsmap.discovery.sources import Entry, read_source
+from newsmap.discovery.url_patterns import date_in, endless, is_action, is_index
 from tests.support.pages import NOW, rss, sitemap
 
 SITE = "https://news.example"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmap.explain.spelling import address_of, spellings
+from newsmap.diagnose.typed_urls import address_of, spellings
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.urls import origin
 

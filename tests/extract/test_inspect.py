@@ -7,7 +7,7 @@ import pytest
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from newsmap.warc import read_warc
+from newsmap.fetch.warc import read_warc
 from newsmap_pipelines.reasons import Reason
 from tests.extract.pages import NOW, TEXT, TIME, html, meta, news_article, story
 from tests.support.process import newsmap

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from newsmap_pipelines.reasons import Reason
-from tests.extract.pages import TEXT, TIME, URL, html, meta, news_article, read, script, story, teasers
+from tests.extract.pages import TEXT, TIME, html, meta, news_article, read, script, story, teasers
 
 DATED = meta("og:type", "article") + meta("article:published_time", TIME)
 BYLINE = f'<time datetime="{TIME}">10 March 2030</time>'
@@ -139,7 +139,7 @@ def test_unavailable_after(written):
             "https://news.example/a/7",
         ),
         (meta("og:url", "https://agency.example/9"), "", "https://agency.example/9"),
-        (meta("og:url", "https://news.example/") + '<link rel="canonical" href="">', "", URL),
+        (meta("og:url", "https://news.example/") + '<link rel="canonical" href="">', "", None),
     ],
 )
 def test_canonical(head, header, canonical):

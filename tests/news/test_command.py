@@ -147,5 +147,5 @@ def test_unusable_state_is_refused_and_left_untouched(server, serve, cron, spoil
     before = [file.read_bytes() for file in files]
     server = serve(server.pages) if other_site else server
     outcome = cron.crawl(server)
-    assert named in outcome.problems[0].message
+    assert named in outcome.problems[0].text
     assert ([file.read_bytes() for file in files], server.hits) == (before, [])

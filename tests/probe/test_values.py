@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmap.probe.settings_file import comment, setting
-from newsmap.probe.zone import likely_zone
+from newsmap.diagnose.settings_file import comment, setting
+from newsmap.diagnose.time_zone import likely_zone
 
 TEXTS = st.text(min_size=1) | st.text("\"'\\\n\r\x7f#=[]u0 🗞", min_size=1)
 

@@ -4,12 +4,13 @@ import sqlite3
 from datetime import timedelta
 
 from newsmap.config.sources import load
-from newsmap.delivery import deliver
-from newsmap_pipelines.outcome import Outcome, Severity
+from newsmap.news.delivery import deliver
+from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.publish.upload import publish
-from newsmap_pipelines.sitemap.shard import NEWS_FILES, NEWS_SITEMAP
-from newsmap_pipelines.store.database import Notes
+from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP
+from newsmap_pipelines.store.database import StateMeta
 from tests.publish.sets import NOW, SITE, stories
 
 
@@ -21,7 +22,7 @@ class Runs:
         self.settings = {"url": url, "out": str(self.out), "state": folder / "state", **settings}
         self.database = sqlite3.connect(":memory:")
         self.database.execute("CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT)")
-        self.notes = Notes(self.database)
+        self.notes = StateMeta(self.database)
         self.now = NOW
 
     def __call__(self, count=3, *, changed=(), robots=None, problem=None, published=True, minutes=5):
@@ -29,7 +30,7 @@ class Runs:
         config = load(**self.settings)
         target, files = open_target(config.out), stories(count, site=config.site)
         base = config.public_url or config.site
-        outcome = Outcome(site=config.site, started=self.now, sitemap_url=base + NEWS_SITEMAP)
+        outcome = RunResult(site=config.site, started=self.now, sitemap_url=base + NEWS_SITEMAP)
         if published:
             outcome.files_changed = publish(target, files, family=NEWS_FILES, notes=self.notes)
             outcome.published = True

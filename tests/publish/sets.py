@@ -5,8 +5,8 @@ from functools import cache
 
 from lxml import etree
 
-from newsmap_pipelines.article import Article
-from newsmap_pipelines.sitemap.shard import NEWS_SITEMAP, Layout, news_set
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, Layout, news_set
 
 NOW = datetime(2030, 3, 10, 12, tzinfo=UTC)
 SITE = "https://news.example/"

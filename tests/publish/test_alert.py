@@ -1,8 +1,8 @@
 import pytest
 
 from newsmap.config.sources import load
-from newsmap.delivery import alert_failure
-from newsmap_pipelines.outcome import Severity
+from newsmap.news.delivery import alert_failure
+from newsmap_pipelines.messages import Severity
 from tests.publish.runs import Runs
 from tests.publish.services import Webhook
 from tests.support.crawling import said

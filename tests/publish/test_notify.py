@@ -4,7 +4,7 @@ from newsmap.config.sources import load
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.publish.upload import publish
-from newsmap_pipelines.sitemap.shard import NEWS_FILES
+from newsmap_pipelines.sitemap.news_set import NEWS_FILES
 from tests.publish.programs import free_ports
 from tests.publish.runs import Runs
 from tests.publish.services import Google, IndexNow, Ping

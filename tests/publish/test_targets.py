@@ -11,7 +11,7 @@ from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.publish.remote import Remote
 from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.publish.upload import publish
-from newsmap_pipelines.sitemap.shard import NEWS_FILES, NEWS_SITEMAP
+from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP
 from tests.publish.conftest import PASSWORD, S3_KEY, S3_SECRET, Disk
 from tests.publish.programs import free_ports
 from tests.publish.sets import stories

@@ -21,7 +21,7 @@ from newsmap_pipelines.publish import upload
 from newsmap_pipelines.publish.folder import draft_name
 from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.sitemap.files import SitemapFile
-from newsmap_pipelines.sitemap.shard import NEWS_FILES, NEWS_SITEMAP
+from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP
 from tests.publish.programs import cut_off
 from tests.publish.sets import listed, stories
 
@@ -112,7 +112,7 @@ FOREVER = """
 import os, sys
 from pydantic import SecretStr
 from newsmap_pipelines.publish import targets, upload
-from newsmap_pipelines.sitemap.shard import NEWS_FILES
+from newsmap_pipelines.sitemap.news_set import NEWS_FILES
 from tests.publish.programs import cut_off
 from tests.publish.sets import stories
 target = targets.open_target(sys.argv[1], SecretStr(os.environ["PASSWORD"]))

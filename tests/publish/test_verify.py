@@ -1,6 +1,6 @@
 import pytest
 
-from newsmap_pipelines.outcome import Severity
+from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.publish.placement import judge_placement
 from tests.publish.runs import Runs
 from tests.publish.sets import stories
@@ -123,4 +123,4 @@ def test_another_host_needs_the_robots_line(run, site):
 def test_the_folder_rule(folder, named, severity, words):
     address = f"https://news.example{folder}news-sitemap.xml"
     problem = judge_placement(address, ["https://news.example/news/1"], [address] if named else [])
-    assert (problem.severity, words in problem.message) == (severity, True)
+    assert (problem.severity, words in problem.text) == (severity, True)

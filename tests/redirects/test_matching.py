@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsmap.redirects.matching import compare
-from newsmap_pipelines.archive.inventory import Archived
+from newsmap_pipelines.store.archive.inventory import Archived
 
 at = datetime.fromisoformat
 OLD = Archived(

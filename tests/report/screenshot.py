@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from newsmap.config import Config
 from newsmap.demo import paper
-from newsmap.explain.state import read_state
+from newsmap.news.saved import read_state
 from newsmap.report.page import write_report
 from tests.report.browser import chromium, view
 from tests.support.crawling import Operator

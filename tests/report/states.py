@@ -3,12 +3,12 @@
 from datetime import timedelta
 
 from newsmap.config import Config
-from newsmap.explain.state import read_state
+from newsmap.news.saved import read_state
 from newsmap.report.page import write_report
-from newsmap_pipelines.outcome import Outcome
+from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_for_run
 from newsmap_pipelines.store.news import NEWS, NewsStore
-from newsmap_pipelines.store.records import Listing, PageRecord
+from newsmap_pipelines.store.records import PageRecord, SitemapEntry
 from tests.support.pages import NOW
 
 SITE = "http://127.0.0.1:1/"
@@ -22,7 +22,9 @@ def listing(slug, headline="Mill reopens", published=NOW - timedelta(hours=1), *
         "image": None,
         "listed_at": NOW,
     }
-    return Listing(headline=headline, published=published, sources={"published": "time"}, **defaults | fields)
+    return SitemapEntry(
+        headline=headline, published=published, sources={"published": "time"}, **defaults | fields
+    )
 
 
 def page(slug, reason, **fields):
@@ -31,7 +33,7 @@ def page(slug, reason, **fields):
 
 def run(minutes_ago=0, severity=None, message="Trouble.", **fields):
     started = NOW - timedelta(minutes=minutes_ago)
-    outcome = Outcome(site=SITE, started=started, finished=started, published=True, **fields)
+    outcome = RunResult(site=SITE, started=started, finished=started, published=True, **fields)
     if severity:
         outcome.report(severity, message)
     return outcome
@@ -41,7 +43,7 @@ def report(folder, listings=(), pages=(), runs=None, **notes):
     with open_for_run(folder / "state", NEWS, SITE) as connection:
         store = NewsStore(connection)
         with store.transaction():
-            store.notes.update(notes)
+            store.meta.update(notes)
             store.listings.save(listings)
             store.pages.save(pages)
             for each in [run()] if runs is None else runs:

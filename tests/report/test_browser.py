@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from newsmap.demo.pictures import WIDTH, seascape
-from newsmap_pipelines.outcome import Severity
+from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import Reason
 from tests.report.browser import chromium, view
 from tests.report.states import SITE, listing, page, report, run

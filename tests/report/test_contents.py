@@ -10,7 +10,7 @@ from lxml import html
 
 from newsmap.report import charts
 from newsmap.report.health import health
-from newsmap_pipelines.outcome import Severity
+from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import Reason
 from tests.report.states import listing, page, report, run
 from tests.support.pages import NOW, ago

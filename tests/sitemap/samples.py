@@ -3,12 +3,12 @@
 from datetime import UTC, datetime, timedelta
 from io import BytesIO
 
-from newsmap_pipelines.article import Article
 from newsmap_pipelines.clock import instant
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.sitemap import rules
 from newsmap_pipelines.sitemap.check import Checker
 from newsmap_pipelines.sitemap.findings import Findings
-from newsmap_pipelines.sitemap.shard import Layout, news_set
+from newsmap_pipelines.sitemap.news_set import Layout, news_set
 
 NOW = datetime(2030, 3, 10, 12, tzinfo=UTC)
 HOME = "https://news.example/"

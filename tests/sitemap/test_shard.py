@@ -6,7 +6,7 @@ import pytest
 from lxml import etree
 from usp.tree import sitemap_from_str
 
-from newsmap_pipelines.sitemap.shard import NEWS_FILES, NEWS_SITEMAP, Layout
+from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP, Layout
 from tests.sitemap.samples import HOME, NOW, NS, article, export, found
 
 STORIES = [article(number) for number in range(4000)]

@@ -11,7 +11,8 @@ from pathlib import Path
 from lxml import etree
 
 from newsmap_pipelines.errors import NewsmapError
-from newsmap_pipelines.outcome import Outcome, Severity
+from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_to_read
 from newsmap_pipelines.store.news import NEWS, NewsStore
 from newsmap_pipelines.urls import path_and_query
@@ -84,15 +85,15 @@ class Operator:
 
 
 def said(outcome):
-    return "\n".join(problem.message for problem in outcome.problems)
+    return "\n".join(problem.text for problem in outcome.problems)
 
 
 def _crawl(sender, settings, at, recheck, env):
     from scrapy.exceptions import ScrapyDeprecationWarning
 
     from newsmap.config.sources import load
-    from newsmap.runner import run
     from newsmap.spiders.news import NewsSpider
+    from newsmap.spiders.runner import run
 
     for name in [
         name for name in os.environ if name.startswith("NEWSMAP_") or name.lower().endswith("_proxy")
@@ -109,6 +110,6 @@ def _crawl(sender, settings, at, recheck, env):
     try:
         outcome = run(NewsSpider, config=load(**settings), recheck=recheck, clock=clock).outcome
     except NewsmapError as error:
-        outcome = Outcome(site=settings["url"], started=at)
+        outcome = RunResult(site=settings["url"], started=at)
         outcome.report(Severity.FAILURE, str(error))
     sender.send(outcome)

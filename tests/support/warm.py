@@ -8,8 +8,6 @@ import scrapy.core.downloader.handlers.http11
 import scrapy.core.scheduler
 import scrapy.extensions.feedexport  # noqa: F401
 
-import newsmap.runner
-import newsmap.spiders.news  # noqa: F401
 import tests.support.crawling  # noqa: F401
 from newsmap.extract import ReadingSettings, gather, learn, parse
 from tests.support.pages import NOW, prose, story

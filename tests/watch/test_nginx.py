@@ -7,7 +7,7 @@ import pytest
 
 from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.publish.upload import publish
-from newsmap_pipelines.sitemap.shard import NEWS_FILES
+from newsmap_pipelines.sitemap.news_set import NEWS_FILES
 from tests.publish.programs import free_ports, program, running
 from tests.publish.sets import listed, stories
 from tests.watch.test_server import get, served, site

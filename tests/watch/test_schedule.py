@@ -11,7 +11,7 @@ from newsmap.watch import run, schedule
 from newsmap.watch.sites import WatchedSite, load_sites
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.outcome import Outcome
+from newsmap_pipelines.results import RunResult
 from tests.support.crawling import said
 
 
@@ -49,7 +49,7 @@ def test_runs_that_hang_neither_overlap_nor_hold_up_another_site(monkeypatch):
         started.append(each.name)
         if each is not quick:
             await asyncio.Event().wait()
-        return Outcome(site=each.name, started=system_clock())
+        return RunResult(site=each.name, started=system_clock())
 
     def report(each, _):
         if each.runs["ok"] == 5:

@@ -9,8 +9,9 @@ import pytest
 from newsmap.config.sources import load
 from newsmap.watch.sites import WatchedSite
 from newsmap_pipelines.errors import NewsmapError, UsageError
-from newsmap_pipelines.outcome import Outcome, Severity
+from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.publish.web import request
+from newsmap_pipelines.results import RunResult
 from tests.publish.sets import NOW, stories
 
 pytestmark = pytest.mark.system
@@ -97,8 +98,10 @@ def test_health_and_metrics_follow_the_runs(tmp_path):
 
     watched, time = site(tmp_path / "out"), [NOW.timestamp()]
     watched.clock = lambda: time[0]
-    good = Outcome(site="", started=NOW, published=True, listed=7, requests=5)
-    (bad := Outcome(site="", started=NOW, requests=1)).report(Severity.FAILURE, "/private/state is damaged.")
+    good = RunResult(site="", started=NOW, published=True, listed=7, requests=5)
+    (bad := RunResult(site="", started=NOW, requests=1)).report(
+        Severity.FAILURE, "/private/state is damaged."
+    )
     with served(watched) as address:
         assert get(f"{address}/healthz").status == 503
         watched.record(good, 10)

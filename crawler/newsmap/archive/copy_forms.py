@@ -7,12 +7,12 @@ to be more than a copy has them all fetched.
 import re
 from typing import NamedTuple
 
-from newsmap.discovery.addresses import series, shape
-from newsmap_pipelines.archive.pages import Priority, Waiting
-from newsmap_pipelines.archive.readings import Find
+from newsmap.discovery.url_patterns import series, shape
 from newsmap_pipelines.copies import copy_of, rank
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.store.archive import ArchiveStore
+from newsmap_pipelines.store.archive.pages import Priority, Waiting
+from newsmap_pipelines.store.archive.readings import Find
+from newsmap_pipelines.store.archive.state import ArchiveStore
 from newsmap_pipelines.urls import original_of, path_and_query
 
 PROOF = 10  # So many copies, and nothing else, make a form known.

@@ -7,21 +7,22 @@ from datetime import datetime
 from newsmap.archive.scope import Scope
 from newsmap.archive.settling import settle_all
 from newsmap.config import Config
-from newsmap_pipelines.archive.earlier import keep_if_much_is_lost
-from newsmap_pipelines.archive.inventory import Archived
-from newsmap_pipelines.archive.readings import Find
-from newsmap_pipelines.archive.shards import FAMILY, INDEX, sitemap_files
-from newsmap_pipelines.archive.tables import save_csv
-from newsmap_pipelines.archive.verdicts import verdicts
 from newsmap_pipelines.clock import CLOCK_SKEW, instant
-from newsmap_pipelines.outcome import Outcome, Severity
+from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.patterns import first_match
 from newsmap_pipelines.publish.targets import Target
 from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.sitemap.archive_set import FAMILY, INDEX, sitemap_files
 from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.sitemap.rules import url_fault
-from newsmap_pipelines.store.archive import ArchiveStore
+from newsmap_pipelines.store.archive.earlier import keep_if_much_is_lost
+from newsmap_pipelines.store.archive.inventory import Archived
+from newsmap_pipelines.store.archive.readings import Find
+from newsmap_pipelines.store.archive.state import ArchiveStore
+from newsmap_pipelines.store.archive.verdicts import verdicts
+from newsmap_pipelines.tables import save_csv
 
 _WANTING = {
     "timezone": "have a time without a zone, and keep only their date",
@@ -31,7 +32,7 @@ _WANTING = {
 
 
 @dataclass(slots=True, kw_only=True)
-class ArchiveOutcome(Outcome):
+class ArchiveOutcome(RunResult):
     undated: int = 0
     broken_links: int = 0
     copies: dict[str, int] = field(default_factory=dict)
@@ -64,7 +65,7 @@ class Export:
             self._publish(target, now)
         else:
             self._outcome.report(Severity.FAILURE, self._why_empty())
-        self._store.notes.pop("unfinished", None)
+        self._store.meta.pop("unfinished", None)
 
     def _decide(self, now: datetime) -> None:
         store = self._store
@@ -146,7 +147,7 @@ class Export:
                 f"{outcome.removed:,} articles of the last archive are gone. That one is kept in {earlier}."
             )
             outcome.report(Severity.ATTENTION, message)
-        store.notes["origins"] = {"listed": self._scope.listed_origin, "fetched": self._scope.site.origin}
+        store.meta["origins"] = {"listed": self._scope.listed_origin, "fetched": self._scope.site.origin}
 
     def _public(self, article: Archived) -> Archived:
         scope = self._scope
@@ -160,7 +161,7 @@ class Export:
         )
 
     def _publish(self, target: Target, now: datetime) -> None:
-        notes = self._store.notes
+        notes = self._store.meta
         public_url = (self._config.public_url or self._scope.listed_origin).rstrip("/")
         versions = notes.get("shards", {})
         files = sitemap_files(self._store.inventory, public_url=public_url, versions=versions, now=now)

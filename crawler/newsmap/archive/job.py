@@ -11,13 +11,13 @@ from newsmap.archive.replay import replay
 from newsmap.archive.scope import Scope
 from newsmap.config import Config
 from newsmap.config.reading import ReadingSettings
-from newsmap.site import Site
-from newsmap.url_lists import read_urls
+from newsmap.discovery.sources.url_list import read_urls
+from newsmap.fetch.site import Site
 from newsmap_pipelines.clock import Clock, system_clock
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.publish.targets import Target, open_target
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.store.archive import ARCHIVE, ArchiveStore
+from newsmap_pipelines.store.archive.state import ARCHIVE, ArchiveStore
 from newsmap_pipelines.store.database import open_for_run
 
 # A run that resumes tries these again: the server may be back, or the settings may have changed.
@@ -58,7 +58,7 @@ class Job:
         self._scope = Scope(site, config)
         self._source = "a WARC file" if config.warc else "a list of URLs" if urls else "the site"
         self._outcome = ArchiveOutcome(site=config.site, started=clock())
-        if (unfinished := store.notes.get("unfinished", self._source)) != self._source:
+        if (unfinished := store.meta.get("unfinished", self._source)) != self._source:
             raise UsageError(
                 f"{config.state} holds an unfinished archive from {unfinished}. "
                 "Finish that with its own command, or name another --state."
@@ -82,7 +82,7 @@ class Job:
 
     def _begin(self) -> bool:
         """Make the queue ready, and say whether the crawl is a new one. The caller holds a transaction."""
-        notes, pages, here = self.store.notes, self.store.pages, self._scope.site.origin
+        notes, pages, here = self.store.meta, self.store.pages, self._scope.site.origin
         is_new = "unfinished" not in notes
         notes["unfinished"] = self._source
         if notes.setdefault("fetched from", here) != here:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from newsmap.archive.scope import Scope
 from newsmap.extract import Page
-from newsmap_pipelines.archive.pages import Pages, Priority
 from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.store.archive.pages import Pages, Priority
 from newsmap_pipelines.urls import normalize, origin
 
 _REMEMBERED = 30_000

@@ -10,13 +10,14 @@ from newsmap.archive.scope import Scope
 from newsmap.archive.settling import UNCLEAR
 from newsmap.archive.traps import depth_of
 from newsmap.config import Config
-from newsmap.discovery.addresses import date_in, series
 from newsmap.discovery.home import open_home, why_no_home
-from newsmap.fetching import PAGE_LIMIT, SITEMAP_LIMIT, Answer, Script, Visit
-from newsmap_pipelines.archive.pages import Priority, Waiting
+from newsmap.discovery.url_patterns import date_in, series
+from newsmap.fetch.frontier import GeneratorFrontier
+from newsmap.fetch.requests import PAGE_LIMIT, SITEMAP_LIMIT, FetchRequest, FetchResult
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.store.archive import ArchiveStore
+from newsmap_pipelines.store.archive.pages import Priority, Waiting
+from newsmap_pipelines.store.archive.state import ArchiveStore
 
 _CHECK_HOME_AFTER = 20  # Refusals and failures in a row. They may be the pages' own, or a firewall's.
 _DATE_MARGIN = timedelta(days=62)  # An address may name only a month, or the day of a draft.
@@ -37,8 +38,8 @@ class ArchivePlan:
         self._store, self._scope, self._config = store, scope, config
         self._urls, self._begin, self._show_progress = urls, begin, show_progress
         # In the archive of a whole site, a list's pages may lead to more that the crawl could not reach.
-        self._reader = Reader(store, scope, config, explore=urls is None or "explored" in store.notes)
-        self._opening = Script(open_home(scope.site, config.site))
+        self._reader = Reader(store, scope, config, explore=urls is None or "explored" in store.meta)
+        self._opening = GeneratorFrontier(open_home(scope.site, config.site))
         self._opened = False
         self._home: Waiting | None = None
         """The home page, if it answered well at the start."""
@@ -48,23 +49,23 @@ class ArchivePlan:
         self._answers = 0
         self._started = self._shown = monotonic()
 
-    def next_visit(self) -> Visit | None:
+    def next_request(self) -> FetchRequest | None:
         if self._config.warc:
             return None
         if not self._opened:
-            if (visit := self._opening.next_visit()) or self._opening.result is None:
+            if (visit := self._opening.next_request()) or self._opening.value is None:
                 return visit
-            self._open(self._opening.result)
+            self._open(self._opening.value)
         if self._checking_home:
             return None
         if self._unclear < _CHECK_HOME_AFTER and (visit := self._next_page()):
             return visit
         if self._home and self._unclear and not self._in_flight:
             self._checking_home = True
-            return Visit(self._home.url)
+            return FetchRequest(self._home.url)
         return None
 
-    def receive(self, answer: Answer) -> None:
+    def receive(self, answer: FetchResult) -> None:
         if not self._opened:
             self._opening.receive(answer)
         elif self._home and self._checking_home:
@@ -79,7 +80,7 @@ class ArchivePlan:
             self._unclear = self._unclear + 1 if result.reason in UNCLEAR and self._home else 0
             self._count_answer()
 
-    def _open(self, answers: list[Answer]) -> None:
+    def _open(self, answers: list[FetchResult]) -> None:
         home = answers[-1]
         # The pages of a list may well outlast their home page.
         if home.reason and (self._urls is None or home.reason is Reason.FAILED or home.status == 401):
@@ -98,12 +99,12 @@ class ArchivePlan:
                 self._read_home(home)
 
     def _queue_sources(self) -> None:
-        self._store.notes["explored"] = True
+        self._store.meta["explored"] = True
         site = self._scope.site
         for url in (*site.sitemaps(), f"{site.origin}/sitemap.xml", *self._config.start):
             self._reader.links.add(self._scope.own(url), None, Priority.SOURCE)
 
-    def _read_home(self, answer: Answer) -> None:
+    def _read_home(self, answer: FetchResult) -> None:
         """Even with a list, because the home page shows best what the site calls itself."""
         if link := self._reader.links.add(answer.url, None, Priority.NAMED):
             self._home = Waiting(*link, Priority.NAMED)
@@ -112,7 +113,7 @@ class ArchivePlan:
                 raise NewsmapError(f"The home page {answer.url} cannot be read: {result.detail}.")
             self._reader.keep(self._home, result)
 
-    def _next_page(self) -> Visit | None:
+    def _next_page(self) -> FetchRequest | None:
         while True:
             waiting = self._store.pages.waiting(len(self._in_flight) + 1)
             if (page := next((each for each in waiting if each.url not in self._in_flight), None)) is None:
@@ -120,7 +121,7 @@ class ArchivePlan:
             suspicion = self._reader.copy_forms.suspect(page)
             if (cause := self._cause_to_skip(page, suspicion)) is None:
                 self._in_flight[page.url] = page, suspicion
-                return Visit(
+                return FetchRequest(
                     page.url, size_limit=SITEMAP_LIMIT if page.priority == Priority.SOURCE else PAGE_LIMIT
                 )
             with self._store.transaction():

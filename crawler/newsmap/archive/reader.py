@@ -13,15 +13,15 @@ from newsmap.archive.scope import Scope
 from newsmap.archive.settling import UNCLEAR, find_in
 from newsmap.archive.traps import Traps, depth_of
 from newsmap.config import Config
+from newsmap.discovery.responses import examine
 from newsmap.discovery.sources import Source, read_source
-from newsmap.examining import examine
 from newsmap.extract import Evidence, SiteProfile, Unreadable, settle
 from newsmap.extract.evidence import Candidate
-from newsmap.fetching import Answer
-from newsmap_pipelines.archive.pages import Priority, Waiting
-from newsmap_pipelines.archive.readings import Find
+from newsmap.fetch.requests import FetchResult
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.store.archive import ArchiveStore
+from newsmap_pipelines.store.archive.pages import Priority, Waiting
+from newsmap_pipelines.store.archive.readings import Find
+from newsmap_pipelines.store.archive.state import ArchiveStore
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ class Reader:
         self._sound = bytearray()
         """By page id, whether it has answered well. Links to such pages need no record."""
 
-    def read(self, page: Waiting, answer: Answer, suspicion: Suspicion | None = None) -> Result:
+    def read(self, page: Waiting, answer: FetchResult, suspicion: Suspicion | None = None) -> Result:
         """Queue what `answer` names, and say what it is."""
         if answer.reason is Reason.REDIRECT:
             # A page may insist on https although the home page does not.
@@ -95,7 +95,7 @@ class Reader:
         reason = Reason.FEED if source.kind == "feed" else Reason.SITEMAP
         return Result(reason, fruitful=bool(urls) and source.kind != "index")
 
-    def _read_page(self, page: Waiting, answer: Answer, suspicion: Suspicion | None) -> Result:
+    def _read_page(self, page: Waiting, answer: FetchResult, suspicion: Suspicion | None) -> Result:
         config = self._config
         parsed, evidence = _PARSING.submit(examine, replace(answer, url=page.url), config).result()
         reading = settle(evidence, config, _UNKNOWN_SITE)
@@ -120,7 +120,7 @@ class Reader:
             fruitful = self.traps.leads_to_stories(links)
         return Result(Reason.READY, "", fruitful, evidence, find)
 
-    def _is_new_story(self, find: Find, answer: Answer, *, sure: bool) -> bool:
+    def _is_new_story(self, find: Find, answer: FetchResult, *, sure: bool) -> bool:
         """The pages of a calendar can pass for articles, but only with future dates or numbered headings."""
         if sure and find.article.day:
             return (find.article.day - answer.at.date()).days <= 1 and self._store.readings.is_first(find)

@@ -7,12 +7,12 @@ from pathlib import Path
 from newsmap.archive.reader import Reader
 from newsmap.archive.scope import Scope
 from newsmap.config import Config
-from newsmap.fetching import Answer
-from newsmap.warc import read_warc
-from newsmap_pipelines.archive.pages import Priority
+from newsmap.fetch.requests import FetchResult
+from newsmap.fetch.warc import read_warc
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.store.archive import ArchiveStore
+from newsmap_pipelines.store.archive.pages import Priority
+from newsmap_pipelines.store.archive.state import ArchiveStore
 from newsmap_pipelines.urls import origin
 
 
@@ -38,19 +38,19 @@ def replay(
     with store.transaction():
         is_new = begin()
         file = [str(warc), warc.stat().st_size]
-        place = store.notes.get("place in file")
+        place = store.meta.get("place in file")
         done = place["records"] if place and place["file"] == file and not is_new else 0
-        store.notes["place in file"] = {"file": file, "records": done}
+        store.meta["place in file"] = {"file": file, "records": done}
     for number, answer in enumerate(islice(read_warc(warc), done, None), done + 1):
         with store.transaction():
             _take(answer, store, scope, reader)
-            store.notes["place in file"] = {"file": file, "records": number}
+            store.meta["place in file"] = {"file": file, "records": number}
         if number % 100 == 0:
             show_progress(f"{number:,} records read")
     store.pages.settle_waiting(Reason.UNVISITED, "it is not in the WARC file")
 
 
-def _take(answer: Answer, store: ArchiveStore, scope: Scope, reader: Reader) -> None:
+def _take(answer: FetchResult, store: ArchiveStore, scope: Scope, reader: Reader) -> None:
     url = scope.own(answer.url)
     to_own_form = answer.reason is Reason.REDIRECT and scope.own(answer.detail) == url
     if to_own_form or answer.status == 304 or scope.is_foreign(url):

@@ -1,8 +1,8 @@
 """Which addresses an archive reads, and under which it lists them."""
 
 from newsmap.config import Config
-from newsmap.discovery.addresses import endless, is_action, is_asset
-from newsmap.site import Site
+from newsmap.discovery.url_patterns import endless, is_action, is_asset
+from newsmap.fetch.site import Site
 from newsmap_pipelines.patterns import first_match
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.sitemap.rules import MAX_URL_LENGTH

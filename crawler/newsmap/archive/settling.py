@@ -6,12 +6,12 @@ from datetime import datetime
 
 from newsmap.archive.scope import Scope
 from newsmap.config import Config
-from newsmap.discovery.addresses import series, shape
+from newsmap.discovery.url_patterns import series, shape
 from newsmap.extract import Evidence, Reading, learn, settle
-from newsmap_pipelines.archive.inventory import Archived
-from newsmap_pipelines.archive.readings import Find
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.store.archive import ArchiveStore
+from newsmap_pipelines.store.archive.inventory import Archived
+from newsmap_pipelines.store.archive.readings import Find
+from newsmap_pipelines.store.archive.state import ArchiveStore
 
 UNCLEAR = (Reason.FAILED, Reason.BLOCKED)
 """Such an answer says nothing about the page, so an article that was read there before stays."""
@@ -38,7 +38,7 @@ def find_in(page: int, evidence: Evidence, reading: Reading, scope: Scope, now: 
         reading.fingerprint,
         reading.alternates,
     )
-    canonical = scope.own(reading.canonical)
+    canonical = scope.own(reading.canonical or reading.url)
     withdrawn = reading.unavailable_after and reading.unavailable_after <= now
     noindex = evidence.noindex or ("its unavailable_after has passed" if withdrawn else "")
     return Find(page, article, canonical if canonical != reading.url else None, noindex)

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from functools import cache
 
 from newsmap.archive.links import Link
-from newsmap.discovery.addresses import shape
-from newsmap_pipelines.archive.pages import Priority, Waiting
-from newsmap_pipelines.store.archive import ArchiveStore
+from newsmap.discovery.url_patterns import shape
+from newsmap_pipelines.store.archive.pages import Priority, Waiting
+from newsmap_pipelines.store.archive.state import ArchiveStore
 
 DEEP = 4
 BARREN_ROW = 100

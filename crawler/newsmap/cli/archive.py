@@ -81,8 +81,8 @@ def _run(config: "Config", show_progress: Callable[[str], None]) -> "ArchiveOutc
     """As the spider does, but with the export outside Scrapy, where Ctrl-C can stop it."""
     from newsmap.archive.job import open_job
     from newsmap.archive.replay import site_in
-    from newsmap.runner import run_plan
-    from newsmap.site import Site
+    from newsmap.fetch.site import Site
+    from newsmap.spiders.runner import run_plan
 
     if config.warc and not config.url:
         config = config.model_copy(update={"url": site_in(config.warc)})

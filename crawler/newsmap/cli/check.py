@@ -10,12 +10,12 @@ from typer import Argument, Exit, Option
 
 from newsmap.cli import options
 from newsmap.cli.terminal import print_json, printable, progress, start_logging, stdout
-from newsmap.wording import counted
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.sitemap.findings import SHOWN_PER_RULE, Finding, Findings
+from newsmap_pipelines.wording import counted
 
 if TYPE_CHECKING:
-    from newsmap.checking import Check
+    from newsmap.check.run import Check
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 
@@ -37,7 +37,7 @@ def command(
     verbose: options.Verbose = False,
 ) -> None:
     """Validate anyone's sitemap, from a file or a URL."""
-    from newsmap.checking import Check
+    from newsmap.check.run import Check
     from newsmap.config.sources import load
 
     start_logging(verbose=verbose)

@@ -39,8 +39,8 @@ def command(
     )
 
     from newsmap.cli.summary import news_summary, show
-    from newsmap.runner import run
     from newsmap.spiders.news import NewsSpider
+    from newsmap.spiders.runner import run
 
     start_logging(verbose=verbose)
     with progress(quiet=quiet) as show_progress:

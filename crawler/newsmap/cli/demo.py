@@ -11,7 +11,7 @@ from newsmap.cli import options
 from newsmap.cli.rows import print_table
 from newsmap.cli.summary import show_problems
 from newsmap.cli.terminal import printable, progress, start_logging, stdout
-from newsmap.wording import short_address
+from newsmap_pipelines.wording import short_address
 
 if TYPE_CHECKING:
     from newsmap.report.contents import Contents
@@ -25,10 +25,10 @@ def command(
 ) -> None:
     """Crawl a bundled sample paper on this machine and show the result."""
     from newsmap.demo.run import run_demo
-    from newsmap.explain.state import read_state
+    from newsmap.news.saved import read_state
     from newsmap.report.contents import contents_of
     from newsmap.report.page import FILE_NAME
-    from newsmap_pipelines.sitemap.shard import NEWS_SITEMAP
+    from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP
 
     start_logging(verbose=verbose)
     with progress() as show_progress:

@@ -13,13 +13,13 @@ from newsmap.cli import options
 from newsmap.cli.rows import print_fields, print_row
 from newsmap.cli.summary import show_problems
 from newsmap.cli.terminal import printable, progress, start_logging, stderr, stdout
-from newsmap.wording import counted, short_address
-from newsmap_pipelines.outcome import Problem
+from newsmap_pipelines.messages import Message
 from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.wording import counted, short_address
 
 if TYPE_CHECKING:
-    from newsmap.explain.explanation import Explanation
-    from newsmap.probe.findings import Findings
+    from newsmap.diagnose.explanation import Explanation
+    from newsmap.diagnose.survey import Findings
 
 _PREVIEWS = 3
 
@@ -41,9 +41,9 @@ def command(
 ) -> None:
     """Probe a site and write its newsmap.toml."""
     from newsmap.config.sources import DEFAULT_FILE, load
-    from newsmap.probe import settings_file
-    from newsmap.probe.diagnosis import diagnose
-    from newsmap.probe.findings import probe
+    from newsmap.diagnose import settings_file
+    from newsmap.diagnose.problems import diagnose
+    from newsmap.diagnose.survey import probe
     from newsmap_pipelines.publish.targets import open_target
 
     settings_file.check_writable(file, force=force)
@@ -67,7 +67,7 @@ def command(
         _print(found)
 
     diagnoses = diagnose(found, config)
-    verdict = replace(found.outcome, problems=[Problem(each.severity, each.message) for each in diagnoses])
+    verdict = replace(found.outcome, problems=[Message(each.severity, each.message) for each in diagnoses])
     for problem, diagnosis in zip(verdict.problems, diagnoses, strict=True):
         show_problems(replace(verdict, problems=[problem]))
         for way in diagnosis.ways_out:

@@ -28,7 +28,7 @@ def command(
 ) -> None:
     """Read a URL, a saved page or a WARC file, and show each value with its rule. Nothing is stored."""
     from newsmap.config.sources import load
-    from newsmap.inspection import inspect
+    from newsmap.diagnose.inspection import inspect
 
     start_logging(verbose=verbose)
     gc.set_threshold(50_000)  # At the default of 700, a fifth of the time goes to collecting nothing.
@@ -43,7 +43,7 @@ def command(
 
 def _as_json(reading: "Reading") -> dict[str, Any]:
     return {
-        "url": reading.canonical or None,
+        "url": reading.canonical or reading.url or None,
         "article": reading.article,
         **{field: getattr(reading, field) for field in _FIELDS},
         "sources": reading.sources,
@@ -67,7 +67,7 @@ def _print(reading: "Reading", title: str, *, first: bool) -> None:
         said = reading.detail == reading.sources.get("article")
         _row("left out", reading.reason, reading.reason.meaning if said else reading.detail)
     if "url" in reading.sources:
-        _row("url", reading.canonical, reading.sources["url"])
+        _row("url", reading.canonical or reading.url, reading.sources["url"])
     for field, candidates in reading.candidates.items():
         value, rule = getattr(reading, field), reading.sources.get(field, "")
         shown = value.isoformat() if isinstance(value, date) else value

@@ -53,7 +53,7 @@ def command(
     """Map an old site's articles to a new site's, from an archive of each."""
     from newsmap.config.sources import load
     from newsmap.redirects.move import Move
-    from newsmap_pipelines.archive.tables import CSV_ENCODING, replacing
+    from newsmap_pipelines.tables import CSV_ENCODING, replacing
 
     if at and not verify:
         raise UsageError("--at names the server for --verify, which is not given.")
@@ -90,7 +90,7 @@ def command(
 
 def _write_map(file: TextIO, form: MapFormat, comparison: "Comparison") -> None:
     from newsmap.redirects import maps
-    from newsmap_pipelines.archive.tables import write_csv
+    from newsmap_pipelines.tables import write_csv
 
     if form is MapFormat.CSV:
         rows = ((pair.old.url, pair.new.url, pair.matched_by, pair.new.headline) for pair in comparison.moves)
@@ -103,7 +103,7 @@ def _write_map(file: TextIO, form: MapFormat, comparison: "Comparison") -> None:
 
 
 def _save_findings(table: Path, findings: Sequence[Finding]) -> None:
-    from newsmap_pipelines.archive.tables import save_csv
+    from newsmap_pipelines.tables import save_csv
 
     save_csv(table, ("finding", "old_url", "new_url", "detail"), map(astuple, findings))
 

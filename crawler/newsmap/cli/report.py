@@ -22,7 +22,7 @@ def command(
 ) -> None:
     """Write a private HTML page on the sitemap's health and contents."""
     from newsmap.config.sources import load
-    from newsmap.explain.state import read_state
+    from newsmap.news.saved import read_state
     from newsmap.report.page import FILE_NAME, write_report
 
     config = load(config_file, state=state, timezone=timezone)

@@ -11,7 +11,7 @@ from rich.text import Text
 from newsmap.cli.terminal import printable, stdout
 
 if TYPE_CHECKING:
-    from newsmap.explain.explanation import Value
+    from newsmap.diagnose.explanation import Value
 
 
 def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

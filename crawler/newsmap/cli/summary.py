@@ -1,9 +1,8 @@
 """The closing account of a news run."""
 
-from dataclasses import asdict
-
 from newsmap.cli.terminal import complain, print_json, printable, stdout
-from newsmap_pipelines.outcome import Outcome, Severity
+from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.results import RunResult
 
 _LABELS = {
     Severity.NOTE: ("warning", "yellow"),
@@ -12,22 +11,22 @@ _LABELS = {
 }
 
 
-def show(outcome: Outcome, summary: list[str], *, as_json: bool = False, quiet: bool = False) -> None:
+def show(outcome: RunResult, summary: list[str], *, as_json: bool = False, quiet: bool = False) -> None:
     if as_json:
-        print_json(asdict(outcome) | {"exit_status": outcome.exit_status})
+        print_json(outcome.to_json())
     elif not quiet:
         for line in summary:
             stdout.print(printable(line))
     show_problems(outcome, quiet=quiet)
 
 
-def show_problems(outcome: Outcome, *, quiet: bool = False, prefix: str = "") -> None:
+def show_problems(outcome: RunResult, *, quiet: bool = False, prefix: str = "") -> None:
     for problem in outcome.problems:
         if not quiet or problem.severity is not Severity.NOTE:
-            complain(prefix + problem.message, *_LABELS[problem.severity])
+            complain(prefix + problem.text, *_LABELS[problem.severity])
 
 
-def news_summary(outcome: Outcome) -> list[str]:
+def news_summary(outcome: RunResult) -> list[str]:
     if not outcome.published:
         return [f"Nothing was published. Requests made: {outcome.requests}."]
     changes = f"{outcome.new} new, {outcome.expired} expired" + (

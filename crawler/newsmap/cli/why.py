@@ -10,12 +10,12 @@ from typer import Argument
 from newsmap.cli import options
 from newsmap.cli.rows import print_fields, print_row
 from newsmap.cli.terminal import print_json, printable, progress, start_logging, stdout
-from newsmap.wording import duration
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.wording import duration
 
 if TYPE_CHECKING:
-    from newsmap.explain.explanation import Explanation
+    from newsmap.diagnose.explanation import Explanation
 
 _STEPS = {Reason.REDIRECT: "redirects to", Reason.DUPLICATE: "is a copy of"}
 
@@ -32,7 +32,7 @@ def command(
 ) -> None:
     """Say why a URL is in the sitemap or not."""
     from newsmap.config.sources import load
-    from newsmap.explain.asking import explain
+    from newsmap.diagnose.why import explain
 
     config = load(config_file, state=state, name=name, language=language, timezone=timezone)
     start_logging(verbose=verbose)

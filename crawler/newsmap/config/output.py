@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 from pydantic_settings import NoDecode
 
 from newsmap.config.values import Address, Pattern
-from newsmap_pipelines.article import OptionalTag
+from newsmap_pipelines.items import OptionalTag
 from newsmap_pipelines.patterns import first_match
 from newsmap_pipelines.sitemap.rules import TAG_RULES
 from newsmap_pipelines.sitemap.tidy import LIST_TAGS, MAX_TAG_LENGTH, tag_items, tidy_tag

@@ -7,20 +7,21 @@ from pathlib import Path
 from newsmap.config import Config
 from newsmap.demo import paper
 from newsmap.demo.server import serve
-from newsmap.explain.state import read_state
+from newsmap.news.saved import read_state
 from newsmap.report.page import FILE_NAME, write_report
-from newsmap.runner import run
 from newsmap.spiders.news import NewsSpider
+from newsmap.spiders.runner import run
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.outcome import Outcome
-from newsmap_pipelines.store.database import Notes, open_for_run, open_to_read
+from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.store.database import open_for_run, open_to_read
+from newsmap_pipelines.store.meta import StateMeta
 from newsmap_pipelines.store.news import NEWS
 
 _MARK = "demo"
 
 
-def run_demo(folder: Path, show_progress: Callable[[str], None]) -> tuple[Config, Outcome]:
+def run_demo(folder: Path, show_progress: Callable[[str], None]) -> tuple[Config, RunResult]:
     """Crawl the paper into `folder`, by the default settings alone, so that nothing leaves this machine."""
     defaults = Config.model_validate({})
     state, out = folder / defaults.state, folder / defaults.out
@@ -33,7 +34,7 @@ def run_demo(folder: Path, show_progress: Callable[[str], None]) -> tuple[Config
         config = Config.model_validate({"url": origin, "state": state, "out": str(out)})
         _clear(folder, state)
         with open_for_run(state, NEWS, config.site) as connection:
-            Notes(connection)[_MARK] = True
+            StateMeta(connection)[_MARK] = True
         outcome = run(NewsSpider, config=config, show_progress=show_progress).outcome
     with read_state(config) as saved:
         embedded = {origin + path: png for path, png in pictures.items()}  # They outlast the server.
@@ -51,8 +52,8 @@ def _clear(folder: Path, state: Path) -> None:
         raise UsageError(f"The demo cannot use {folder}: {error.strerror}.") from None
     if database.is_file():
         with open_to_read(state, NEWS) as connection:
-            notes = dict(Notes(connection))
-        if _MARK in notes:
+            notes = {name: StateMeta(connection).get(name) for name in (_MARK, "site")}
+        if notes[_MARK]:
             with open_for_run(state, NEWS, notes["site"]):  # Not from under a demo that is still running.
                 database.unlink()
             return

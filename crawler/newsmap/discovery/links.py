@@ -8,7 +8,7 @@ from itertools import accumulate, count, islice
 
 from lxml.html import HtmlElement
 
-from newsmap.discovery.addresses import is_index, shape
+from newsmap.discovery.url_patterns import is_index, shape
 from newsmap_pipelines.urls import normalize
 
 MAX_LINKS = 20_000

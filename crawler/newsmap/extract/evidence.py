@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from newsmap_pipelines.article import OptionalTag
+from newsmap_pipelines.items import OptionalTag
 from newsmap_pipelines.reasons import Reason
 
 # The fields of `Evidence` that depend on which heading is the headline.

@@ -11,8 +11,8 @@ from newsmap.extract.headline.titles import name_keys, without_names
 from newsmap.extract.image.rules import is_certain
 from newsmap.extract.profile import SiteProfile
 from newsmap.extract.text import key
-from newsmap_pipelines.article import OptionalTag
 from newsmap_pipelines.clock import instant
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.patterns import first_match
 from newsmap_pipelines.reasons import Reason
 
@@ -20,31 +20,17 @@ _IMAGE_TAGS = ("caption", "title", "geo_location", "license")
 _DISPLAYED = ("heading", "h1", "headline_selector", "prominent")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Reading:
-    url: str
-    canonical: str
+@dataclass(slots=True, kw_only=True)
+class Reading(Article):
+    """The item for a page, and how it came about. `reason` says why the page cannot be in a news sitemap."""
+
     article: bool = False
     """Whether the page is a single article, whatever its age or robots rules."""
-    reason: Reason | None = None
-    """Why the page cannot be listed, as far as the page itself shows."""
-    detail: str = ""
-    """The rule that decided, in words."""
-    headline: str | None = None
-    published: datetime | date | None = None
     possible_dates: tuple[date, ...] = ()
     """What the date may mean, when the order of day and month is unknown."""
     zone_missing: bool = False
-    """Whether a time was cut to its date for want of a zone."""
-    modified: datetime | None = None
+    """Whether a time was cut to its date for want of a time zone."""
     unavailable_after: datetime | None = None
-    language: str | None = None
-    image: str | None = None
-    fingerprint: str = ""
-    tags: dict[OptionalTag, str] = field(default_factory=dict)
-    alternates: dict[str, str] = field(default_factory=dict)
-    sources: dict[str, str] = field(default_factory=dict)
-    """The rule behind each value."""
     candidates: dict[str, tuple[Candidate, ...]] = field(default_factory=dict)
     """All that the page offered for each field."""
     warnings: tuple[str, ...] = ()
@@ -71,15 +57,17 @@ def settle(
         modified = None
     chosen = {"url": evidence.canonical, "headline": headline, "language": language, "image": image}
     sources = {name: each.rule for name, each in chosen.items() if each} | {"article": verdict.detail}
+    canonical = evidence.canonical.value if evidence.canonical else None
     is_first_image = image in evidence.images[:1]
     return Reading(
         url=evidence.url,
-        canonical=evidence.canonical.value if evidence.canonical else evidence.url,
+        canonical=canonical if canonical != evidence.url else None,
         article=verdict.reason is None,
         reason=reason,
         detail=detail,
         headline=headline.value if headline else None,
         published=published.when,
+        counts_from=instant(published.when, zone) if published.when else None,
         possible_dates=published.possible,
         zone_missing=published.zone_missing,
         modified=modified,
@@ -89,6 +77,7 @@ def settle(
         fingerprint=evidence.fingerprint,
         tags={tag: text for tag, text in evidence.tags.items() if is_first_image or tag not in _IMAGE_TAGS},
         alternates=evidence.alternates,
+        noindex=evidence.noindex,
         sources=sources | ({"published": published.rule} if published.when else {}),
         candidates={
             "headline": evidence.headlines,

@@ -5,7 +5,7 @@ import re
 from newsmap.extract.linked_data import Node, string, strings, types_of
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.text import key
-from newsmap_pipelines.article import OptionalTag
+from newsmap_pipelines.items import OptionalTag
 
 _GENRES = {key(each): each for each in ("PressRelease", "Satire", "Blog", "OpEd", "Opinion", "UserGenerated")}
 # BlogPosting is left out, because SEO plugins give that type to every story.

@@ -8,8 +8,8 @@ from typing import Self
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from newsmap.fetch.robots import AGENT, Robots
 from newsmap.middlewares.refusal import Refusal
-from newsmap.robots import AGENT, Robots
 from newsmap.spiders.answers import describe_error, redirect_target
 from newsmap.spiders.plan import spider_of
 from newsmap_pipelines.reasons import Reason

@@ -8,8 +8,8 @@ from scrapy.http import Response
 from w3lib.http import basic_auth_header
 
 from newsmap.config import Config
+from newsmap.fetch.site import Site
 from newsmap.middlewares.refusal import Refusal
-from newsmap.site import Site
 from newsmap.spiders.answers import redirect_target
 from newsmap.spiders.plan import spider_of
 from newsmap_pipelines.reasons import Reason

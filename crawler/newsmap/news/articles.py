@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from newsmap.config import Config
-from newsmap.discovery.addresses import is_alias
+from newsmap.discovery.url_patterns import is_alias
 from newsmap.extract import Reading
+from newsmap.fetch.robots import GOOGLE, Robots
+from newsmap.fetch.site import Site
 from newsmap.news.knowledge import Knowledge
 from newsmap.news.ledger import Ledger
-from newsmap.robots import GOOGLE, Robots
-from newsmap.site import Site
-from newsmap_pipelines.article import Article
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.copies import rank
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.patterns import first_match
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.news import NewsStore

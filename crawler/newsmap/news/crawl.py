@@ -5,7 +5,9 @@ from datetime import datetime
 from newsmap.config import Config
 from newsmap.discovery.home import open_home, why_no_home
 from newsmap.discovery.sessions import Noise
-from newsmap.fetching import Answer, Steps
+from newsmap.fetch.frontier import Steps
+from newsmap.fetch.requests import FetchResult
+from newsmap.fetch.site import Site
 from newsmap.news.health import diagnose
 from newsmap.news.intake import Intake, Look
 from newsmap.news.knowledge import Knowledge
@@ -15,10 +17,10 @@ from newsmap.news.reader import OverBudget, Reader
 from newsmap.news.recheck import BATCH, recheck
 from newsmap.news.survey import Survey
 from newsmap.news.takedowns import Takedowns
-from newsmap.site import Site
 from newsmap_pipelines.clock import Clock
-from newsmap_pipelines.outcome import Outcome, Severity
+from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.news import NewsStore
 from newsmap_pipelines.urls import origin
 
@@ -26,11 +28,13 @@ _NO_HOME = (Reason.BLOCKED, Reason.SOFT_404, Reason.EMPTY, Reason.NOT_HTML, Reas
 
 
 class Crawl:
-    def __init__(self, config: Config, site: Site, store: NewsStore, outcome: Outcome, clock: Clock) -> None:
+    def __init__(
+        self, config: Config, site: Site, store: NewsStore, outcome: RunResult, clock: Clock
+    ) -> None:
         self._config, self._site, self._store, self._outcome = config, site, store, outcome
         self.ledger = Ledger(store, site, config, outcome.started)
         self.knowledge = Knowledge(store, site, config)
-        self.intake = Intake(self.ledger, self.knowledge, site, config, Noise(store.notes))
+        self.intake = Intake(self.ledger, self.knowledge, site, config, Noise(store.meta))
         self.reader = Reader(self.intake, self.ledger, self.knowledge, site, config, clock)
         self.reached_home = False
 
@@ -45,7 +49,7 @@ class Crawl:
                 yield from self._read_all(urls, everything=everything)
             takedowns = Takedowns(self.reader, self.intake, self.ledger, self.knowledge, self._store)
             if problem := (yield from takedowns.settle()):
-                self._outcome.report(problem.severity, problem.message)
+                self._outcome.report(problem.severity, problem.text)
         except OverBudget as budget:
             self.ledger.close_early()
             self._outcome.report(
@@ -56,10 +60,10 @@ class Crawl:
         for problem in diagnose(
             home if urls is None else None, self.intake, self.ledger, self._site, self._store
         ):
-            self._outcome.report(problem.severity, problem.message)
+            self._outcome.report(problem.severity, problem.text)
 
     def _is_resting(self) -> bool:
-        until = self._store.notes.get("rest_until")
+        until = self._store.meta.get("rest_until")
         if until and datetime.fromisoformat(until) > self.ledger.now:
             self._outcome.report(
                 Severity.FAILURE, f"The server asked with Retry-After for a rest until {until}."
@@ -89,7 +93,7 @@ class Crawl:
         self.reached_home = not self._outcome.failed
         return home if self.reached_home else None
 
-    def _try_canonical_form(self, home: Answer) -> Steps[list[Answer]]:
+    def _try_canonical_form(self, home: FetchResult) -> Steps[list[FetchResult]]:
         """A site that answers in several forms names the one that it wants listed."""
         canonical = self.intake.canonical_of(home)
         if (
@@ -102,7 +106,7 @@ class Crawl:
         return []
 
     def _follow_move(self) -> None:
-        notes, now_at = self._store.notes, [self._site.origin, self.ledger.digest]
+        notes, now_at = self._store.meta, [self._site.origin, self.ledger.digest]
         if (before := notes.get("reading", now_at)) != now_at or "reading" not in notes:
             with self._store.transaction():
                 self._store.move(before[0], self._site.origin)
@@ -115,12 +119,12 @@ class Crawl:
         yield from survey.find_news()
         for look in (yield from recheck(self.reader, self.ledger, self._store, everything=everything)):
             yield from survey.walker.enter(look, FRONT)
-        last = self._store.notes.get("surveyed_at")
+        last = self._store.meta.get("surveyed_at")
         yield from survey.take_detours(self.ledger.now - datetime.fromisoformat(last) if last else None)
         self.ledger.commit()
         with self._store.transaction():  # Only now, so that a run that is cut short is made up for.
             survey.remember()
-            self._store.notes["surveyed_at"] = self.ledger.now.isoformat()
+            self._store.meta["surveyed_at"] = self.ledger.now.isoformat()
         for look in survey.duds:
             self._outcome.report(
                 Severity.NOTE, f"{look.url} should be a feed or a sitemap, but is {look.reason}."

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from newsmap.config import Config
-from newsmap.discovery.addresses import is_alias
 from newsmap.discovery.links import Links, links_of
+from newsmap.discovery.responses import examine
 from newsmap.discovery.sessions import Noise, session_parameter
 from newsmap.discovery.sources import Source, read_source
-from newsmap.examining import examine
+from newsmap.discovery.url_patterns import is_alias
 from newsmap.extract import Page, Reading, SiteProfile, Unreadable, settle
-from newsmap.fetching import Answer
+from newsmap.fetch.requests import FetchResult
+from newsmap.fetch.site import Site
 from newsmap.news import schedule
 from newsmap.news.knowledge import Knowledge
 from newsmap.news.ledger import LISTS, Ledger
-from newsmap.site import Site
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.records import PageRecord
 
@@ -66,7 +66,7 @@ class Intake:
         self.warnings: dict[str, str] = {}
         self._stories: set[object] = set()
 
-    def take(self, answer: Answer) -> Look:
+    def take(self, answer: FetchResult) -> Look:
         old = self._ledger.meet(answer.url)
         look = Look(answer.url, answer.reason, answer.detail)
         look.etag, look.last_modified = (
@@ -92,19 +92,19 @@ class Intake:
     def confirm(self, url: str) -> None:
         self._ledger.save(self.doubts.pop(url))
 
-    def canonical_of(self, answer: Answer) -> str | None:
+    def canonical_of(self, answer: FetchResult) -> str | None:
         """The address that a page names as its own, without recording anything."""
         with suppress(Unreadable):
             return settle(examine(answer, self._config)[1], self._config, SiteProfile()).canonical
         return None
 
-    def _unchanged(self, record: PageRecord, answer: Answer) -> None:
+    def _unchanged(self, record: PageRecord, answer: FetchResult) -> None:
         record.due_at = self._next_check(record, answer.at)
         if _CLOSING_HEADER.search(answer.headers.get("x-robots-tag", "")):  # Validators cover the body alone.
             record.etag, record.last_modified, record.due_at = None, None, answer.at
         self._ledger.save(record)
 
-    def _read(self, answer: Answer, look: Look, new: PageRecord, old: PageRecord) -> None:
+    def _read(self, answer: FetchResult, look: Look, new: PageRecord, old: PageRecord) -> None:
         if source := read_source(answer.body, answer.url):
             look.reason = Reason.FEED if source.kind == "feed" else Reason.SITEMAP
             look.source = self._meet_entries(source, answer.url)

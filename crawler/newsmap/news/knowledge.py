@@ -5,7 +5,7 @@ from datetime import date, datetime
 from newsmap.config import Config
 from newsmap.extract import Evidence, Reading, SiteProfile, learn, settle
 from newsmap.extract.dates.choice import day_of
-from newsmap.site import Site
+from newsmap.fetch.site import Site
 from newsmap_pipelines.clock import CLOCK_SKEW, instant
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.news import NewsStore
@@ -15,7 +15,7 @@ from newsmap_pipelines.store.records import PageRecord
 class Knowledge:
     def __init__(self, store: NewsStore, site: Site, config: Config) -> None:
         self._store, self._site, self._config = store, site, config
-        stored = store.notes.get("profile")
+        stored = store.meta.get("profile")
         self.profile = SiteProfile.from_json(stored) if stored else SiteProfile()
 
     def learn(self) -> None:
@@ -24,7 +24,7 @@ class Knowledge:
         self.profile = learn(
             [Evidence.from_json(page.evidence) for page in pages if page.evidence], feed_times
         )
-        self._store.notes["profile"] = self.profile.to_json()
+        self._store.meta["profile"] = self.profile.to_json()
 
     def reading(self, record: PageRecord) -> Reading:
         assert record.evidence is not None
@@ -35,7 +35,7 @@ class Knowledge:
 
     def apply(self, record: PageRecord, reading: Reading) -> None:
         """Copy to `record` what the crawl goes by. A first date that is being kept stays."""
-        canonical = self._site.adopt(reading.canonical) or reading.canonical
+        canonical = self._site.adopt(reading.canonical or reading.url) or reading.canonical
         record.canonical = canonical if canonical != record.url else None
         record.headline, record.fingerprint = reading.headline, reading.fingerprint
         if reading.reason in (Reason.LISTING, Reason.NOT_ARTICLE):

@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 from newsmap import __version__
 from newsmap.config import Config
 from newsmap.config.reading import ReadingSettings
-from newsmap.discovery.addresses import date_in, endless, family, is_action, is_asset, is_calendar, shape
-from newsmap.fetching import MAX_REDIRECTS
-from newsmap.robots import AGENT
-from newsmap.site import Site
+from newsmap.discovery.url_patterns import date_in, endless, family, is_action, is_asset, is_calendar, shape
+from newsmap.fetch.redirects import MAX_REDIRECTS
+from newsmap.fetch.robots import AGENT
+from newsmap.fetch.site import Site
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.patterns import first_match
 from newsmap_pipelines.reasons import Reason

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from newsmap.config import Config
-from newsmap.fetching import MAX_REDIRECTS, PAGE_LIMIT, SITEMAP_LIMIT, Steps, Visit
+from newsmap.fetch.frontier import Steps
+from newsmap.fetch.redirects import MAX_REDIRECTS
+from newsmap.fetch.requests import PAGE_LIMIT, SITEMAP_LIMIT, FetchRequest
+from newsmap.fetch.site import Site
 from newsmap.news.intake import Intake, Look
 from newsmap.news.knowledge import Knowledge
 from newsmap.news.ledger import Ledger
-from newsmap.site import Site
 from newsmap_pipelines.clock import Clock
 from newsmap_pipelines.copies import copy_of
 from newsmap_pipelines.reasons import Reason
@@ -38,10 +40,10 @@ class Reader:
     def requests(self) -> int:
         return len(self._ledger.requested)
 
-    def read_one(self, visit: Visit | str) -> Steps[Look]:
+    def read_one(self, visit: FetchRequest | str) -> Steps[Look]:
         return (yield from self.read([visit]))[0]
 
-    def read(self, visits: Sequence[Visit | str], hops: int = 0) -> Steps[list[Look]]:
+    def read(self, visits: Sequence[FetchRequest | str], hops: int = 0) -> Steps[list[Look]]:
         """One look for each visit, of the page where its redirects and its canonical link end."""
         batch = [visit_to(each) if isinstance(each, str) else each for each in visits]
         looks: list[Look] = []
@@ -109,5 +111,7 @@ class Reader:
         return record
 
 
-def visit_to(url: str, etag: str | None = None, last_modified: str | None = None) -> Visit:
-    return Visit(url, etag, last_modified, SITEMAP_LIMIT if _MAY_BE_SITEMAP.search(url) else PAGE_LIMIT)
+def visit_to(url: str, etag: str | None = None, last_modified: str | None = None) -> FetchRequest:
+    return FetchRequest(
+        url, etag, last_modified, SITEMAP_LIMIT if _MAY_BE_SITEMAP.search(url) else PAGE_LIMIT
+    )

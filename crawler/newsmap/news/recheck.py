@@ -1,6 +1,7 @@
 """Reading again the stories that are due, and the pages that failed or may yet become stories."""
 
-from newsmap.fetching import Steps, Visit
+from newsmap.fetch.frontier import Steps
+from newsmap.fetch.requests import FetchRequest
 from newsmap.news.intake import Look
 from newsmap.news.ledger import Ledger
 from newsmap.news.reader import Reader
@@ -16,7 +17,7 @@ WATCHED_AT_ONCE = 20
 def recheck(reader: Reader, ledger: Ledger, store: NewsStore, *, everything: bool) -> Steps[list[Look]]:
     """Returns the pages that have turned out to be lists or new stories, whose links are yet to follow."""
     visits = [
-        Visit(each.url) if everything else _visit(each, ledger.digest)
+        FetchRequest(each.url) if everything else _visit(each, ledger.digest)
         for each in _due(ledger, store, everything=everything)
     ]
     looks = []
@@ -53,7 +54,7 @@ def _is_moot(record: PageRecord, store: NewsStore) -> bool:
     return is_copy or record.reason is Reason.NOT_INCLUDED
 
 
-def _visit(record: PageRecord, digest: str) -> Visit:
+def _visit(record: PageRecord, digest: str) -> FetchRequest:
     if record.reason in (Reason.LISTED, Reason.FUTURE) and not record.failures and record.read_with == digest:
-        return Visit(record.url, record.etag, record.last_modified)
-    return Visit(record.url)
+        return FetchRequest(record.url, record.etag, record.last_modified)
+    return FetchRequest(record.url)

@@ -5,24 +5,25 @@ from datetime import datetime
 from urllib.parse import urlsplit
 
 from newsmap.config import Config
-from newsmap.delivery import deliver
+from newsmap.fetch.robots import Robots
+from newsmap.fetch.site import Site
 from newsmap.news.articles import Desk
 from newsmap.news.crawl import Crawl
+from newsmap.news.delivery import deliver
 from newsmap.news.health import MANY
-from newsmap.robots import Robots
-from newsmap.site import Site
-from newsmap.wording import counted
-from newsmap_pipelines.article import Article
 from newsmap_pipelines.clock import WINDOW, Clock
 from newsmap_pipelines.edition import Edition
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.export import UNANNOUNCED, Destination, export
-from newsmap_pipelines.outcome import Outcome, Severity
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.publish.targets import Target
 from newsmap_pipelines.reasons import NOT_LEFT_OUT, Reason
+from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.sitemap.files import SitemapFile
-from newsmap_pipelines.sitemap.shard import NEWS_SITEMAP
+from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP
 from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.wording import counted
 
 _BARS = (
     Reason.NOINDEX,
@@ -35,9 +36,11 @@ _BARS = (
 
 
 class NewsRun:
-    def __init__(self, config: Config, site: Site, store: NewsStore, outcome: Outcome, clock: Clock) -> None:
+    def __init__(
+        self, config: Config, site: Site, store: NewsStore, outcome: RunResult, clock: Clock
+    ) -> None:
         self._config, self._site, self._store, self._clock = config, site, store, clock
-        site.origin = store.notes.get("reading", [site.origin])[0]  # In case the site cannot be reached.
+        site.origin = store.meta.get("reading", [site.origin])[0]  # In case the site cannot be reached.
         self.outcome = outcome
         self.crawl = Crawl(config, site, store, self.outcome, clock)
         self.edition = Edition(clock, self.crawl.ledger.get)
@@ -48,7 +51,7 @@ class NewsRun:
         if self._site.halted:
             self.outcome.report(Severity.FAILURE, f"The run stopped because {self._site.halted}.")
         if self._site.rest_until:
-            self._store.notes["rest_until"] = self._site.rest_until.isoformat(timespec="seconds")
+            self._store.meta["rest_until"] = self._site.rest_until.isoformat(timespec="seconds")
         self.crawl.ledger.commit()
         self.crawl.knowledge.learn()
         desk = Desk(self.crawl.ledger, self.crawl.knowledge, self._site, self._config, self._robots())
@@ -78,10 +81,10 @@ class NewsRun:
         robots = self._site.robots.get(self._site.origin)
         deliver(
             self._config,
-            self._store.notes,
+            self._store.meta,
             outcome,
             files=files,
-            changed_urls=self._store.notes.get(UNANNOUNCED, []),
+            changed_urls=self._store.meta.get(UNANNOUNCED, []),
             robots_sitemaps=robots.sitemaps if robots else None,
             target=target,
             now=now,
@@ -90,27 +93,27 @@ class NewsRun:
         outcome.finished = self._clock()
         with self._store.transaction():
             self._store.add_run(outcome)
-            self._store.notes.pop(UNANNOUNCED, None)
+            self._store.meta.pop(UNANNOUNCED, None)
             if not outcome.failed:
                 self._store.prune(now)
 
     def _robots(self) -> Robots:
         """The rules of the last run that reached the site."""
         if self.crawl.reached_home and (robots := self._site.robots.get(self._site.origin)):
-            self._store.notes["robots"] = robots.text
-        return Robots(self._store.notes.get("robots", "").encode())
+            self._store.meta["robots"] = robots.text
+        return Robots(self._store.meta.get("robots", "").encode())
 
     def _export(self, target: Target, now: datetime) -> list[SitemapFile]:
         home = f"{self._site.origin}/"
         public_url = (self._config.public_url or home).removesuffix(NEWS_SITEMAP).removesuffix("/") + "/"
         self.outcome.sitemap_url = public_url + NEWS_SITEMAP
-        if self.outcome.failed and "layout" not in self._store.notes:
+        if self.outcome.failed and "layout" not in self._store.meta:
             return []  # Any file that is there knows more than this state does.
         name = self._config.name or self.crawl.knowledge.profile.name
         if name is None:
             name = urlsplit(home).netloc
             self.outcome.report(Severity.NOTE, f"The site shows no name, so {name} stands in. Set `name`.")
-        self._store.notes.update(name=name, out=None if "://" in self._config.out else self._config.out)
+        self._store.meta.update(name=name, out=None if "://" in self._config.out else self._config.out)
         to = Destination(target=target, name=name, home=home, public_url=public_url)
         try:
             return export(self.edition.articles, to, self._store, self.outcome, now)

@@ -6,10 +6,10 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Literal
 
-from newsmap.discovery.addresses import date_in, is_index
 from newsmap.discovery.links import Group, Links
 from newsmap.discovery.pagination import is_pager, last_first, next_page
 from newsmap.discovery.sources import Entry, Source
+from newsmap.discovery.url_patterns import date_in, is_index
 from newsmap.news.intake import Look
 from newsmap.news.ledger import Ledger
 

@@ -6,16 +6,16 @@ from dataclasses import replace
 from datetime import timedelta
 
 from newsmap.config import Config
-from newsmap.discovery.addresses import date_in, is_action
 from newsmap.discovery.sources import Entry
-from newsmap.fetching import Steps
+from newsmap.discovery.url_patterns import date_in, is_action
+from newsmap.fetch.frontier import Steps
+from newsmap.fetch.site import Site
 from newsmap.news import detours, schedule
 from newsmap.news.intake import Look
 from newsmap.news.ledger import Ledger
 from newsmap.news.patience import ASIDE, FRONT, HOME
 from newsmap.news.reader import OverBudget, Reader, visit_to
 from newsmap.news.walk import Walker
-from newsmap.site import Site
 from newsmap_pipelines.store.news import NewsStore
 from newsmap_pipelines.store.records import ListRecord
 
@@ -43,7 +43,7 @@ class Survey:
     def remember(self) -> None:
         """Store what the run has learned of its lists. The caller holds a transaction."""
         self._store.lists.save([*self._noted, *self.walker.records()])
-        self._store.notes["barren places"] = self.walker.places.to_json()
+        self._store.meta["barren places"] = self.walker.places.to_json()
 
     def find_news(self) -> Steps[None]:
         # A feed comes first because it gives the times. Sitemaps come last because they are heavy: so they

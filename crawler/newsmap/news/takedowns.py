@@ -2,12 +2,12 @@
 
 from itertools import islice
 
-from newsmap.fetching import Steps
+from newsmap.fetch.frontier import Steps
 from newsmap.news.intake import GONE, UNREADABLE, Intake
 from newsmap.news.knowledge import Knowledge
 from newsmap.news.ledger import Ledger
 from newsmap.news.reader import Reader
-from newsmap_pipelines.outcome import Problem, Severity
+from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.news import NewsStore
 from newsmap_pipelines.store.records import PageRecord
@@ -22,14 +22,14 @@ class Takedowns:
         self._reader, self._intake, self._ledger = reader, intake, ledger
         self._knowledge, self._store = knowledge, store
 
-    def settle(self) -> Steps[Problem | None]:
+    def settle(self) -> Steps[Message | None]:
         yield from self._trace_moves()
         problem = yield from self._judge_doubts()
         yield from self._read_twins()
         self._ledger.commit()
         return problem
 
-    def _judge_doubts(self) -> Steps[Problem | None]:
+    def _judge_doubts(self) -> Steps[Message | None]:
         """Take a story out only if another can still be read. If none can, the fault is the site's."""
         doubts, looks = self._intake.doubts, self._intake.looks
         missed = [
@@ -100,15 +100,15 @@ class Takedowns:
             sorted({each.url for each in twins if each.detail in left} - self._ledger.requested)
         )
 
-    def _site_fault(self, urls: list[str]) -> Problem:
+    def _site_fault(self, urls: list[str]) -> Message:
         faults = [self._intake.looks[url] for url in urls]
         example = f"For example, {urls[0]} is {faults[0]}."
         if sum(fault in UNREADABLE for fault in faults) * 2 >= len(faults):
-            return Problem(
+            return Message(
                 Severity.ATTENTION,
                 f"Stories can no longer be read, so the site's template may have changed. {example}"
                 " Known stories stay listed. Try `newsmap inspect` on one, and the selector settings.",
             )
-        return Problem(
+        return Message(
             Severity.FAILURE, f"The site no longer serves its stories. {example} Nothing was removed."
         )

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from random import Random
 
-from newsmap.discovery.addresses import series
 from newsmap.discovery.links import Group
-from newsmap.fetching import Steps
+from newsmap.discovery.url_patterns import series
+from newsmap.fetch.frontier import Steps
 from newsmap.news import paging, patience, schedule
 from newsmap.news.detours import Detours
 from newsmap.news.intake import Look
@@ -49,7 +49,7 @@ class Walker:
     def __init__(self, reader: Reader, ledger: Ledger, store: NewsStore, home: Look) -> None:
         self._reader, self._ledger, self._store, self._home = reader, ledger, store, home
         self._menus = Menus(ledger, home)
-        self.places = Places(store.notes.get("barren places", {}))
+        self.places = Places(store.meta.get("barren places", {}))
         self._walks: list[_Walk] = []
         self.detours = Detours(Random(ledger.now.timestamp()))
         self.traps: set[str] = set()

@@ -14,7 +14,7 @@ from urllib.parse import unquote
 
 from newsmap.redirects.findings import Finding, Kind
 from newsmap.redirects.maps import as_served
-from newsmap_pipelines.archive.inventory import Archived
+from newsmap_pipelines.store.archive.inventory import Archived
 from newsmap_pipelines.urls import origin, path_and_query, site_key
 
 # From the surest to the weakest. Each is a set of the traits in `_Traits`.

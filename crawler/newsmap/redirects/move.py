@@ -7,12 +7,12 @@ from typing import Self
 
 from newsmap.config import Config
 from newsmap.config.values import web_address
+from newsmap.fetch.site import Site
 from newsmap.redirects.findings import Finding
 from newsmap.redirects.matching import Comparison, compare
 from newsmap.redirects.verify import Rehearsal, Verification
-from newsmap.site import Site
 from newsmap_pipelines.errors import NewsmapError, UsageError
-from newsmap_pipelines.store.archive import ARCHIVE, ArchiveStore
+from newsmap_pipelines.store.archive.state import ARCHIVE, ArchiveStore
 from newsmap_pipelines.store.database import open_to_read
 from newsmap_pipelines.urls import origin
 
@@ -42,7 +42,7 @@ class Move:
 
     def verify(self, config: Config, at: str | None, show_progress: Callable[[str], None]) -> list[Finding]:
         """Request every old URL, from the server `at` if one is given, and return the faults."""
-        from newsmap.runner import run_plan
+        from newsmap.spiders.runner import run_plan
 
         expected: dict[str, str | None] = {each.url: None for each in self.comparison.unpaired}
         expected |= {pair.old.url: pair.new.url for pair in self.comparison.pairs}
@@ -60,9 +60,9 @@ class Move:
 
 
 def _origins(store: ArchiveStore, folder: Path) -> dict[str, str]:
-    if "origins" not in store.notes:
+    if "origins" not in store.meta:
         raise NewsmapError(f"The archive in {folder} is unfinished. Run its `newsmap archive` command again.")
-    return dict(store.notes["origins"])
+    return dict(store.meta["origins"])
 
 
 def _server(address: str) -> str:

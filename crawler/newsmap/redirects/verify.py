@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from newsmap.fetching import MAX_REDIRECTS, Answer, Visit
+from newsmap.fetch.redirects import MAX_REDIRECTS
+from newsmap.fetch.requests import FetchRequest, FetchResult
 from newsmap.redirects.findings import Finding, Kind
 from newsmap.redirects.maps import as_served
 from newsmap_pipelines.reasons import Reason
@@ -49,13 +50,13 @@ class Verification:
         self._due: list[str] = []
         self._waiting: dict[str, list[_Journey]] = {}
 
-    def next_visit(self) -> Visit | None:
+    def next_request(self) -> FetchRequest | None:
         while not self._due and (start := next(self._unstarted, None)):
             server = self._rehearsal.old_server if self._rehearsal else origin(start[0])
             self._send(_Journey(*start), server + path_and_query(start[0]))
-        return Visit(self._due.pop()) if self._due else None
+        return FetchRequest(self._due.pop()) if self._due else None
 
-    def receive(self, answer: Answer) -> None:
+    def receive(self, answer: FetchResult) -> None:
         for journey in self._waiting.pop(answer.url):
             if answer.reason is Reason.REDIRECT:
                 public, served = self._addresses(answer.detail, journey)
@@ -92,7 +93,7 @@ class Verification:
         return target, target
 
 
-def _faults(journey: _Journey, last: Answer) -> Iterator[tuple[Kind, str]]:
+def _faults(journey: _Journey, last: FetchResult) -> Iterator[tuple[Kind, str]]:
     if last.reason is Reason.REDIRECT:
         yield Kind.LOOP, f"it still redirects after {MAX_REDIRECTS} steps"
     elif journey.stops:
@@ -103,7 +104,7 @@ def _faults(journey: _Journey, last: Answer) -> Iterator[tuple[Kind, str]]:
         yield Kind.STILL_ANSWERS, "it answers 200 and does not redirect"
 
 
-def _redirect_faults(journey: _Journey, last: Answer) -> Iterator[tuple[Kind, str]]:
+def _redirect_faults(journey: _Journey, last: FetchResult) -> Iterator[tuple[Kind, str]]:
     end = journey.stops[-1]
     # Where no partner is known, any page may have been chosen by hand, but the home page replaces no article.
     right = _same(end, journey.new) if journey.new else path_and_query(end) != "/"

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
 from newsmap.report.health import level_of
-from newsmap.wording import counted, duration
 from newsmap_pipelines.clock import WINDOW
-from newsmap_pipelines.outcome import Outcome
-from newsmap_pipelines.store.records import Listing
+from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.store.records import SitemapEntry
+from newsmap_pipelines.wording import counted, duration
 
 _HOUR = timedelta(hours=1)
 _MOST_COLUMNS = 72
@@ -51,7 +51,7 @@ class Chart:
         return int(next(step * power for step in (2, 4, 6, 8, 10) if step * power >= self.peak))
 
 
-def timeline(stories: Iterable[Listing], end: datetime, zone: tzinfo) -> Chart:
+def timeline(stories: Iterable[SitemapEntry], end: datetime, zone: tzinfo) -> Chart:
     """Stories by the hour of publication. One with a date alone belongs to no hour."""
     hours = WINDOW // _HOUR + 1
     start = end - WINDOW
@@ -76,7 +76,7 @@ def timeline(stories: Iterable[Listing], end: datetime, zone: tzinfo) -> Chart:
     )
 
 
-def lags(listings: Iterable[Listing], runs: Sequence[Outcome]) -> list[list[float]]:
+def lags(listings: Iterable[SitemapEntry], runs: Sequence[RunResult]) -> list[list[float]]:
     """For each run, the seconds that its new stories had waited. What the first run found is no lag."""
     starts = [run.started for run in runs]
     waits: list[list[float]] = [[] for _ in runs]
@@ -86,11 +86,11 @@ def lags(listings: Iterable[Listing], runs: Sequence[Outcome]) -> list[list[floa
     return waits
 
 
-def runs_per_column(runs: Sequence[Outcome]) -> int:
+def runs_per_column(runs: Sequence[RunResult]) -> int:
     return math.ceil(len(runs) / _MOST_COLUMNS) or 1
 
 
-def requests_chart(runs: Sequence[Outcome], zone: tzinfo) -> Chart:
+def requests_chart(runs: Sequence[RunResult], zone: tzinfo) -> Chart:
     columns = []
     for part in _parts(runs):
         most = max(run.requests for run in runs[part])
@@ -101,7 +101,7 @@ def requests_chart(runs: Sequence[Outcome], zone: tzinfo) -> Chart:
     return Chart(columns, [])
 
 
-def lag_chart(waits: Sequence[list[float]], runs: Sequence[Outcome], zone: tzinfo) -> Chart:
+def lag_chart(waits: Sequence[list[float]], runs: Sequence[RunResult], zone: tzinfo) -> Chart:
     """In minutes."""
     columns = []
     for part in _parts(runs):
@@ -112,10 +112,10 @@ def lag_chart(waits: Sequence[list[float]], runs: Sequence[Outcome], zone: tzinf
     return Chart(columns, [])
 
 
-def _parts(runs: Sequence[Outcome]) -> list[slice]:
+def _parts(runs: Sequence[RunResult]) -> list[slice]:
     size = runs_per_column(runs)
     return [slice(first, first + size) for first in range(0, len(runs), size)]
 
 
-def _start(runs: Sequence[Outcome], zone: tzinfo) -> str:
+def _start(runs: Sequence[RunResult], zone: tzinfo) -> str:
     return f"{runs[0].started.astimezone(zone):%d %b %H:%M}"

@@ -6,13 +6,13 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from statistics import median
 from urllib.parse import urlsplit
 
-from newsmap.explain.state import State
+from newsmap.news.saved import State
 from newsmap.report import charts
 from newsmap.report.health import Health, health
-from newsmap_pipelines.outcome import Outcome
 from newsmap_pipelines.reasons import NOT_LEFT_OUT, Reason
+from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.news import NewsStore
-from newsmap_pipelines.store.records import Listing, PageRecord
+from newsmap_pipelines.store.records import PageRecord, SitemapEntry
 
 SHOWN_PER_REASON = 500  # A site's own sitemaps can name a hundred thousand old pages.
 
@@ -32,8 +32,8 @@ class Contents:
     now: datetime
     zone: tzinfo
     health: Health
-    runs: list[Outcome]
-    stories: list[Listing]
+    runs: list[RunResult]
+    stories: list[SitemapEntry]
     left_out: list[LeftOut]
     timeline: charts.Chart
     requests: charts.Chart
@@ -65,7 +65,7 @@ def contents_of(state: State, now: datetime) -> Contents:
     waits = charts.lags(store.listings.where(), runs)
     all_waits = [wait for each in waits for wait in each]
     return Contents(
-        name=store.notes.get("name") or state.config.name or urlsplit(home).netloc,
+        name=store.meta.get("name") or state.config.name or urlsplit(home).netloc,
         home=home,
         now=now,
         zone=zone,
@@ -80,7 +80,7 @@ def contents_of(state: State, now: datetime) -> Contents:
     )
 
 
-def _newest_offset(stories: list[Listing]) -> tzinfo:
+def _newest_offset(stories: list[SitemapEntry]) -> tzinfo:
     offsets = (story.published.utcoffset() for story in stories if isinstance(story.published, datetime))
     return next((timezone(offset) for offset in offsets if offset), UTC)
 

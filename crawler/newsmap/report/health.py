@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from statistics import median
 
-from newsmap.wording import counted, duration
-from newsmap_pipelines.outcome import Outcome
+from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.wording import counted, duration
 
 _OVERDUE_AT_LEAST = timedelta(hours=1)
 _OVERDUE_INTERVALS = 3
@@ -21,11 +21,11 @@ class Health:
     text: str
 
 
-def level_of(run: Outcome) -> str:
+def level_of(run: RunResult) -> str:
     return {0: "good", 3: "attention", 1: "failure"}[run.exit_status]
 
 
-def health(runs: Sequence[Outcome], now: datetime) -> Health:
+def health(runs: Sequence[RunResult], now: datetime) -> Health:
     if not runs:
         return Health(
             "attention", "No run has finished yet", "Run newsmap crawl, then write the report again."
@@ -49,7 +49,7 @@ def health(runs: Sequence[Outcome], now: datetime) -> Health:
     return Health("good", "All is well", holds if last.listed else "It is a quiet day, with no fresh story.")
 
 
-def _patience(runs: Sequence[Outcome]) -> timedelta:
+def _patience(runs: Sequence[RunResult]) -> timedelta:
     """How long a silence has to be to stand out from the schedule."""
     gaps = [(later.started - earlier.started).total_seconds() for earlier, later in pairwise(runs[-20:])]
     usual = timedelta(seconds=median(gaps)) if gaps else _OVERDUE_AT_MOST

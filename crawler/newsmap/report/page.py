@@ -12,11 +12,11 @@ from types import MappingProxyType
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from newsmap.explain.state import State
+from newsmap.news.saved import State
 from newsmap.report.contents import Contents, contents_of
-from newsmap.wording import counted, duration, short_address
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.urls import absolute
+from newsmap_pipelines.wording import counted, duration, short_address
 
 FILE_NAME = "report.html"
 _SIGNATURE = b'<meta name="generator" content="newsmap">'
@@ -27,7 +27,7 @@ def write_report(
     state: State, path: Path, now: datetime, pictures: Mapping[str, bytes] = _NO_PICTURES
 ) -> None:
     """Write the report to `path`. `pictures` are PNG files by URL, to embed in place of loading them."""
-    for out in (state.config.out, state.store.notes.get("out")):
+    for out in (state.config.out, state.store.meta.get("out")):
         if out and "://" not in out and path.resolve().is_relative_to(Path(out).resolve()):
             raise UsageError(f"The report names embargoed stories, and {out} is public. Write it elsewhere.")
     page = render(contents_of(state, now), pictures)

@@ -11,7 +11,7 @@ from scrapy.exceptions import (
 )
 from scrapy.http import Response
 
-from newsmap.fetching import Answer, Visit, reason_for_status
+from newsmap.fetch.requests import FetchRequest, FetchResult, reason_for_status
 from newsmap.middlewares.refusal import Refusal
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import absolute, normalize
@@ -39,7 +39,7 @@ def describe_error(error: BaseException) -> str:
     return _CAUSES.get(type(error)) or text or type(error).__name__
 
 
-def from_response(visit: Visit, response: Response, at: datetime) -> Answer:
+def from_response(visit: FetchRequest, response: Response, at: datetime) -> FetchResult:
     reason = reason_for_status(response.status)
     detail = f"HTTP {response.status}" if reason else ""
     if reason is Reason.REDIRECT:
@@ -51,7 +51,7 @@ def from_response(visit: Visit, response: Response, at: datetime) -> Answer:
         name.decode("latin-1").lower(): b"\n".join(values).decode("latin-1")
         for name, values in response.headers.items()
     }
-    return Answer(
+    return FetchResult(
         url=visit.url,
         at=at,
         status=response.status,
@@ -62,11 +62,11 @@ def from_response(visit: Visit, response: Response, at: datetime) -> Answer:
     )
 
 
-def from_error(visit: Visit, error: BaseException, at: datetime) -> Answer:
+def from_error(visit: FetchRequest, error: BaseException, at: datetime) -> FetchResult:
     if isinstance(error, Refusal):
         reason, detail = error.reason, str(error)
     elif isinstance(error, DownloadCancelledError | IgnoreRequest):  # Too large as sent, or once unpacked.
         reason, detail = Reason.TOO_LARGE, f"it is larger than {visit.size_limit // 2**20} MB"
     else:
         reason, detail = Reason.FAILED, describe_error(error)
-    return Answer(url=visit.url, at=at, reason=reason, detail=detail)
+    return FetchResult(url=visit.url, at=at, reason=reason, detail=detail)

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
-from newsmap.delivery import alert_failure
-from newsmap.fetching import Answer, Script
+from newsmap.discovery.sources.url_list import read_urls
+from newsmap.fetch.frontier import GeneratorFrontier
+from newsmap.fetch.requests import FetchResult
+from newsmap.news.delivery import alert_failure
 from newsmap.news.run import NewsRun
 from newsmap.spiders.plan import PlanSpider
-from newsmap.url_lists import read_urls
-from newsmap_pipelines.article import Article
 from newsmap_pipelines.errors import Busy, Interrupted
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.store.database import open_for_run
 from newsmap_pipelines.store.news import NEWS, NewsStore
@@ -36,9 +37,9 @@ class NewsSpider(PlanSpider):
         store = NewsStore(self.resources.enter_context(open_for_run(config.state, NEWS, config.site)))
         self._run = NewsRun(config, self.site, store, self.outcome, self.clock)
         self.edition = self._run.edition
-        self.plan = Script(self._run.crawl.steps(urls, everything=self._recheck))
+        self.plan = GeneratorFrontier(self._run.crawl.steps(urls, everything=self._recheck))
 
-    def answered(self, answer: Answer) -> None:
+    def answered(self, answer: FetchResult) -> None:
         found = self._run.crawl.reader.new_stories
         self.show_progress(f"{self.site.requests} requests, {found} new stories  {answer.url}")
 

@@ -13,12 +13,13 @@ from twisted.python.failure import Failure
 
 from newsmap.config import Config
 from newsmap.config.sources import load
-from newsmap.fetching import Answer, Plan, Visit
-from newsmap.site import Site
+from newsmap.fetch.frontier import Frontier
+from newsmap.fetch.requests import FetchRequest, FetchResult
+from newsmap.fetch.site import Site
 from newsmap.spiders.answers import from_error, from_response, redirect_target
 from newsmap_pipelines.clock import Clock, system_clock
 from newsmap_pipelines.errors import Interrupted
-from newsmap_pipelines.outcome import Outcome
+from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.urls import normalize
 
 
@@ -28,7 +29,7 @@ class PlanSpider(Spider):
     Scrapy logs an exception and carries on. Here the first one ends the run and is kept in `error`.
     """
 
-    plan: Plan
+    plan: Frontier
 
     def __init__(
         self,
@@ -44,7 +45,7 @@ class PlanSpider(Spider):
         self.site = site or Site.of(config)
         self.clock = clock
         self.show_progress = show_progress
-        self.outcome = Outcome(site=config.url or self.site.origin, started=clock())
+        self.outcome = RunResult(site=config.url or self.site.origin, started=clock())
         self.error: Exception | None = None
         self.resources = ExitStack()
         """Closed when the run ends."""
@@ -67,7 +68,7 @@ class PlanSpider(Spider):
     def prepare(self) -> None:
         """Open what the run needs and set `plan`, before any request is made."""
 
-    def answered(self, answer: Answer) -> None:
+    def answered(self, answer: FetchResult) -> None:
         """Called after the plan has taken each answer."""
 
     def items(self) -> Iterable[Any]:
@@ -80,7 +81,7 @@ class PlanSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         with self._keeping_errors():
             self.prepare()
-            while (visit := await self._next_visit()) is not None:
+            while (visit := await self._next_request()) is not None:
                 self._in_flight += 1
                 yield self._request(visit, visit.url)
             for item in () if self.error else self.items():
@@ -95,17 +96,17 @@ class PlanSpider(Spider):
                 raise Interrupted
             await asyncio.to_thread(self.conclude)
 
-    async def _next_visit(self) -> Visit | None:
+    async def _next_request(self) -> FetchRequest | None:
         while True:
             has_room = self._in_flight < self.config.concurrency and not self.error and not self.site.halted
-            if has_room and (visit := self.plan.next_visit()):
+            if has_room and (visit := self.plan.next_request()):
                 return visit
             if not self._in_flight:
                 return None
             self._answered.clear()
             await self._answered.wait()
 
-    def _request(self, visit: Visit, url: str) -> Request:
+    def _request(self, visit: FetchRequest, url: str) -> Request:
         conditions = {"If-None-Match": visit.etag, "If-Modified-Since": visit.last_modified}
         return Request(
             url,
@@ -116,7 +117,7 @@ class PlanSpider(Spider):
             meta={"download_maxsize": visit.size_limit},
         )
 
-    def _on_response(self, response: Response, visit: Visit) -> Request | None:
+    def _on_response(self, response: Response, visit: FetchRequest) -> Request | None:
         target = redirect_target(response)
         if target and target != visit.url == response.url and normalize(target) == visit.url:
             return self._request(visit, target)  # The same page, which insists on a session id.
@@ -127,7 +128,7 @@ class PlanSpider(Spider):
         request: Request = failure.request  # type: ignore[attr-defined]  # Scrapy adds it.
         self._deliver(from_error(request.cb_kwargs["visit"], failure.value or Exception(), self.clock()))
 
-    def _deliver(self, answer: Answer) -> None:
+    def _deliver(self, answer: FetchResult) -> None:
         self._in_flight -= 1
         self._answered.set()
         with self._keeping_errors():

@@ -7,12 +7,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from newsmap.fetching import Answer, Script, Steps
+from newsmap.fetch.frontier import GeneratorFrontier, Steps
+from newsmap.fetch.requests import FetchResult
 from newsmap.news.crawl import Crawl
 from newsmap.news.run import NewsRun
 from newsmap.spiders.news import NewsSpider
 from newsmap.spiders.plan import PlanSpider
-from newsmap_pipelines.article import Article
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.store.database import open_for_run
 from newsmap_pipelines.store.news import NEWS, NewsStore
 
@@ -37,7 +38,7 @@ class TrialSpider(PlanSpider):
         self,
         store: NewsStore,
         steps: Callable[[Crawl], Steps[None]],
-        watch: Callable[[Answer], None] = lambda _: None,
+        watch: Callable[[FetchResult], None] = lambda _: None,
         **arguments: Any,
     ) -> None:
         self.name = "trial"
@@ -45,9 +46,9 @@ class TrialSpider(PlanSpider):
         self._run = NewsRun(self.config, self.site, store, self.outcome, self.clock)
         self._watch = watch
         self.edition = self._run.edition
-        self.plan = Script(steps(self._run.crawl))
+        self.plan = GeneratorFrontier(steps(self._run.crawl))
 
-    def answered(self, answer: Answer) -> None:
+    def answered(self, answer: FetchResult) -> None:
         self._watch(answer)
         self.show_progress(f"{self.site.requests} requests  {answer.url}")
 

@@ -9,20 +9,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from pydantic import TypeAdapter
-
-from newsmap.delivery import alert_failure
+from newsmap.news.delivery import alert_failure
 from newsmap.watch.sites import WatchedSite
 from newsmap_pipelines.clock import system_clock
-from newsmap_pipelines.outcome import Outcome, Severity
+from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.results import RunResult
 
 CRAWL = (sys.executable, "-P", "-m", "newsmap", "crawl", "--json")  # -P: import nothing from this folder.
 STOP_SECONDS = 8  # Docker waits 10 for a container to stop.
 _OVERTIME_MINUTES = 30  # For publishing and notifying, after the fetching has used its whole budget.
-_OUTCOME = TypeAdapter(Outcome)
 
 
-async def run_once(site: WatchedSite, options: Sequence[str]) -> Outcome:
+async def run_once(site: WatchedSite, options: Sequence[str]) -> RunResult:
     """Crawl `site`. Whatever goes wrong is in the outcome, and a cancellation stops the process."""
     started = system_clock()
     minutes = site.config.max_minutes + _OVERTIME_MINUTES
@@ -47,7 +45,7 @@ async def run_once(site: WatchedSite, options: Sequence[str]) -> Outcome:
         return await _lost(site, started, f"The run was stopped after {minutes:g} minutes.")
     stdout, stderr = output.result()
     with suppress(ValueError):
-        return _OUTCOME.validate_python(json.loads(stdout))
+        return RunResult.from_json(json.loads(stdout))
     status = process.returncode or 0
     # A run that exits 1 has sent its own alert, or has only met another run at work.
     return await _lost(site, started, _last_words(status, stderr or b""), alert=status != 1)
@@ -68,10 +66,10 @@ def _last_words(status: int, stderr: bytes) -> str:
     return lines[-1].removeprefix("error: ") if lines else f"The run ended with status {status}."
 
 
-async def _lost(site: WatchedSite, started: datetime, message: str, *, alert: bool = True) -> Outcome:
+async def _lost(site: WatchedSite, started: datetime, message: str, *, alert: bool = True) -> RunResult:
     """The outcome of a run that could give none."""
     if alert:
         await asyncio.to_thread(alert_failure, site.config, message)
-    outcome = Outcome(site=site.config.site, started=started, finished=system_clock())
+    outcome = RunResult(site=site.config.site, started=started, finished=system_clock())
     outcome.report(Severity.FAILURE, message)
     return outcome

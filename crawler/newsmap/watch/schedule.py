@@ -8,15 +8,15 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from newsmap.watch.sites import WatchedSite
 from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.outcome import Outcome
+from newsmap_pipelines.results import RunResult
 
 TURN_SECONDS = 15
 _DAY = 86_400
 _PART = re.compile(r"(\d+(?:\.\d+)?) *(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?![a-z]) *")
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": _DAY}
 
-Run = Callable[[WatchedSite], Awaitable[Outcome]]
-Report = Callable[[WatchedSite, Outcome], None]
+Run = Callable[[WatchedSite], Awaitable[RunResult]]
+Report = Callable[[WatchedSite, RunResult], None]
 
 
 def parse_duration(text: str, option: str) -> float:

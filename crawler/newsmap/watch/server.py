@@ -16,7 +16,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from newsmap.watch.metrics import SiteMetrics
 from newsmap.watch.sites import WatchedSite
 from newsmap_pipelines.errors import NewsmapError, UsageError
-from newsmap_pipelines.publish.indexnow import key_file
+from newsmap_pipelines.notify.indexnow import key_file
 from newsmap_pipelines.sitemap.files import SitemapFile, is_ours
 
 _SITEMAP_NAME = re.compile(r"(?:news-)?sitemap[\w-]*\.xml(?:\.gz)?", re.ASCII)

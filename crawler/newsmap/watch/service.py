@@ -5,15 +5,15 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from newsmap.cli.summary import show_problems
 from newsmap.cli.terminal import print_json, printable, stderr, stdout
 from newsmap.watch.run import run_once
 from newsmap.watch.schedule import keep_running
 from newsmap.watch.sites import WatchedSite
-from newsmap_pipelines.outcome import Outcome
 from newsmap_pipelines.publish.extras import needs_extra
+from newsmap_pipelines.results import RunResult
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,10 +22,10 @@ class Display:
     quiet: bool
     verbose: bool
 
-    def run_ended(self, site: WatchedSite, outcome: Outcome) -> None:
+    def run_ended(self, site: WatchedSite, outcome: RunResult) -> None:
         when = f"{outcome.started:%Y-%m-%dT%H:%M:%SZ}"
         if self.json:
-            print_json(asdict(outcome) | {"exit_status": outcome.exit_status})
+            print_json(outcome.to_json())
             sys.stdout.flush()
         elif outcome.published and not self.quiet:
             counts = f"{outcome.listed} listed, {outcome.new} new, {outcome.requests} requests"
@@ -38,11 +38,11 @@ async def watch(
 ) -> None:
     """Go on until SIGTERM, SIGINT or SIGHUP."""
 
-    async def run(site: WatchedSite) -> Outcome:
+    async def run(site: WatchedSite) -> RunResult:
         flags = {"--verbose": display.verbose, "--recheck": recheck and site.last_good is None}
         return await run_once(site, [flag for flag, wanted in flags.items() if wanted])
 
-    def report(site: WatchedSite, outcome: Outcome) -> None:
+    def report(site: WatchedSite, outcome: RunResult) -> None:
         with suppress(OSError):  # A log on a full disk is no reason to stop.
             display.run_ended(site, outcome)
 

@@ -11,8 +11,8 @@ from typing import Any
 from newsmap.config import Config
 from newsmap.config.sources import load
 from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.outcome import Outcome
 from newsmap_pipelines.publish.targets import open_target
+from newsmap_pipelines.results import RunResult
 
 STATUS = {0: "ok", 3: "attention", 1: "failed"}
 
@@ -24,7 +24,7 @@ class WatchedSite:
     """What `newsmap crawl` needs to arrive at `config`."""
     stale_after: float
     clock: Callable[[], float] = time.time
-    last: Outcome | None = None
+    last: RunResult | None = None
     last_seconds: float = 0
     last_good: float | None = None
     """When the last run that did not fail ended."""
@@ -45,7 +45,7 @@ class WatchedSite:
             return False
         return self.clock() - self.last_good <= self.stale_after + self.good_seconds
 
-    def record(self, outcome: Outcome, seconds: float) -> None:
+    def record(self, outcome: RunResult, seconds: float) -> None:
         self.last, self.last_seconds = outcome, seconds
         self.runs[STATUS[outcome.exit_status]] += 1
         self.requests += outcome.requests

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from lxml import etree
 
-from newsmap_pipelines.outcome import Problem, Severity
+from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.urls import absolute, origin
 
@@ -15,7 +15,7 @@ def listed_urls(files: Iterable[SitemapFile]) -> Iterator[str]:
             yield entry.findtext("{*}loc", "")
 
 
-def judge_placement(sitemap_url: str, urls: Iterable[str], robots_sitemaps: Sequence[str]) -> Problem | None:
+def judge_placement(sitemap_url: str, urls: Iterable[str], robots_sitemaps: Sequence[str]) -> Message | None:
     """What stands in the way of a sitemap that lists `urls`, and that nobody submitted in Search Console."""
     folder = sitemap_url.rpartition("/")[0] + "/"
     outside = next((url for url in urls if not url.startswith(folder)), None)
@@ -28,12 +28,12 @@ def judge_placement(sitemap_url: str, urls: Iterable[str], robots_sitemaps: Sequ
     )
     if sitemap_url in map(absolute, robots_sitemaps):
         if outside and not elsewhere:
-            return Problem(Severity.NOTE, f"{rule} Submit it in Search Console, then set `submitted`.")
+            return Message(Severity.NOTE, f"{rule} Submit it in Search Console, then set `submitted`.")
         return None
     remedy = (
         "Submit it in Search Console and set `submitted`, "
         f"or add this line to {site}/robots.txt: Sitemap: {sitemap_url}"
     )
     if outside:
-        return Problem(Severity.ATTENTION, f"{rule} {remedy}")
-    return Problem(Severity.NOTE, f"robots.txt does not name the sitemap. {remedy}")
+        return Message(Severity.ATTENTION, f"{rule} {remedy}")
+    return Message(Severity.NOTE, f"robots.txt does not name the sitemap. {remedy}")

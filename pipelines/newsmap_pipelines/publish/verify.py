@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Any
 
-from newsmap_pipelines.outcome import Problem, Severity
+from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.publish.web import NoAnswer, Reply
 from newsmap_pipelines.sitemap.files import SitemapFile, is_ours
 
@@ -19,7 +19,7 @@ Fetch = Callable[[str, int], Reply]
 
 def verify(
     files: Sequence[SitemapFile], base: str, fetch: Fetch, notes: MutableMapping[str, Any], now: datetime
-) -> Problem | None:
+) -> Message | None:
     """Fetch each file that has not lately been seen under `base` as it is now, up to the first wrong one."""
     before = notes.get(_KEY, {})
     records = {base + file.name: _updated(before.get(base + file.name), file, now) for file in files}
@@ -49,11 +49,11 @@ def _updated(record: dict[str, Any] | None, file: SitemapFile, now: datetime) ->
     return {"digest": digest, "seen": None, "replaced": replaced | {record["digest"]: now.timestamp()}}
 
 
-def _compare(url: str, file: SitemapFile, fetch: Fetch, replaced: dict[str, float]) -> Problem | None:
+def _compare(url: str, file: SitemapFile, fetch: Fetch, replaced: dict[str, float]) -> Message | None:
     try:
         reply = fetch(url, 2 * len(file.content) + 2**22)  # An older version may be much longer.
     except NoAnswer as error:
-        return Problem(Severity.ATTENTION, f"{url} could not be checked: {error}.")
+        return Message(Severity.ATTENTION, f"{url} could not be checked: {error}.")
     if reply.status != 200:
         onward = f" and leads to {reply.headers['Location']}" if "Location" in reply.headers else ""
         fault = f"answers {reply.status}{onward}"
@@ -62,11 +62,11 @@ def _compare(url: str, file: SitemapFile, fetch: Fetch, replaced: dict[str, floa
     elif not is_ours(reply.body):
         fault = "serves something other than the file that newsmap wrote"
     elif "" in replaced or _digest(reply.body) in replaced:
-        return Problem(Severity.NOTE, f"{url} still serves an earlier version, probably from a cache.")
+        return Message(Severity.NOTE, f"{url} still serves an earlier version, probably from a cache.")
     else:
         minutes = CACHE_ALLOWANCE // timedelta(minutes=1)
         fault = f"serves a version that is over {minutes} minutes out of date, from a cache or another folder"
-    return Problem(Severity.ATTENTION, f"{url} {fault}. Check that --public-url is where --out is served.")
+    return Message(Severity.ATTENTION, f"{url} {fault}. Check that --public-url is where --out is served.")
 
 
 def _digest(content: bytes) -> str:

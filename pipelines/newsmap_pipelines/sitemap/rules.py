@@ -10,7 +10,7 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import Literal
 
-from newsmap_pipelines.article import OptionalTag
+from newsmap_pipelines.items import OptionalTag
 from newsmap_pipelines.urls import absolute
 
 SITEMAP_NS = "http://www.sitemaps.org/schemas/sitemap/0.9"

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, date, datetime
 
-from newsmap_pipelines.article import OptionalTag
+from newsmap_pipelines.items import OptionalTag
 from newsmap_pipelines.sitemap import rules
 from newsmap_pipelines.urls import absolute
 

@@ -8,8 +8,9 @@ from datetime import date, datetime
 
 from lxml import etree
 
-from newsmap_pipelines.article import Article, OptionalTag
+from newsmap_pipelines.clock import instant
 from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.items import Article, OptionalTag
 from newsmap_pipelines.sitemap import rules
 from newsmap_pipelines.sitemap.files import PROLOGUE
 from newsmap_pipelines.sitemap.tidy import MAX_TAG_LENGTH, tidy_tag, tidy_text, tidy_time, tidy_url
@@ -66,20 +67,23 @@ _INDEX = _Document("sitemapindex", "sitemap")
 
 def writable(article: Article) -> Article:
     """`article` as it will be written, less what is optional and invalid. Raises `Unwritable`."""
-    if not (headline := tidy_text(article.headline)):
+    if not (headline := tidy_text(article.headline or "")):
         raise Unwritable("The headline is empty.")
-    if fault := rules.language_fault(article.language):
+    if fault := rules.language_fault(article.language or ""):
         raise Unwritable(f"The language {fault.problem}.")
     if tidy_time(article.published) is None:
         raise Unwritable("The time of publication has no zone.")
     image, modified = tidy_url(article.image), article.modified
     tags = {tag: tidy_tag(tag, value) for tag, value in article.tags.items()}
+    is_later = (
+        modified and tidy_time(modified) and instant(modified) >= (article.counts_from or instant(modified))
+    )
     clean = replace(
         article,
         url=_location(article.url),
         headline=headline,
         image=image,
-        modified=modified if modified and tidy_time(modified) and modified >= article.counts_from else None,
+        modified=modified if is_later else None,
         tags={tag: value for tag, value in tags.items() if value and (image or tag not in _IMAGE_TAGS)},
     )
     if (size := len(_news_url(clean, name=""))) > _MAX_ENTRY_BYTES:

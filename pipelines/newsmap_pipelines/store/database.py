@@ -1,8 +1,7 @@
 """Opening a state file: locked, of a known format, whole and this site's, or else refused untouched."""
 
-import json
 import sqlite3
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from newsmap_pipelines.errors import Busy, NewsmapError, UsageError
+from newsmap_pipelines.store.meta import SITE, StateMeta
 from newsmap_pipelines.urls import origin, site_key
 
 _APPLICATION_ID = int.from_bytes(b"nmap")
@@ -22,32 +22,6 @@ class Format:
 
     file_name: str
     steps: tuple[str, ...]
-
-
-class Notes(MutableMapping[str, Any]):
-    """Small JSON values by name, for what needs no table of its own."""
-
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
-
-    def __getitem__(self, name: str) -> Any:
-        row = self._connection.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
-        if row is None:
-            raise KeyError(name)
-        return json.loads(row[0])
-
-    def __setitem__(self, name: str, value: Any) -> None:
-        self._connection.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
-
-    def __delitem__(self, name: str) -> None:
-        if not self._connection.execute("DELETE FROM notes WHERE name = ?", (name,)).rowcount:
-            raise KeyError(name)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter([name for (name,) in self._connection.execute("SELECT name FROM notes")])
-
-    def __len__(self) -> int:
-        return len(list(iter(self)))
 
 
 @contextmanager
@@ -72,7 +46,7 @@ def open_for_run(folder: Path, kind: Format, site: str) -> Iterator[sqlite3.Conn
             raise UsageError(f"The state folder {folder} cannot be written: {error.strerror}.") from None
         connection = stack.enter_context(_connect(path))
         version = _version(connection, path, kind)
-        if version and site_key(origin(owner := Notes(connection)["site"])) != site_key(origin(site)):
+        if version and site_key(origin(owner := StateMeta(connection)[SITE])) != site_key(origin(site)):
             raise UsageError(f"{path} belongs to {owner}, not to {site}. Give each site its own --state.")
         connection.execute("PRAGMA journal_mode = WAL")  # `why` and `report` can read during a run.
         connection.execute("PRAGMA synchronous = NORMAL")
@@ -132,7 +106,8 @@ def _upgrade(connection: sqlite3.Connection, kind: Format, version: int, site: s
             PRAGMA application_id = {_APPLICATION_ID};
             PRAGMA user_version = {len(kind.steps)};"""
         )
-        Notes(connection).setdefault("site", site)
+        if not version:
+            StateMeta(connection)[SITE] = site
 
 
 def _damaged(path: Path, cause: str) -> NewsmapError:

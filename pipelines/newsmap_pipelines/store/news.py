@@ -3,15 +3,13 @@
 import json
 import sqlite3
 from contextlib import AbstractContextManager
-from dataclasses import asdict
 from datetime import datetime, timedelta
 
-from pydantic import TypeAdapter
-
-from newsmap_pipelines.outcome import Outcome
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.store.database import Format, Notes, transaction
-from newsmap_pipelines.store.records import Listing, ListRecord, PageRecord
+from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.store.database import Format, transaction
+from newsmap_pipelines.store.meta import StateMeta
+from newsmap_pipelines.store.records import ListRecord, PageRecord, SitemapEntry
 from newsmap_pipelines.store.table import Table
 
 # A released step never changes. A new format adds a step.
@@ -49,15 +47,15 @@ SAMPLE = 500  # Pages to learn the site's habits from.
 class NewsStore:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
-        self.notes = Notes(connection)
+        self.meta = StateMeta(connection)
         self.pages = Table(connection, "pages", PageRecord)
         self.lists = Table(connection, "lists", ListRecord)
-        self.listings = Table(connection, "listings", Listing)
+        self.listings = Table(connection, "listings", SitemapEntry)
 
     def transaction(self) -> AbstractContextManager[None]:
         return transaction(self._connection)
 
-    def listed(self) -> list[Listing]:
+    def listed(self) -> list[SitemapEntry]:
         """What the sitemap holds, newest first."""
         return self.listings.where("left_at IS NULL ORDER BY counts_from DESC, url")
 
@@ -79,13 +77,13 @@ class NewsStore:
         rows = self._connection.execute("SELECT reason, count(*) FROM pages GROUP BY reason")
         return {Reason(reason): count for reason, count in rows}
 
-    def runs(self, limit: int = -1) -> list[Outcome]:
+    def runs(self, limit: int = -1) -> list[RunResult]:
         """The latest runs, oldest first."""
         rows = self._connection.execute("SELECT outcome FROM runs ORDER BY id DESC LIMIT ?", (limit,))
-        return TypeAdapter(list[Outcome]).validate_python([json.loads(text) for (text,) in rows][::-1])
+        return [RunResult.from_json(json.loads(text)) for (text,) in rows][::-1]
 
-    def add_run(self, outcome: Outcome) -> None:
-        row = (outcome.started.isoformat(), json.dumps(asdict(outcome), default=datetime.isoformat))
+    def add_run(self, outcome: RunResult) -> None:
+        row = (outcome.started.isoformat(), json.dumps(outcome.to_json()))
         self._connection.execute("INSERT INTO runs (started, outcome) VALUES (?, ?)", row)
 
     def move(self, old_origin: str, new_origin: str) -> None:

@@ -70,7 +70,7 @@ class ListRecord:
 
 
 @dataclass(slots=True, kw_only=True)
-class Listing:
+class SitemapEntry:
     """An article's stay in the sitemap."""
 
     url: str

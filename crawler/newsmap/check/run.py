@@ -1,0 +1,210 @@
+"""Takes the files of a sitemap set to the checker, from a folder or a site, and then the listed pages."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from datetime import timedelta
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote, unquote, urlsplit
+
+from newsmap.config import Config
+from newsmap.fetch.frontier import GeneratorFrontier, Steps
+from newsmap.fetch.redirects import MAX_REDIRECTS, fetch_each
+from newsmap.fetch.requests import SITEMAP_LIMIT, FetchResult
+from newsmap.fetch.site import Site
+from newsmap_pipelines.clock import system_clock
+from newsmap_pipelines.errors import NewsmapError, UsageError
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.sitemap.check import Checked, Checker, Listed
+from newsmap_pipelines.sitemap.files import is_ours
+from newsmap_pipelines.sitemap.findings import Findings
+from newsmap_pipelines.sitemap.rules import MAX_BYTES, TOO_LARGE, Fault
+from newsmap_pipelines.urls import origin
+
+if TYPE_CHECKING:
+    from newsmap.check.pages import Audit
+
+_PAGES_PER_SLOT = 10  # A batch's answers are held in memory, and the crawl waits for its slowest.
+
+
+class Check:
+    """One run of `newsmap check`. What it finds goes to `findings`."""
+
+    def __init__(
+        self, config: Config, findings: Findings, *, pages: bool, show_progress: Callable[[str], None]
+    ) -> None:
+        self._config, self._findings, self._show_progress = config, findings, show_progress
+        self._checker = Checker(findings, system_clock(), self._remember if pages else None)
+        self._deadline = system_clock() + timedelta(minutes=config.max_minutes)
+        self._stories: dict[str, Listed] = {}
+        self._other_pages: dict[str, Listed] = {}
+        self._pages_passed_over = 0
+        self._audit: Audit | None = None
+        self.files = self._checker.files.values()
+        self.pages_read = 0
+
+    def file(self, path: Path, public_url: str | None) -> None:
+        """Check a file and the shards beside it, as if their folder were served at `public_url`."""
+        index = self._read(path, path.parent, public_url)
+        places = [_beside(path, shard.url) for shard in index.shards]
+        uses = Counter(places)
+        # Other people's indexes are often saved without their shards.
+        whole = any(places) or (path.is_file() and _was_written_here(path))
+        for shard, place in zip(index.shards, places, strict=True):
+            if place and uses[place] == 1:
+                self._read(place, path.parent, public_url, shard)
+            elif not place and whole and "?" not in shard.url:
+                self._add(
+                    shard, Fault("shard", "The shard is not beside the index", "Write it, or unlist it.")
+                )
+            else:
+                fix = "Check the index by its URL, or put the shards beside it."
+                self._add(shard, Fault("not-checked", "No file stands for this shard", fix, "warning"))
+        if first := next(iter(self._stories or self._other_pages), None):
+            if self._config.url is None:
+                problem = "--pages fetches only from a site that you name"
+                raise UsageError(f"{problem}. To allow the one in this file, add --url {origin(first)}")
+            site = Site(self._config.url, self._config.origins)
+            self._run(self._pages(site), site)
+
+    def address(self, url: str) -> None:
+        """Check the sitemap at `url`, and its shards."""
+        from newsmap.spiders.runner import site_for
+
+        site = site_for(self._config, [url])
+        self._run(self._set(url, site), site)
+
+    def _read(self, path: Path, folder: Path, public_url: str | None, shard: Listed | None = None) -> Checked:
+        self._show_progress(f"Reading {path}")
+        address = public_url and f"{public_url.rstrip('/')}/{quote(bytes(path.relative_to(folder)))}"
+        try:
+            with path.open("rb") as stream:
+                # A pipe cannot be rewound. One byte past the limit is enough to tell that it is too long.
+                source = stream if stream.seekable() else BytesIO(stream.read(MAX_BYTES + 1))
+                return self._checker.check(source, str(path), address=address, shard=shard)
+        except OSError as error:
+            hint = "" if shard else " Give a sitemap's file, or its URL with https://."
+            raise UsageError(f"{path} cannot be read: {error.strerror}.{hint}") from None
+
+    def _run(self, steps: Steps[None], site: Site) -> None:
+        from newsmap.spiders.runner import run_plan
+
+        try:
+            run_plan(self._config, GeneratorFrontier(steps), site)
+        except NewsmapError:
+            if not site.halted or not self.files:
+                raise
+            fault = Fault("stopped", f"The check stopped because {site.halted}", "Run it again later.")
+            self._findings.add(next(iter(self.files)).file, 1, fault)
+        for page, fault in self._audit.faults(system_clock()) if self._audit else ():
+            self._add(page, fault)
+
+    def _set(self, url: str, site: Site) -> Steps[None]:
+        (answer,) = yield from fetch_each([url], redirects=MAX_REDIRECTS, size_limit=SITEMAP_LIMIT)
+        if answer.reason not in (None, Reason.TOO_LARGE):
+            hint = " Allow it with --origin." if answer.reason is Reason.OFF_SITE else ""
+            raise NewsmapError(f"{answer.url} cannot be fetched: {_cause(answer)}.{hint}")
+        shards = self._fetched(answer, site).shards
+        for batch in self._batches(shards, self._config.concurrency, site, "shards"):
+            urls = [shard.url for shard in batch]
+            answers = yield from fetch_each(urls, redirects=MAX_REDIRECTS, size_limit=SITEMAP_LIMIT)
+            for shard, answer in zip(batch, answers, strict=True):
+                self._shard(shard, answer, site)
+        yield from self._pages(site)
+
+    def _shard(self, shard: Listed, answer: FetchResult, site: Site) -> None:
+        if answer.url != shard.url:
+            problem = f"The shard redirects to {answer.url}"
+            self._add(shard, Fault("redirect", problem, "List the final address.", "warning"))
+        if answer.reason in (None, Reason.TOO_LARGE):
+            self._fetched(answer, site, shard)
+        elif answer.reason is Reason.OFF_SITE:
+            self._add(shard, _elsewhere("The shard was", origin(answer.url)))
+        else:
+            problem = f"The shard cannot be fetched: {_cause(answer)}"
+            self._add(shard, Fault("shard", problem, "Serve it, or take it out of the index."))
+
+    def _fetched(self, answer: FetchResult, site: Site, shard: Listed | None = None) -> Checked:
+        if objection := site.closed_to_google(answer.url):
+            self._findings.add(answer.url, 1, Fault("closed-to-google", objection, "Allow it in robots.txt."))
+        if answer.reason is Reason.TOO_LARGE:
+            self._findings.add(answer.url, 1, TOO_LARGE)
+            return Checked(answer.url)
+        return self._checker.check(BytesIO(answer.body), answer.url, address=answer.url, shard=shard)
+
+    def _remember(self, page: Listed) -> None:
+        """Keep stories apart so that they are read first, and no more of either than a run may fetch."""
+        kept = self._stories if page.is_story else self._other_pages
+        if len(kept) < self._config.max_requests:
+            kept.setdefault(page.url, page)
+        else:
+            self._pages_passed_over += 1
+
+    def _pages(self, site: Site) -> Steps[None]:
+        others = (page for page in self._other_pages.values() if page.url not in self._stories)
+        if not (pages := [*self._stories.values(), *others]):
+            return
+        from newsmap.check.pages import Audit
+
+        self._audit = Audit(self._config, site)
+        size = _PAGES_PER_SLOT * self._config.concurrency
+        for batch in self._batches(pages, size, site, "pages", self._pages_passed_over):
+            answers = yield from fetch_each([page.url for page in batch], redirects=0)
+            for page, answer in zip(batch, answers, strict=True):
+                self.pages_read += answer.status is not None
+                self._audit.receive(page, answer)
+
+    def _batches(
+        self, wanted: Sequence[Listed], size: int, site: Site, kind: str, passed_over: int = 0
+    ) -> Iterator[list[Listed]]:
+        """Those of `wanted` that scope and budgets allow, `size` at a time. The others are reported."""
+        allowed = [each for each in wanted if site.may_fetch(each.url)]
+        firsts = {origin(each.url): each for each in reversed(wanted)}
+        for there, count in Counter(
+            origin(each.url) for each in wanted if not site.may_fetch(each.url)
+        ).items():
+            self._add(firsts[there], _elsewhere(f"{count:,} of the {kind} {_were(count)}", there))
+        done = 0
+        while done < len(allowed) and (room := self._config.max_requests - site.requests) > 0:
+            if system_clock() >= self._deadline:
+                break
+            self._show_progress(f"Fetching {kind}: {done:,} of {len(allowed):,}")
+            batch = allowed[done : done + min(size, room)]
+            done += len(batch)
+            yield batch
+        if left := len(allowed) - done + passed_over:
+            problem = f"{left:,} of the {kind} {_were(left)} not fetched, because the run's budget ended"
+            fault = Fault("not-checked", problem, "Raise `max_requests` or `max_minutes`.", "warning")
+            self._add(allowed[done] if done < len(allowed) else wanted[-1], fault)
+
+    def _add(self, entry: Listed, fault: Fault) -> None:
+        self._findings.add(entry.file, entry.line, fault, entry.url)
+
+
+def _beside(index: Path, url: str) -> Path | None:
+    """The file in or below the index's folder that the most of the end of `url` names."""
+    parts = [part for part in unquote(urlsplit(url).path).split("/") if part]
+    if "?" in url or any(part == ".." or "\\" in part or ":" in part for part in parts):
+        return None
+    candidates = (index.parent.joinpath(*parts[start:]) for start in range(len(parts)))
+    return next(filter(os.path.isfile, candidates), None)  # Unlike Path's, it takes any name.
+
+
+def _was_written_here(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return is_ours(stream.read(1024))
+
+
+def _cause(answer: FetchResult) -> str:
+    return "it redirects without end" if answer.reason is Reason.REDIRECT else answer.detail
+
+
+def _were(count: int) -> str:
+    return "was" if count == 1 else "were"
+
+
+def _elsewhere(subject: str, there: str) -> Fault:
+    problem = f"{subject} not fetched, because {there} is another site"
+    return Fault("not-checked", problem, f"To allow it, add --origin {there}", "warning")

@@ -1,0 +1,118 @@
+"""What a state knows of one URL."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from newsmap.config import Config
+from newsmap.diagnose.typed_urls import spellings
+from newsmap.fetch.redirects import MAX_REDIRECTS
+from newsmap.fetch.site import Site
+from newsmap.news.knowledge import Knowledge
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.store.records import PageRecord
+
+_LEADING_ON = (Reason.REDIRECT, Reason.DUPLICATE)
+
+
+@dataclass(frozen=True)
+class Step:
+    """An address that stands for another."""
+
+    url: str
+    reason: Reason
+
+
+@dataclass(frozen=True)
+class Value:
+    value: str | date | None
+    source: str | None
+
+
+@dataclass(kw_only=True)
+class Explanation:
+    url: str
+    """The address that the one asked about leads to."""
+    steps: list[Step]
+    listed: bool
+    reason: Reason
+    meaning: str
+    rule: str
+    setting: str | None
+    fields: dict[str, Value]
+    found_on: str | None
+    first_seen: datetime | None
+    fetched_at: datetime | None
+    next_check: datetime | None
+    listed_at: datetime | None
+    left_at: datetime | None
+    would_qualify: bool | None = None
+    """Set if the page was read just now, because no crawl has read it."""
+    notes: list[str] = field(default_factory=list)
+
+
+def trail(url: str, store: NewsStore, site: Site) -> list[PageRecord]:
+    """The record of `url`, and those that its redirects and originals lead to. Empty if it is unknown."""
+    known = list(filter(None, map(store.pages.get, spellings(url))))
+    records = sorted(known, key=lambda each: each.fetched_at is None)[:1]
+    while records and records[-1].reason in _LEADING_ON and len(records) <= MAX_REDIRECTS:
+        target = records[-1].detail
+        onward = store.pages.get(site.adopt(target) or target)
+        if onward is None or onward in records:
+            break
+        records.append(onward)
+    return records
+
+
+def explanation_of(records: list[PageRecord], store: NewsStore, config: Config) -> Explanation:
+    record = records[-1]
+    listing = store.listings.get(record.url)
+    reading = Knowledge(store, Site.of(config), config).reading(record) if record.evidence else None
+    is_listed = listing is not None and listing.left_at is None
+    # What a run stored comes first, as the settings may have been others then.
+    values = {"headline": record.headline, "published": record.published}
+    sources = dict(reading.sources) if reading else {}
+    if listing and is_listed:
+        values = {name: getattr(listing, name) for name in ("headline", "published", "language", "image")}
+        sources |= listing.sources
+    elif reading:
+        values |= {"language": reading.language, "image": reading.image}
+    fields = {name: Value(value, sources.get(name) if value else None) for name, value in values.items()}
+    if record.canonical:
+        fields["canonical"] = Value(record.canonical, sources.get("url"))
+    return Explanation(
+        url=record.url,
+        steps=[Step(each.url, each.reason) for each in records[:-1]],
+        listed=is_listed,
+        reason=record.reason,
+        meaning=record.reason.meaning,
+        rule=record.detail or (sources.get("article", "") if record.reason is Reason.LISTED else ""),
+        setting=_setting(record),
+        fields=fields if reading or record.headline else {},
+        found_on=record.via,
+        first_seen=record.first_seen,
+        fetched_at=record.fetched_at,
+        next_check=record.due_at,
+        listed_at=listing.listed_at if listing else None,
+        left_at=listing.left_at if listing else None,
+        notes=_notes(record, zone_missing=bool(reading and reading.zone_missing)),
+    )
+
+
+def _setting(record: PageRecord) -> str | None:
+    """A rule that names a setting knows better than the reason, which holds for its whole kind."""
+    named = (name for name in ("not_articles", "date_format") if name in record.detail)
+    return next(named, record.reason.setting)
+
+
+def _notes(record: PageRecord, *, zone_missing: bool) -> list[str]:
+    notes = []
+    if record.failures and record.fetched_at:
+        notes.append(f"The last request for it went wrong ({record.trouble}), so its earlier reading stands.")
+    if record.redated:
+        notes.append("The page now claims a later date, and the story keeps its first.")
+    if zone_missing and not isinstance(record.published, datetime):
+        notes.append(
+            "Its time has no zone, so the date alone counts, from the start of that day. Set `timezone`."
+        )
+    return notes

@@ -1,0 +1,107 @@
+"""Reading the pages of a URL, a saved page or a WARC file, without storing anything."""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from newsmap.config import Config
+from newsmap.config.values import web_address
+from newsmap.discovery.responses import examine
+from newsmap.extract import Evidence, Reading, Unreadable, learn, settle
+from newsmap.fetch.requests import PAGE_LIMIT, FetchResult
+from newsmap.fetch.warc import open_unpacked, read_warc
+from newsmap_pipelines.errors import UsageError
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.urls import origin, site_key
+
+_ARCHIVE_START = re.compile(rb"\s*(?:WARC/\d|filedesc://)")
+_BARE_ADDRESS = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/.*|www\..+")
+
+
+class Inspection(NamedTuple):
+    readings: Iterable[Reading]
+    failed: bool = False
+    """Whether the one page that was asked for could not be read. A bad page in a batch is no failure."""
+
+
+def inspect(target: str, url: str | None, config: Config) -> Inspection:
+    """`url` is the address of a saved page."""
+    path = Path(target).expanduser()
+    if re.match(r"\s*[a-z]+://", target, re.I) or (_BARE_ADDRESS.fullmatch(target) and not path.exists()):
+        from newsmap.spiders.runner import fetch
+
+        [answer] = fetch(config, [_address("TARGET", target)])
+    elif _ARCHIVE_START.match(_start_of(path, 20)):
+        return Inspection(_archive(path, config))
+    else:
+        answer = _saved_page(path, url, config)
+    page = _gathered(answer, config)
+    return Inspection(_settled([page], config), failed=isinstance(page, Reading))
+
+
+def _address(name: str, text: str) -> str:
+    try:
+        return web_address(text)
+    except ValueError as error:
+        raise UsageError(f"{name}: {error}.") from None
+
+
+def _start_of(path: Path, size: int) -> bytes:
+    try:
+        with open_unpacked(path) as file:
+            return file.read(size)
+    except (OSError, EOFError, zlib.error) as error:
+        raise UsageError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def _archive(path: Path, config: Config) -> Iterator[Reading]:
+    """Where the file is damaged, the pages before that place come first and the error after them."""
+    pages: list[Evidence | Reading] = []
+    try:
+        pages.extend(_gathered(each, config) for each in read_warc(path))
+    except UsageError:
+        yield from _settled(pages, config)
+        raise
+    yield from _settled(pages, config)
+
+
+def _saved_page(path: Path, url: str | None, config: Config) -> FetchResult:
+    """The time of saving stands for that of the fetch and, without `url`, the page names its own address."""
+    body = _start_of(path, PAGE_LIMIT + 1)
+    answer = FetchResult(url="", at=datetime.fromtimestamp(path.stat().st_mtime, UTC), status=200, body=body)
+    if url:
+        return replace(answer, url=_address("--url", url))
+    page = _gathered(answer, config)
+    return (
+        replace(answer, url=page.canonical.value) if isinstance(page, Evidence) and page.canonical else answer
+    )
+
+
+def _gathered(answer: FetchResult, config: Config) -> Evidence | Reading:
+    """What a page says or, where there is no page, the reason."""
+    reason, detail = answer.reason, answer.detail
+    if reason is None:
+        try:
+            return examine(answer, config)[1]
+        except Unreadable as error:
+            reason, detail = error.reason, error.detail
+    detail = f"it redirects to {detail}" if reason is Reason.REDIRECT else detail
+    return Reading(url=answer.url, reason=reason, detail=detail, sources={"article": detail})
+
+
+def _settled(pages: list[Evidence | Reading], config: Config) -> Iterator[Reading]:
+    """Pages learn from the others of their own site."""
+    sites = defaultdict(list)
+    for page in pages:
+        if isinstance(page, Evidence):
+            sites[site_key(origin(page.url))].append(page)
+    profiles = {site: learn(own) for site, own in sites.items()}
+    for page in pages:
+        yield (
+            settle(page, config, profiles[site_key(origin(page.url))]) if isinstance(page, Evidence) else page
+        )

@@ -1,0 +1,1 @@
+"""Requests and their results, the scope of a site, robots.txt and WARC files. Nothing here knows Scrapy."""

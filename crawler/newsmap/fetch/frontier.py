@@ -1,0 +1,51 @@
+"""A frontier decides what to fetch next. A spider only sends its requests and hands back their results."""
+
+from collections import deque
+from collections.abc import Generator
+from typing import Generic, Protocol, TypeVar
+
+from newsmap.fetch.requests import FetchRequest, FetchResult
+
+Value = TypeVar("Value")
+Steps = Generator[list[FetchRequest], list[FetchResult], Value]
+"""A part of a crawl as plain code. It yields requests for different URLs, and gets their results in order."""
+
+
+class Frontier(Protocol):
+    """The crawl ends when no request is in flight and `next_request` has none."""
+
+    def next_request(self) -> FetchRequest | None:
+        """The next request, or None if there is none until more results are in."""
+
+    def receive(self, result: FetchResult) -> None:
+        """Take the result of a request. Every request gets exactly one."""
+
+
+class GeneratorFrontier(Generic[Value]):
+    """The frontier that follows `steps`. `value` is what they return, or None if the crawl ends first."""
+
+    def __init__(self, steps: Steps[Value]) -> None:
+        self.value: Value | None = None
+        self._steps = steps
+        self._batch: list[FetchRequest] | None = None
+        self._unsent: deque[FetchRequest] = deque()
+        self._results: dict[str, FetchResult] = {}
+        self._ended = False
+
+    def next_request(self) -> FetchRequest | None:
+        while not self._ended and len(self._results) == len(self._batch or ()):
+            self._advance()
+        return self._unsent.popleft() if self._unsent else None
+
+    def receive(self, result: FetchResult) -> None:
+        self._results[result.url] = result
+
+    def _advance(self) -> None:
+        try:
+            if self._batch is None:
+                self._batch = next(self._steps)
+            else:
+                self._batch = self._steps.send([self._results.pop(request.url) for request in self._batch])
+            self._unsent.extend(self._batch)
+        except StopIteration as end:
+            self.value, self._ended = end.value, True

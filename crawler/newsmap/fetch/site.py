@@ -1,0 +1,73 @@
+"""The site of one crawl: where newsmap may go, and what the server has asked of it so far."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from urllib.parse import urlsplit
+
+from newsmap.config import Config
+from newsmap.fetch.robots import GOOGLE, Robots
+from newsmap_pipelines.urls import normalize, origin, path_and_query, site_key
+
+
+def is_own_form(source: str, target: str) -> bool:
+    """Whether `target` is on the origin of `source`, or on its www, bare or https form."""
+    old, new = urlsplit(source), urlsplit(target)
+    same_host = (old.hostname or "").removeprefix("www.") == (new.hostname or "").removeprefix("www.")
+    same_service = (old.scheme, old.port) == (new.scheme, new.port)
+    is_upgrade = (old.scheme, new.scheme) == ("http", "https") and (old.port or not new.port)
+    return same_host and bool(same_service or is_upgrade)
+
+
+class Site:
+    """Shared by a plan and the middlewares."""
+
+    def __init__(self, home: str, others: Iterable[str] = (), *, obey_robots: bool = True) -> None:
+        self.origin = origin(home)
+        """The origin that pages are fetched from. A plan moves it if the home page redirects."""
+        self.own_origins = {self.origin}
+        """The start address's origin, and its www or https forms once it has redirected there."""
+        self.named_origins = {origin(url) for url in others}
+        self.obey_robots = obey_robots
+        self.robots: dict[str, Robots] = {}
+        """By origin, from the first request there."""
+        self.requests = 0
+        self.halted: str | None = None
+        """Why no further request is made, once the server is down or has asked for a long rest."""
+        self.rest_until: datetime | None = None
+
+    @classmethod
+    def of(cls, config: Config) -> "Site":
+        return cls(config.site, (*config.origins, *config.start))
+
+    @property
+    def crawl_delay(self) -> float:
+        return max((robots.crawl_delay for robots in self.robots.values()), default=0)
+
+    def may_fetch(self, url: str) -> bool:
+        return origin(url) in self.own_origins or origin(url) in self.named_origins
+
+    def admit_form(self, source: str, target: str) -> bool:
+        """Allow the origin of `target` if it is another form of that of `source`."""
+        if not is_own_form(source, target):
+            return False
+        (self.own_origins if origin(source) in self.own_origins else self.named_origins).add(origin(target))
+        return True
+
+    def adopt(self, url: str) -> str | None:
+        """`url` on the site's origin if it is on any form of it, as old links often are, or else None."""
+        there = origin(url)
+        if there == self.origin:
+            return url
+        if there in self.own_origins or site_key(there) == site_key(self.origin):
+            return self.origin + path_and_query(url)
+        return None
+
+    def sitemaps(self) -> list[str]:
+        """Those that the site's robots.txt names."""
+        robots = self.robots.get(self.origin, Robots())
+        urls = filter(None, (normalize(line, self.origin) for line in robots.sitemaps))
+        return list(dict.fromkeys(self.adopt(url) or url for url in urls if not url.endswith("/robots.txt")))
+
+    def closed_to_google(self, url: str) -> str | None:
+        robots = self.robots.get(origin(url))
+        return robots.objection(url, *GOOGLE) if robots else None

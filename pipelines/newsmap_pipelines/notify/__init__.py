@@ -1,0 +1,1 @@
+"""Telling search engines of a change, and people of a problem."""

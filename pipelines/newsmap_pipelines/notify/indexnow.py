@@ -1,0 +1,76 @@
+"""IndexNow, which tells Bing, Yandex and others which pages changed."""
+
+import json
+from collections.abc import Sequence
+from itertools import groupby
+from urllib.parse import urlsplit
+
+from pydantic import SecretStr
+
+from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.notify.pending import Refused
+from newsmap_pipelines.publish.folder import Target
+from newsmap_pipelines.publish.web import request
+from newsmap_pipelines.sitemap.files import SitemapFile
+from newsmap_pipelines.urls import origin
+
+BATCH = 10_000
+_MEANINGS = {
+    400: "the request is malformed",
+    403: "the key file is not served at the site's root, or holds another key",
+    422: "the URLs and the key file are on different hosts",
+    429: "too many requests",
+}
+
+
+class _KeyFile(SitemapFile):
+    @property
+    def content_type(self) -> str:
+        return "text/plain"
+
+
+def key_file(key: SecretStr) -> SitemapFile:
+    return _KeyFile(f"{key.get_secret_value()}.txt", key.get_secret_value().encode())
+
+
+class IndexNow:
+    name = "IndexNow"
+
+    def __init__(self, endpoint: str, key: SecretStr, target: Target, base: str) -> None:
+        """`base` is the address at which `target` is served."""
+        self._endpoint = endpoint
+        self._key = key
+        self._target = target
+        self._base = base
+
+    @property
+    def settings(self) -> str:
+        return f"{self._endpoint} {self._key.get_secret_value()} {self._base}"
+
+    def send(self, urls: Sequence[str]) -> None:
+        self._publish_key()
+        for _, group in groupby(sorted(urls, key=origin), key=origin):
+            of_one_host = list(group)
+            for start in range(0, len(of_one_host), BATCH):
+                self._post(of_one_host[start : start + BATCH])
+
+    def _publish_key(self) -> None:
+        """A file that is there already stays: people often place it themselves, with a final line break."""
+        file = key_file(self._key)
+        try:
+            with self._target.connect() as folder:
+                if not folder.read(file.name):
+                    folder.reveal(folder.draft(file), file.name)
+        except OSError as error:
+            cause = (error.strerror or str(error)).replace(self._key.get_secret_value(), "KEY")
+            raise NewsmapError(f"its key file could not be published: {cause}") from None
+
+    def _post(self, urls: list[str]) -> None:
+        message = {"host": urlsplit(urls[0]).netloc, "key": self._key.get_secret_value(), "urlList": urls}
+        # A key vouches only for its own folder. Without a location, the engines look at the site's root.
+        if all(url.startswith(self._base) for url in urls):
+            message["keyLocation"] = self._base + key_file(self._key).name
+        headers = {"Content-Type": "application/json; charset=utf-8"}
+        reply = request("POST", self._endpoint, headers=headers, body=json.dumps(message).encode())
+        if not reply.ok:
+            raise Refused(reply, _MEANINGS)

@@ -1,0 +1,57 @@
+"""How a run went. Scrapy exits 0 after nearly any failure, so the run keeps its own result."""
+
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from newsmap_pipelines.messages import Message, Severity
+
+
+@dataclass(slots=True, kw_only=True)
+class RunResult:
+    site: str
+    started: datetime
+    finished: datetime | None = None
+    requests: int = 0
+    listed: int = 0
+    new: int = 0
+    expired: int = 0
+    removed: int = 0
+    """Stories that left the sitemap before their time: taken down, closed or moved."""
+    left_out: dict[str, int] = field(default_factory=dict)
+    """How many of the URLs that this run saw have each reason."""
+    published: bool = False
+    """Whether the files in `out` are now up to date, rewritten or not."""
+    files_changed: list[str] = field(default_factory=list)
+    sitemap_url: str = ""
+    problems: list[Message] = field(default_factory=list)
+
+    def report(self, severity: Severity, text: str) -> None:
+        if (problem := Message(severity, text)) not in self.problems:
+            self.problems.append(problem)
+
+    @property
+    def failed(self) -> bool:
+        return any(problem.severity is Severity.FAILURE for problem in self.problems)
+
+    @property
+    def exit_status(self) -> int:
+        if self.failed:
+            return 1
+        return 3 if any(problem.severity is Severity.ATTENTION for problem in self.problems) else 0
+
+    def to_json(self) -> dict[str, Any]:
+        """As `--json` prints it, and as the state keeps it."""
+        times = {"started": self.started.isoformat(), "finished": self.finished and self.finished.isoformat()}
+        problems = [{"severity": each.severity, "message": each.text} for each in self.problems]
+        return asdict(self) | times | {"problems": problems, "exit_status": self.exit_status}
+
+    @staticmethod
+    def from_json(data: dict[str, Any]) -> "RunResult":
+        problems = [Message(Severity(each["severity"]), each["message"]) for each in data["problems"]]
+        return _ADAPTER.validate_python(data | {"problems": problems})
+
+
+_ADAPTER = TypeAdapter(RunResult)

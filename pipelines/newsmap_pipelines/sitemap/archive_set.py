@@ -1,0 +1,78 @@
+"""An inventory as ordinary sitemaps: a shard for each month of publication, so that old ones stay put."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime
+from itertools import groupby
+
+from newsmap_pipelines.clock import CLOCK_SKEW, instant
+from newsmap_pipelines.sitemap import rules
+from newsmap_pipelines.sitemap.files import SitemapFile
+from newsmap_pipelines.sitemap.write import Entry, gzipped, index, plain_url, plain_urlset
+from newsmap_pipelines.store.archive.inventory import Archived, Inventory
+
+INDEX = "sitemap.xml"
+FAMILY = re.compile(r"sitemap\.xml|sitemap-(?:\d{4}-\d\d|undated)(?:-\d+)?\.xml\.gz")
+
+Versions = dict[str, list[str]]
+"""For each shard's name, the digest of its content and the time when that last changed."""
+
+
+def sitemap_files(
+    inventory: Inventory, *, public_url: str, versions: Versions, now: datetime
+) -> Iterator[SitemapFile]:
+    """The shards, one at a time, and then their index. `versions` is brought up to date on the way."""
+    before = versions.copy()
+    versions.clear()
+    for period, articles in groupby(inventory, _period):
+        lines = (
+            plain_url(Entry(each.url, _lastmod(each, now), each.image, _mutual_versions(each, inventory)))
+            for each in articles
+        )
+        for number, content in enumerate(_urlsets(lines), 1):
+            name = f"sitemap-{period}{f'-{number}' if number > 1 else ''}.xml.gz"
+            digest = hashlib.sha256(content).hexdigest()
+            unchanged = name in before and before[name][0] == digest
+            versions[name] = before[name] if unchanged else [digest, now.isoformat()]
+            yield SitemapFile(name, gzipped(content))
+    folder = public_url.rstrip("/")
+    shards = [
+        (f"{folder}/{name}", datetime.fromisoformat(changed)) for name, (_, changed) in versions.items()
+    ]
+    yield SitemapFile(INDEX, index(shards))
+
+
+def _period(article: Archived) -> str:
+    return article.published.isoformat()[:7] if article.published else "undated"
+
+
+def _urlsets(lines: Iterable[bytes]) -> Iterator[bytes]:
+    room = rules.MAX_BYTES - len(plain_urlset([]))
+    batch: list[bytes] = []
+    size = 0
+    for line in lines:
+        if len(batch) == rules.MAX_URLS or size + len(line) > room:
+            content, batch, size = plain_urlset(batch), [], 0
+            yield content
+        batch.append(line)
+        size += len(line)
+    yield plain_urlset(batch)
+
+
+def _lastmod(article: Archived, now: datetime) -> datetime | date | None:
+    """The last change that the page itself states. The time of a crawl says nothing about that."""
+    times = [
+        when for when in (article.published, article.modified) if when and instant(when) <= now + CLOCK_SKEW
+    ]
+    return max(times, key=instant, default=None)
+
+
+def _mutual_versions(article: Archived, inventory: Inventory) -> dict[str, str]:
+    """The language versions that name `article` in turn, with the article itself. Google ignores others."""
+    versions = {code: url for code, url in article.alternates.items() if url == article.url}
+    for code, url in article.alternates.items():
+        other = inventory.get(url) if url != article.url else None
+        if other and (ours := {name: href for name, href in other.alternates.items() if href == article.url}):
+            versions = ours | versions | {code: url}
+    return versions if len(set(versions.values())) > 1 else {}

@@ -1,0 +1,108 @@
+"""The set of news sitemap files: one file, or an index with shards in which each article stays put."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from newsmap_pipelines.clock import CLOCK_SKEW, instant
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.sitemap.files import SitemapFile
+from newsmap_pipelines.sitemap.rules import MAX_NEWS
+from newsmap_pipelines.sitemap.write import Unwritable, index, news_urlset, writable
+
+NEWS_SITEMAP = "news-sitemap.xml"
+NEWS_FILES = re.compile(r"\Anews-sitemap(?:-[1-9][0-9]*)?\.xml\Z")
+
+
+@dataclass(frozen=True, slots=True)
+class Shard:
+    urls: tuple[str, ...]
+    digest: str
+    changed: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """What an export leaves for the next one: its shards by number, or none for a single file."""
+
+    shards: Mapping[int, Shard] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            str(number): {"urls": list(each.urls), "digest": each.digest, "changed": each.changed.isoformat()}
+            for number, each in self.shards.items()
+        }
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(
+            {
+                int(number): Shard(
+                    tuple(each["urls"]), each["digest"], datetime.fromisoformat(each["changed"])
+                )
+                for number, each in data.items()
+            }
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class NewsSet:
+    files: list[SitemapFile]
+    """In the order in which to publish them: the shards, then `NEWS_SITEMAP`."""
+    layout: Layout
+
+
+def news_set(
+    articles: Sequence[Article], *, name: str, home: str, public_url: str, layout: Layout, now: datetime
+) -> NewsSet:
+    """The files that list `articles` under the folder `public_url`, given the previous export's `layout`.
+
+    An article that is not `writable` is left out. To record why, call that function first.
+    """
+    listed = _newest_first(articles, now)
+    if len(listed) <= MAX_NEWS:
+        return NewsSet([SitemapFile(NEWS_SITEMAP, news_urlset(listed, name=name, home=home))], Layout())
+    files, shards, entries = [], {}, []
+    for number, members in sorted(_deal(listed, layout).items()):
+        file = SitemapFile(f"news-sitemap-{number}.xml", news_urlset(members, name=name, home=home))
+        digest = hashlib.sha256(file.content).hexdigest()
+        before = layout.shards.get(number)
+        changed = before.changed if before and before.digest == digest else now.astimezone(UTC)
+        files.append(file)
+        shards[number] = Shard(tuple(article.url for article in members), digest, changed)
+        entries.append((public_url + file.name, changed))
+    return NewsSet([*files, SitemapFile(NEWS_SITEMAP, index(entries))], Layout(shards))
+
+
+def _newest_first(articles: Sequence[Article], now: datetime) -> list[Article]:
+    by_url: dict[str, Article] = {}
+    for article in articles:
+        with suppress(Unwritable):
+            clean = writable(article)
+            if clean.modified and instant(clean.modified) > now + CLOCK_SKEW:
+                clean = replace(clean, modified=None)
+            by_url.setdefault(clean.url, clean)
+    return sorted(by_url.values(), key=lambda article: (article.counts_from, article.url), reverse=True)
+
+
+def _deal(articles: list[Article], layout: Layout) -> dict[int, list[Article]]:
+    """Leave known articles where they are, and put new ones, oldest first, into the first shard with room."""
+    before = {url: number for number, shard in layout.shards.items() for url in shard.urls}
+    places = {article.url: before[article.url] for article in articles if article.url in before}
+    sizes = Counter(places.values())
+    number = 1
+    for article in reversed(articles):
+        if article.url not in places:
+            while sizes[number] >= MAX_NEWS:
+                number += 1
+            places[article.url] = number
+            sizes[number] += 1
+    shards = defaultdict(list)
+    for article in articles:
+        shards[places[article.url]].append(article)
+    return shards
