@@ -20,3 +20,7 @@ class Message:
     rule: str = ""
     """The name of its kind, for programs."""
     url: str | None = None
+    new_url: str | None = None
+    """Where `url` should redirect to."""
+    file: str = ""
+    line: int = 0

@@ -2,11 +2,27 @@
 
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
+from enum import Enum
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from newsmap_pipelines.messages import Message, Severity
+
+
+class SiteStatus(Enum):
+    """How a site is doing. As text it is the name in lower case, as in the webhook's `status`."""
+
+    HEALTHY = 0, "ok", "All is well", "has recovered"
+    ATTENTION = 3, "attention", "Published, but needs attention", "needs attention"
+    FAILED = 1, "failed", "The last run failed", "is failing"
+
+    def __init__(self, exit_status: int, metric_label: str, title: str, alert_words: str) -> None:
+        self.exit_status, self.metric_label = exit_status, metric_label
+        self.title, self.alert_words = title, alert_words
+
+    def __str__(self) -> str:
+        return self.name.lower()
 
 
 @dataclass(slots=True, kw_only=True)
@@ -19,7 +35,7 @@ class RunResult:
     new: int = 0
     expired: int = 0
     removed: int = 0
-    """Stories that left the sitemap before their time: taken down, closed or moved."""
+    """Stories that left the sitemap before they were 48 hours old: taken down, blocked or moved."""
     left_out: dict[str, int] = field(default_factory=dict)
     """How many of the URLs that this run saw have each reason."""
     published: bool = False
@@ -33,14 +49,19 @@ class RunResult:
             self.problems.append(problem)
 
     @property
+    def status(self) -> SiteStatus:
+        severities = {problem.severity for problem in self.problems}
+        if Severity.FAILURE in severities:
+            return SiteStatus.FAILED
+        return SiteStatus.ATTENTION if Severity.ATTENTION in severities else SiteStatus.HEALTHY
+
+    @property
     def failed(self) -> bool:
-        return any(problem.severity is Severity.FAILURE for problem in self.problems)
+        return self.status is SiteStatus.FAILED
 
     @property
     def exit_status(self) -> int:
-        if self.failed:
-            return 1
-        return 3 if any(problem.severity is Severity.ATTENTION for problem in self.problems) else 0
+        return self.status.exit_status
 
     def to_json(self) -> dict[str, Any]:
         """As `--json` prints it, and as the state keeps it."""

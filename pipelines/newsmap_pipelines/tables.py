@@ -3,11 +3,12 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import TextIO
 
+from newsmap_pipelines.atomic import replace_text
 from newsmap_pipelines.errors import NewsmapError
 
 CSV_ENCODING = "utf-8-sig"  # Without the mark, Excel reads the file in the system's old code page.
@@ -18,17 +19,13 @@ _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@＝＋－＠])""")
 
 @contextmanager
 def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    """A file that takes the place of `path` once the block has ended well."""
-    draft = path.with_name(f".{path.name}.tmp")
+    """A file that takes the place of `path` if the block ends well."""
     try:
-        with draft.open("w", encoding=encoding, errors="replace", newline="") as file:
+        # The temporary name is always the same, so that killed runs do not pile up large files.
+        with replace_text(path, f".{path.name}.tmp", encoding) as file:
             yield file
-        draft.replace(path)
     except OSError as error:
         raise NewsmapError(f"{path} cannot be written: {error.strerror}.") from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
@@ -44,5 +41,5 @@ def save_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]
 
 def _cell(value: object) -> str:
     text = value.isoformat() if isinstance(value, date) else "" if value is None else str(value)
-    # An address must stay exact, and cannot hold the quotes and bars that a harmful formula needs.
+    # A URL must stay exact, and cannot hold the quotes and bars that a harmful formula needs.
     return text if re.fullmatch(r'https?://[^\s"|]*', text) else _FORMULA.sub("'", text)

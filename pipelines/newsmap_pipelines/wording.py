@@ -1,4 +1,4 @@
-"""Numbers, spans of time and addresses as a person would put them."""
+"""Numbers, spans of time and URLs as a person would put them."""
 
 from datetime import timedelta
 from urllib.parse import unquote
@@ -19,6 +19,6 @@ def duration(span: timedelta) -> str:
     return counted(round(seconds), "second")
 
 
-def short_address(url: str, home: str) -> str:
+def short_url(url: str, home: str) -> str:
     """`url` without escapes, and without its origin if that is the site's."""
     return unquote(path_and_query(url) if origin(url) == origin(home) else url)

@@ -1,8 +1,10 @@
 """The places to publish to. Each fixture gives `out`, and a way in that does not go through newsmap."""
 
+import errno
 import getpass
 import json
 import os
+import socket
 import subprocess
 import sys
 import uuid
@@ -91,6 +93,22 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(folder := tmp_path / "home"))
     (folder / ".ssh").mkdir(parents=True)
     return folder
+
+
+@pytest.fixture
+def refused_port(monkeypatch):
+    """A port to which each connection is refused by a stand-in, so that none leaves the process."""
+    connect = socket.socket.connect
+
+    def refuse(self, address):
+        if address[1] == port:
+            raise ConnectionRefusedError(errno.ECONNREFUSED, os.strerror(errno.ECONNREFUSED))
+        return connect(self, address)
+
+    with socket.create_server(("127.0.0.1", 0)) as held:
+        port = held.getsockname()[1]
+        monkeypatch.setattr(socket.socket, "connect", refuse)
+        yield port
 
 
 @pytest.fixture

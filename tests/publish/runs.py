@@ -10,8 +10,7 @@ from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP
-from newsmap_pipelines.store.database import StateMeta
-from tests.publish.sets import NOW, SITE, stories
+from tests.publish.sets import NOW, SITE, empty_meta, stories
 
 
 class Runs:
@@ -21,8 +20,7 @@ class Runs:
         self.out = folder / "out"
         self.settings = {"url": url, "out": str(self.out), "state": folder / "state", **settings}
         self.database = sqlite3.connect(":memory:")
-        self.database.execute("CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT)")
-        self.notes = StateMeta(self.database)
+        self.meta = empty_meta(self.database)
         self.now = NOW
 
     def __call__(self, count=3, *, changed=(), robots=None, problem=None, published=True, minutes=5):
@@ -30,25 +28,25 @@ class Runs:
         config = load(**self.settings)
         target, files = open_target(config.out), stories(count, site=config.site)
         base = config.public_url or config.site
-        outcome = RunResult(site=config.site, started=self.now, sitemap_url=base + NEWS_SITEMAP)
+        result = RunResult(site=config.site, started=self.now, sitemap_url=base + NEWS_SITEMAP)
         if published:
-            outcome.files_changed = publish(target, files, family=NEWS_FILES, notes=self.notes)
-            outcome.published = True
+            result.files_changed = publish(target, files, family=NEWS_FILES, meta=self.meta)
+            result.published = True
         else:
-            outcome.report(Severity.FAILURE, "The upload failed.")
+            result.report(Severity.FAILURE, "The upload failed.")
         if problem:
-            outcome.report(*problem)
+            result.report(*problem)
         deliver(
             config,
-            self.notes,
-            outcome,
+            self.meta,
+            result,
             files=files,
             changed_urls=changed,
             robots_sitemaps=robots,
             target=target,
             now=self.now,
         )
-        return outcome
+        return result
 
     def file(self, url):
         path = self.out / url.rpartition("/")[2]

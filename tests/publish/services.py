@@ -117,7 +117,7 @@ class Google(Service):
         return (
             form["grant_type"] == ["urn:ietf:params:oauth:grant-type:jwt-bearer"]
             and header["alg"] == "RS256"
-            and (claim["iss"], claim["aud"]) == (self.EMAIL, f"{self.origin}/token")
+            and (claim["iss"], claim["aud"]) == (self.EMAIL, "https://oauth2.googleapis.com/token")
             and claim["scope"] == "https://www.googleapis.com/auth/webmasters"
             and 0 < claim["exp"] - claim["iat"] <= 3600
         )

@@ -1,5 +1,6 @@
 """Sets of sitemap files, and the reader's view of them."""
 
+import sqlite3
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
@@ -7,6 +8,7 @@ from lxml import etree
 
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, Layout, news_set
+from newsmap_pipelines.store.meta import StateMeta
 
 NOW = datetime(2030, 3, 10, 12, tzinfo=UTC)
 SITE = "https://news.example/"
@@ -21,6 +23,12 @@ def stories(count, *, site=SITE, wording="Story"):
         url, headline = f"{site}a/{number}", f"{wording} {number}"
         articles.append(Article(url=url, headline=headline, published=when, counts_from=when, language="en"))
     return news_set(articles, name="Post", home=site, public_url=site, layout=Layout(), now=NOW).files
+
+
+def empty_meta(database=None):
+    database = database or sqlite3.connect(":memory:", check_same_thread=False)
+    database.execute("CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT)")
+    return StateMeta(database)
 
 
 def locations(content):

@@ -33,11 +33,19 @@ def test_each_change_of_health_is_posted_once(run, hook):
     assert hook.accepted[0]["text"] == "newsmap: https://news.example/ is failing.\nThe site is down."
 
 
+@pytest.mark.parametrize(("mark", "problem"), [("alerted.failed", DOWN), ("alerted.attention", ODD)])
+def test_an_alert_of_the_first_release_is_not_repeated(run, hook, mark, problem):
+    run.settings["state"].mkdir()
+    (run.settings["state"] / mark).touch()
+    run(problem=problem), run()
+    assert statuses(hook) == ["healthy"]
+
+
 def test_a_failed_post_is_repeated_and_keeps_the_address_secret(run, hook):
     hook.status = 500
-    outcome = run(problem=DOWN)
-    assert "The alert webhook failed: it answered 500" in said(outcome)
-    assert "hunter2" not in said(outcome) + run.remembered()
+    result = run(problem=DOWN)
+    assert "The alert webhook failed: it returned HTTP 500" in said(result)
+    assert "hunter2" not in said(result) + run.remembered()
     hook.status = None
     run(problem=DOWN), run(problem=DOWN)
     assert statuses(hook) == ["failed"]

@@ -1,3 +1,6 @@
+import json
+from hashlib import sha256
+
 import pytest
 
 from newsmap.config.sources import load
@@ -5,7 +8,6 @@ from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.sitemap.news_set import NEWS_FILES
-from tests.publish.programs import free_ports
 from tests.publish.runs import Runs
 from tests.publish.services import Google, IndexNow, Ping
 from tests.publish.sets import SITE, stories
@@ -59,7 +61,7 @@ class TestPing:
 
     def test_a_change_is_announced_after_a_kill(self, run, ping):
         run(3)
-        publish(open_target(str(run.out)), stories(4), family=NEWS_FILES, notes=run.notes)
+        publish(open_target(str(run.out)), stories(4), family=NEWS_FILES, meta=run.meta)
         assert run(4).files_changed == []
         assert len(ping.accepted) == 2
 
@@ -82,16 +84,33 @@ class TestPing:
     def test_a_redirect_is_not_followed(self, run, ping):
         with Ping() as other:
             ping.status, ping.headers = 302, {"Location": other.origin}
-            assert "answered 302" in said(run())
+            assert "HTTP 302" in said(run())
             assert other.requests == []
 
-    def test_a_dead_address_neither_leaks_nor_holds_up_the_next(self, run, ping):
-        run.settings["ping"] = [f"http://127.0.0.1:{free_ports(1)[0]}/hunter2", run.settings["ping"]]
-        outcome = run()
-        assert "ping address 1 failed: Connection refused" in said(outcome)
-        assert "hunter2" not in said(outcome) + run.remembered()
+    def test_a_dead_address_neither_leaks_nor_holds_up_the_next(self, run, ping, refused_port):
+        run.settings["ping"] = [f"http://127.0.0.1:{refused_port}/hunter2", run.settings["ping"]]
+        result = run()
+        assert "ping address 1 failed: Connection refused" in said(result)
+        assert "hunter2" not in said(result) + run.remembered()
         run()
         assert len(ping.accepted) == 1
+
+
+def test_a_notification_that_the_first_release_left_pending_is_kept(run, ping):
+    now, settings = run.now.timestamp(), sha256(run.settings["ping"].encode()).hexdigest()[:8]
+    failure = {"settings": settings, "cause": "busy", "passing": True, "since": now, "next_try": now + 400}
+    run.database.execute(
+        "INSERT INTO notes VALUES ('notify', ?)",
+        [
+            json.dumps(
+                {"ping address 1": {"urls": {A: now}, "failure": failure}, "IndexNow": {"urls": {A: now}}}
+            )
+        ],
+    )
+    result = run()
+    assert (result.exit_status, "failed: busy" in said(result), ping.requests) == (0, True, [])
+    assert run().problems == []
+    assert ping.accepted[0].endswith("%2Fa%2F1")
 
 
 class TestIndexNow:
@@ -105,10 +124,10 @@ class TestIndexNow:
     @pytest.mark.parametrize(("status", "exit_status"), [(400, 3), (403, 3), (422, 3), (429, 0), (500, 0)])
     def test_a_refusal_leaves_the_files_and_is_retried(self, run, indexnow, status, exit_status):
         indexnow.status = status
-        outcome = run(changed=[A])
-        assert (outcome.exit_status, run.file(SITEMAP)) == (exit_status, stories(3)[0].content)
-        assert f"IndexNow failed: it answered {status}" in said(outcome)
-        assert KEY not in said(outcome) + run.remembered()
+        result = run(changed=[A])
+        assert (result.exit_status, run.file(SITEMAP)) == (exit_status, stories(3)[0].content)
+        assert f"IndexNow failed: it returned HTTP {status}" in said(result)
+        assert KEY not in said(result) + run.remembered()
         indexnow.status = None
         run(4, changed=[B])
         assert indexnow.accepted == [[A, B]]
@@ -119,7 +138,7 @@ class TestIndexNow:
         run()
         assert indexnow.accepted == [[A]]
 
-    def test_what_is_owed_does_not_pile_up_for_ever(self, run, indexnow):
+    def test_what_is_pending_does_not_pile_up_for_ever(self, run, indexnow):
         indexnow.status = 403
         run(changed=[A])
         indexnow.status = None
@@ -159,6 +178,17 @@ class TestSearchConsole:
         assert f"exact property {SITE}" in said(run(minutes=120))
         run.settings["search_console_property"] = "sc-domain:news.example"
         assert (run().problems, google.accepted) == ([], [SITEMAP])
+
+    def test_the_sign_in_follows_no_redirect(self, run, google):
+        with Ping() as other:
+            google.answer, google.headers = lambda *_: (307, b""), {"Location": other.origin}
+            assert "HTTP 307" in said(run())
+        assert (len(google.requests), other.requests) == (1, [])
+
+    @pytest.mark.parametrize("body", [b"{}", b"[]", b"<html>", b"\xff"])
+    def test_a_sign_in_without_a_token(self, run, google, body):
+        google.answer = lambda *_: (200, body)
+        assert "the sign-in gave no token" in said(run())
 
     def test_a_revoked_key(self, run, google):
         with Google(set()) as other:

@@ -8,17 +8,15 @@ import pytest
 from pydantic import SecretStr
 
 from newsmap_pipelines.errors import NewsmapError, UsageError
-from newsmap_pipelines.publish.remote import Remote
-from newsmap_pipelines.publish.targets import open_target
+from newsmap_pipelines.publish.targets import Remote, open_target
 from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP
 from tests.publish.conftest import PASSWORD, S3_KEY, S3_SECRET, Disk
-from tests.publish.programs import free_ports
-from tests.publish.sets import stories
+from tests.publish.sets import empty_meta, stories
 
 
 def send(target):
-    return publish(target, stories(3), family=NEWS_FILES, notes={})
+    return publish(target, stories(3), family=NEWS_FILES, meta=empty_meta())
 
 
 def failure(target):
@@ -36,10 +34,10 @@ def failure(target):
         ("sftp://web:hunter2/#?@127.0.0.1/maps", "NEWSMAP_OUT_PASSWORD"),
         ("ftp://web%3Ahunter2@127.0.0.1/maps", "NEWSMAP_OUT_PASSWORD"),
         ("s3://key:hunter2@bucket", "AWS_SECRET_ACCESS_KEY"),
-        ("s3://bucket?secret=hunter2", "write the address as"),
-        ("ftp://web:hunter2/maps", "write the address as"),
-        ("ftp://web@127.0.0.1/a%0D%0Ab", "write the address as"),
-        ("sftp:///maps", "write the address as"),
+        ("s3://bucket?secret=hunter2", "write the URL as"),
+        ("ftp://web:hunter2/maps", "write the URL as"),
+        ("ftp://web@127.0.0.1/a%0D%0Ab", "write the URL as"),
+        ("sftp:///maps", "write the URL as"),
         ("ftps://web@127.0.0.1:990/", "implicit TLS"),
         ("ftp://web@127.0.0.1/", "needs a login"),
     ],
@@ -81,8 +79,8 @@ def test_a_local_folder_is_checked_but_not_made(tmp_path):
 
 
 @pytest.mark.parametrize("scheme", ["ftp", "ftps", pytest.param("sftp", marks=pytest.mark.system)])
-def test_a_server_that_is_down(scheme):
-    out = f"{scheme}://web@127.0.0.1:{free_ports(1)[0]}/maps"
+def test_a_server_that_is_down(scheme, refused_port):
+    out = f"{scheme}://web@127.0.0.1:{refused_port}/maps"
     assert failure(open_target(out, SecretStr("x"))).startswith(f"Publishing to {out} failed: Connect")
 
 

@@ -16,14 +16,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from newsmap_pipelines.atomic import temp_name
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.publish import upload
-from newsmap_pipelines.publish.folder import draft_name
 from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP
 from tests.publish.programs import cut_off
-from tests.publish.sets import listed, stories
+from tests.publish.sets import empty_meta, listed, stories
 
 SHARDS = [f"news-sitemap-{number}.xml" for number in (1, 2, 3)]
 THEIRS = b'<?xml version="1.0"?><urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"/>'
@@ -34,8 +34,8 @@ def _no_grace(monkeypatch):
     monkeypatch.setattr(upload, "GRACE_SECONDS", 0)
 
 
-def publish(target, files, notes=None):
-    return upload.publish(target, iter(files), family=NEWS_FILES, notes={} if notes is None else notes)
+def publish(target, files, meta=None):
+    return upload.publish(target, iter(files), family=NEWS_FILES, meta=meta or empty_meta())
 
 
 def contents(place):
@@ -54,7 +54,7 @@ class Watched:
     """A target that calls `after` each time that its folder has changed."""
 
     def __init__(self, target, after):
-        self.address, self._target, self._after = target.address, target, after
+        self.location, self._target, self._after = target.location, target, after
 
     @contextmanager
     def connect(self):
@@ -64,7 +64,7 @@ class Watched:
     def __getattr__(self, action):
         def act(*arguments):
             result = getattr(self._folder, action)(*arguments)
-            if action in ("draft", "reveal", "remove"):
+            if action in ("write_temp", "commit", "remove"):
                 self._after()
             return result
 
@@ -114,11 +114,11 @@ from pydantic import SecretStr
 from newsmap_pipelines.publish import targets, upload
 from newsmap_pipelines.sitemap.news_set import NEWS_FILES
 from tests.publish.programs import cut_off
-from tests.publish.sets import stories
+from tests.publish.sets import empty_meta, stories
 target = targets.open_target(sys.argv[1], SecretStr(os.environ["PASSWORD"]))
 while True:
     for files in stories(2100, wording="Corrected"), stories(2100):
-        upload.publish(target, files, family=NEWS_FILES, notes={})
+        upload.publish(target, files, family=NEWS_FILES, meta=empty_meta())
     print(flush=True)
 """
 
@@ -146,13 +146,13 @@ def test_a_reader_finds_every_story_while_uploads_are_killed(place):
 
 
 def test_deleted_and_damaged_files_are_made_good(place):
-    notes = {}
-    publish(place.target(), stories(2500), notes)
+    meta = empty_meta()
+    publish(place.target(), stories(2500), meta)
     place.delete(SHARDS[0])
     place.write(SHARDS[1], b"")
     place.write(SHARDS[2], place.read(SHARDS[2]).replace(b"Story", b"Storm"))
     place.write(NEWS_SITEMAP, b"\0" * 400)
-    assert publish(place.target(), stories(2500), notes) == [*SHARDS, NEWS_SITEMAP]
+    assert publish(place.target(), stories(2500), meta) == [*SHARDS, NEWS_SITEMAP]
     assert contents(place) == as_dict(stories(2500))
 
 
@@ -166,8 +166,8 @@ def test_another_programs_file_stops_the_job_before_any_change(place, content):
     assert contents(place) == {NEWS_SITEMAP: content}
 
 
-def test_only_our_own_surplus_and_drafts_are_removed(place):
-    others = {"news-sitemap-7.xml": THEIRS, draft_name("sitemap-1.xml.gz"): b"an archive run's"}
+def test_only_our_own_surplus_and_temporary_files_are_removed(place):
+    others = {"news-sitemap-7.xml": THEIRS, temp_name("sitemap-1.xml.gz"): b"an archive run's"}
     for name, content in others.items():
         place.write(name, content)
     publish(place.target(), stories(3))
@@ -176,11 +176,11 @@ def test_only_our_own_surplus_and_drafts_are_removed(place):
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzipped"])
 def test_a_sound_sitemap_put_in_the_place_of_ours_is_left_alone(local, pack):
-    notes = {}
-    publish(local.target(), stories(3), notes)
+    meta = empty_meta()
+    publish(local.target(), stories(3), meta)
     local.write(NEWS_SITEMAP, theirs := pack(THEIRS))
     with pytest.raises(NewsmapError, match="did not write it"):
-        publish(local.target(), stories(4), notes)
+        publish(local.target(), stories(4), meta)
     assert local.read(NEWS_SITEMAP) == theirs
 
 
@@ -229,7 +229,7 @@ def test_a_reader_of_the_old_index_has_time_to_fetch_its_shards(local, monkeypat
 @pytest.mark.system
 def test_s3_objects_have_their_content_types(s3):
     files = [SitemapFile("sitemap-1.xml.gz", gzip.compress(THEIRS)), SitemapFile("sitemap.xml", THEIRS)]
-    upload.publish(s3.target(), files, family=re.compile("sitemap.*"), notes={})
+    upload.publish(s3.target(), files, family=re.compile("sitemap.*"), meta=empty_meta())
     assert [s3.get(file.name)["ContentType"] for file in files] == ["application/gzip", "application/xml"]
     assert "ContentEncoding" not in s3.get("sitemap-1.xml.gz")
 

@@ -1,7 +1,10 @@
+import json
+from hashlib import sha256
+
 import pytest
 
 from newsmap_pipelines.messages import Severity
-from newsmap_pipelines.publish.placement import judge_placement
+from newsmap_pipelines.publish.verify import check_placement
 from tests.publish.runs import Runs
 from tests.publish.sets import stories
 from tests.support.crawling import said
@@ -31,30 +34,30 @@ def test_nothing_is_checked_without_a_public_url(run, site):
 
 
 def test_a_file_is_fetched_after_a_change_and_otherwise_once_a_day(run, site):
-    outcomes = [run(3), run(3), run(3), run(4), run(4), run(4, minutes=24 * 60)]
-    assert [outcome.requests for outcome in outcomes] == [1, 0, 0, 1, 0, 1]
+    results = [run(3), run(3), run(3), run(4), run(4), run(4, minutes=24 * 60)]
+    assert [result.requests for result in results] == [1, 0, 0, 1, 0, 1]
     assert site.paths == [PATH] * 3
-    assert not any(outcome.problems for outcome in outcomes)
+    assert not any(result.problems for result in results)
 
 
 def test_a_rule_that_covers_the_index_and_not_its_shards(run, site):
     site.pages["/news-sitemap-2.xml"] = None
-    assert "news-sitemap-2.xml answers 404" in said(run(1100))
+    assert "news-sitemap-2.xml returns HTTP 404" in said(run(1100))
 
 
 @pytest.mark.parametrize(
     ("page", "fault"),
     [
-        (None, "answers 404"),
-        (Reply(status=403), "answers 403"),
+        (None, "returns HTTP 404"),
+        (Reply(status=403), "returns HTTP 403"),
         ("<title>Home</title>", "serves something other"),
-        (redirect(PATH), "answers 301"),
+        (redirect(PATH), "returns HTTP 301"),
     ],
 )
 def test_a_wrong_answer_is_reported_until_it_is_put_right(run, site, page, fault):
     site.pages[PATH] = page
-    for outcome in run(), run():
-        assert (outcome.exit_status, fault in said(outcome)) == (3, True)
+    for result in run(), run():
+        assert (result.exit_status, fault in said(result)) == (3, True)
     site.pages.clear()
     assert run().problems == []
 
@@ -62,14 +65,21 @@ def test_a_wrong_answer_is_reported_until_it_is_put_right(run, site, page, fault
 def test_a_cache_that_is_always_a_little_behind_is_fine(run, site):
     for count in range(2, 20):
         site.pages[PATH] = stories(count - 1, site=site.url)[0].content
-        outcome = run(count)
-        assert (outcome.exit_status, "cache" in said(outcome)) == (0, True)
+        result = run(count)
+        assert (result.exit_status, "cache" in said(result)) == (0, True)
 
 
 def test_a_copy_that_never_changes_is_not(run, site):
     run(1)
     site.pages[PATH] = run.file(PATH)
     assert [run(count).exit_status for count in range(2, 10)] == [0] * 6 + [3] * 2
+
+
+def test_what_the_first_release_verified_is_not_fetched_again(run, site):
+    digest = sha256(stories(3, site=site.url)[0].content).hexdigest()[:16]
+    record = {"digest": digest, "seen": run.now.timestamp(), "replaced": {"": run.now.timestamp()}}
+    run.database.execute("INSERT INTO notes VALUES ('verify', ?)", [json.dumps({site.origin + PATH: record})])
+    assert (run(3).problems, site.hits) == ([], [])
 
 
 def test_a_failing_site_is_left_in_peace(run, site):
@@ -103,9 +113,9 @@ def test_another_host_needs_the_robots_line(run, site):
     with Server(fallback=site.fallback) as bucket:
         run.settings["public_url"] = f"{bucket.url}maps/"
         address = f"{bucket.url}maps/news-sitemap.xml"
-        outcome = run(robots=[])
-        assert (outcome.exit_status, "another host" in said(outcome)) == (3, True)
-        assert said(outcome).endswith(f"add this line to {site.url}robots.txt: Sitemap: {address}")
+        result = run(robots=[])
+        assert (result.exit_status, "another host" in said(result)) == (3, True)
+        assert said(result).endswith(f"add this line to {site.url}robots.txt: Sitemap: {address}")
         assert run(robots=[address]).problems == []
         run.settings["submitted"] = True
         assert run(robots=[]).problems == []
@@ -122,5 +132,5 @@ def test_another_host_needs_the_robots_line(run, site):
 )
 def test_the_folder_rule(folder, named, severity, words):
     address = f"https://news.example{folder}news-sitemap.xml"
-    problem = judge_placement(address, ["https://news.example/news/1"], [address] if named else [])
+    problem = check_placement(address, ["https://news.example/news/1"], [address] if named else [])
     assert (problem.severity, words in problem.text) == (severity, True)

@@ -21,7 +21,7 @@ SAME_SLUG = "https://news.example/local/mill-reopens-1234567/"
 
 
 def findings(old, new):
-    return [finding.kind for finding in compare(old, new).findings]
+    return [finding.rule for finding in compare(old, new).findings]
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def findings(old, new):
 )
 def test_an_article_is_found_again_after_what_a_move_does_to_it(changes, found):
     new = replace(NEW, **changes)
-    assert [(pair.old, pair.new) for pair in compare([OLD], [new]).moves] == [(OLD, new)]
+    assert [(pair.old, pair.new) for pair in compare([OLD], [new]).redirects] == [(OLD, new)]
     assert findings([OLD], [new]) == found
 
 
@@ -47,8 +47,8 @@ def test_two_equal_candidates_are_both_named_and_neither_is_chosen():
     twin = replace(NEW, url="https://news.example/story/813")
     result = compare([OLD], [NEW, twin])
     [finding] = result.findings
-    assert (result.pairs, finding.kind) == ([], "ambiguous")
-    assert NEW.url in finding.detail and twin.url in finding.detail
+    assert (result.pairs, finding.rule) == ([], "ambiguous")
+    assert NEW.url in finding.text and twin.url in finding.text
 
 
 def test_next_years_story_does_not_stand_in_for_a_lost_one():
@@ -62,12 +62,12 @@ def test_a_reused_address_is_no_match_and_is_never_redirected():
     stranger = Archived(old.url, "Ferry strike ends", at("2020-01-01T10:00Z"), fingerprint="ferry")
     assert findings([old], [stranger]) == ["missing"]
     assert findings([old], [stranger, NEW]) == ["address-taken"]
-    assert compare([old], [stranger, NEW]).moves == []
+    assert compare([old], [stranger, NEW]).redirects == []
 
 
 def test_an_address_that_stays_needs_no_redirect_unless_the_host_changes():
-    assert compare([OLD], [replace(OLD, url=OLD.url.replace("//", "//www."))]).moves == []
-    assert compare([OLD], [replace(OLD, url=OLD.url.replace("news.", "post."))]).moves
+    assert compare([OLD], [replace(OLD, url=OLD.url.replace("//", "//www."))]).redirects == []
+    assert compare([OLD], [replace(OLD, url=OLD.url.replace("news.", "post."))]).redirects
 
 
 @given(

@@ -7,6 +7,7 @@ from newsmap.news.saved import read_state
 from newsmap.report.page import write_report
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_for_run
+from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import NEWS, NewsStore
 from newsmap_pipelines.store.records import PageRecord, SitemapEntry
 from tests.support.pages import NOW
@@ -33,17 +34,18 @@ def page(slug, reason, **fields):
 
 def run(minutes_ago=0, severity=None, message="Trouble.", **fields):
     started = NOW - timedelta(minutes=minutes_ago)
-    outcome = RunResult(site=SITE, started=started, finished=started, published=True, **fields)
+    result = RunResult(site=SITE, started=started, finished=started, published=True, **fields)
     if severity:
-        outcome.report(severity, message)
-    return outcome
+        result.report(severity, message)
+    return result
 
 
-def report(folder, listings=(), pages=(), runs=None, **notes):
+def report(folder, listings=(), pages=(), runs=None, **meta):
     with open_for_run(folder / "state", NEWS, SITE) as connection:
         store = NewsStore(connection)
         with store.transaction():
-            store.meta.update(notes)
+            for name, value in meta.items():
+                store.meta[Key[str](name, "")] = value
             store.listings.save(listings)
             store.pages.save(pages)
             for each in [run()] if runs is None else runs:

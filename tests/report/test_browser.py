@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from newsmap.demo.pictures import WIDTH, seascape
+from newsmap.demo import paper
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import Reason
 from tests.report.browser import chromium, view
@@ -64,7 +64,8 @@ def test_search_covers_listed_and_left_out_pages(browser, tmp_path):
 
 
 def test_five_thousand_stories_load_few_pictures_and_send_no_referrer(browser, tmp_path, serve):
-    server = serve(fallback=Reply(seascape(1), headers={"Content-Type": "image/png"}))
+    png, *_ = paper.pictures(paper.stories(NOW)).values()
+    server = serve(fallback=Reply(png, headers={"Content-Type": "image/png"}))
     stories = [
         listing(
             f"s/{n}", f"Council vote no{n}.", NOW - timedelta(seconds=30 * n), image=f"{server.url}{n}.png"
@@ -73,7 +74,7 @@ def test_five_thousand_stories_load_few_pictures_and_send_no_referrer(browser, t
     ]
     view(browser, report(tmp_path, stories))
     browser.execute_script("(window.first = document.images[0]).scrollIntoView()")
-    assert browser.execute_script("return first.decode().then(() => first.naturalWidth)") == WIDTH
+    assert browser.execute_script("return first.decode().then(() => first.naturalWidth)") == 480
     assert len(shown(browser, ".headline")) == 20
     assert len(server.hits) <= 20 and not any("Referer" in hit.headers for hit in server.hits)
 

@@ -53,7 +53,7 @@ def test_it_never_goes_into_the_public_folder(crawled, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["--output", ".newsmap/news.sqlite"], "is no report"),
+        (["--output", ".newsmap/news.sqlite"], "is not a report"),
         (["--output", "missing/report.html"], "cannot be written"),
         (["--state", "elsewhere"], "Crawl first"),
     ],

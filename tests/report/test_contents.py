@@ -17,22 +17,22 @@ from tests.support.pages import NOW, ago
 
 
 @pytest.mark.parametrize(
-    ("runs", "level", "words"),
+    ("runs", "status", "words"),
     [
         ([], "attention", "No run has finished"),
-        ([run(listed=3)], "good", "3 stories"),
-        ([run()], "good", "quiet day"),
-        ([run(severity=Severity.NOTE)], "good", "All is well"),
-        ([run(severity=Severity.ATTENTION)], "attention", "take a look"),
-        ([run(30), run(severity=Severity.FAILURE)], "failure", "30 minutes ago"),
+        ([run(listed=3)], "healthy", "3 stories"),
+        ([run()], "healthy", "quiet day"),
+        ([run(severity=Severity.NOTE)], "healthy", "All is well"),
+        ([run(severity=Severity.ATTENTION)], "attention", "needs attention"),
+        ([run(30), run(severity=Severity.FAILURE)], "failed", "30 minutes ago"),
         ([run(190), run(185), run(180)], "attention", "No run for 3 hours"),
-        ([run(900), run(540), run(180)], "good", "All is well"),
+        ([run(900), run(540), run(180)], "healthy", "All is well"),
         ([run(3000)], "attention", "No run for 2 days"),
     ],
 )
-def test_health(runs, level, words):
+def test_health(runs, status, words):
     verdict = health(runs, NOW)
-    assert verdict.level == level and words in f"{verdict.title} {verdict.text}"
+    assert str(verdict.status) == status and words in f"{verdict.title} {verdict.text}"
 
 
 def test_the_timeline_goes_by_the_sites_hours():
@@ -65,7 +65,7 @@ def test_a_fortnight_of_runs_keeps_its_peak_and_its_failure():
     runs[1000] = run(5 * 3031, Severity.FAILURE, requests=90)
     columns = charts.requests_chart(runs, UTC).columns
     assert len(columns) == 72
-    assert [(each.value, each.level) for each in columns if each.value != 8] == [(90, "failure")]
+    assert [(each.value, str(each.status)) for each in columns if each.value != 8] == [(90, "failed")]
 
 
 def test_a_long_group_is_cut_but_counted(tmp_path):
@@ -85,3 +85,8 @@ def test_any_headline_stays_text(headline):
         root = html.parse(report(Path(folder), [listing("a", headline)], name=headline))
     [link], [title] = root.xpath("//*[@class='headline']"), root.xpath("//h1")
     assert (link.text, len(link), title.text) == (headline, 0, headline)
+
+
+def test_the_last_runs_problems_are_shown(tmp_path):
+    root = html.parse(report(tmp_path, runs=[run(severity=Severity.FAILURE, message="The site is down.")]))
+    assert root.xpath("//*[@id='health'][@class='failed']//li/text()") == ["The site is down."]

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
+from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.sitemap import rules
 from tests.sitemap.mutations import SOUND_INDEX, SOUND_URLSET, mutants
 from tests.sitemap.samples import HOME, XMLNS, check, found, index_of, page, story, urlset
@@ -159,7 +160,7 @@ UNREADABLE = {
 def test_unreadable_file_gets_a_finding_that_names_the_cause(content, line, rule, words):
     assert set(found(content)) == {(line, "error", rule)}
     finding = check(content).shown[0]
-    assert words in finding.problem + finding.fix
+    assert words in finding.text + finding.fix
 
 
 def test_size_is_measured_unpacked():
@@ -189,7 +190,7 @@ def test_common_finding_hides_no_rare_one():
         urlset(*(story(f"{HOME}{number}", language="EN") for number in range(50)), story(title=""))
     )
     assert [each.rule for each in findings.shown] == ["language"] * 20 + ["empty"]
-    assert (findings.count("error"), findings.not_shown) == (51, {"language": 30})
+    assert (findings.count(Severity.FAILURE), findings.not_shown) == (51, {"language": 30})
 
 
 def test_tags_without_effect_get_one_note_each():
@@ -200,7 +201,7 @@ def test_tags_without_effect_get_one_note_each():
 @given(st.integers(0, len(SOUND_URLSET)), st.integers(0, 30), st.binary(max_size=4))
 def test_damage_anywhere_is_an_error_if_libxml2_or_the_schema_says_so(schema, start, length, junk):
     content = SOUND_URLSET.encode()[:start] + junk + SOUND_URLSET.encode()[start + length :]
-    errors = check(content).count("error")
+    errors = check(content).count(Severity.FAILURE)
     try:
         assert errors or schema.validate(etree.fromstring(content))
     except etree.XMLSyntaxError:

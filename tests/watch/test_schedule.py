@@ -11,7 +11,7 @@ from newsmap.watch import run, schedule
 from newsmap.watch.sites import WatchedSite, load_sites
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.results import RunResult, SiteStatus
 from tests.support.crawling import said
 
 
@@ -41,7 +41,7 @@ def test_any_text_is_a_sound_duration_or_a_clear_error(text):
 
 
 def test_runs_that_hang_neither_overlap_nor_hold_up_another_site(monkeypatch):
-    monkeypatch.setattr(schedule, "TURN_SECONDS", 0.01)
+    monkeypatch.setattr(schedule, "SLOT_SECONDS", 0.01)
     slow, quick = [site(f"slow{n}") for n in range(os.cpu_count() + 1)], site("quick")
     started, enough = [], asyncio.Event()
 
@@ -52,7 +52,7 @@ def test_runs_that_hang_neither_overlap_nor_hold_up_another_site(monkeypatch):
         return RunResult(site=each.name, started=system_clock())
 
     def report(each, _):
-        if each.runs["ok"] == 5:
+        if each.runs[SiteStatus.HEALTHY] == 5:
             enough.set()
 
     async def scene():
@@ -72,10 +72,10 @@ def test_runs_that_hang_neither_overlap_nor_hold_up_another_site(monkeypatch):
         ("print('[]')", "The run ended with status 0."),
     ],
 )
-def test_a_run_without_an_outcome_is_a_failure_with_a_cause(monkeypatch, code, words):
+def test_a_run_without_a_result_is_a_failure_with_a_cause(monkeypatch, code, words):
     monkeypatch.setattr(run, "CRAWL", (sys.executable, "-c", code))
-    outcome = asyncio.run(run.run_once(site(), []))
-    assert (outcome.failed, said(outcome)) == (True, words)
+    result = asyncio.run(run.run_once(site(), []))
+    assert (result.failed, said(result)) == (True, words)
 
 
 def test_a_run_that_never_ends_is_killed(monkeypatch):

@@ -2,15 +2,16 @@ import asyncio
 import gzip
 import json
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import pytest
 
 from newsmap.config.sources import load
 from newsmap.watch.sites import WatchedSite
 from newsmap_pipelines.errors import NewsmapError, UsageError
+from newsmap_pipelines.http_client import request
 from newsmap_pipelines.messages import Severity
-from newsmap_pipelines.publish.web import request
 from newsmap_pipelines.results import RunResult
 from tests.publish.sets import NOW, stories
 
@@ -80,7 +81,10 @@ def test_nothing_else_is_served(tmp_path):
             "../sitemap-1.xml",
             "..%2Fsitemap-1.xml",
         ):
-            assert get(f"{address}/{path}").status == 404, path
+            # Unlike our own client, this one sends dot segments as they are.
+            with closing(HTTPConnection(address.removeprefix("http://"))) as connection:
+                connection.request("GET", f"/{path}")
+                assert connection.getresponse().status == 404, path
         assert request("PUT", f"{address}/news-sitemap.xml").status == 405
 
 

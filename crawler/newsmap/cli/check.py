@@ -1,7 +1,6 @@
 """`newsmap check`: validate anyone's sitemap."""
 
 import re
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,13 +10,15 @@ from typer import Argument, Exit, Option
 from newsmap.cli import options
 from newsmap.cli.terminal import print_json, printable, progress, start_logging, stdout
 from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.sitemap.findings import SHOWN_PER_RULE, Finding, Findings
+from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.sitemap.findings import SHOWN_PER_RULE, Findings
 from newsmap_pipelines.wording import counted
 
 if TYPE_CHECKING:
     from newsmap.check.run import Check
 
-_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
+_LABELS = {Severity.FAILURE: "error", Severity.ATTENTION: "warning", Severity.NOTE: "note"}
+_STYLES = {Severity.FAILURE: "bold red", Severity.ATTENTION: "bold yellow", Severity.NOTE: "bold cyan"}
 
 
 def command(
@@ -48,18 +49,18 @@ def command(
     with progress(quiet=quiet) as show:
         check = Check(settings, findings, pages=pages, show_progress=show)
         if re.match(r"\s*[a-z]+://", sitemap, re.I):
-            check.address(_address(sitemap))
+            check.address(_url(sitemap))
         else:
             # The setting is about one's own folder, and this file may be anyone's. So only the flag counts.
             check.file(Path(sitemap), public_url and settings.public_url)
     if json:
         _print_json(check, findings)
-    elif not quiet or findings.count("error") or findings.count("warning"):
+    elif not quiet or findings.count(Severity.FAILURE) or findings.count(Severity.ATTENTION):
         _print_text(check, findings)
-    raise Exit(1 if findings.count("error") else 0)
+    raise Exit(1 if findings.count(Severity.FAILURE) else 0)
 
 
-def _address(text: str) -> str:
+def _url(text: str) -> str:
     from newsmap.config.values import web_address
 
     try:
@@ -71,19 +72,31 @@ def _address(text: str) -> str:
 def _print_json(check: "Check", findings: Findings) -> None:
     print_json(
         {
-            "valid": not findings.count("error"),
-            "errors": findings.count("error"),
-            "warnings": findings.count("warning"),
-            "notes": findings.count("note"),
+            "valid": not findings.count(Severity.FAILURE),
+            "errors": findings.count(Severity.FAILURE),
+            "warnings": findings.count(Severity.ATTENTION),
+            "notes": findings.count(Severity.NOTE),
             "files": [
                 {"file": each.file, "kind": each.kind, "entries": each.entries, "news": each.news}
                 for each in check.files
             ],
             "pages_read": check.pages_read,
-            "findings": [asdict(finding) for finding in findings.shown],
+            "findings": [_as_json(finding) for finding in findings.shown],
             "not_shown": findings.not_shown,
         }
     )
+
+
+def _as_json(finding: Message) -> dict[str, object]:
+    return {
+        "file": finding.file,
+        "line": finding.line,
+        "severity": _LABELS[finding.severity],
+        "rule": finding.rule,
+        "problem": finding.text,
+        "fix": finding.fix,
+        "url": finding.url,
+    }
 
 
 def _print_text(check: "Check", findings: Findings) -> None:
@@ -96,16 +109,16 @@ def _print_text(check: "Check", findings: Findings) -> None:
     read += f", {sum(each.news for each in check.files):,} with news tags"
     if check.pages_read:
         read += f", and fetched {counted(check.pages_read, 'page')}"
-    errors = findings.count("error")
+    errors = findings.count(Severity.FAILURE)
     verdict = ("Not valid", "bold red") if errors else ("Valid", "bold green")
-    counts = f"{counted(errors, 'error')}, {counted(findings.count('warning'), 'warning')}"
+    counts = f"{counted(errors, 'error')}, {counted(findings.count(Severity.ATTENTION), 'warning')}"
     stdout.print(Text.assemble("\n" if findings.shown else "", verdict, f": {counts}. Read {read}."))
 
 
-def _print_finding(finding: Finding) -> None:
+def _print_finding(finding: Message) -> None:
     place = printable(f"{finding.file}:{finding.line}: ")
-    severity = (f"{finding.severity}: ", _STYLES[finding.severity])
-    stdout.print(Text.assemble(place, severity, printable(finding.problem), (f" [{finding.rule}]", "dim")))
-    if finding.url and finding.url not in finding.problem:
+    severity = (f"{_LABELS[finding.severity]}: ", _STYLES[finding.severity])
+    stdout.print(Text.assemble(place, severity, printable(finding.text), (f" [{finding.rule}]", "dim")))
+    if finding.url and finding.url not in finding.text:
         stdout.print(f"    in:  {printable(finding.url)}", style="dim")
     stdout.print(f"    fix: {printable(finding.fix)}")

@@ -11,7 +11,7 @@ from newsmap.cli import options
 from newsmap.cli.rows import print_table
 from newsmap.cli.summary import show_problems
 from newsmap.cli.terminal import printable, progress, start_logging, stdout
-from newsmap_pipelines.wording import short_address
+from newsmap_pipelines.wording import short_url
 
 if TYPE_CHECKING:
     from newsmap.report.contents import Contents
@@ -32,15 +32,15 @@ def command(
 
     start_logging(verbose=verbose)
     with progress() as show_progress:
-        config, outcome = run_demo(folder, show_progress)
-    show_problems(outcome)
-    if outcome.failed:
-        raise Exit(outcome.exit_status)
+        config, result = run_demo(folder, show_progress)
+    show_problems(result)
+    if result.failed:
+        raise Exit(result.exit_status)
     with read_state(config) as state:
-        contents = contents_of(state, outcome.started)
-    stdout.print(f"Served {contents.name}, an invented paper, and crawled it in {outcome.requests} requests.")
+        contents = contents_of(state, result.started)
+    stdout.print(f"Served {contents.name}, an invented paper, and crawled it in {result.requests} requests.")
     _print_result(contents)
-    example = short_address(contents.left_out[0].pages[0].url, contents.home)
+    example = short_url(contents.left_out[0].pages[0].url, contents.home)
     for line in (
         "",
         f"Ask why    newsmap why {example} --state {shlex.quote(str(config.state))}",
@@ -50,7 +50,7 @@ def command(
         f"Report     {(folder / FILE_NAME).absolute().as_uri()}",
     ):
         stdout.print(printable(line))
-    raise Exit(outcome.exit_status)
+    raise Exit(result.exit_status)
 
 
 def _print_result(contents: "Contents") -> None:
@@ -68,10 +68,10 @@ def _print_result(contents: "Contents") -> None:
         ],
     )
     print_table(
-        f"Left out: {sum(group.count for group in contents.left_out)} addresses",
+        f"Left out: {sum(group.count for group in contents.left_out)} URLs",
         ("Reason", "Count", "For example"),
         [
-            (group.reason, group.count, short_address(group.pages[0].url, contents.home))
+            (group.reason, group.count, short_url(group.pages[0].url, contents.home))
             for group in contents.left_out
         ],
     )

@@ -3,7 +3,6 @@
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, astuple
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TextIO
@@ -13,13 +12,15 @@ from typer import Argument, Exit, Option
 
 from newsmap.cli import options
 from newsmap.cli.terminal import print_json, printable, progress, start_logging, stderr, stdout
-from newsmap.redirects.findings import Finding
 from newsmap_pipelines.errors import UsageError
+from newsmap_pipelines.messages import Message
+from newsmap_pipelines.tables import CSV_ENCODING, replacing, save_csv, write_csv
 
 if TYPE_CHECKING:
     from newsmap.redirects.matching import Comparison
 
 _SHOWN = 5  # Findings of each kind. The file has them all.
+_COLUMNS = ("old_url", "new_url", "detail")
 
 
 class MapFormat(StrEnum):
@@ -42,7 +43,7 @@ def command(
     ] = False,
     at: Annotated[
         str | None,
-        Option(metavar="ORIGIN", help="With --verify, the server to ask in place of the old site."),
+        Option(metavar="ORIGIN", help="With --verify, the server to use in place of the old site."),
     ] = None,
     ignore_robots: Annotated[bool, Option("--ignore-robots", help="Verify in spite of robots.txt.")] = False,
     config_file: options.ConfigFile = None,
@@ -52,14 +53,13 @@ def command(
 ) -> None:
     """Map an old site's articles to a new site's, from an archive of each."""
     from newsmap.config.sources import load
-    from newsmap.redirects.move import Move
-    from newsmap_pipelines.tables import CSV_ENCODING, replacing
+    from newsmap.redirects.migration import Migration
 
     if at and not verify:
         raise UsageError("--at names the server for --verify, which is not given.")
     start_logging(verbose=False)
-    move = Move.between(old_state, new_state)
-    comparison = move.comparison
+    migration = Migration.between(old_state, new_state)
+    comparison = migration.comparison
     if output:
         with replacing(output, CSV_ENCODING if form is MapFormat.CSV else "utf-8") as file:
             _write_map(file, form, comparison)
@@ -69,20 +69,22 @@ def command(
     if verify:
         config = load(config_file, concurrency=concurrency, ignore_robots=ignore_robots or None)
         with progress(quiet=quiet) as show_progress:
-            findings = move.verify(config, at, show_progress)
-        summary = f"Requested {move.old_count:,} old URLs: {len(findings):,} faults."
+            findings = migration.verify(config, at, show_progress)
+        summary = f"Requested {migration.old_count:,} old URLs: {len(findings):,} faults."
     else:
         findings = comparison.findings
         summary = (
-            f"Paired {len(comparison.pairs):,} of {move.old_count:,} old articles. "
-            f"The map has {len(comparison.moves):,} redirects to {move.new_site}."
+            f"Paired {len(comparison.pairs):,} of {migration.old_count:,} old articles. "
+            f"The map has {len(comparison.redirects):,} redirects to {migration.new_site}."
         )
     table = new_state / ("redirects-verify.csv" if verify else "redirects-review.csv")
-    _save_findings(table, findings)
+    rows = [(each.rule, each.url, each.new_url, each.text) for each in findings]
+    save_csv(table, ("finding", *_COLUMNS), rows)
     if as_json:
-        counts = {"old": move.old_count, "paired": len(comparison.pairs)}
-        moves = [{"old_url": pair.old.url, "new_url": pair.new.url} for pair in comparison.moves]
-        print_json(counts | {"redirects": moves, "findings": [asdict(each) for each in findings]})
+        counts = {"old": migration.old_count, "paired": len(comparison.pairs)}
+        urls = [{"old_url": pair.old.url, "new_url": pair.new.url} for pair in comparison.redirects]
+        details = [dict(zip(("kind", *_COLUMNS), row, strict=True)) for row in rows]
+        print_json(counts | {"redirects": urls, "findings": details})
     elif findings or not quiet:
         _show(stdout if verify or output else stderr, summary, findings, table)
     raise Exit(0 if not findings else 1 if verify else 3)
@@ -90,29 +92,21 @@ def command(
 
 def _write_map(file: TextIO, form: MapFormat, comparison: "Comparison") -> None:
     from newsmap.redirects import maps
-    from newsmap_pipelines.tables import write_csv
 
+    pairs = comparison.redirects
     if form is MapFormat.CSV:
-        rows = ((pair.old.url, pair.new.url, pair.matched_by, pair.new.headline) for pair in comparison.moves)
+        rows = ((pair.old.url, pair.new.url, pair.matched_by, pair.new.headline) for pair in pairs)
         write_csv(file, ("old_url", "new_url", "matched_by", "headline"), rows)
     else:
         lines = maps.nginx if form is MapFormat.NGINX else maps.apache
-        file.writelines(
-            f"{line}\n" for line in lines([(pair.old.url, pair.new.url) for pair in comparison.moves])
-        )
+        file.writelines(f"{line}\n" for line in lines([(pair.old.url, pair.new.url) for pair in pairs]))
 
 
-def _save_findings(table: Path, findings: Sequence[Finding]) -> None:
-    from newsmap_pipelines.tables import save_csv
-
-    save_csv(table, ("finding", "old_url", "new_url", "detail"), map(astuple, findings))
-
-
-def _show(console: Console, summary: str, findings: Sequence[Finding], table: Path) -> None:
+def _show(console: Console, summary: str, findings: Sequence[Message], table: Path) -> None:
     console.print(summary)
-    for kind, count in Counter(each.kind for each in findings).items():
+    for kind, count in Counter(each.rule for each in findings).items():
         console.print(f"\n{kind}: {count:,}", style="bold yellow")
-        for finding in [each for each in findings if each.kind is kind][:_SHOWN]:
-            console.print(printable(f"  {finding.old_url}  {finding.detail}"))
+        for finding in [each for each in findings if each.rule == kind][:_SHOWN]:
+            console.print(printable(f"  {finding.url}  {finding.text}"))
     if findings:
         console.print("\n" + printable(f"All of them are in {table}."))

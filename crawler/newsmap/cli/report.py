@@ -17,7 +17,7 @@ def command(
     ] = None,
     config_file: options.ConfigFile = None,
     state: options.State = None,
-    timezone: Annotated[str | None, Option(help="Zone to show times in.", show_default="the site's")] = None,
+    timezone: Annotated[str | None, Option(help="Time zone to show.", show_default="the site's")] = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Write a private HTML page on the sitemap's health and contents."""

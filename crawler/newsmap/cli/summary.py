@@ -1,4 +1,4 @@
-"""The closing account of a news run."""
+"""The summary that a run prints at its end."""
 
 from newsmap.cli.terminal import complain, print_json, printable, stdout
 from newsmap_pipelines.messages import Severity
@@ -11,34 +11,34 @@ _LABELS = {
 }
 
 
-def show(outcome: RunResult, summary: list[str], *, as_json: bool = False, quiet: bool = False) -> None:
+def show(result: RunResult, summary: list[str], *, as_json: bool = False, quiet: bool = False) -> None:
     if as_json:
-        print_json(outcome.to_json())
+        print_json(result.to_json())
     elif not quiet:
         for line in summary:
             stdout.print(printable(line))
-    show_problems(outcome, quiet=quiet)
+    show_problems(result, quiet=quiet)
 
 
-def show_problems(outcome: RunResult, *, quiet: bool = False, prefix: str = "") -> None:
-    for problem in outcome.problems:
+def show_problems(result: RunResult, *, quiet: bool = False, prefix: str = "") -> None:
+    for problem in result.problems:
         if not quiet or problem.severity is not Severity.NOTE:
             complain(prefix + problem.text, *_LABELS[problem.severity])
 
 
-def news_summary(outcome: RunResult) -> list[str]:
-    if not outcome.published:
-        return [f"Nothing was published. Requests made: {outcome.requests}."]
-    changes = f"{outcome.new} new, {outcome.expired} expired" + (
-        f", {outcome.removed} removed" * bool(outcome.removed)
+def news_summary(result: RunResult) -> list[str]:
+    if not result.published:
+        return [f"Nothing was published. Requests made: {result.requests}."]
+    changes = f"{result.new} new, {result.expired} expired" + (
+        f", {result.removed} removed" * bool(result.removed)
     )
-    left_out = ", ".join(f"{count} {reason}" for reason, count in outcome.left_out.items())
+    left_out = ", ".join(f"{count} {reason}" for reason, count in result.left_out.items())
     return [
-        f"Listed    {outcome.listed} ({changes})",
+        f"Listed    {result.listed} ({changes})",
         f"Left out  {left_out or 'nothing'}",
-        f"Requests  {outcome.requests}",
-        f"Written   {', '.join(outcome.files_changed) or 'nothing, as the files are up to date'}",
+        f"Requests  {result.requests}",
+        f"Written   {', '.join(result.files_changed) or 'nothing, as the files are up to date'}",
         "",
         "The line for robots.txt:",
-        f"Sitemap: {outcome.sitemap_url}",
+        f"Sitemap: {result.sitemap_url}",
     ]

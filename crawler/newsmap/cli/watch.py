@@ -1,11 +1,19 @@
 """`newsmap watch`: runs on a schedule."""
 
+import sys
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from newsmap.cli import options
+from newsmap.cli.terminal import print_json, printable, start_logging, stderr, stdout
+
+if TYPE_CHECKING:
+    from newsmap.watch.sites import WatchedSite
+    from newsmap_pipelines.results import RunResult
 
 ConfigFiles = Annotated[
     list[Path] | None,
@@ -41,9 +49,8 @@ def command(
     """Crawl on a schedule, for one site or several, until stopped."""
     import asyncio
 
-    from newsmap.cli.terminal import start_logging
     from newsmap.watch.schedule import parse_duration
-    from newsmap.watch.service import Display, watch
+    from newsmap.watch.service import watch
     from newsmap.watch.sites import load_sites
 
     seconds = parse_duration(every, "--every")
@@ -60,5 +67,27 @@ def command(
     stale = parse_duration(stale_after, "--stale-after") if stale_after else 3 * seconds
     sites = load_sites(config or [], flags, stale_after=stale)
     start_logging(verbose=verbose)
-    display = Display(json=json, quiet=quiet, verbose=verbose)
-    asyncio.run(watch(sites, every=seconds, serve=serve, recheck=recheck, display=display))
+    service = watch(
+        sites,
+        every=seconds,
+        serve=serve,
+        recheck=recheck,
+        verbose=verbose,
+        on_serving=lambda url: None if quiet else stderr.print(f"Serving at {url}"),
+        on_result=partial(_show_result, json=json, quiet=quiet),
+    )
+    asyncio.run(service)
+
+
+def _show_result(site: "WatchedSite", result: "RunResult", *, json: bool, quiet: bool) -> None:
+    from newsmap.cli.summary import show_problems
+
+    prefix = f"{result.started:%Y-%m-%dT%H:%M:%SZ} {site.name}: "
+    with suppress(OSError):  # A log on a full disk is no reason to stop.
+        if json:
+            print_json(result.to_json())
+            sys.stdout.flush()
+        elif result.published and not quiet:
+            counts = f"{result.listed} listed, {result.new} new, {result.requests} requests"
+            stdout.print(printable(prefix + counts))
+        show_problems(result, quiet=quiet, prefix=prefix)

@@ -10,8 +10,6 @@ from zoneinfo import ZoneInfo
 
 from jinja2 import Environment, PackageLoader
 
-from newsmap.demo.pictures import seascape
-
 NAME = "The Puffin Post"
 ZONE = ZoneInfo("Europe/Paris")
 SECTIONS = {
@@ -62,7 +60,8 @@ def stories(now: datetime) -> list[Story]:
 
 
 def pictures(stories: list[Story]) -> dict[str, bytes]:
-    return {story.image: seascape(story.picture) for story in stories if story.image and story.picture}
+    """The PNG files, by path."""
+    return {each.image: (files(__package__) / each.image[1:]).read_bytes() for each in stories if each.image}
 
 
 def pages(stories: list[Story], origin: str) -> dict[str, File]:
@@ -76,14 +75,14 @@ def pages(stories: list[Story], origin: str) -> dict[str, File]:
         return File(f"{media_type}; charset=utf-8", text.encode())
 
     site = {
-        "/": page("front", stories=stories[:_ON_HOME_PAGE]),
+        "/": page("section", stories=stories[:_ON_HOME_PAGE]),
         "/about": page("about", title="About us"),
         "/feed": page("feed", "application/rss+xml", stories=stories[:_IN_FEED]),
         "/robots.txt": File("text/plain", _ROBOTS.encode()),
     }
     for section, title in SECTIONS.items():
         own = [story for story in stories if story.path.startswith(f"/{section}/")]
-        site[f"/{section}/"] = page("front", title=title, stories=own)
+        site[f"/{section}/"] = page("section", title=title, stories=own)
     for story in stories:
         site[story.path] = site[f"{story.path}/print"] = page("story", title=story.headline, story=story)
     return site

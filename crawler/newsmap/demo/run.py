@@ -15,10 +15,10 @@ from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_for_run, open_to_read
-from newsmap_pipelines.store.meta import StateMeta
+from newsmap_pipelines.store.meta import SITE, Key, StateMeta
 from newsmap_pipelines.store.news import NEWS
 
-_MARK = "demo"
+_IS_DEMO = Key[bool]("demo", False)
 
 
 def run_demo(folder: Path, show_progress: Callable[[str], None]) -> tuple[Config, RunResult]:
@@ -34,12 +34,12 @@ def run_demo(folder: Path, show_progress: Callable[[str], None]) -> tuple[Config
         config = Config.model_validate({"url": origin, "state": state, "out": str(out)})
         _clear(folder, state)
         with open_for_run(state, NEWS, config.site) as connection:
-            StateMeta(connection)[_MARK] = True
-        outcome = run(NewsSpider, config=config, show_progress=show_progress).outcome
+            StateMeta(connection)[_IS_DEMO] = True
+        result = run(NewsSpider, config=config, show_progress=show_progress).outcome
     with read_state(config) as saved:
         embedded = {origin + path: png for path, png in pictures.items()}  # They outlast the server.
         write_report(saved, folder / FILE_NAME, system_clock(), embedded)
-    return config, outcome
+    return config, result
 
 
 def _clear(folder: Path, state: Path) -> None:
@@ -52,9 +52,10 @@ def _clear(folder: Path, state: Path) -> None:
         raise UsageError(f"The demo cannot use {folder}: {error.strerror}.") from None
     if database.is_file():
         with open_to_read(state, NEWS) as connection:
-            notes = {name: StateMeta(connection).get(name) for name in (_MARK, "site")}
-        if notes[_MARK]:
-            with open_for_run(state, NEWS, notes["site"]):  # Not from under a demo that is still running.
+            meta = StateMeta(connection)
+            is_demo, site = meta[_IS_DEMO], meta[SITE]
+        if is_demo:
+            with open_for_run(state, NEWS, site):  # Not from under a demo that is still running.
                 database.unlink()
             return
     raise UsageError(f"{folder} holds files that the demo did not write. Name a new folder with --folder.")

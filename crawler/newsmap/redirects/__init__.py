@@ -1,1 +1,1 @@
-"""From an old site's articles to a new site's: pairing them, writing the map, and trying it."""
+"""From an old site's articles to a new site's: pairing them, writing the map, and verifying it."""

@@ -1,4 +1,4 @@
-"""A redirect map as configuration for nginx or Apache. Whatever an address holds stays text in it."""
+"""A redirect map as configuration for nginx or Apache. Whatever a URL holds stays text in it."""
 
 import re
 from collections import Counter
@@ -27,26 +27,26 @@ def as_served(url: str) -> tuple[bytes, str]:
     return re.sub(b"//+", b"/", unquote_to_bytes(path)), query
 
 
-def nginx(moves: Sequence[Redirect]) -> Iterator[str]:
+def nginx(redirects: Sequence[Redirect]) -> Iterator[str]:
     """Two hash maps: one by path and query, and for all other requests one by path alone."""
     by_query, by_path = {}, {}
-    whole_path = _whole_paths(moves)
-    for old, new in moves:
+    whole_path = _whole_paths(redirects)
+    for old, new in redirects:
         path, query = as_served(old)
         if old in whole_path:
             by_path[path] = new
         else:
             by_query[path + b"?" + query.encode()] = new
-    # nginx looks plain keys up in lower case, which must not catch a new address or confuse two old ones.
-    places = {as_served(url) for move in moves for url in move}
-    spellings = Counter(key.lower() for key in {path for path, _ in places})
-    spellings.update((path + b"?" + query.encode()).lower() for path, query in places)
+    # nginx looks plain keys up in lower case, which must not catch a new URL or confuse two old ones.
+    served = {as_served(url) for redirect in redirects for url in redirect}
+    spellings = Counter(key.lower() for key in {path for path, _ in served})
+    spellings.update((path + b"?" + query.encode()).lower() for path, query in served)
     longest = max(map(len, (*by_query, *by_path)), default=0)
 
     yield _NGINX_HEAD
     yield f"map_hash_bucket_size {max(1024, 1 << (4 * longest).bit_length())};"
-    yield f"map_hash_max_size {max(2048, 2 * len(moves))};"
-    if any("$" in new for _, new in moves):
+    yield f"map_hash_max_size {max(2048, 2 * len(redirects))};"
+    if any("$" in new for _, new in redirects):
         yield 'geo $newsmap_dollar { default "$"; }  # nginx has no escape for this sign.'
     for source, variable, default, targets in (
         ("$uri", "$newsmap_by_path", '""', by_path),
@@ -55,15 +55,15 @@ def nginx(moves: Sequence[Redirect]) -> Iterator[str]:
         yield f"\nmap {source} {variable} {{\n    default {default};"
         for key, new in targets.items():
             target = new.replace("$", "${newsmap_dollar}")
-            yield f'    "{_nginx_key(key, mind_case=spellings[key.lower()] > 1)}" "{target}";'
+            yield f'    "{_nginx_key(key, match_case=spellings[key.lower()] > 1)}" "{target}";'
         yield "}"
 
 
-def apache(moves: Sequence[Redirect]) -> Iterator[str]:
+def apache(redirects: Sequence[Redirect]) -> Iterator[str]:
     """Rules for mod_rewrite. Those that look at the query come first."""
-    whole_path = _whole_paths(moves)
+    whole_path = _whole_paths(redirects)
     yield _APACHE_HEAD
-    for old, new in sorted(moves, key=lambda move: move[0] in whole_path):
+    for old, new in sorted(redirects, key=lambda redirect: redirect[0] in whole_path):
         path, query = as_served(old)
         if old not in whole_path:
             yield f'RewriteCond %{{QUERY_STRING}} "^{_literal(query.encode())}$"'
@@ -71,15 +71,15 @@ def apache(moves: Sequence[Redirect]) -> Iterator[str]:
         yield f'RewriteRule "^/?{_literal(path[1:])}$" "{target}" [R=301,L,NE,QSD]'
 
 
-def _whole_paths(moves: Sequence[Redirect]) -> set[str]:
+def _whole_paths(redirects: Sequence[Redirect]) -> set[str]:
     """The old URLs that are redirected whatever query a visitor adds, such as `?utm_source=`."""
-    with_query = {path for move in moves for path, query in map(as_served, move) if query}
-    return {old for old, _ in moves if as_served(old)[0] not in with_query}
+    with_query = {path for redirect in redirects for path, query in map(as_served, redirect) if query}
+    return {old for old, _ in redirects if as_served(old)[0] not in with_query}
 
 
-def _nginx_key(key: bytes, *, mind_case: bool) -> str:
+def _nginx_key(key: bytes, *, match_case: bool) -> str:
     text = key.decode(errors="replace")
-    if mind_case or not text.isprintable() or re.search(r'["\\\ufffd]', text):
+    if match_case or not text.isprintable() or re.search(r'["\\\ufffd]', text):
         return f"~^{_literal(key)}$"
     return text
 

@@ -6,22 +6,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
-from newsmap.report.health import level_of
 from newsmap_pipelines.clock import WINDOW
-from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.results import RunResult, SiteStatus
 from newsmap_pipelines.store.records import SitemapEntry
 from newsmap_pipelines.wording import counted, duration
 
 _HOUR = timedelta(hours=1)
 _MOST_COLUMNS = 72
-_FEWEST_SLOTS = 24  # Two runs should not make two slabs.
+_FEWEST_SLOTS = 24  # Two runs should not make two very wide bars.
 
 
 @dataclass(frozen=True)
 class Column:
     value: float
     label: str
-    level: str = "good"
+    status: SiteStatus = SiteStatus.HEALTHY
 
 
 @dataclass(frozen=True)
@@ -95,9 +94,7 @@ def requests_chart(runs: Sequence[RunResult], zone: tzinfo) -> Chart:
     for part in _parts(runs):
         most = max(run.requests for run in runs[part])
         worst = max(runs[part], key=lambda run: (run.failed, run.exit_status))
-        columns.append(
-            Column(most, f"{_start(runs[part], zone)}: {counted(most, 'request')}", level_of(worst))
-        )
+        columns.append(Column(most, f"{_start(runs[part], zone)}: {counted(most, 'request')}", worst.status))
     return Chart(columns, [])
 
 

@@ -4,7 +4,7 @@ const [search, found, more, none] = ["search", "found", "more", "none"].map((id)
 const list = document.querySelector(".stories");
 const pageSize = Number(list.dataset.pageSize);
 
-// Case, accents and the shape of quotes make no difference, and nor does the form of a pasted address.
+// Case, accents and the shape of quotes make no difference, and nor does the form of a pasted URL.
 function fold(text) {
   return text
     .normalize("NFKD")

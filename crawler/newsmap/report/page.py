@@ -1,6 +1,5 @@
 """Rendering the report, and writing it where only its owner can read it."""
 
-import tempfile
 from base64 import b64encode
 from collections.abc import Mapping
 from datetime import date, datetime, tzinfo
@@ -14,9 +13,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from newsmap.news.saved import State
 from newsmap.report.contents import Contents, contents_of
+from newsmap_pipelines.atomic import replace_text, temp_name
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.urls import absolute
-from newsmap_pipelines.wording import counted, duration, short_address
+from newsmap_pipelines.wording import counted, duration, short_url
 
 FILE_NAME = "report.html"
 _SIGNATURE = b'<meta name="generator" content="newsmap">'
@@ -33,12 +33,9 @@ def write_report(
     page = render(contents_of(state, now), pictures)
     try:
         if path.exists() and not _is_report(path):
-            raise UsageError(f"{path} is no report, so it stays. Name another file with --output.")
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".newsmap-") as folder:
-            draft = Path(folder, FILE_NAME)
-            draft.touch(0o600)
-            draft.write_text(page, encoding="utf-8")
-            draft.replace(path)
+            raise UsageError(f"{path} is not a report, so it stays. Name another file with --output.")
+        with replace_text(path, temp_name(FILE_NAME), "utf-8", 0o600) as file:
+            file.write(page)
     except OSError as error:
         raise UsageError(f"{path} cannot be written: {error.strerror}.") from None
 
@@ -64,8 +61,8 @@ def render(contents: Contents, pictures: Mapping[str, bytes] = _NO_PICTURES) -> 
         "duration": duration,
         "number": "{:,}".format,
         "when": partial(_when, zone=contents.zone),
-        "short": lambda url: short_address(url, contents.home),
-        "web_address": absolute,
+        "short": lambda url: short_url(url, contents.home),
+        "http_url": absolute,
         "picture": lambda url: _embedded(pictures[url]) if url in pictures else absolute(url or ""),
     }
     style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))

@@ -21,7 +21,7 @@ _OVERTIME_MINUTES = 30  # For publishing and notifying, after the fetching has u
 
 
 async def run_once(site: WatchedSite, options: Sequence[str]) -> RunResult:
-    """Crawl `site`. Whatever goes wrong is in the outcome, and a cancellation stops the process."""
+    """Crawl `site`. Whatever goes wrong is in the result, and a cancellation stops the process."""
     started = system_clock()
     minutes = site.config.max_minutes + _OVERTIME_MINUTES
     try:
@@ -35,20 +35,20 @@ async def run_once(site: WatchedSite, options: Sequence[str]) -> RunResult:
             start_new_session=True,  # Or Ctrl-C would reach it twice, which Scrapy takes as "stop at once".
         )
     except OSError as error:
-        return await _lost(site, started, f"The run could not be started: {error.strerror}.")
+        return await _failed(site, started, f"The run could not be started: {error.strerror}.")
     output = asyncio.create_task(process.communicate())
     try:
         in_time, _ = await asyncio.wait([output], timeout=minutes * 60)
     finally:
         await _stop(process, output)
     if not in_time:
-        return await _lost(site, started, f"The run was stopped after {minutes:g} minutes.")
+        return await _failed(site, started, f"The run was stopped after {minutes:g} minutes.")
     stdout, stderr = output.result()
-    with suppress(ValueError):
+    with suppress(ValueError, TypeError, KeyError):  # Its output may be anything.
         return RunResult.from_json(json.loads(stdout))
     status = process.returncode or 0
     # A run that exits 1 has sent its own alert, or has only met another run at work.
-    return await _lost(site, started, _last_words(status, stderr or b""), alert=status != 1)
+    return await _failed(site, started, _cause_of_exit(status, stderr or b""), alert=status != 1)
 
 
 async def _stop(process: Process, output: asyncio.Task[tuple[bytes, bytes]]) -> None:
@@ -59,17 +59,17 @@ async def _stop(process: Process, output: asyncio.Task[tuple[bytes, bytes]]) -> 
             await asyncio.wait([output], timeout=seconds)
 
 
-def _last_words(status: int, stderr: bytes) -> str:
+def _cause_of_exit(status: int, stderr: bytes) -> str:
     if status < 0:
         return f"The run was ended by a signal: {signal.strsignal(-status)}."
     lines = stderr.decode(errors="replace").strip().splitlines()
     return lines[-1].removeprefix("error: ") if lines else f"The run ended with status {status}."
 
 
-async def _lost(site: WatchedSite, started: datetime, message: str, *, alert: bool = True) -> RunResult:
-    """The outcome of a run that could give none."""
+async def _failed(site: WatchedSite, started: datetime, message: str, *, alert: bool = True) -> RunResult:
+    """The result of a run that reported none itself."""
     if alert:
         await asyncio.to_thread(alert_failure, site.config, message)
-    outcome = RunResult(site=site.config.site, started=started, finished=system_clock())
-    outcome.report(Severity.FAILURE, message)
-    return outcome
+    result = RunResult(site=site.config.site, started=started, finished=system_clock())
+    result.report(Severity.FAILURE, message)
+    return result

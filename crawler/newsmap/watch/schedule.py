@@ -10,7 +10,7 @@ from newsmap.watch.sites import WatchedSite
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.results import RunResult
 
-TURN_SECONDS = 15
+SLOT_SECONDS = 15
 _DAY = 86_400
 _PART = re.compile(r"(\d+(?:\.\d+)?) *(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)(?![a-z]) *")
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": _DAY}
@@ -32,25 +32,25 @@ def parse_duration(text: str, option: str) -> float:
 
 async def keep_running(sites: Sequence[WatchedSite], every: float, run: Run, report: Report) -> None:
     """Run each site now and then every `every` seconds, until cancelled."""
-    turns = asyncio.Semaphore(os.cpu_count() or 1)
+    slots = asyncio.Semaphore(os.cpu_count() or 1)
 
     async def repeat(site: WatchedSite) -> None:
         while True:
-            await turns.acquire()
+            await slots.acquire()
             started = time.monotonic()
             async with asyncio.TaskGroup() as group:
                 running = group.create_task(finish(site, started))
-                # Turns keep fifty runs from starting at once. A run that outlasts its turn is waiting
+                # Slots keep fifty runs from starting at once. A run that outlasts its slot is waiting
                 # for a slow server, so it goes on without one and holds nobody up.
-                await asyncio.wait([running], timeout=TURN_SECONDS)
-                turns.release()
-            # Starts that fell inside a long run are skipped, so that a slow server gets its rest.
+                await asyncio.wait([running], timeout=SLOT_SECONDS)
+                slots.release()
+            # Starts that fell inside a long run are skipped, so that a slow server gets a pause.
             await asyncio.sleep(every - (time.monotonic() - started) % every)
 
     async def finish(site: WatchedSite, started: float) -> None:
-        outcome = await run(site)
-        site.record(outcome, time.monotonic() - started)
-        report(site, outcome)
+        result = await run(site)
+        site.record(result, time.monotonic() - started)
+        report(site, result)
 
     async with asyncio.TaskGroup() as group:
         for site in sites:

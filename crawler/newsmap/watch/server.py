@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -12,15 +12,23 @@ from urllib.parse import unquote
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
 
-from newsmap.watch.metrics import SiteMetrics
 from newsmap.watch.sites import WatchedSite
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.notify.indexnow import key_file
+from newsmap_pipelines.results import SiteStatus
 from newsmap_pipelines.sitemap.files import SitemapFile, is_ours
 
 _SITEMAP_NAME = re.compile(r"(?:news-)?sitemap[\w-]*\.xml(?:\.gz)?", re.ASCII)
 _ADDRESS = re.compile(r"(?:(?:\[(?P<ipv6>[0-9a-fA-F:.]+)\]|(?P<host>[\w.-]*)):)?(?P<port>\d{1,5})", re.ASCII)
+_GAUGES: dict[str, tuple[str, Callable[[WatchedSite], float]]] = {
+    "healthy": ("1 if the last good run is recent enough, else 0.", lambda site: site.healthy),
+    "last_good_run_timestamp_seconds": ("When the last good run ended.", lambda site: site.last_good or 0),
+    "last_run_duration_seconds": ("How long the last run took.", lambda site: site.last_seconds),
+    "listed_articles": ("Articles in the news sitemap.", lambda site: site.listed),
+}
 
 
 def parse_address(text: str) -> tuple[str, int]:
@@ -32,9 +40,9 @@ def parse_address(text: str) -> tuple[str, int]:
 
 @asynccontextmanager
 async def serving(sites: Sequence[WatchedSite], host: str, port: int) -> AsyncIterator[str]:
-    """Serve until the block ends. Gives the server's address."""
+    """Serve until the block ends. Gives the server's URL."""
     app = web.Application()
-    app.router.add_get("/{path:.*}", _Pages(sites).answer)
+    app.router.add_get("/{path:.*}", _Routes(sites).respond)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
     try:
@@ -49,7 +57,7 @@ async def serving(sites: Sequence[WatchedSite], host: str, port: int) -> AsyncIt
         await runner.cleanup()
 
 
-class _Pages:
+class _Routes:
     """Each site has the folder of its name. A single site has the root as well."""
 
     def __init__(self, sites: Sequence[WatchedSite]) -> None:
@@ -58,9 +66,9 @@ class _Pages:
         if len(sites) == 1:
             self._by_folder[""] = sites[0]
 
-    async def answer(self, request: web.Request) -> web.Response:
+    async def respond(self, request: web.Request) -> web.Response:
         if request.path == "/metrics":
-            metrics = generate_latest(SiteMetrics(self._sites))
+            metrics = generate_latest(_Metrics(self._sites))
             return web.Response(body=metrics, headers={"Content-Type": CONTENT_TYPE_LATEST})
         if request.path == "/healthz":
             return _health(self._sites)
@@ -73,6 +81,25 @@ class _Pages:
             if found := await asyncio.to_thread(_read, site.config.out, name):
                 return _conditional(request, *found)
         raise web.HTTPNotFound
+
+
+class _Metrics(Collector):
+    def __init__(self, sites: Sequence[WatchedSite]) -> None:
+        self._sites = sites
+
+    def collect(self) -> Iterator[Metric]:
+        for name, (meaning, value_of) in _GAUGES.items():
+            gauge = GaugeMetricFamily(f"newsmap_{name}", meaning, labels=["site"])
+            for site in self._sites:
+                gauge.add_metric([site.name], value_of(site))
+            yield gauge
+        runs = CounterMetricFamily("newsmap_runs", "Runs, by how they ended.", labels=["site", "status"])
+        requests = CounterMetricFamily("newsmap_requests", "Requests made to the site.", labels=["site"])
+        for site in self._sites:
+            requests.add_metric([site.name], site.requests)
+            for status in SiteStatus:
+                runs.add_metric([site.name, status.metric_label], site.runs[status])
+        yield from (runs, requests)
 
 
 def _health(sites: Sequence[WatchedSite]) -> web.Response:

@@ -1,4 +1,4 @@
-"""The sites under watch, and how each has fared."""
+"""The sites that are watched, and how their runs went."""
 
 import time
 from collections import Counter
@@ -12,9 +12,7 @@ from newsmap.config import Config
 from newsmap.config.sources import load
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.publish.targets import open_target
-from newsmap_pipelines.results import RunResult
-
-STATUS = {0: "ok", 3: "attention", 1: "failed"}
+from newsmap_pipelines.results import RunResult, SiteStatus
 
 
 @dataclass(kw_only=True)
@@ -24,18 +22,17 @@ class WatchedSite:
     """What `newsmap crawl` needs to arrive at `config`."""
     stale_after: float
     clock: Callable[[], float] = time.time
-    last: RunResult | None = None
     last_seconds: float = 0
     last_good: float | None = None
     """When the last run that did not fail ended."""
     good_seconds: float = 0
     listed: int = 0
     requests: int = 0
-    runs: Counter[str] = field(default_factory=Counter)
+    runs: Counter[SiteStatus] = field(default_factory=Counter)
 
     @property
     def name(self) -> str:
-        """The address without its scheme, as in `news.example` or `news.example/en`."""
+        """The URL without its scheme, as in `news.example` or `news.example/en`."""
         return self.config.site.partition("://")[2].partition("?")[0].rstrip("/")
 
     @property
@@ -45,13 +42,13 @@ class WatchedSite:
             return False
         return self.clock() - self.last_good <= self.stale_after + self.good_seconds
 
-    def record(self, outcome: RunResult, seconds: float) -> None:
-        self.last, self.last_seconds = outcome, seconds
-        self.runs[STATUS[outcome.exit_status]] += 1
-        self.requests += outcome.requests
-        if outcome.published:
-            self.listed = outcome.listed
-        if not outcome.failed:
+    def record(self, result: RunResult, seconds: float) -> None:
+        self.last_seconds = seconds
+        self.runs[result.status] += 1
+        self.requests += result.requests
+        if result.published:
+            self.listed = result.listed
+        if not result.failed:
             self.last_good, self.good_seconds = self.clock(), seconds
 
 

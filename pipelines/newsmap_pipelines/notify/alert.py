@@ -1,57 +1,49 @@
-"""A webhook for each change in a site's health.
+"""A webhook for each change in a site's status.
 
 What was last reported is the name of an empty file beside the state. That works when the database is
 damaged or the disk is full, which is when an alert matters most.
 """
 
 import html
-import json
 from contextlib import suppress
 from pathlib import Path
 
 from pydantic import SecretStr
 
+from newsmap_pipelines.http_client import NoResponse, request
 from newsmap_pipelines.messages import Severity
-from newsmap_pipelines.publish.web import NoAnswer, request
-from newsmap_pipelines.results import RunResult
-
-_STATUS = {0: "healthy", 3: "attention", 1: "failed"}
-_WORDS = {"healthy": "has recovered.", "attention": "needs a look.", "failed": "is failing."}
+from newsmap_pipelines.results import RunResult, SiteStatus
 
 
-def alert(webhook: SecretStr, outcome: RunResult, state: Path) -> None:
-    """Post the site's health if it is not what was last posted. A failed post is repeated by the next run."""
-    status = _STATUS[outcome.exit_status]
+def alert(webhook: SecretStr, result: RunResult, state: Path) -> None:
+    """Post the site's status if it is not what was last posted. A failed post is repeated by the next run."""
     marks = list(state.glob("alerted.*"))
-    if status == (marks[0].suffix[1:] if marks else "healthy"):
+    if str(result.status) == (marks[0].suffix[1:] if marks else str(SiteStatus.HEALTHY)):
         return
-    if cause := _post(webhook, outcome, status):
-        outcome.report(Severity.ATTENTION, f"The alert webhook failed: {cause}. The next run will try again.")
+    if cause := _post(webhook, result):
+        result.report(Severity.ATTENTION, f"The alert webhook failed: {cause}. The next run will try again.")
         return
     with suppress(OSError):  # With nowhere to remember it, the alert is repeated, which beats silence.
         for mark in marks:
             mark.unlink()
-        if status != "healthy":
+        if result.status is not SiteStatus.HEALTHY:
             state.mkdir(parents=True, exist_ok=True, mode=0o700)
-            (state / f"alerted.{status}").touch()
+            (state / f"alerted.{result.status}").touch()
 
 
-def _post(webhook: SecretStr, outcome: RunResult, status: str) -> str | None:
+def _post(webhook: SecretStr, result: RunResult) -> str | None:
     """Returns the cause of a failure."""
-    problems = [problem.text for problem in outcome.problems if problem.severity is not Severity.NOTE]
-    text = "\n".join([f"newsmap: {outcome.site} {_WORDS[status]}", *problems])
+    problems = [problem.text for problem in result.problems if problem.severity is not Severity.NOTE]
+    text = "\n".join([f"newsmap: {result.site} {result.status.alert_words}.", *problems])
     message = {
         "text": html.escape(text, quote=False),  # Chat services read <...> as links and mentions.
-        "site": outcome.site,
-        "status": status,
+        "site": result.site,
+        "status": str(result.status),
         "problems": problems,
-        "time": outcome.started.isoformat(),
+        "time": result.started.isoformat(),
     }
-    body = json.dumps(message).encode()
     try:
-        reply = request(
-            "POST", webhook.get_secret_value(), headers={"Content-Type": "application/json"}, body=body
-        )
-    except NoAnswer as error:
+        response = request("POST", webhook.get_secret_value(), json=message)
+    except NoResponse as error:
         return str(error)
-    return None if reply.ok else f"it answered {reply.status}"
+    return None if response.ok else f"it returned HTTP {response.status}"

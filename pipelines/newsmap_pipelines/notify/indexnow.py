@@ -1,6 +1,5 @@
 """IndexNow, which tells Bing, Yandex and others which pages changed."""
 
-import json
 from collections.abc import Sequence
 from itertools import groupby
 from urllib.parse import urlsplit
@@ -8,9 +7,9 @@ from urllib.parse import urlsplit
 from pydantic import SecretStr
 
 from newsmap_pipelines.errors import NewsmapError
-from newsmap_pipelines.notify.pending import Refused
-from newsmap_pipelines.publish.folder import Target
-from newsmap_pipelines.publish.web import request
+from newsmap_pipelines.http_client import request
+from newsmap_pipelines.notify.pending import StatusError
+from newsmap_pipelines.publish.targets import Target
 from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.urls import origin
 
@@ -37,15 +36,9 @@ class IndexNow:
     name = "IndexNow"
 
     def __init__(self, endpoint: str, key: SecretStr, target: Target, base: str) -> None:
-        """`base` is the address at which `target` is served."""
-        self._endpoint = endpoint
-        self._key = key
-        self._target = target
-        self._base = base
-
-    @property
-    def settings(self) -> str:
-        return f"{self._endpoint} {self._key.get_secret_value()} {self._base}"
+        """`base` is the URL at which `target` is served."""
+        self.settings = f"{endpoint} {key.get_secret_value()} {base}"
+        self._endpoint, self._key, self._target, self._base = endpoint, key, target, base
 
     def send(self, urls: Sequence[str]) -> None:
         self._publish_key()
@@ -60,17 +53,16 @@ class IndexNow:
         try:
             with self._target.connect() as folder:
                 if not folder.read(file.name):
-                    folder.reveal(folder.draft(file), file.name)
+                    folder.commit(folder.write_temp(file), file.name)
         except OSError as error:
             cause = (error.strerror or str(error)).replace(self._key.get_secret_value(), "KEY")
             raise NewsmapError(f"its key file could not be published: {cause}") from None
 
     def _post(self, urls: list[str]) -> None:
         message = {"host": urlsplit(urls[0]).netloc, "key": self._key.get_secret_value(), "urlList": urls}
-        # A key vouches only for its own folder. Without a location, the engines look at the site's root.
+        # A key is valid only for its own folder. Without a location, the engines look at the site's root.
         if all(url.startswith(self._base) for url in urls):
             message["keyLocation"] = self._base + key_file(self._key).name
         headers = {"Content-Type": "application/json; charset=utf-8"}
-        reply = request("POST", self._endpoint, headers=headers, body=json.dumps(message).encode())
-        if not reply.ok:
-            raise Refused(reply, _MEANINGS)
+        if not (response := request("POST", self._endpoint, headers=headers, json=message)).ok:
+            raise StatusError(response, _MEANINGS)

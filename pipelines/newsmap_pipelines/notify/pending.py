@@ -1,109 +1,119 @@
-"""Telling services about a published change, and again on later runs until they have taken it."""
+"""Telling services about a published change, and again on later runs until they have accepted it."""
 
-from collections.abc import Collection, Mapping, MutableMapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from hashlib import sha256
-from typing import Any, Protocol
+from typing import Annotated, Protocol
 from urllib.parse import quote
 
+from pydantic import AliasChoices, Field
+
 from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.http_client import NoResponse, Response, request
 from newsmap_pipelines.messages import Severity
-from newsmap_pipelines.publish.web import NoAnswer, Reply, request
 from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.store.meta import Key, StateMeta
 from newsmap_pipelines.urls import absolute
 
-PATIENCE = timedelta(hours=1).total_seconds()  # How long a service may be down before a person should look.
+# After so long an outage a person is told, and the tries come at this interval.
+TOLERATED_OUTAGE = timedelta(hours=1).total_seconds()
 GIVE_UP_AFTER = timedelta(days=7).total_seconds()
 _LONGEST_RETRY_AFTER = timedelta(days=1).total_seconds()
-_KEY = "notify"
 
 
-class Refused(Exception):
-    def __init__(self, reply: Reply, meanings: Mapping[int, str] | None = None) -> None:
-        meaning = (meanings or {}).get(reply.status)
-        super().__init__(f"it answered {reply.status}" + (f" ({meaning})" if meaning else ""))
-        self.passing = reply.status in (408, 429) or reply.status >= 500
-        wait = reply.headers.get("Retry-After", "").strip()
+class StatusError(Exception):
+    """A service responded with an error status. `meanings` explains those that it documents."""
+
+    def __init__(self, response: Response, meanings: Mapping[int, str]) -> None:
+        meaning = meanings.get(response.status)
+        super().__init__(f"it returned HTTP {response.status}" + (f" ({meaning})" if meaning else ""))
+        self.temporary = response.status in (408, 429) or response.status >= 500
+        wait = response.headers.get("Retry-After", "").strip()
         self.retry_after = min(float(wait), _LONGEST_RETRY_AFTER) if wait.isdecimal() else 0
 
 
 class Service(Protocol):
-    @property
-    def name(self) -> str:
-        """For messages, so free of secrets."""
-
-    @property
-    def settings(self) -> str:
-        """All that a user might correct. A change ends the wait for the next try."""
+    name: str
+    """For messages, so free of secrets."""
+    settings: str
+    """All that a user might correct. A change ends the wait for the next try."""
 
     def send(self, urls: Sequence[str]) -> None:
-        """Announce that `urls` have changed, or raise `Refused`, `NoAnswer` or `NewsmapError`."""
+        """Announce that `urls` have changed, or raise `StatusError`, `NoResponse` or `NewsmapError`."""
 
 
 class Ping:
-    def __init__(self, number: int, address: str) -> None:
-        self.name = f"ping address {number}"
-        self.settings = address
+    def __init__(self, number: int, url: str) -> None:
+        self.name = f"ping address {number}"  # The state knows its pending notifications by this name.
+        self.settings = url
 
     def send(self, urls: Sequence[str]) -> None:
-        address = self.settings.replace("{sitemap}", quote(urls[0], safe=""))
-        reply = request("GET", absolute(address) or address)
-        if not reply.ok:
-            raise Refused(reply, {404: "the address is gone", 410: "the address is gone"})
+        url = self.settings.replace("{sitemap}", quote(urls[0], safe=""))
+        if not (response := request("GET", absolute(url) or url)).ok:
+            raise StatusError(response, {404: "the URL is gone", 410: "the URL is gone"})
+
+
+@dataclass(frozen=True)
+class _Failure:
+    settings: str
+    """A digest of the service's."""
+    cause: str
+    temporary: Annotated[bool, Field(validation_alias=AliasChoices("temporary", "passing"))]
+    since: float
+    next_try: float
+
+
+@dataclass
+class _Pending:
+    urls: dict[str, float] = field(default_factory=dict)
+    """When each one changed."""
+    failure: _Failure | None = None
+
+
+_PENDING = Key[dict[str, _Pending]]("notify", {})
 
 
 def notify(
-    news: Mapping[Service, Collection[str]],
-    notes: MutableMapping[str, Any],
-    outcome: RunResult,
-    now: datetime,
+    changes: Mapping[Service, Collection[str]], meta: StateMeta, result: RunResult, now: datetime
 ) -> None:
-    """Add each service's changed URLs to what it is owed, and send that if the files are published."""
-    moment = now.timestamp()
-    before = notes.get(_KEY, {})
-    debts = {}
-    for service, urls in news.items():
-        debt = before.get(service.name, {})
-        owed = {url: since for url, since in debt.get("urls", {}).items() if moment - since < GIVE_UP_AFTER}
-        if owed := owed | dict.fromkeys(urls, moment):
-            debts[service.name] = debt | {"urls": owed}
-    if debts != before:
-        notes[_KEY] = debts  # Stored first, so that a kill loses nothing.
-    if not (outcome.published and debts):
-        return
-    for service in news:
-        if service.name not in debts:
+    """Add each service's changed URLs to those that are pending, and send them if the files are published."""
+    moment, before = now.timestamp(), meta[_PENDING]
+    pending_notifications = {}
+    for service, changed in changes.items():
+        earlier = before.get(service.name, _Pending())
+        kept = {url: since for url, since in earlier.urls.items() if moment - since < GIVE_UP_AFTER}
+        if urls := kept | dict.fromkeys(changed, moment):
+            pending_notifications[service.name] = _Pending(urls, earlier.failure)
+    if pending_notifications != before:
+        meta[_PENDING] = pending_notifications  # Stored first, so that a kill loses nothing.
+    for service in changes:
+        if not (result.published and (pending := pending_notifications.get(service.name))):
             continue
-        debt = debts[service.name]
-        if failure := _try(service, list(debt["urls"]), debt.get("failure"), moment):
-            debt["failure"] = failure
-            patient = failure["passing"] and moment - failure["since"] < PATIENCE
-            outcome.report(
-                Severity.NOTE if patient else Severity.ATTENTION,
-                f"Notifying {service.name} failed: {failure['cause']}. A later run will try again.",
+        if failure := _send(service, pending, moment):
+            pending.failure = failure
+            tolerated = failure.temporary and moment - failure.since < TOLERATED_OUTAGE
+            result.report(
+                Severity.NOTE if tolerated else Severity.ATTENTION,
+                f"Notifying {service.name} failed: {failure.cause}. A later run will try again.",
             )
         else:
-            del debts[service.name]
-        notes[_KEY] = debts
+            del pending_notifications[service.name]
+        meta[_PENDING] = pending_notifications
 
 
-def _try(service: Service, urls: list[str], last: dict[str, Any] | None, now: float) -> dict[str, Any] | None:
-    """Send, unless it is too soon after the `last` failure. Returns the failure that now stands."""
+def _send(service: Service, pending: _Pending, now: float) -> _Failure | None:
+    """Send, unless it is too soon after the last failure. Returns the failure that now stands."""
     settings = sha256(service.settings.encode()).hexdigest()[:8]
-    if last and last["settings"] != settings:
-        last = None
-    if last and now < last["next_try"]:
+    last = pending.failure if pending.failure and pending.failure.settings == settings else None
+    if last and now < last.next_try:
         return last
     try:
-        service.send(urls)
-    except (Refused, NoAnswer, NewsmapError) as error:
-        since = last["since"] if last else now
-        wait = PATIENCE if now - since >= PATIENCE else 0
-        return {
-            "settings": settings,
-            "cause": str(error).rstrip("."),
-            "passing": error.passing if isinstance(error, Refused) else isinstance(error, NoAnswer),
-            "since": since,
-            "next_try": now + max(wait, error.retry_after if isinstance(error, Refused) else 0),
-        }
+        service.send(list(pending.urls))
+    except (StatusError, NoResponse, NewsmapError) as error:
+        since = last.since if last else now
+        temporary, wait = isinstance(error, NoResponse), TOLERATED_OUTAGE * (now - since >= TOLERATED_OUTAGE)
+        if isinstance(error, StatusError):
+            temporary, wait = error.temporary, max(wait, error.retry_after)
+        return _Failure(settings, str(error).rstrip("."), temporary, since, now + wait)
     return None

@@ -1,67 +1,59 @@
 """Search Console's `sitemaps.submit`, as a service account."""
 
 import json
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from urllib.parse import quote, urlencode
+from types import SimpleNamespace
+from urllib.parse import quote
 
 from newsmap_pipelines.errors import NewsmapError
-from newsmap_pipelines.notify.pending import Refused
-from newsmap_pipelines.publish.extras import needs_extra
-from newsmap_pipelines.publish.web import NoAnswer, request
+from newsmap_pipelines.extras import needs_extra
+from newsmap_pipelines.http_client import NoResponse, request
+from newsmap_pipelines.notify.pending import StatusError
 from newsmap_pipelines.urls import absolute
 
 SCOPE = "https://www.googleapis.com/auth/webmasters"
-_GRANT = "urn:ietf:params:oauth:grant-type:jwt-bearer"
 _BAD_KEY = "Google does not accept the service account's key, or this machine's clock is wrong"
 
 
 class SearchConsole:
     name = "Search Console"
 
-    def __init__(self, endpoint: str, key_file: Path, site: str, now: datetime) -> None:
+    def __init__(self, endpoint: str, key_file: Path, site: str) -> None:
         """`site` is the property: a URL prefix, or `sc-domain:` and a domain."""
         self.settings = f"{endpoint} {key_file} {site}"
-        self._endpoint = endpoint.rstrip("/")
-        self._key_file = key_file
-        self._site = site
-        self._now = int(now.timestamp())
+        self._endpoint, self._key_file, self._site = endpoint.rstrip("/"), key_file, site
 
     def send(self, urls: Sequence[str]) -> None:
-        address = f"{self._endpoint}/sites/{quote(self._site, safe='')}/sitemaps/{quote(urls[-1], safe='')}"
-        reply = request("PUT", address, headers={"Authorization": f"Bearer {self._token()}"})
-        if not reply.ok:
-            lacking = f"the service account is no full user of the exact property {self._site}"
-            raise Refused(reply, {401: _BAD_KEY, 403: lacking, 429: "too many requests"})
+        url = f"{self._endpoint}/sites/{quote(self._site, safe='')}/sitemaps/{quote(urls[-1], safe='')}"
+        if not (response := request("PUT", url, headers={"Authorization": f"Bearer {self._token()}"})).ok:
+            lacking = f"the service account is not a full user of the exact property {self._site}"
+            raise StatusError(response, {401: _BAD_KEY, 403: lacking, 429: "too many requests"})
 
     def _token(self) -> str:
-        address, assertion = self._signed_claim()
-        reply = request(
-            "POST",
-            address,
-            headers={"Content-Type": "application/x-www-form-urlencoded"},
-            body=urlencode({"grant_type": _GRANT, "assertion": assertion}).encode(),
-        )
-        if not reply.ok:
-            raise Refused(reply, {400: _BAD_KEY, 401: _BAD_KEY})
-        try:
-            return str(json.loads(reply.body)["access_token"])
-        except (ValueError, LookupError, TypeError):
-            raise NoAnswer("the sign-in gave no token") from None
-
-    def _signed_claim(self) -> tuple[str, bytes]:
-        """Where to sign in, and with what. The library only signs, so it reaches no address of its own."""
         with needs_extra("search-console", "it"):
-            from google.auth import crypt, jwt
+            from google.auth.exceptions import GoogleAuthError
+            from google.oauth2.service_account import Credentials
         try:
             account = json.loads(self._key_file.read_bytes())
-            if (address := absolute(account["token_uri"])) is None:
+            if absolute(account["token_uri"]) is None:
                 raise ValueError
-            claim = {"iss": account["client_email"], "scope": SCOPE, "aud": address}
-            signer = crypt.RSASigner.from_service_account_info(account)  # type: ignore[no-untyped-call]
-            return address, jwt.encode(signer, claim | {"iat": self._now, "exp": self._now + 3600})  # type: ignore[no-untyped-call]
+            credentials = Credentials.from_service_account_info(account, scopes=[SCOPE])  # type: ignore[no-untyped-call]
         except OSError as error:
             raise NewsmapError(f"{self._key_file} cannot be read: {error.strerror}.") from None
         except (ValueError, LookupError, TypeError, AttributeError):
             raise NewsmapError(f"{self._key_file} is not the JSON key of a service account.") from None
+
+        def transport(url: str, method: str, headers: Mapping[str, str], body: bytes, **_: object) -> object:
+            """The library's own follows redirects. Raising also keeps it from retrying within the run."""
+            if url != account["token_uri"]:
+                raise NewsmapError("the sign-in asked for a URL that the key file does not name")
+            if not (response := request(method, url, headers=headers, data=body)).ok:
+                raise StatusError(response, {400: _BAD_KEY, 401: _BAD_KEY})
+            return SimpleNamespace(status=response.status, headers=response.headers, data=response.body)
+
+        try:
+            credentials.refresh(transport)
+        except (GoogleAuthError, ValueError, TypeError):
+            raise NoResponse("the sign-in gave no token") from None
+        return str(credentials.token)

@@ -1,1 +1,1 @@
-"""Putting the files in place, and telling others about it."""
+"""Putting the files in their public folder, and checking that they are served."""

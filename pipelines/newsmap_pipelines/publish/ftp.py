@@ -11,9 +11,9 @@ from pathlib import PurePosixPath
 
 from pydantic import SecretStr
 
+from newsmap_pipelines.atomic import temp_name
 from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.publish.folder import draft_name
-from newsmap_pipelines.publish.remote import TIMEOUT_SECONDS, Remote
+from newsmap_pipelines.publish.targets import TIMEOUT_SECONDS, Remote
 from newsmap_pipelines.sitemap.files import SitemapFile
 
 _ANY_BYTES = "latin-1"  # Other people's file names may be in any encoding, and a listing must survive them.
@@ -30,12 +30,12 @@ class _ResumingTls(ftplib.FTP_TLS):
 
 
 class FtpTarget:
-    def __init__(self, remote: Remote, password: SecretStr | None) -> None:
+    def __init__(self, remote: Remote) -> None:
         if remote.port == _IMPLICIT_TLS_PORT:
             raise UsageError("out: port 990 is for implicit TLS. Use ftps:// with the usual port, 21.")
-        self.address = remote.address
+        self.location = remote.url
         self._remote = remote
-        self._user, self._password = _login(remote, password)
+        self._user, self._password = _login(remote)
 
     @contextmanager
     def connect(self) -> Iterator["_FtpFolder"]:
@@ -53,15 +53,15 @@ class FtpTarget:
         except ssl.SSLCertVerificationError as error:
             raise OSError(f"the server's certificate is not trusted: {error.verify_message}") from None
         except ftplib.Error as error:
-            raise OSError(f"the server answered {' '.join(str(error).split())}") from None
+            raise OSError(f"the server responded {' '.join(str(error).split())}") from None
         except EOFError:
-            raise OSError("the server hung up") from None
+            raise OSError("the server closed the connection") from None
 
     def _log_in(self, client: ftplib.FTP) -> None:
         if isinstance(client, ftplib.FTP_TLS):
             client.auth()
         try:
-            client.login(_on_the_wire(self._user), _on_the_wire(self._password.get_secret_value()))
+            client.login(_encoded(self._user), _encoded(self._password.get_secret_value()))
         except ftplib.Error as error:  # The server's own words may quote the password.
             raise OSError(f"the server refused the login ({str(error)[:3]})") from None
         if isinstance(client, ftplib.FTP_TLS):
@@ -69,14 +69,14 @@ class FtpTarget:
 
     def _enter_folder(self, client: ftplib.FTP) -> None:
         with suppress(ftplib.error_perm):
-            client.cwd(_on_the_wire(str(self._remote.path)))
+            client.cwd(_encoded(str(self._remote.path)))
             return
-        for part in map(_on_the_wire, self._remote.path.parts):
+        for part in map(_encoded, self._remote.path.parts):
             try:
                 client.cwd(part)
             except ftplib.error_perm:
                 client.mkd(part)
-                _open_to_readers(client, part, 0o755)
+                _make_readable(client, part, 0o755)
                 client.cwd(part)
 
 
@@ -87,7 +87,7 @@ class _FtpFolder:
     def names(self, stem: str) -> list[str]:
         try:
             return [name for name, facts in self._client.mlsd() if facts.get("type", "file") == "file"]
-        except ftplib.error_perm:  # vsftpd has no MLSD, and shows drafts only when asked for all.
+        except ftplib.error_perm:  # vsftpd has no MLSD, and shows hidden files only when asked for all.
             return [PurePosixPath(name).name for name in self._client.nlst("-a")]
 
     def read(self, name: str) -> bytes | None:
@@ -100,21 +100,21 @@ class _FtpFolder:
             return None
         return content.getvalue()
 
-    def draft(self, file: SitemapFile) -> str:
-        draft = draft_name(file.name)
-        self._client.storbinary(f"STOR {draft}", BytesIO(file.content))
-        _open_to_readers(self._client, draft, 0o644)
-        return draft
+    def write_temp(self, file: SitemapFile) -> str:
+        temp = temp_name(file.name)
+        self._client.storbinary(f"STOR {temp}", BytesIO(file.content))
+        _make_readable(self._client, temp, 0o644)
+        return temp
 
-    def reveal(self, draft: str, name: str) -> None:
-        self._client.rename(draft, name)
+    def commit(self, temp: str, name: str) -> None:
+        self._client.rename(temp, name)
 
     def remove(self, name: str) -> None:
         self._client.delete(name)
 
 
-def _login(remote: Remote, password: SecretStr | None) -> tuple[str, SecretStr]:
-    user = remote.user
+def _login(remote: Remote) -> tuple[str, SecretStr]:
+    user, password = remote.user, remote.password
     if not (user and password) and (saved := _from_netrc(remote.host)) and user in (None, saved[0]):
         user, password = saved[0], password or SecretStr(saved[2])
     if not (user and password):
@@ -136,10 +136,10 @@ def _from_netrc(host: str) -> tuple[str, str, str] | None:
         raise UsageError("~/.netrc cannot be used. Check its syntax, and that its mode is 600.") from None
 
 
-def _open_to_readers(client: ftplib.FTP, name: str, mode: int) -> None:
+def _make_readable(client: ftplib.FTP, name: str, mode: int) -> None:
     with suppress(ftplib.error_perm):  # Not every server has modes.
         client.sendcmd(f"SITE CHMOD {mode:o} {name}")
 
 
-def _on_the_wire(text: str) -> str:
+def _encoded(text: str) -> str:
     return text.encode().decode(_ANY_BYTES)

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from newsmap_pipelines.atomic import temp_name, write_temp
 from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.publish.folder import draft_name
 from newsmap_pipelines.sitemap.files import SitemapFile
 
 
 class LocalTarget:
     def __init__(self, path: Path) -> None:
-        self.address = str(path)
+        self.location = str(path)
         self._path = path.absolute()
         try:
             nearest = next(folder for folder in (self._path, *self._path.parents) if folder.exists())
@@ -45,17 +45,13 @@ class LocalTarget:
             return path.read_bytes()
         return None
 
-    def draft(self, file: SitemapFile) -> str:
-        path = self._path / draft_name(file.name)
-        with path.open("xb") as stream:
-            path.chmod(0o644)
+    def write_temp(self, file: SitemapFile) -> str:
+        with write_temp(temp := self._path / temp_name(file.name), 0o644) as stream:
             stream.write(file.content)
-            stream.flush()
-            os.fsync(stream.fileno())
-        return path.name
+        return temp.name
 
-    def reveal(self, draft: str, name: str) -> None:
-        (self._path / draft).replace(self._path / name)
+    def commit(self, temp: str, name: str) -> None:
+        (self._path / temp).replace(self._path / name)
         # Without this, a power cut could keep the index and lose a shard that was renamed before it.
         descriptor = os.open(self._path, os.O_RDONLY)
         try:

@@ -10,9 +10,9 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
+from newsmap_pipelines.atomic import temp_name
 from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.publish.folder import draft_name
-from newsmap_pipelines.publish.remote import TIMEOUT_SECONDS, Remote
+from newsmap_pipelines.publish.targets import TIMEOUT_SECONDS, Remote
 from newsmap_pipelines.sitemap.files import SitemapFile
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class S3Target:
     def __init__(self, remote: Remote) -> None:
         if remote.port:
             raise UsageError("out: write s3://bucket/folder, and name the store in AWS_ENDPOINT_URL.")
-        self.address = remote.address
+        self.location = remote.url
         self._remote = remote
 
     @contextmanager
@@ -43,25 +43,25 @@ class S3Target:
         logging.getLogger("botocore").setLevel(logging.WARNING)  # Its debug lines hold tokens and key ids.
         try:
             session = boto3.Session(profile_name=self._remote.user)
-            with closing(session.client("s3", config=_CLIENT)) as client, ExitStack() as drafts:
-                yield _S3Folder(client, self._remote, drafts)
+            with closing(session.client("s3", config=_CLIENT)) as client, ExitStack() as cleanup:
+                yield _S3Folder(client, self._remote, cleanup)
         except ClientError as error:
             # The store's own words may quote the key.
             code = error.response.get("Error", {}).get("Code")
-            raise OSError(f"the store answered {error.operation_name} with {code}") from None
+            raise OSError(f"the store responded to {error.operation_name} with {code}") from None
         except (BotoCoreError, ValueError) as error:
             raise OSError(str(error)) from None
 
 
 class _S3Folder:
-    """A PUT is one step already, so drafts wait on this machine, in files that vanish with the process."""
+    """A PUT is one step already, so temporary files stay on this machine, and vanish with the process."""
 
     def __init__(self, client: "S3Client", remote: Remote, cleanup: ExitStack) -> None:
         self._client = client
         self._bucket = remote.host
         self._prefix = "".join(f"{part}/" for part in remote.path.parts if part.strip("/"))
         self._cleanup = cleanup
-        self._drafts: dict[str, tuple[IO[bytes], str]] = {}
+        self._temps: dict[str, tuple[IO[bytes], str]] = {}
 
     def names(self, stem: str) -> list[str]:
         pages = self._client.get_paginator("list_objects_v2").paginate(
@@ -75,15 +75,15 @@ class _S3Folder:
         except self._client.exceptions.NoSuchKey:
             return None
 
-    def draft(self, file: SitemapFile) -> str:
+    def write_temp(self, file: SitemapFile) -> str:
         stream = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         stream.write(file.content)
         stream.seek(0)
-        self._drafts[draft := draft_name(file.name)] = stream, file.content_type
-        return draft
+        self._temps[temp := temp_name(file.name)] = stream, file.content_type
+        return temp
 
-    def reveal(self, draft: str, name: str) -> None:
-        stream, content_type = self._drafts.pop(draft)
+    def commit(self, temp: str, name: str) -> None:
+        stream, content_type = self._temps.pop(temp)
         self._client.put_object(
             Bucket=self._bucket,
             Key=self._prefix + name,

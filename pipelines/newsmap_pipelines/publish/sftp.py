@@ -7,10 +7,9 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import asyncssh
-from pydantic import SecretStr
 
-from newsmap_pipelines.publish.folder import draft_name
-from newsmap_pipelines.publish.remote import TIMEOUT_SECONDS, Remote
+from newsmap_pipelines.atomic import temp_name
+from newsmap_pipelines.publish.targets import TIMEOUT_SECONDS, Remote
 from newsmap_pipelines.sitemap.files import SitemapFile
 
 T = TypeVar("T")
@@ -37,10 +36,9 @@ class _Loop:
 
 
 class SftpTarget:
-    def __init__(self, remote: Remote, password: SecretStr | None) -> None:
-        self.address = remote.address
+    def __init__(self, remote: Remote) -> None:
+        self.location = remote.url
         self._remote = remote
-        self._password = password
 
     @contextmanager
     def connect(self) -> Iterator["_SftpFolder"]:
@@ -50,7 +48,7 @@ class SftpTarget:
             try:
                 yield _SftpFolder(loop, loop.run(self._open(connection)), self._remote)
             finally:
-                loop.run(_hang_up(connection))
+                loop.run(_disconnect(connection))
         except asyncssh.HostKeyNotVerifiable:
             raise OSError(
                 "the server's host key is unknown, or has changed. Log in once with `sftp`, "
@@ -59,7 +57,7 @@ class SftpTarget:
         except asyncssh.PermissionDenied:
             raise OSError("the server refused the login. Give an SSH key or NEWSMAP_OUT_PASSWORD") from None
         except asyncssh.SFTPFailure as error:  # OpenSSH says only "Failure".
-            raise OSError(f"the server answered {error.reason!r}. Its disk or quota may be full") from None
+            raise OSError(f"the server responded {error.reason!r}. Its disk or quota may be full") from None
         except (asyncssh.Error, ValueError) as error:  # A ValueError is a bad key or line in ~/.ssh.
             raise OSError(str(error)) from None
         finally:
@@ -70,7 +68,7 @@ class SftpTarget:
         return await asyncssh.connect(
             self._remote.host,
             **{name: value for name, value in given.items() if value},
-            password=self._password.get_secret_value() if self._password else None,
+            password=self._remote.password.get_secret_value() if self._remote.password else None,
             connect_timeout=TIMEOUT_SECONDS,
             keepalive_interval=TIMEOUT_SECONDS / 3,
             agent_forwarding=False,
@@ -79,10 +77,10 @@ class SftpTarget:
     async def _open(self, connection: asyncssh.SSHClientConnection) -> asyncssh.SFTPClient:
         client = await connection.start_sftp_client(path_errors="surrogateescape")
         if not await client.isdir(str(self._remote.path)):
-            for folder in self._remote.folders:
+            for folder in map(str, (*reversed(self._remote.path.parents), self._remote.path)):
                 if not await client.isdir(folder):
                     await client.mkdir(folder)
-                    await _open_to_readers(client, folder, 0o755)
+                    await _make_readable(client, folder, 0o755)
         return client
 
 
@@ -99,13 +97,13 @@ class _SftpFolder:
     def read(self, name: str) -> bytes | None:
         return self._run(self._read(name))
 
-    def draft(self, file: SitemapFile) -> str:
-        draft = draft_name(file.name)
-        self._run(self._write(str(self._path / draft), file.content))
-        return draft
+    def write_temp(self, file: SitemapFile) -> str:
+        temp = temp_name(file.name)
+        self._run(self._write(str(self._path / temp), file.content))
+        return temp
 
-    def reveal(self, draft: str, name: str) -> None:
-        paths = str(self._path / draft), str(self._path / name)
+    def commit(self, temp: str, name: str) -> None:
+        paths = str(self._path / temp), str(self._path / name)
         try:
             self._run(self._client.posix_rename(*paths))
         except asyncssh.SFTPOpUnsupported:
@@ -130,14 +128,14 @@ class _SftpFolder:
             await stream.write(content)
             with suppress(asyncssh.SFTPOpUnsupported):
                 await stream.fsync()
-        await _open_to_readers(self._client, path, 0o644)
+        await _make_readable(self._client, path, 0o644)
 
 
-async def _open_to_readers(client: asyncssh.SFTPClient, path: str, mode: int) -> None:
+async def _make_readable(client: asyncssh.SFTPClient, path: str, mode: int) -> None:
     with suppress(asyncssh.SFTPOpUnsupported, asyncssh.SFTPPermissionDenied):  # Some hosts fix the modes.
         await client.chmod(path, mode)
 
 
-async def _hang_up(connection: asyncssh.SSHClientConnection) -> None:
+async def _disconnect(connection: asyncssh.SSHClientConnection) -> None:
     connection.close()
     await connection.wait_closed()

@@ -1,67 +1,75 @@
-"""Checking that the public address serves what was published."""
+"""Checking that the public URL serves what was published, in a place that search engines accept."""
 
-from collections.abc import Callable, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from hashlib import sha256
-from typing import Any
 
+from lxml import etree
+
+from newsmap_pipelines.http_client import NoResponse, Response
 from newsmap_pipelines.messages import Message, Severity
-from newsmap_pipelines.publish.web import NoAnswer, Reply
 from newsmap_pipelines.sitemap.files import SitemapFile, is_ours
+from newsmap_pipelines.store.meta import Key, StateMeta
+from newsmap_pipelines.urls import absolute, origin
 
 CACHE_ALLOWANCE = timedelta(minutes=30)
 TRUSTED_FOR = timedelta(days=1)  # A proxy rule can break while the files stay the same.
-_KEY = "verify"
 
-Fetch = Callable[[str, int], Reply]
+Fetch = Callable[[str, int], Response]
 """Gets a URL, and reads at most so many bytes."""
 
 
+@dataclass
+class _PublicFile:
+    digest: str = ""
+    """Of the current version. The empty one stands for whatever was there before the first check."""
+    seen: float | None = None
+    """When the public URL last served that version."""
+    replaced: dict[str, float] = field(default_factory=dict)
+    """When each recent version was replaced. On a busy site, a cache is always a version behind."""
+
+    def updated(self, file: SitemapFile, now: datetime) -> "_PublicFile":
+        oldest = (now - CACHE_ALLOWANCE).timestamp()
+        recent = {digest: when for digest, when in self.replaced.items() if when > oldest}
+        if (digest := _digest(file.content)) == self.digest:
+            return _PublicFile(digest, self.seen, recent)
+        return _PublicFile(digest, None, recent | {self.digest: now.timestamp()})
+
+
+_PUBLIC_FILES = Key[dict[str, _PublicFile]]("verify", {})
+
+
 def verify(
-    files: Sequence[SitemapFile], base: str, fetch: Fetch, notes: MutableMapping[str, Any], now: datetime
+    files: Sequence[SitemapFile], base: str, fetch: Fetch, meta: StateMeta, now: datetime
 ) -> Message | None:
     """Fetch each file that has not lately been seen under `base` as it is now, up to the first wrong one."""
-    before = notes.get(_KEY, {})
-    records = {base + file.name: _updated(before.get(base + file.name), file, now) for file in files}
+    before = meta[_PUBLIC_FILES]
+    by_url = {base + file.name: file for file in files}
+    records = {url: before.get(url, _PublicFile()).updated(file, now) for url, file in by_url.items()}
     problem = None
-    for file in reversed(files):
-        record = records[url := base + file.name]
-        if record["seen"] is None or not 0 <= now.timestamp() - record["seen"] < TRUSTED_FOR.total_seconds():
-            if problem := _compare(url, file, fetch, record["replaced"]):
+    for url, record in reversed(records.items()):
+        if record.seen is None or not 0 <= now.timestamp() - record.seen < TRUSTED_FOR.total_seconds():
+            if problem := _compare(url, by_url[url], fetch, record.replaced):
                 break
-            record["seen"] = now.timestamp()
-    if records != before:
-        notes[_KEY] = records
+            record.seen = now.timestamp()
+    meta[_PUBLIC_FILES] = records
     return problem
-
-
-def _updated(record: dict[str, Any] | None, file: SitemapFile, now: datetime) -> dict[str, Any]:
-    """A file's digest, when that was last seen in public, and when its recent versions were replaced.
-
-    On a busy site a cache is always a version behind, so the test is how long ago that version was replaced.
-    The digest "" stands for whatever was there before the first check.
-    """
-    record = record or {"digest": "", "seen": None, "replaced": {}}
-    oldest = (now - CACHE_ALLOWANCE).timestamp()
-    replaced = {digest: when for digest, when in record["replaced"].items() if when > oldest}
-    if (digest := _digest(file.content)) == record["digest"]:
-        return record | {"replaced": replaced}
-    return {"digest": digest, "seen": None, "replaced": replaced | {record["digest"]: now.timestamp()}}
 
 
 def _compare(url: str, file: SitemapFile, fetch: Fetch, replaced: dict[str, float]) -> Message | None:
     try:
-        reply = fetch(url, 2 * len(file.content) + 2**22)  # An older version may be much longer.
-    except NoAnswer as error:
+        response = fetch(url, 2 * len(file.content) + 2**22)  # An older version may be much longer.
+    except NoResponse as error:
         return Message(Severity.ATTENTION, f"{url} could not be checked: {error}.")
-    if reply.status != 200:
-        onward = f" and leads to {reply.headers['Location']}" if "Location" in reply.headers else ""
-        fault = f"answers {reply.status}{onward}"
-    elif reply.body == file.content:
+    if response.status != 200:
+        onward = f" and leads to {response.headers['Location']}" if "Location" in response.headers else ""
+        fault = f"returns HTTP {response.status}{onward}"
+    elif response.body == file.content:
         return None
-    elif not is_ours(reply.body):
+    elif not is_ours(response.body):
         fault = "serves something other than the file that newsmap wrote"
-    elif "" in replaced or _digest(reply.body) in replaced:
+    elif "" in replaced or _digest(response.body) in replaced:
         return Message(Severity.NOTE, f"{url} still serves an earlier version, probably from a cache.")
     else:
         minutes = CACHE_ALLOWANCE // timedelta(minutes=1)
@@ -71,3 +79,33 @@ def _compare(url: str, file: SitemapFile, fetch: Fetch, replaced: dict[str, floa
 
 def _digest(content: bytes) -> str:
     return sha256(content).hexdigest()[:16]
+
+
+def listed_urls(files: Iterable[SitemapFile]) -> Iterator[str]:
+    for file in files:
+        for entry in etree.fromstring(file.content).iterfind("{*}url"):
+            yield entry.findtext("{*}loc", "")
+
+
+def check_placement(sitemap_url: str, urls: Iterable[str], robots_sitemaps: Sequence[str]) -> Message | None:
+    """Why Google may ignore a sitemap that lists `urls`, if nobody submitted it in Search Console."""
+    folder = sitemap_url.rpartition("/")[0] + "/"
+    outside = next((url for url in urls if not url.startswith(folder)), None)
+    site = origin(outside or sitemap_url)
+    elsewhere = site != origin(sitemap_url)
+    rule = (
+        f"The sitemap is on {origin(sitemap_url)} and the articles are on another host, {site}."
+        if elsewhere
+        else f"A sitemap covers only its own folder, {folder}, and the articles lie outside it."
+    )
+    if sitemap_url in map(absolute, robots_sitemaps):
+        if outside and not elsewhere:
+            return Message(Severity.NOTE, f"{rule} Submit it in Search Console, then set `submitted`.")
+        return None
+    remedy = (
+        "Submit it in Search Console and set `submitted`, "
+        f"or add this line to {site}/robots.txt: Sitemap: {sitemap_url}"
+    )
+    if outside:
+        return Message(Severity.ATTENTION, f"{rule} {remedy}")
+    return Message(Severity.NOTE, f"robots.txt does not name the sitemap. {remedy}")

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import BinaryIO
 
+from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.sitemap import content, grammar, rules
-from newsmap_pipelines.sitemap.findings import Findings
-from newsmap_pipelines.sitemap.reader import Node, Reader
-from newsmap_pipelines.sitemap.rules import Fault
+from newsmap_pipelines.sitemap.findings import Findings, error, warning
+from newsmap_pipelines.sitemap.reader import Node, SitemapReader
 from newsmap_pipelines.urls import absolute, origin
 
 MAX_FINDINGS = 500_000  # In one file: ten for each entry of the largest.
@@ -26,7 +26,7 @@ _IGNORED: dict[tuple[str, ...], str] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Listed:
+class CheckedEntry:
     """What a file says about one page or shard, as far as that is valid."""
 
     file: str
@@ -40,7 +40,7 @@ class Listed:
 
 
 @dataclass(slots=True)
-class Checked:
+class CheckedFile:
     """One file's totals."""
 
     file: str
@@ -48,52 +48,52 @@ class Checked:
     """`urlset`, `sitemapindex`, or None if the file is neither."""
     entries: int = 0
     news: int = 0
-    shards: list[Listed] = field(default_factory=list)
+    shards: list[CheckedEntry] = field(default_factory=list)
 
 
 class Checker:
     """Checks a sitemap, or an index and then its shards. Every page that they list goes to `on_page`."""
 
     def __init__(
-        self, findings: Findings, now: datetime, on_page: Callable[[Listed], None] | None = None
+        self, findings: Findings, now: datetime, on_page: Callable[[CheckedEntry], None] | None = None
     ) -> None:
         self.findings, self.now, self.on_page = findings, now, on_page
-        self.files: dict[str, Checked] = {}
+        self.files: dict[str, CheckedFile] = {}
         self.stories: dict[str, str] = {}
         """The file of each story so far."""
 
     def check(
-        self, stream: BinaryIO, file: str, *, address: str | None = None, shard: Listed | None = None
-    ) -> Checked:
-        """Check the file that is served at `address`, if known, and that an index lists as `shard`."""
+        self, stream: BinaryIO, file: str, *, file_url: str | None = None, shard: CheckedEntry | None = None
+    ) -> CheckedFile:
+        """Check the file that is served at `file_url`, if known, and that an index lists as `shard`."""
         if file not in self.files:
-            self.files[file] = _FileCheck(self, file, address).run(stream)
+            self.files[file] = _FileCheck(self, file, file_url).run(stream)
         checked = self.files[file]
         if shard and checked.kind == "sitemapindex":
-            fault = Fault("nested-index", "The index lists an index", "List that index's sitemaps instead.")
+            fault = error("nested-index", "The index lists an index", "List that index's sitemaps instead.")
             self.findings.add(shard.file, shard.line, fault, shard.url)
         return checked
 
 
 class _FileCheck:
-    def __init__(self, checker: Checker, file: str, address: str | None) -> None:
-        self._checker, self._checked = checker, Checked(file)
-        self._folder = address and address.partition("?")[0].rpartition("/")[0] + "/"
+    def __init__(self, checker: Checker, file: str, file_url: str | None) -> None:
+        self._checker, self._checked = checker, CheckedFile(file)
+        self._folder = file_url and file_url.partition("?")[0].rpartition("/")[0] + "/"
         self._lines: dict[str, int] = {}
         self._versions: dict[str, frozenset[str]] = {}
         self._first_origin: str | None = None
         self._unseen_tags = dict(_IGNORED)
-        self._said: set[Fault] = set()
+        self._reported: set[Message] = set()
         self._found = 0
 
-    def run(self, stream: BinaryIO) -> Checked:
-        reader, checked = Reader(stream, self._report), self._checked
+    def run(self, stream: BinaryIO) -> CheckedFile:
+        reader, checked = SitemapReader(stream, self._report), self._checked
         for entry in reader.entries():
             assert reader.root
             self._entry(entry, reader.root.name)
             if self._found > MAX_FINDINGS or checked.entries > 2 * rules.MAX_URLS:
                 problem = "The file has too many entries or findings, so the rest is not read"
-                self._report(entry.line, Fault("limit", problem, "Fix the other findings, and check again."))
+                self._report(entry.line, error("limit", problem, "Fix the other findings, and check again."))
                 break
         if root := reader.root:
             checked.kind = root.name
@@ -101,17 +101,17 @@ class _FileCheck:
                 self._report(line, fault)
             if reader.finished and not checked.entries:
                 fix = "List at least one. With no fresh story, list the home page without news tags."
-                self._report(root.line, Fault("no-entries", f"<{root.name}> has no entries", fix))
+                self._report(root.line, error("no-entries", f"<{root.name}> has no entries", fix))
         self._return_links()
         return checked
 
-    def _report(self, line: int, fault: Fault, url: str | None = None) -> None:
+    def _report(self, line: int, fault: Message, url: str | None = None) -> None:
         self._found += 1
         self._checker.findings.add(self._checked.file, line, fault, url)
 
-    def _once(self, line: int, fault: Fault, url: str | None = None) -> None:
-        if fault not in self._said:
-            self._said.add(fault)
+    def _once(self, line: int, fault: Message, url: str | None = None) -> None:
+        if fault not in self._reported:
+            self._reported.add(fault)
             self._report(line, fault, url)
 
     def _entry(self, entry: Node, root: str) -> None:
@@ -126,43 +126,45 @@ class _FileCheck:
         self._count(entry)
         self._ignored_tags(entry)
         if loc and len(loc.value) <= rules.MAX_URL_LENGTH and (url := absolute(loc.value)):
-            self._place(entry, loc.line, url)
+            self._location(entry, loc.line, url)
         elif loc and not rules.url_fault(loc.value):
-            self._report(loc.line, Fault("url", "The URL's host or port cannot exist", "Correct it."), shown)
+            self._report(loc.line, error("url", "The URL's host or port cannot exist", "Correct it."), shown)
 
     def _count(self, entry: Node) -> None:
         self._checked.entries += 1
-        fix = "Split the file, and list the parts in an index."
-        if self._checked.entries == rules.MAX_URLS + 1:
-            self._report(entry.line, Fault("size", f"The file has more than {rules.MAX_URLS:,} entries", fix))
+        self._check_count(entry, self._checked.entries, rules.MAX_URLS, "entries")
         if entry.first("news:news"):
             self._checked.news += 1
-            if self._checked.news == rules.MAX_NEWS + 1:
-                self._report(
-                    entry.line, Fault("size", f"The file has more than {rules.MAX_NEWS:,} stories", fix)
-                )
+            self._check_count(entry, self._checked.news, rules.MAX_NEWS, "stories")
+
+    def _check_count(self, entry: Node, count: int, most: int, kind: str) -> None:
+        if count == most + 1:
+            fix = "Split the file, and list the parts in an index."
+            self._report(entry.line, error("size", f"The file has more than {most:,} {kind}", fix))
 
     def _ignored_tags(self, entry: Node) -> None:
         for path, why in list(self._unseen_tags.items()):
             if node := entry.first(*path):
                 del self._unseen_tags[path]
                 problem = f"<{node.name}> is valid, but {why}"
-                self._report(node.line, Fault("ignored", problem, "You may leave it out.", "note"))
+                self._report(
+                    node.line, Message(Severity.NOTE, problem, "You may leave it out.", rule="ignored")
+                )
 
-    def _place(self, entry: Node, line: int, url: str) -> None:
+    def _location(self, entry: Node, line: int, url: str) -> None:
         """Check an entry's URL against the others and the file's own, and pass it on."""
         if url in self._lines:
             problem = f"The URL is already listed on line {self._lines[url]}"
-            self._report(line, Fault("duplicate", problem, "List it once."), url)
+            self._report(line, error("duplicate", problem, "List it once."), url)
             return
         self._lines[url] = line
         self._scope(line, url, is_shard=entry.name == "sitemap")
         file = self._checked.file
         if entry.name == "sitemap":
-            self._checked.shards.append(Listed(file, line, url))
+            self._checked.shards.append(CheckedEntry(file, line, url))
             return
         if entry.first("news:news") and (other := self._checker.stories.setdefault(url, file)) != file:
-            self._report(line, Fault("duplicate", f"The story is also in {other}", "List it once."), url)
+            self._report(line, error("duplicate", f"The story is also in {other}", "List it once."), url)
         hrefs = (link.attributes["href"] for link in content.alternates(entry))
         if versions := frozenset(filter(None, map(absolute, hrefs))):
             self._versions[url] = versions
@@ -173,34 +175,34 @@ class _FileCheck:
         self._first_origin = self._first_origin or origin(url)
         if origin(url) != self._first_origin:
             problem = f"The URL is on {origin(url)}, but the file's first is on {self._first_origin}"
-            self._report(line, Fault("host", problem, "Give each host and scheme a sitemap of its own."), url)
+            self._report(line, error("host", problem, "Give each host and scheme a sitemap of its own."), url)
         elif not self._folder or url.startswith(self._folder):
             return
         elif origin(url) != origin(self._folder):
             problem = f"The file is on {origin(self._folder)}, but lists {origin(url)}"
             fix = f"Name the sitemap in {origin(url)}/robots.txt, or verify both hosts in Search Console."
-            self._once(line, Fault("scope", problem, fix, "warning"), url)
+            self._once(line, warning("scope", problem, fix), url)
         elif is_shard:
             problem = f"The shard is outside the index's folder, {self._folder}"
-            self._report(line, Fault("scope", problem, "Move the shard there, or the index up."), url)
+            self._report(line, error("scope", problem, "Move the shard there, or the index up."), url)
         else:
             problem = f"The file lists URLs outside its folder, {self._folder}"
             fix = "Move it to the site's root, or submit it in Search Console."
-            self._once(line, Fault("scope", problem, fix, "warning"), url)
+            self._once(line, warning("scope", problem, fix), url)
 
     def _return_links(self) -> None:
         for url, versions in self._versions.items():
             for other in sorted(versions - {url}):
                 if other in self._lines and url not in self._versions.get(other, ()):
                     problem = f"{url} names this page as a version of itself, but is not named in return"
-                    fault = Fault("hreflang", problem, "Let every version list all of them.", "warning")
+                    fault = warning("hreflang", problem, "Let every version list all of them.")
                     self._report(self._lines[other], fault, other)
 
 
-def _page(file: str, line: int, url: str, entry: Node) -> Listed:
+def _page(file: str, line: int, url: str, entry: Node) -> CheckedEntry:
     title = entry.first("news:news", "news:title")
     language = entry.first("news:news", "news:publication", "news:language")
-    return Listed(
+    return CheckedEntry(
         file,
         line,
         url,

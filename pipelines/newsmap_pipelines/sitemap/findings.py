@@ -1,23 +1,19 @@
 """What a check found, and where."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import replace
 
-from newsmap_pipelines.sitemap.rules import Fault, Severity
+from newsmap_pipelines.messages import Message, Severity
 
 SHOWN_PER_RULE = 20
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
-    file: str
-    line: int
-    severity: Severity
-    rule: str
-    problem: str
-    fix: str
-    url: str | None
-    """The `loc` of the entry, which finds the place in a file that is all one line."""
+def error(rule: str, text: str, fix: str) -> Message:
+    return Message(Severity.FAILURE, text, fix, rule=rule)
+
+
+def warning(rule: str, text: str, fix: str) -> Message:
+    return Message(Severity.ATTENTION, text, fix, rule=rule)
 
 
 class Findings:
@@ -26,18 +22,19 @@ class Findings:
     def __init__(self, limit: int = SHOWN_PER_RULE) -> None:
         self._limit = limit
         self._counts: Counter[tuple[Severity, str]] = Counter()
-        self._kept: list[Finding] = []
+        self._kept: list[Message] = []
 
-    def add(self, file: str, line: int, fault: Fault, url: str | None = None) -> None:
+    def add(self, file: str, line: int, fault: Message, url: str | None = None) -> None:
+        """`url` is the entry's `loc`, which finds the place in a file that is all one line."""
         self._counts[fault.severity, fault.rule] += 1
         if self._counts[fault.severity, fault.rule] <= self._limit:
-            self._kept.append(Finding(file, line, fault.severity, fault.rule, fault.problem, fault.fix, url))
+            self._kept.append(replace(fault, file=file, line=line, url=url))
 
     def count(self, severity: Severity) -> int:
         return sum(count for (each, _), count in self._counts.items() if each == severity)
 
     @property
-    def shown(self) -> list[Finding]:
+    def shown(self) -> list[Message]:
         return sorted(self._kept, key=lambda finding: (finding.file, finding.line))
 
     @property

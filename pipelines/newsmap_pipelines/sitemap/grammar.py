@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import lru_cache
 
+from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.sitemap import rules
+from newsmap_pipelines.sitemap.findings import error, warning
 from newsmap_pipelines.sitemap.reader import Node
-from newsmap_pipelines.sitemap.rules import TAG_RULES, Fault, ValueRule, quoted
+from newsmap_pipelines.sitemap.rules import TAG_RULES, ValueRule, quoted
 
-Located = tuple[int, Fault]
+Located = tuple[int, Message]
 
 _SCHEMA_HINTS = tuple(
     f"http://www.w3.org/2001/XMLSchema-instance}}{name}"
@@ -33,14 +35,15 @@ class _Tag:
     attributes: Mapping[str, ValueRule] = field(default_factory=dict)
 
 
-def _rel_fault(text: str) -> Fault | None:
+def _rel_fault(text: str) -> Message | None:
     if text == "alternate":
         return None
-    severity: rules.Severity = "warning" if re.fullmatch(r"[a-z][a-z -]*", text) else "error"
-    return Fault("link", f"{quoted(text)} means nothing in a sitemap", 'Write rel="alternate".', severity)
+    severity = Severity.ATTENTION if re.fullmatch(r"[a-z][a-z -]*", text) else Severity.FAILURE
+    problem = f"{quoted(text)} means nothing in a sitemap"
+    return Message(severity, problem, 'Write rel="alternate".', rule="link")
 
 
-def _media_fault(text: str) -> Fault | None:
+def _media_fault(text: str) -> Message | None:
     return next(filter(None, map(rules.text_fault, text.split(","))), None)
 
 
@@ -55,7 +58,7 @@ _TAGS = {
     ),
     "loc": _Tag(value=rules.url_fault),
     "lastmod": _Tag(value=rules.time_fault),
-    "changefreq": _Tag(value=rules.frequency_fault, exact=True),
+    "changefreq": _Tag(value=rules.one_of("changefreq", "a frequency", rules.FREQUENCIES), exact=True),
     "priority": _Tag(value=rules.priority_fault),
     "news:news": _Tag(
         ("news:publication", "news:publication_date", "news:title"), tuple(f"news:{each}" for each in _NEWS)
@@ -98,17 +101,17 @@ def own_faults(node: Node) -> Iterator[Located]:
     for name, value in node.attributes.items():
         if name in tag.attributes:
             if fault := tag.attributes[name](value):
-                yield node.line, replace(fault, problem=f"{name} of <{node.name}> {fault.problem}")
+                yield node.line, replace(fault, text=f"{name} of <{node.name}> {fault.text}")
         elif name not in _SCHEMA_HINTS:
             problem = f"<{node.name}> takes no attribute {quoted(name.rpartition('}')[2])}"
-            yield node.line, Fault("attribute", problem, "Remove it.")
+            yield node.line, error("attribute", problem, "Remove it.")
     if tag.value:
         if fault := _value_fault(node, tag.value, exact=tag.exact):
-            yield node.line, replace(fault, problem=f"<{node.name}> {fault.problem}")
+            yield node.line, replace(fault, text=f"<{node.name}> {fault.text}")
     elif node.value or (node.text and tag.attributes):
         yield (
             node.line,
-            Fault("text", f"<{node.name}> holds the stray text {quoted(node.text)}", "Remove it."),
+            error("text", f"<{node.name}> holds the stray text {quoted(node.text)}", "Remove it."),
         )
 
 
@@ -121,20 +124,20 @@ def faults(node: Node, parent: str) -> Iterator[Located]:
     tag = _TAGS[node.name]
     for name in tag.required:
         if node.first(name) is None:
-            yield node.line, Fault("missing", f"<{node.name}> has no <{name}>", "Add it.")
+            yield node.line, error("missing", f"<{node.name}> has no <{name}>", "Add it.")
     if node.children:
         yield from _order_faults(node, tag)
     for child in node.children:
         yield from faults(child, node.name)
 
 
-def _value_fault(node: Node, rule: ValueRule, *, exact: bool) -> Fault | None:
+def _value_fault(node: Node, rule: ValueRule, *, exact: bool) -> Message | None:
     if not (node.text if exact else node.value) and node.name in _MAY_BE_EMPTY:
-        return Fault("empty", "is empty", "Leave the tag out.", "warning")
+        return warning("empty", "is empty", "Leave the tag out.")
     if fault := rule(node.value):
         return fault
     if exact and node.text != node.value:
-        return Fault("space", "has space around its value", "Remove the space and the line breaks.")
+        return error("space", "has space around its value", "Remove the space and the line breaks.")
     return None
 
 
@@ -149,20 +152,20 @@ def _order_faults(node: Node, tag: _Tag) -> Iterator[Located]:
         else:
             continue
         if child.name in seen and (child.name in tag.order or child.name == "news:news"):
-            yield child.line, Fault("repeated", f"<{node.name}> has a second <{child.name}>", "Keep one.")
+            yield child.line, error("repeated", f"<{node.name}> has a second <{child.name}>", "Keep one.")
         elif rank < furthest:
             fix = f"The order is {', '.join(tag.order)}{', then extensions' if tag.extensions else ''}."
-            yield child.line, Fault("order", f"<{child.name}> stands after <{after[:200]}>", fix)
+            yield child.line, error("order", f"<{child.name}> stands after <{after[:200]}>", fix)
         seen.add(child.name)
         if rank > furthest:
             furthest, after = rank, child.name
 
 
 @lru_cache(maxsize=256)
-def _out_of_place(name: str, parent: str) -> Fault:
+def _out_of_place(name: str, parent: str) -> Message:
     if parent == "url" and (other := _OTHER_EXTENSION.match(name)):
         fix = "Check them against Google's schema for that extension."
-        return Fault("not-checked", f"The {other[1]} tags are not checked", fix, "warning")
+        return warning("not-checked", f"The {other[1]} tags are not checked", fix)
     name = name[:200]
     homes = [home for home, tag in _TAGS.items() if name in tag.order + tag.extensions]
     allowed = _TAGS[parent].order + _TAGS[parent].extensions
@@ -172,4 +175,4 @@ def _out_of_place(name: str, parent: str) -> Fault:
         fix = "Give plain text, with no markup."
     else:
         fix = f"Move it into <{homes[-1]}>." if homes else "Remove it."
-    return Fault("element", f"<{name}> does not belong in <{parent}>", fix)
+    return error("element", f"<{name}> does not belong in <{parent}>", fix)

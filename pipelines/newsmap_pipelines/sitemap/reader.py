@@ -12,9 +12,11 @@ from dataclasses import dataclass, field
 from typing import BinaryIO
 from xml.parsers import expat
 
+from newsmap_pipelines.messages import Message
 from newsmap_pipelines.sitemap import rules
 from newsmap_pipelines.sitemap.files import GZIP_MAGIC
-from newsmap_pipelines.sitemap.rules import Fault, quoted
+from newsmap_pipelines.sitemap.findings import error
+from newsmap_pipelines.sitemap.rules import quoted
 
 MAX_DEPTH = 20  # A news sitemap has five levels.
 # An entry with the 1,000 images that Google allows stays below both of these.
@@ -22,7 +24,7 @@ MAX_ENTRY_BYTES = 2 * 2**20
 MAX_ENTRY_ELEMENTS = 10_000
 XML_SPACE = " \t\r\n"
 
-Report = Callable[[int, Fault], None]
+Report = Callable[[int, Message], None]
 
 _CHUNK = 2**16
 # Each namespace with its usual prefix and its usual misspellings. One of those gives one finding, and the
@@ -33,7 +35,7 @@ _NAMESPACES = (
     (rules.XHTML_NS, "xhtml:", re.compile(r"w3\.org/.*xhtml", re.I)),
     (rules.SITEMAP_NS, "", re.compile(r"^$|/schemas/sitemap/", re.I)),
 )
-_NOT_A_SITEMAP = "Give the file or address of an XML sitemap. A site's robots.txt usually names it."
+_NOT_A_SITEMAP = "Give the file or URL of an XML sitemap. A site's robots.txt usually names it."
 _SYNTAX_FIXES = {
     expat.errors.XML_ERROR_MISPLACED_XML_PI: "Remove everything before <?xml, even spaces and empty lines.",
     expat.errors.XML_ERROR_INVALID_TOKEN: "Write & as &amp; and < as &lt;, remove control characters, "
@@ -71,11 +73,11 @@ class Node:
 
 
 class _Stop(Exception):
-    def __init__(self, fault: Fault) -> None:
+    def __init__(self, fault: Message) -> None:
         self.fault = fault
 
 
-class Reader:
+class SitemapReader:
     """Gives the children of a sitemap's root, and reports what is wrong below the level of elements."""
 
     def __init__(self, stream: BinaryIO, report: Report) -> None:
@@ -116,8 +118,10 @@ class Reader:
         try:
             while chunk := stream.read(_CHUNK):
                 yield chunk
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise _Stop(Fault("gzip", f"The gzip data is damaged: {error}", "Pack the file again.")) from None
+        except (gzip.BadGzipFile, EOFError, zlib.error) as damage:
+            raise _Stop(
+                error("gzip", f"The gzip data is damaged: {damage}", "Pack the file again.")
+            ) from None
 
     def _feed(self, chunk: bytes) -> None:
         if not self._size:
@@ -127,15 +131,15 @@ class Reader:
             raise _Stop(rules.TOO_LARGE)
         try:
             self._parser.Parse(chunk, not chunk)
-        except expat.ExpatError as error:
-            cause = expat.errors.messages[error.code]
+        except expat.ExpatError as syntax:
+            cause = expat.errors.messages[syntax.code]
             fix = _SYNTAX_FIXES.get(cause, "Repair the markup here.")
             raise _Stop(
-                Fault("xml", f"The XML is broken at column {error.offset + 1}: {cause}", fix)
+                error("xml", f"The XML is broken at column {syntax.offset + 1}: {cause}", fix)
             ) from None
         except (LookupError, ValueError):
             raise _Stop(
-                Fault("encoding", "The rest cannot be read in this encoding", "Save the file as UTF-8.")
+                error("encoding", "The rest cannot be read in this encoding", "Save the file as UTF-8.")
             ) from None
         if self._size - self._entry_start > MAX_ENTRY_BYTES:
             raise _past_limit(f"One entry is larger than {MAX_ENTRY_BYTES // 2**20} MB")
@@ -143,24 +147,24 @@ class Reader:
     def _opening(self, chunk: bytes) -> None:
         text = chunk.removeprefix(codecs.BOM_UTF8).lstrip()
         if b"\0" in chunk[:4] and b"<" in chunk[:4]:
-            self._report(1, Fault("encoding", "The file is UTF-16", "Save it as UTF-8."))
+            self._report(1, error("encoding", "The file is UTF-16", "Save it as UTF-8."))
         elif not text and len(chunk) < _CHUNK:
-            raise _Stop(Fault("not-a-sitemap", "The file is empty", "Write it again, in full."))
+            raise _Stop(error("not-a-sitemap", "The file is empty", "Write it again, in full."))
         elif re.match(rb"<!doctype html|<html", text, re.I):
-            raise _Stop(Fault("not-a-sitemap", "This is an HTML page", _NOT_A_SITEMAP))
+            raise _Stop(error("not-a-sitemap", "This is an HTML page", _NOT_A_SITEMAP))
         elif text and b"<" not in text:
-            raise _Stop(Fault("not-a-sitemap", "This is not XML", _NOT_A_SITEMAP))
+            raise _Stop(error("not-a-sitemap", "This is not XML", _NOT_A_SITEMAP))
 
     def _declaration(self, version: str, encoding: str | None, standalone: int) -> None:
         if version != "1.0":
-            self._report(1, Fault("xml", f"The XML version is {quoted(version)}", 'Write version="1.0".'))
+            self._report(1, error("xml", f"The XML version is {quoted(version)}", 'Write version="1.0".'))
         if encoding and encoding.upper() not in ("UTF-8", "US-ASCII"):
             fix = 'Save the file as UTF-8, and write encoding="UTF-8".'
-            self._report(1, Fault("encoding", f"The declared encoding is {quoted(encoding)}", fix))
+            self._report(1, error("encoding", f"The declared encoding is {quoted(encoding)}", fix))
 
     def _doctype(self, *_: object) -> None:
         """Entities can be declared nowhere else, so stopping here means that none is ever resolved."""
-        raise _Stop(Fault("doctype", "The file has a DOCTYPE, and is read no further", "Remove it."))
+        raise _Stop(error("doctype", "The file has a DOCTYPE, and is read no further", "Remove it."))
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         self._mark()
@@ -172,7 +176,7 @@ class Reader:
         namespace, _, name = tag.rpartition("}")
         if not self._open and name not in ("urlset", "sitemapindex"):
             problem = f"The root element is {quoted(name)}, not urlset or sitemapindex"
-            raise _Stop(Fault("not-a-sitemap", problem, _NOT_A_SITEMAP))
+            raise _Stop(error("not-a-sitemap", problem, _NOT_A_SITEMAP))
         node = Node(self._prefix(namespace) + name, self._parser.CurrentLineNumber, attributes)
         if not self._open:
             node.name, self.root = name, node
@@ -204,7 +208,7 @@ class Reader:
     def _prefix(self, namespace: str) -> str:
         if namespace not in self._prefixes:
             if len(namespace) > rules.MAX_URL_LENGTH:  # Every element's name would hold a copy.
-                raise _Stop(Fault("limit", "A namespace is longer than any URL", "Correct its xmlns."))
+                raise _Stop(error("limit", "A namespace is longer than any URL", "Correct its xmlns."))
             self._prefixes[namespace] = f"{{{namespace}}}"
             for right, prefix, misspelt in _NAMESPACES:
                 if misspelt.search(namespace):
@@ -215,10 +219,10 @@ class Reader:
         return self._prefixes[namespace]
 
 
-def _wrong_namespace(namespace: str, right: str) -> Fault:
+def _wrong_namespace(namespace: str, right: str) -> Message:
     problem = f"The namespace is {quoted(namespace)}" if namespace else "The element has no namespace"
-    return Fault("namespace", problem, f"Declare exactly {right}")
+    return error("namespace", problem, f"Declare exactly {right}")
 
 
 def _past_limit(problem: str) -> _Stop:
-    return _Stop(Fault("limit", f"{problem}, so the rest is not read", "Look for a tag that is not closed."))
+    return _Stop(error("limit", f"{problem}, so the rest is not read", "Look for a tag that is not closed."))

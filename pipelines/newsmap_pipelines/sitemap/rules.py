@@ -1,16 +1,16 @@
-"""The limits of a sitemap and the values that its tags take. The writer and the checker both ask here.
+"""The limits of a sitemap and the values that its tags take. The writer and the checker both use them.
 
 Each `*_fault` function takes a tag's text and says what is wrong with it, or None.
 """
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from datetime import date, datetime, timedelta
 from functools import lru_cache
-from typing import Literal
 
 from newsmap_pipelines.items import OptionalTag
+from newsmap_pipelines.messages import Message
+from newsmap_pipelines.sitemap.findings import error
 from newsmap_pipelines.urls import absolute
 
 SITEMAP_NS = "http://www.sitemaps.org/schemas/sitemap/0.9"
@@ -47,20 +47,9 @@ _PRIORITY = re.compile(r"\+?(?:0?\.[0-9]{1,20}|0\.?|1(?:\.0{0,20})?)")
 _TICKER = re.compile(r"[A-Za-z0-9]+:[A-Za-z0-9]+")
 _COMMA = re.compile(r", *")
 
-Severity = Literal["error", "warning", "note"]
+ValueRule = Callable[[str], Message | None]
 
-
-@dataclass(frozen=True, slots=True)
-class Fault:
-    rule: str
-    problem: str
-    fix: str
-    severity: Severity = "error"
-
-
-ValueRule = Callable[[str], Fault | None]
-
-TOO_LARGE = Fault("size", f"The file is larger than {MAX_BYTES:,} bytes", "Split it, and add an index.")
+TOO_LARGE = error("size", f"The file is larger than {MAX_BYTES:,} bytes", "Split it, and add an index.")
 
 
 def quoted(text: str) -> str:
@@ -68,19 +57,19 @@ def quoted(text: str) -> str:
     return f'"{text}"' if len(text) <= 200 else f'"{text[:200]}…"'
 
 
-def text_fault(text: str) -> Fault | None:
-    return None if text.strip() else Fault("empty", "is empty", "Give it a value.")
+def text_fault(text: str) -> Message | None:
+    return None if text.strip() else error("empty", "is empty", "Give it a value.")
 
 
-def url_fault(text: str) -> Fault | None:
+def url_fault(text: str) -> Message | None:
     if len(text) > MAX_URL_LENGTH:
-        return Fault("url", f"has {len(text):,} characters", f"Use a URL of at most {MAX_URL_LENGTH:,}.")
+        return error("url", f"has {len(text):,} characters", f"Use a URL of at most {MAX_URL_LENGTH:,}.")
     if not _URL.fullmatch(text):
         if escaped := absolute(text):
-            return Fault("url", f"{quoted(text)} is not a plain, escaped URL", f"Write {escaped}")
-        return Fault("url", f"{quoted(text)} is not an absolute URL", "Begin with https:// and the host.")
+            return error("url", f"{quoted(text)} is not a plain, escaped URL", f"Write {escaped}")
+        return error("url", f"{quoted(text)} is not an absolute URL", "Begin with https:// and the host.")
     if len(text) < MIN_URL_LENGTH:
-        return Fault("url", f"{quoted(text)} is too short for the schema", "Use the host's full name.")
+        return error("url", f"{quoted(text)} is too short for the schema", "Use the host's full name.")
     return None
 
 
@@ -97,12 +86,12 @@ def parse_time(text: str) -> datetime | date | None:
     return when if "T" in text else when.date()
 
 
-def time_fault(text: str) -> Fault | None:
+def time_fault(text: str) -> Message | None:
     if (when := parse_time(text)) is None:
-        fix = "Write a date, 2030-03-10, or a time with seconds and a zone, 2030-03-10T09:00:00+01:00."
-        return Fault("time", f"{quoted(text)} is not a date or time in W3C form", fix)
+        fix = "Write a date, 2030-03-10, or a time with seconds and an offset, 2030-03-10T09:00:00+01:00."
+        return error("time", f"{quoted(text)} is not a date or time in W3C form", fix)
     if isinstance(when, datetime) and when.tzinfo is None:
-        return Fault("time", f"{quoted(text)} has no time zone", "Add the offset, such as +01:00, or Z.")
+        return error("time", f"{quoted(text)} has no time zone", "Add the offset, such as +01:00, or Z.")
     return None
 
 
@@ -114,55 +103,46 @@ def _is_registered(tag: str) -> bool:
     return tag_is_valid(tag) and not tag.lower().endswith("-uk")
 
 
-def language_fault(text: str) -> Fault | None:
+def language_fault(text: str) -> Message | None:
     if _LANGUAGE.fullmatch(text) and _is_registered(text):
         return None
     fix = "Write the ISO 639 code in lower case, such as en. Chinese is zh-cn or zh-tw."
-    return Fault("language", f"{quoted(text)} is not a Google News language code", fix)
+    return error("language", f"{quoted(text)} is not a Google News language code", fix)
 
 
-def hreflang_fault(text: str) -> Fault | None:
+def hreflang_fault(text: str) -> Message | None:
     if _HREFLANG.fullmatch(text) and _is_registered(text):
         return None
-    return Fault("hreflang", f"{quoted(text)} is not a language tag", "Write it like en, en-GB or x-default.")
+    return error("hreflang", f"{quoted(text)} is not a language tag", "Write it like en, en-GB or x-default.")
 
 
-def frequency_fault(text: str) -> Fault | None:
-    if text in FREQUENCIES:
-        return None
-    return Fault(
-        "changefreq", f"{quoted(text)} is not a frequency", f"Write one of {', '.join(FREQUENCIES)}."
-    )
+def one_of(rule: str, kind: str, words: Sequence[str]) -> ValueRule:
+    fix = f"Write {', '.join(words[:-1])} or {words[-1]}."
+    return lambda text: None if text in words else error(rule, f"{quoted(text)} is not {kind}", fix)
 
 
-def priority_fault(text: str) -> Fault | None:
+def priority_fault(text: str) -> Message | None:
     if _PRIORITY.fullmatch(text):
         return None
-    return Fault("priority", f"{quoted(text)} is not a priority", "Write a number from 0.0 to 1.0.")
+    return error("priority", f"{quoted(text)} is not a priority", "Write a number from 0.0 to 1.0.")
 
 
-def access_fault(text: str) -> Fault | None:
-    if text in ACCESS:
-        return None
-    return Fault("access", f"{quoted(text)} is not a kind of access", f"Write {' or '.join(ACCESS)}.")
-
-
-def genres_fault(text: str) -> Fault | None:
+def genres_fault(text: str) -> Message | None:
     if all(genre in GENRES for genre in _COMMA.split(text)):
         return None
-    return Fault("genres", f"{quoted(text)} is not a list of genres", f"Choose from {', '.join(GENRES)}.")
+    return error("genres", f"{quoted(text)} is not a list of genres", f"Choose from {', '.join(GENRES)}.")
 
 
-def tickers_fault(text: str) -> Fault | None:
+def tickers_fault(text: str) -> Message | None:
     tickers = _COMMA.split(text)
     if len(tickers) <= MAX_TICKERS and all(map(_TICKER.fullmatch, tickers)):
         return None
     fix = f"Give up to {MAX_TICKERS}, in letters and digits, like NASDAQ:ABCD."
-    return Fault("stock-tickers", f"{quoted(text)} is not a list of stock tickers", fix)
+    return error("stock-tickers", f"{quoted(text)} is not a list of stock tickers", fix)
 
 
 TAG_RULES: dict[OptionalTag, ValueRule] = {
-    "access": access_fault,
+    "access": one_of("access", "a kind of access", ACCESS),
     "genres": genres_fault,
     "keywords": text_fault,
     "stock_tickers": tickers_fault,

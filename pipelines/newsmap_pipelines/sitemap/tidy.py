@@ -22,8 +22,8 @@ def tidy_text(text: str) -> str:
 
 
 def tidy_url(url: str | None) -> str | None:
-    address = absolute(url) if url else None
-    return address if address and not rules.url_fault(address) else None
+    escaped = absolute(url) if url else None
+    return escaped if escaped and not rules.url_fault(escaped) else None
 
 
 def tidy_time(when: datetime | date | None) -> str | None:

@@ -13,7 +13,7 @@ from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.urls import normalize
 
 SIZE_LIMIT = 500 * 2**20
-_SAMPLE = 200  # The rows from which the layout is told.
+_SAMPLE = 200  # The rows from which the separator and the column are chosen.
 _SEPARATORS = "\t;,|"
 _URL_HEADINGS = ("address", "url", "urls", "loc", "page url", "permalink", "link", "page", "adresse")
 _HOST_FIRST = re.compile(
@@ -29,7 +29,7 @@ _Cell = tuple[int, str]  # With its line number.
 def read_urls(path: Path, site: str) -> list[str]:
     """The normalized URLs in the file, in order and once each. Paths start at `site`."""
     try:
-        urls = list(dict.fromkeys(_addresses(_url_column(_text(path), site), site)))
+        urls = list(dict.fromkeys(_urls(_url_column(_text(path), site), site)))
     except OSError as error:
         raise UsageError(f"{path} cannot be read: {error.strerror}.") from None
     except (ValueError, csv.Error) as error:
@@ -46,11 +46,11 @@ def _text(path: Path) -> str:
         raise ValueError(f"it is larger than {SIZE_LIMIT // 2**20} MB; keep only the column of URLs")
     text = html_to_unicode("text/plain; charset=utf-8", content)[1]
     if "\0" in text.rstrip("\0"):
-        raise ValueError("it is no text file; save it as CSV in UTF-8")
+        raise ValueError("it is not a text file; save it as CSV in UTF-8")
     return text.rstrip("\0\x1a")
 
 
-def _address(cell: str, site: str) -> str | None:
+def _url(cell: str, site: str) -> str | None:
     """The URL that a cell holds, or None for a heading, a number or other words."""
     cell = cell.strip("'\"<>")
     if re.match(r"https?://", cell, re.I):
@@ -93,11 +93,11 @@ def _named_column(samples: dict[str, list[tuple[int, list[str]]]]) -> tuple[str,
 def _unnamed_column(samples: dict[str, list[tuple[int, list[str]]]], site: str) -> tuple[str, int, int]:
     for separator, sample in samples.items():
         rows = [row for _, row in sample]
-        with_url = [row for row in rows if any(_address(cell, site) for cell in row)]
+        with_url = [row for row in rows if any(_url(cell, site) for cell in row)]
         if not with_url or min(map(len, with_url)) == 1:
             continue
         counts = [
-            sum(bool(_address(row[column], site)) for row in with_url)
+            sum(bool(_url(row[column], site)) for row in with_url)
             for column in range(min(map(len, with_url)))
         ]
         columns = [column for column, count in enumerate(counts) if count > len(with_url) / 2]
@@ -114,11 +114,11 @@ def _unnamed_column(samples: dict[str, list[tuple[int, list[str]]]], site: str) 
     return "\t", 0, 0
 
 
-def _addresses(cells: Iterable[_Cell], site: str) -> Iterator[str]:
+def _urls(cells: Iterable[_Cell], site: str) -> Iterator[str]:
     """Words above the first URL are a title, below the last a footer, and in between a mistake."""
     started, stray = False, None
     for line, cell in cells:
-        if url := _address(cell, site):
+        if url := _url(cell, site):
             if "\ufffd" in cell:
                 raise ValueError(f"the URL in line {line} is not in UTF-8; save the file as UTF-8")
             if stray:
@@ -126,7 +126,7 @@ def _addresses(cells: Iterable[_Cell], site: str) -> Iterator[str]:
             started = True
             yield url
         elif re.match(r"(?!ftp:)\w+:/|https?\W", cell, re.I):
-            raise ValueError(f"line {line} holds {cell[:80]!r}, which is no web address")
+            raise ValueError(f"line {line} holds {cell[:80]!r}, which is not a valid URL")
         elif (
             started and not re.match(r"$|\(|ftp:|mailto:|tel:", cell) and cell.casefold() not in _URL_HEADINGS
         ):

@@ -1,4 +1,4 @@
-"""A site's move, as two archives show it."""
+"""A site's migration, as two archives show it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,18 +7,21 @@ from typing import Self
 
 from newsmap.config import Config
 from newsmap.config.values import web_address
+from newsmap.fetch.frontier import GeneratorFrontier
 from newsmap.fetch.site import Site
-from newsmap.redirects.findings import Finding
 from newsmap.redirects.matching import Comparison, compare
-from newsmap.redirects.verify import Rehearsal, Verification
-from newsmap_pipelines.errors import NewsmapError, UsageError
+from newsmap.redirects.verify import StagingServers, verify_redirects
+from newsmap_pipelines.errors import Interrupted, NewsmapError, UsageError
+from newsmap_pipelines.messages import Message
 from newsmap_pipelines.store.archive.state import ARCHIVE, ArchiveStore
 from newsmap_pipelines.store.database import open_to_read
 from newsmap_pipelines.urls import origin
 
+_URLS_PER_SLOT = 25  # A batch's responses are held in memory, and the next batch waits for the slowest.
+
 
 @dataclass(frozen=True)
-class Move:
+class Migration:
     comparison: Comparison
     old_site: str
     new_site: str
@@ -40,23 +43,25 @@ class Move:
     def old_count(self) -> int:
         return len(self.comparison.pairs) + len(self.comparison.unpaired)
 
-    def verify(self, config: Config, at: str | None, show_progress: Callable[[str], None]) -> list[Finding]:
+    def verify(self, config: Config, at: str | None, show_progress: Callable[[str], None]) -> list[Message]:
         """Request every old URL, from the server `at` if one is given, and return the faults."""
         from newsmap.spiders.runner import run_plan
 
         expected: dict[str, str | None] = {each.url: None for each in self.comparison.unpaired}
         expected |= {pair.old.url: pair.new.url for pair in self.comparison.pairs}
-        rehearsal = Rehearsal(_server(at), self.new_site, self.new_server) if at else None
-        servers = (rehearsal.old_server, self.new_server) if rehearsal else (self.old_site, self.new_site)
-        # Credentials are for the configured site or else the new one. Only a rehearsal's server shares them.
+        staging = StagingServers(_server(at), self.new_site, self.new_server) if at else None
+        servers = (staging.old_server, self.new_server) if staging else (self.old_site, self.new_site)
+        # Credentials are for the configured site or else the new one. Only a staging server shares them.
         site = Site(
             config.url or servers[1], (*servers, *config.origins), obey_robots=not config.ignore_robots
         )
-        if rehearsal:
-            site.own_origins.add(rehearsal.old_server)
-        verification = Verification(expected, rehearsal, show_progress)
-        run_plan(config, verification, site)
-        return sorted(verification.findings, key=lambda finding: (finding.kind, finding.old_url))
+        if staging:
+            site.own_origins.add(staging.old_server)
+        steps = verify_redirects(expected, staging, _URLS_PER_SLOT * config.concurrency, show_progress)
+        run_plan(config, frontier := GeneratorFrontier(steps), site)
+        if frontier.value is None:
+            raise Interrupted
+        return sorted(frontier.value, key=lambda finding: (finding.rule, finding.url))
 
 
 def _origins(store: ArchiveStore, folder: Path) -> dict[str, str]:
@@ -65,8 +70,8 @@ def _origins(store: ArchiveStore, folder: Path) -> dict[str, str]:
     return dict(store.meta["origins"])
 
 
-def _server(address: str) -> str:
+def _server(url: str) -> str:
     try:
-        return origin(web_address(address))
+        return origin(web_address(url))
     except ValueError as error:
         raise UsageError(f"--at: {error}") from None

@@ -1,0 +1,89 @@
+import logging
+import socket
+import ssl
+import threading
+import time
+from contextlib import contextmanager, suppress
+
+import pytest
+import trustme
+
+from newsmap_pipelines import http_client
+from newsmap_pipelines.http_client import NoResponse, request
+from tests.publish.services import Ping
+
+OK = b"HTTP/1.1 200 OK\r\n\r\n"
+
+
+@contextmanager
+def responding(*pieces, pause=0, tls=None):
+    """The secret URL of a server that sends `pieces` to its one client."""
+
+    def respond():
+        with (
+            suppress(OSError),
+            listener.accept()[0] as plain,
+            tls.wrap_socket(plain, server_side=True) if tls else plain as client,
+        ):
+            client.recv(2**16)
+            for piece in pieces:
+                client.sendall(piece)
+                time.sleep(pause)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=respond, daemon=True).start()
+        yield f"{'https' if tls else 'http'}://127.0.0.1:{listener.getsockname()[1]}/hunter2"
+
+
+def cause(url):
+    with pytest.raises(NoResponse) as caught:
+        request("GET", url)
+    assert "hunter2" not in str(caught.value)
+    return str(caught.value)
+
+
+@pytest.mark.parametrize("head", [OK, b"HTTP/1.1 302 Found\r\nLocation: /next\r\n\r\n"])
+def test_no_more_than_the_limit_is_read(head):
+    started = time.monotonic()
+    with responding(head + b"x" * 500, *[b"x"] * 100, pause=0.1) as url:
+        assert request("GET", url, limit=100).body == b"x" * 100
+    assert time.monotonic() - started < 8
+
+
+@pytest.mark.parametrize("limit", ["_TOTAL_SECONDS", "TIMEOUT_SECONDS"])
+def test_a_slow_body_times_out(monkeypatch, limit):
+    monkeypatch.setattr(http_client, limit, 0.05)
+    with responding(OK, *[b"x"] * 20, pause=0.2) as url:
+        assert cause(url) == "timed out"
+
+
+@pytest.mark.parametrize(("sent", "words"), [(b"", "closed connection"), (b"220 FTP\r\n", "not valid HTTP")])
+def test_a_broken_exchange_is_named_without_its_url(sent, words):
+    with responding(sent) as url:
+        assert words in cause(url)
+
+
+def test_the_url_reaches_no_log(caplog):
+    caplog.set_level(logging.DEBUG)
+    with responding(b"HTTP/1.1 200 OK\r\nbroken header\r\n\r\n") as url:
+        assert request("GET", url).ok
+    assert "hunter2" not in caplog.text
+
+
+def test_no_login_is_added_from_netrc(home):
+    (home / ".netrc").write_text("default login web password hunter2\n")
+    (home / ".netrc").chmod(0o600)
+    with Ping() as service:
+        request("GET", service.origin)
+    assert "Authorization" not in service.requests[0]
+
+
+def test_a_private_certificate_is_trusted_through_ssl_cert_file(tmp_path, monkeypatch):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    with responding(OK, tls=context) as url:
+        assert "certificate verify failed" in cause(url)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    with responding(OK, tls=context) as url:
+        assert request("HEAD", url).ok
