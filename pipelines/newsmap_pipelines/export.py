@@ -49,7 +49,7 @@ def export(
     made = news_set(articles, name=to.name, home=to.home, public_url=to.public_url, layout=layout, now=now)
     # Stored first, so that a run that is killed half-way leaves each article in the shard that it got.
     store.meta["layout"] = made.layout.to_json()
-    outcome.files_changed = publish(to.target, made.files, family=NEWS_FILES, notes=store.meta)
+    outcome.files_changed = publish(to.target, made.files, family=NEWS_FILES, meta=store.meta)
     outcome.published = True
 
     before = {listing.url: listing for listing in store.listed()}

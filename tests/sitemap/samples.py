@@ -5,6 +5,7 @@ from io import BytesIO
 
 from newsmap_pipelines.clock import instant
 from newsmap_pipelines.items import Article
+from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.sitemap import rules
 from newsmap_pipelines.sitemap.check import Checker
 from newsmap_pipelines.sitemap.findings import Findings
@@ -13,6 +14,7 @@ from newsmap_pipelines.sitemap.news_set import Layout, news_set
 NOW = datetime(2030, 3, 10, 12, tzinfo=UTC)
 HOME = "https://news.example/"
 NS = {"s": rules.SITEMAP_NS, "news": rules.NEWS_NS, "image": rules.IMAGE_NS, "xhtml": rules.XHTML_NS}
+WORDS = {Severity.FAILURE: "error", Severity.ATTENTION: "warning"}
 XMLNS = " ".join(f'xmlns:{prefix}="{uri}"' for prefix, uri in NS.items()).replace("xmlns:s=", "xmlns=")
 
 
@@ -59,11 +61,11 @@ def index_of(*urls):
 def check(content, *, address=None):
     findings = Findings()
     stream = BytesIO(content.encode() if isinstance(content, str) else content)
-    Checker(findings, NOW).check(stream, "map.xml", address=address)
+    Checker(findings, NOW).check(stream, "map.xml", file_url=address)
     return findings
 
 
 def found(content, **options):
     """The line, severity and rule of each error and warning."""
     shown = check(content, **options).shown
-    return [(each.line, each.severity, each.rule) for each in shown if each.severity != "note"]
+    return [(each.line, WORDS[each.severity], each.rule) for each in shown if each.severity in WORDS]

@@ -53,7 +53,7 @@ def texts(tree, path):
 def assert_valid(schema, content):
     schema.assertValid(etree.fromstring(content))
     # Made-up values may be old and on many hosts, which is not the writer's business.
-    errors = {each.rule for each in check(content).shown if each.severity == "error"}
+    errors = {each.rule for each in check(content).shown if each.severity == "failure"}
     assert errors <= {"too-old", "host"}
 
 

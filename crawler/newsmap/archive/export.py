@@ -92,7 +92,7 @@ class Export:
         if (since or until) and not (day and (since or day) <= day <= (until or day)):
             return Reason.OUT_OF_RANGE, str(day or "it has no date")
         if fault := url_fault(self._scope.public(article.url)):
-            return Reason.UNWRITABLE, f"its URL {fault.problem}"
+            return Reason.UNWRITABLE, f"its URL {fault.text}"
         return None
 
     def _write_tables(self) -> None:
@@ -165,7 +165,7 @@ class Export:
         public_url = (self._config.public_url or self._scope.listed_origin).rstrip("/")
         versions = notes.get("shards", {})
         files = sitemap_files(self._store.inventory, public_url=public_url, versions=versions, now=now)
-        self._outcome.files_changed = publish(target, map(self._announced, files), family=FAMILY, notes=notes)
+        self._outcome.files_changed = publish(target, map(self._announced, files), family=FAMILY, meta=notes)
         notes["shards"] = versions
         self._outcome.published, self._outcome.sitemap_url = True, f"{public_url}/{INDEX}"
 

@@ -10,10 +10,12 @@ from newsmap.extract.text import key
 from newsmap.fetch.requests import FetchResult
 from newsmap.fetch.site import Site
 from newsmap_pipelines.languages import google_code
+from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.sitemap.check import Listed
+from newsmap_pipelines.sitemap.check import CheckedEntry
 from newsmap_pipelines.sitemap.content import span
-from newsmap_pipelines.sitemap.rules import Fault, quoted
+from newsmap_pipelines.sitemap.findings import error, warning
+from newsmap_pipelines.sitemap.rules import quoted
 from newsmap_pipelines.urls import normalize
 
 _SAME_TIME = timedelta(minutes=1)  # Many pages show no seconds.
@@ -25,28 +27,28 @@ class Audit:
 
     def __init__(self, config: Config, site: Site) -> None:
         self._config, self._site = config, site
-        self._read: list[tuple[Listed, Evidence]] = []
-        self._found: list[tuple[Listed, Fault]] = []
+        self._read: list[tuple[CheckedEntry, Evidence]] = []
+        self._found: list[tuple[CheckedEntry, Message]] = []
 
-    def receive(self, listed: Listed, answer: FetchResult) -> None:
+    def receive(self, listed: CheckedEntry, answer: FetchResult) -> None:
         if objection := self._site.closed_to_google(listed.url):
             self._found.append(
-                (listed, Fault("closed-to-google", objection, "Allow it there, or unlist it."))
+                (listed, error("closed-to-google", objection, "Allow it there, or unlist it."))
             )
         if answer.reason:
             self._found.append((listed, _fetch_fault(answer)))
             return
         try:
             _, evidence = examine(answer, self._config)
-        except Unreadable as error:
-            if error.reason in (Reason.TOO_LARGE, Reason.FAILED):
-                self._found.append((listed, _not_checked(error.detail)))
-            elif listed.is_story or error.reason is Reason.EMPTY:  # An ordinary sitemap may list a PDF.
-                self._found.append((listed, Fault("page", f"There is no page: {error.detail}", _UNLIST)))
+        except Unreadable as cause:
+            if cause.reason in (Reason.TOO_LARGE, Reason.FAILED):
+                self._found.append((listed, _not_checked(cause.detail)))
+            elif listed.is_story or cause.reason is Reason.EMPTY:  # An ordinary sitemap may list a PDF.
+                self._found.append((listed, error("page", f"There is no page: {cause.detail}", _UNLIST)))
         else:
             self._read.append((listed, evidence))
 
-    def faults(self, now: datetime) -> Iterator[tuple[Listed, Fault]]:
+    def faults(self, now: datetime) -> Iterator[tuple[CheckedEntry, Message]]:
         yield from self._found
         profile = learn(evidence for _, evidence in self._read)
         for listed, evidence in self._read:
@@ -54,40 +56,42 @@ class Audit:
                 yield listed, fault
 
 
-def _not_checked(cause: str) -> Fault:
-    return Fault("not-checked", f"The page was not compared: {cause}", "Look at it yourself.", "warning")
+def _not_checked(cause: str) -> Message:
+    return warning("not-checked", f"The page was not compared: {cause}", "Look at it yourself.")
 
 
-def _fetch_fault(answer: FetchResult) -> Fault:
+def _fetch_fault(answer: FetchResult) -> Message:
     match answer.reason:
         case Reason.REDIRECT:
-            return Fault("redirect", f"The page redirects to {answer.detail}", "List the final address.")
+            return error("redirect", f"The page redirects to {answer.detail}", "List the final address.")
         case Reason.ROBOTS | Reason.TOO_LARGE:
             return _not_checked(answer.detail)
         case Reason.NOT_FOUND:
-            return Fault("page", f"The page does not exist: {answer.detail}", _UNLIST)
-    return Fault("page", f"The page cannot be fetched: {answer.detail}", "Make it answer 200, or unlist it.")
+            return error("page", f"The page does not exist: {answer.detail}", _UNLIST)
+    return error("page", f"The page cannot be fetched: {answer.detail}", "Make it answer 200, or unlist it.")
 
 
-def _page_faults(listed: Listed, evidence: Evidence, reading: Reading, now: datetime) -> Iterator[Fault]:
+def _page_faults(
+    listed: CheckedEntry, evidence: Evidence, reading: Reading, now: datetime
+) -> Iterator[Message]:
     if reading.reason is Reason.BLOCKED:
         yield _not_checked(reading.detail)
         return
     if evidence.noindex:
-        yield Fault("noindex", f"The page forbids indexing: {evidence.noindex}", "Lift that, or unlist it.")
+        yield error("noindex", f"The page forbids indexing: {evidence.noindex}", "Lift that, or unlist it.")
     elif reading.unavailable_after and reading.unavailable_after <= now:
-        yield Fault("noindex", "The page's unavailable_after time has passed", _UNLIST)
+        yield error("noindex", "The page's unavailable_after time has passed", _UNLIST)
     if listed.has_image and evidence.noimageindex:
-        yield Fault("noindex", "The page says noimageindex", "Leave the image out.", "warning")
+        yield warning("noindex", "The page says noimageindex", "Leave the image out.")
     if normalize(reading.canonical or reading.url) != normalize(listed.url):
-        yield Fault(
+        yield error(
             "canonical", f"The page names {reading.canonical} as its address", "List that one instead."
         )
     if reading.reason in (Reason.SOFT_404, Reason.PASSWORD):
-        yield Fault("page", f"There is nothing to read: {reading.detail}", _UNLIST)
+        yield error("page", f"There is nothing to read: {reading.detail}", _UNLIST)
     elif listed.is_story and reading.reason in (Reason.LISTING, Reason.NOT_ARTICLE):
         problem = f"The page does not look like a news story: {reading.detail}"
-        yield Fault("not-article", problem, "Give news tags to single articles only.", "warning")
+        yield warning("not-article", problem, "Give news tags to single articles only.")
     elif listed.is_story:
         faults = (
             _title_fault(listed, reading),
@@ -97,7 +101,7 @@ def _page_faults(listed: Listed, evidence: Evidence, reading: Reading, now: date
         yield from filter(None, faults)
 
 
-def _title_fault(listed: Listed, reading: Reading) -> Fault | None:
+def _title_fault(listed: CheckedEntry, reading: Reading) -> Message | None:
     if not reading.headline or "\ufffd" in reading.headline:
         return _not_checked("its headline cannot be read")
     if not listed.title or key(listed.title) == key(reading.headline):
@@ -105,12 +109,11 @@ def _title_fault(listed: Listed, reading: Reading) -> Fault | None:
     problem = f"The title is {quoted(listed.title)}, but the page shows {quoted(reading.headline)}"
     # A wording from elsewhere on the page is at least this story's, and might be the one that readers see.
     on_page = any(key(each.value) == key(listed.title) for each in reading.candidates["headline"])
-    return Fault(
-        "wrong-title", problem, "Give the headline that readers see.", "warning" if on_page else "error"
-    )
+    severity = Severity.ATTENTION if on_page else Severity.FAILURE
+    return Message(severity, problem, "Give the headline that readers see.", rule="wrong-title")
 
 
-def _time_fault(listed: Listed, reading: Reading) -> Fault | None:
+def _time_fault(listed: CheckedEntry, reading: Reading) -> Message | None:
     if reading.published is None:
         return _not_checked("it shows no date that can be read for certain")
     if listed.published is None or _agree(listed.published, reading.published):
@@ -121,7 +124,7 @@ def _time_fault(listed: Listed, reading: Reading) -> Fault | None:
     elif listed.published.timetuple()[:5] == reading.published.timetuple()[:5]:
         fix += " The clock time is right, but the offset is not."
     problem = f"The date is {listed.published.isoformat()}, but the page says {reading.published.isoformat()}"
-    return Fault("wrong-date", problem, fix)
+    return error("wrong-date", problem, fix)
 
 
 def _agree(listed: datetime | date, shown: datetime | date) -> bool:
@@ -133,11 +136,11 @@ def _agree(listed: datetime | date, shown: datetime | date) -> bool:
     )
 
 
-def _language_fault(listed: Listed, evidence: Evidence) -> Fault | None:
+def _language_fault(listed: CheckedEntry, evidence: Evidence) -> Message | None:
     if not listed.language or not evidence.languages:
         return None
     rule, language = evidence.languages[0]
     if google_code(listed.language) == language:
         return None
     problem = f"The language is {listed.language}, but the page's is {language}, going by {rule}"
-    return Fault("wrong-language", problem, "Give each story its own language.")
+    return error("wrong-language", problem, "Give each story its own language.")

@@ -16,11 +16,12 @@ from newsmap.fetch.requests import SITEMAP_LIMIT, FetchResult
 from newsmap.fetch.site import Site
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.errors import NewsmapError, UsageError
+from newsmap_pipelines.messages import Message
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.sitemap.check import Checked, Checker, Listed
+from newsmap_pipelines.sitemap.check import CheckedEntry, CheckedFile, Checker
 from newsmap_pipelines.sitemap.files import is_ours
-from newsmap_pipelines.sitemap.findings import Findings
-from newsmap_pipelines.sitemap.rules import MAX_BYTES, TOO_LARGE, Fault
+from newsmap_pipelines.sitemap.findings import Findings, error, warning
+from newsmap_pipelines.sitemap.rules import MAX_BYTES, TOO_LARGE
 from newsmap_pipelines.urls import origin
 
 if TYPE_CHECKING:
@@ -38,8 +39,8 @@ class Check:
         self._config, self._findings, self._show_progress = config, findings, show_progress
         self._checker = Checker(findings, system_clock(), self._remember if pages else None)
         self._deadline = system_clock() + timedelta(minutes=config.max_minutes)
-        self._stories: dict[str, Listed] = {}
-        self._other_pages: dict[str, Listed] = {}
+        self._stories: dict[str, CheckedEntry] = {}
+        self._other_pages: dict[str, CheckedEntry] = {}
         self._pages_passed_over = 0
         self._audit: Audit | None = None
         self.files = self._checker.files.values()
@@ -57,11 +58,12 @@ class Check:
                 self._read(place, path.parent, public_url, shard)
             elif not place and whole and "?" not in shard.url:
                 self._add(
-                    shard, Fault("shard", "The shard is not beside the index", "Write it, or unlist it.")
+                    shard,
+                    error("shard", "The shard is not beside the index", "Write it, or unlist it."),
                 )
             else:
                 fix = "Check the index by its URL, or put the shards beside it."
-                self._add(shard, Fault("not-checked", "No file stands for this shard", fix, "warning"))
+                self._add(shard, warning("not-checked", "No file stands for this shard", fix))
         if first := next(iter(self._stories or self._other_pages), None):
             if self._config.url is None:
                 problem = "--pages fetches only from a site that you name"
@@ -76,17 +78,19 @@ class Check:
         site = site_for(self._config, [url])
         self._run(self._set(url, site), site)
 
-    def _read(self, path: Path, folder: Path, public_url: str | None, shard: Listed | None = None) -> Checked:
+    def _read(
+        self, path: Path, folder: Path, public_url: str | None, shard: CheckedEntry | None = None
+    ) -> CheckedFile:
         self._show_progress(f"Reading {path}")
         address = public_url and f"{public_url.rstrip('/')}/{quote(bytes(path.relative_to(folder)))}"
         try:
             with path.open("rb") as stream:
                 # A pipe cannot be rewound. One byte past the limit is enough to tell that it is too long.
                 source = stream if stream.seekable() else BytesIO(stream.read(MAX_BYTES + 1))
-                return self._checker.check(source, str(path), address=address, shard=shard)
-        except OSError as error:
+                return self._checker.check(source, str(path), file_url=address, shard=shard)
+        except OSError as cause:
             hint = "" if shard else " Give a sitemap's file, or its URL with https://."
-            raise UsageError(f"{path} cannot be read: {error.strerror}.{hint}") from None
+            raise UsageError(f"{path} cannot be read: {cause.strerror}.{hint}") from None
 
     def _run(self, steps: Steps[None], site: Site) -> None:
         from newsmap.spiders.runner import run_plan
@@ -96,7 +100,7 @@ class Check:
         except NewsmapError:
             if not site.halted or not self.files:
                 raise
-            fault = Fault("stopped", f"The check stopped because {site.halted}", "Run it again later.")
+            fault = error("stopped", f"The check stopped because {site.halted}", "Run it again later.")
             self._findings.add(next(iter(self.files)).file, 1, fault)
         for page, fault in self._audit.faults(system_clock()) if self._audit else ():
             self._add(page, fault)
@@ -114,27 +118,27 @@ class Check:
                 self._shard(shard, answer, site)
         yield from self._pages(site)
 
-    def _shard(self, shard: Listed, answer: FetchResult, site: Site) -> None:
+    def _shard(self, shard: CheckedEntry, answer: FetchResult, site: Site) -> None:
         if answer.url != shard.url:
             problem = f"The shard redirects to {answer.url}"
-            self._add(shard, Fault("redirect", problem, "List the final address.", "warning"))
+            self._add(shard, warning("redirect", problem, "List the final address."))
         if answer.reason in (None, Reason.TOO_LARGE):
             self._fetched(answer, site, shard)
         elif answer.reason is Reason.OFF_SITE:
             self._add(shard, _elsewhere("The shard was", origin(answer.url)))
         else:
             problem = f"The shard cannot be fetched: {_cause(answer)}"
-            self._add(shard, Fault("shard", problem, "Serve it, or take it out of the index."))
+            self._add(shard, error("shard", problem, "Serve it, or take it out of the index."))
 
-    def _fetched(self, answer: FetchResult, site: Site, shard: Listed | None = None) -> Checked:
+    def _fetched(self, answer: FetchResult, site: Site, shard: CheckedEntry | None = None) -> CheckedFile:
         if objection := site.closed_to_google(answer.url):
-            self._findings.add(answer.url, 1, Fault("closed-to-google", objection, "Allow it in robots.txt."))
+            self._findings.add(answer.url, 1, error("closed-to-google", objection, "Allow it in robots.txt."))
         if answer.reason is Reason.TOO_LARGE:
             self._findings.add(answer.url, 1, TOO_LARGE)
-            return Checked(answer.url)
-        return self._checker.check(BytesIO(answer.body), answer.url, address=answer.url, shard=shard)
+            return CheckedFile(answer.url)
+        return self._checker.check(BytesIO(answer.body), answer.url, file_url=answer.url, shard=shard)
 
-    def _remember(self, page: Listed) -> None:
+    def _remember(self, page: CheckedEntry) -> None:
         """Keep stories apart so that they are read first, and no more of either than a run may fetch."""
         kept = self._stories if page.is_story else self._other_pages
         if len(kept) < self._config.max_requests:
@@ -157,8 +161,8 @@ class Check:
                 self._audit.receive(page, answer)
 
     def _batches(
-        self, wanted: Sequence[Listed], size: int, site: Site, kind: str, passed_over: int = 0
-    ) -> Iterator[list[Listed]]:
+        self, wanted: Sequence[CheckedEntry], size: int, site: Site, kind: str, passed_over: int = 0
+    ) -> Iterator[list[CheckedEntry]]:
         """Those of `wanted` that scope and budgets allow, `size` at a time. The others are reported."""
         allowed = [each for each in wanted if site.may_fetch(each.url)]
         firsts = {origin(each.url): each for each in reversed(wanted)}
@@ -176,10 +180,10 @@ class Check:
             yield batch
         if left := len(allowed) - done + passed_over:
             problem = f"{left:,} of the {kind} {_were(left)} not fetched, because the run's budget ended"
-            fault = Fault("not-checked", problem, "Raise `max_requests` or `max_minutes`.", "warning")
+            fault = warning("not-checked", problem, "Raise `max_requests` or `max_minutes`.")
             self._add(allowed[done] if done < len(allowed) else wanted[-1], fault)
 
-    def _add(self, entry: Listed, fault: Fault) -> None:
+    def _add(self, entry: CheckedEntry, fault: Message) -> None:
         self._findings.add(entry.file, entry.line, fault, entry.url)
 
 
@@ -205,6 +209,6 @@ def _were(count: int) -> str:
     return "was" if count == 1 else "were"
 
 
-def _elsewhere(subject: str, there: str) -> Fault:
+def _elsewhere(subject: str, there: str) -> Message:
     problem = f"{subject} not fetched, because {there} is another site"
-    return Fault("not-checked", problem, f"To allow it, add --origin {there}", "warning")
+    return warning("not-checked", problem, f"To allow it, add --origin {there}")

@@ -15,7 +15,7 @@ from newsmap.cli.summary import show_problems
 from newsmap.cli.terminal import printable, progress, start_logging, stderr, stdout
 from newsmap_pipelines.messages import Message
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.wording import counted, short_address
+from newsmap_pipelines.wording import counted, short_url
 
 if TYPE_CHECKING:
     from newsmap.diagnose.explanation import Explanation
@@ -88,7 +88,7 @@ def command(
 
 def _print(found: "Findings") -> None:
     def addresses(urls: list[str]) -> str:
-        return ", ".join(short_address(url, found.url) for url in urls) or "none found"
+        return ", ".join(short_url(url, found.url) for url in urls) or "none found"
 
     tour = found.tour
     stdout.print(f"Looked at {found.url} in {counted(found.outcome.requests, 'request')}.\n")
@@ -106,7 +106,7 @@ def _print(found: "Findings") -> None:
         verdict = (
             ("would be listed", "green") if story.reason is Reason.LISTED else (story.reason.value, "yellow")
         )
-        stdout.print(Text.assemble("\n", printable(short_address(story.url, found.url)), "  ", verdict))
+        stdout.print(Text.assemble("\n", printable(short_url(story.url, found.url)), "  ", verdict))
         print_fields(story.fields)
     stdout.print()
 

@@ -43,7 +43,7 @@ class TagRule(BaseModel):
             return value
         text = ", ".join(tag_items(tag, value))
         if fault := TAG_RULES[tag](text):
-            raise ValueError(f"{fault.problem}. {fault.fix}")
+            raise ValueError(f"{fault.text}. {fault.fix}")
         if len(text) > MAX_TAG_LENGTH:
             raise ValueError(f"is longer than {MAX_TAG_LENGTH:,} characters")
         return text

@@ -70,7 +70,7 @@ def writable(article: Article) -> Article:
     if not (headline := tidy_text(article.headline or "")):
         raise Unwritable("The headline is empty.")
     if fault := rules.language_fault(article.language or ""):
-        raise Unwritable(f"The language {fault.problem}.")
+        raise Unwritable(f"The language {fault.text}.")
     if tidy_time(article.published) is None:
         raise Unwritable("The time of publication has no zone.")
     image, modified = tidy_url(article.image), article.modified
@@ -132,7 +132,7 @@ def _location(url: str) -> str:
         # A home page such as http://web/ is too short for the schema until its port is spelled out.
         address = f"{short[1]}:{443 if address.startswith('https') else 80}{short[2]}"
     if fault := rules.url_fault(address):
-        raise Unwritable(f"The URL {fault.problem}.")
+        raise Unwritable(f"The URL {fault.text}.")
     return address
 
 
