@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmap.extract.dates.spelling import DateReader
+from newsmap.extract.dates.parser import DateParser
 from newsmap_pipelines.reasons import Reason
 from tests.extract.pages import (
     NOW,
@@ -188,7 +188,7 @@ def test_other_dates_are_not_the_publication(page):
         ("/story.php?id=20300309", None),
     ],
 )
-def test_a_date_in_the_address(path, expected):
+def test_a_date_in_the_url(path, expected):
     assert published(story(), f"https://news.example{path}") == expected
 
 
@@ -213,7 +213,7 @@ def test_a_date_in_the_slug_does_not_overrule_the_byline():
     assert reading.published.isoformat() == "2030-03-09"
 
 
-def test_the_address_settles_an_ambiguous_date():
+def test_the_url_settles_an_ambiguous_date():
     assert published(story("<p>01/02/2030</p>"), "https://news.example/2030/01/02/mill") == "2030-01-02"
 
 
@@ -247,12 +247,12 @@ def test_the_machines_zone_does_not_count(monkeypatch):
 )
 def test_any_time_is_read_back(local, hours, spelling):
     when = local.replace(microsecond=0, tzinfo=timezone(timedelta(hours=hours)))
-    assert DateReader(NOW).value(when.strftime(spelling)) == when.isoformat()
+    assert DateParser(NOW).value(when.strftime(spelling)) == when.isoformat()
 
 
 @given(st.text("0123456789 :./-+TZ,amp年月日", max_size=40))
 def test_any_text_gives_a_real_date_or_none(text):
-    value = DateReader(NOW, ("en",), zone=UTC).value(text)
+    value = DateParser(NOW, ("en",), zone=UTC).value(text)
     assert value is None or all(
         1850 <= datetime.fromisoformat(each).year <= 2040 for each in value.split("|")
     )

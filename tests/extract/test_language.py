@@ -59,7 +59,7 @@ def test_a_headline_never_overrules_the_declaration(headline):
     assert {read(page).language for _ in range(50)} == {"en"}
 
 
-def test_detection_gives_one_answer():
+def test_detection_gives_one_result():
     assert len({language(TEXTS["es"][:60] + TEXTS["fr"][:60], "") for _ in range(20)}) == 1
 
 

@@ -21,7 +21,7 @@ STORIES = {
     "signed": "<h3>{headline}</h3>{text}<p><i>Published {day} March 2030</i></p>",
 }
 SUMMARY = "The members met on Friday to settle a matter that has divided the town for years."
-FRONTS = {
+SECTION_PAGES = {
     "summaries": '<p><a href="{url}"><b>{headline}</b></a><br><small>9 March 2030</small><br>' + SUMMARY,
     "list": '<li><a href="{url}">{headline}</a> (9 March 2030)',
     "dates-first": '9 March 2030 - <a href="{url}">{headline}</a><br>',
@@ -45,9 +45,9 @@ def story(style, number):
     return STORIES[style].format(headline=HEADLINES[number], day=10 - number, text=text, breaks=breaks)
 
 
-def front(style):
+def section_page(style):
     items = (
-        FRONTS[style].format(url=f"story.php?id={number}", headline=headline)
+        SECTION_PAGES[style].format(url=f"story.php?id={number}", headline=headline)
         for number, headline in enumerate(HEADLINES)
     )
     return '<font size="5">Local News</font><br>' + "".join(items)
@@ -62,7 +62,7 @@ def test_stories(style, masthead, title):
     pages = {
         f"/story.php?id={n}": page(story(style, n), masthead, title.format(HEADLINES[n])) for n in range(4)
     }
-    _, readings = read_site(pages | {"/": page(front("list"), masthead)})
+    _, readings = read_site(pages | {"/": page(section_page("list"), masthead)})
     found = [
         (each.headline, str(each.published), each.language, each.image, each.reason)
         for each in readings.values()
@@ -79,10 +79,11 @@ def test_a_story_by_itself(style, masthead):
 
 
 @pytest.mark.parametrize("masthead", MASTHEADS)
-@pytest.mark.parametrize("style", FRONTS)
-def test_fronts(style, masthead):
+@pytest.mark.parametrize("style", SECTION_PAGES)
+def test_section_pages(style, masthead):
     assert (
-        read(page(front(style), masthead), "https://news.example/section.php?id=1").reason is Reason.LISTING
+        read(page(section_page(style), masthead), "https://news.example/section.php?id=1").reason
+        is Reason.LISTING
     )
 
 

@@ -143,7 +143,7 @@ _PIECES = [
 
 
 @given(st.lists(st.sampled_from(_PIECES) | st.text(max_size=8), max_size=25).map("".join))
-def test_any_markup_gives_an_answer_that_can_be_kept(markup):
+def test_any_markup_gives_evidence_that_can_be_kept(markup):
     with suppress(Unreadable):
         found = evidence(markup)
         assert Evidence.from_json(found.to_json()) == found

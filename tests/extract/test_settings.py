@@ -51,7 +51,7 @@ def test_a_date_format(date_format, byline, expected):
     assert published(story(f"<p>{byline}</p>"), date_format=date_format, timezone="UTC") == expected
 
 
-def test_patterns_overrule_the_verdict():
+def test_patterns_overrule_the_page_type():
     assert read(html(meta("pubdate", TIME), "<h1>Letters</h1>" + teasers()), articles="/a/").reason is None
     assert read(html(news_article()), not_articles="/a/").reason is Reason.NOT_ARTICLE
     assert read(html("<title>Page not found</title>"), articles="/a/").reason is Reason.SOFT_404

@@ -38,7 +38,7 @@ def last_first(pagers: Iterable[Link]) -> tuple[str, ...]:
 
 
 def next_page(url: str, links: Sequence[Link]) -> str | None:
-    """Where the list at `url` goes on, by the numbers in addresses or else by what the links say."""
+    """Where the list at `url` goes on, by the numbers in URLs or else by what the links say."""
     here, rest = _page_number(url) or 0, _without_number(url)
     numbered = [
         (number, link.url)

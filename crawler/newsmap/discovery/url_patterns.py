@@ -1,4 +1,4 @@
-"""What an address says about its page before it is fetched. These are hints for where to look first."""
+"""What a URL says about its page before it is fetched. These are hints for where to look first."""
 
 import re
 from collections import Counter
@@ -78,7 +78,7 @@ def date_in(url: str) -> date | None:
 
 
 def shape(url: str) -> str:
-    """What the addresses of one kind of page share, such as `/w/S` for `/sport/late-goal-wins-cup`.
+    """What the URLs of one kind of page share, such as `/w/S` for `/sport/late-goal-wins-cup`.
 
     N stands for a number, S for a slug and w for a word. A query gives its script and parameter names.
     """

@@ -1,4 +1,4 @@
-"""What a page tells search engines: its canonical address, its translations and its robots rules."""
+"""What a page tells search engines: its canonical URL, its translations and its robots rules."""
 
 import re
 from collections.abc import Iterator

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from newsmap_pipelines.items import OptionalTag
 from newsmap_pipelines.reasons import Reason
 
 # The fields of `Evidence` that depend on which heading is the headline.
 STORY_FIELDS = (
-    "verdict",
+    "page_type",
     "headlines",
     "dates",
     "day_first",
@@ -38,7 +38,7 @@ def distinct(candidates: Iterable[Candidate | None], limit: int) -> tuple[Candid
     return tuple(first.values())[:limit]
 
 
-class Verdict(NamedTuple):
+class PageType(NamedTuple):
     """Why a page is no article, or None, and the rule that decided."""
 
     reason: Reason | None
@@ -48,10 +48,10 @@ class Verdict(NamedTuple):
 class Record(BaseModel):
     """A value that is kept in the state."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, populate_by_name=True)
 
     def to_json(self) -> str:
-        return self.model_dump_json(exclude_defaults=True)
+        return self.model_dump_json(exclude_defaults=True, by_alias=True)
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -59,11 +59,13 @@ class Record(BaseModel):
 
 
 class Evidence(Record):
-    """Candidates stand in the order of their rules, the best first."""
+    """Candidates stand in the order of their rules, the best first. An alias is a field's stored name."""
 
     url: str = ""
     canonical: Candidate | None = None
-    verdict: Verdict = Verdict(Reason.NO_DATE, "")
+    page_type: PageType = Field(
+        PageType(Reason.NO_DATE, ""), validation_alias="verdict", serialization_alias="verdict"
+    )
     """`NO_DATE` says that the page is an article if a date is found for it."""
     title: str = ""
     names: tuple[Candidate, ...] = ()
@@ -89,5 +91,7 @@ class Evidence(Record):
     tags: dict[OptionalTag, str] = {}
     alternates: dict[str, str] = {}
     warnings: tuple[str, ...] = ()
-    otherwise: "Evidence | None" = None
+    second_reading: "Evidence | None" = Field(
+        None, validation_alias="otherwise", serialization_alias="otherwise"
+    )
     """How the story reads if its first heading turns out to be the site's name."""

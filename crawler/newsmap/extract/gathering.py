@@ -8,9 +8,9 @@ from lxml.html import HtmlElement
 
 from newsmap.config.reading import ReadingSettings
 from newsmap.extract import directives
+from newsmap.extract.dates.context import DateContext
+from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.dates.rules import modification_date, publication_dates
-from newsmap.extract.dates.spelling import DateReader
-from newsmap.extract.dates.surroundings import Surroundings
 from newsmap.extract.dates.vocabulary import usual_day_first
 from newsmap.extract.evidence import Candidate, Evidence, distinct
 from newsmap.extract.headline.headings import Headings
@@ -20,15 +20,15 @@ from newsmap.extract.image.rules import images
 from newsmap.extract.language.rules import declarations, languages, region
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.page import Page
+from newsmap.extract.page_type.features import PageFeatures
+from newsmap.extract.page_type.rules import page_type
 from newsmap.extract.selectors import Selectors
-from newsmap.extract.structure.furniture import is_inside
+from newsmap.extract.structure.boilerplate import is_inside
 from newsmap.extract.structure.layout import Layout
-from newsmap.extract.structure.lines import Flow
+from newsmap.extract.structure.lines import Document
 from newsmap.extract.structure.teasers import Teasers
 from newsmap.extract.tags import optional_tags
 from newsmap.extract.text import key
-from newsmap.extract.verdict.rules import verdict
-from newsmap.extract.verdict.signs import Signs
 
 _SHORT_TEXT = 300
 _UTF8_AS_LATIN = re.compile("[ÃÐ][\x80-\xbf€‚„…†‡ŒŸœž–—]|â€")
@@ -36,20 +36,20 @@ _UTF8_AS_LATIN = re.compile("[ÃÐ][\x80-\xbf€‚„…†‡ŒŸœž–—]|�
 
 def gather(page: Page, settings: ReadingSettings) -> Evidence:
     """Everything that the page says, whatever other pages say."""
-    metadata, flow = Metadata(page), Flow(page.root)
+    metadata, doc = Metadata(page), Document(page.root)
     names = site_names(metadata)
     keys = name_keys(page.url, [settings.name, *(each.value for each in names)])
-    headings = Headings(metadata, flow, keys)
+    headings = Headings(metadata, doc, keys)
     shown, heading = Selectors(page, settings).headline() or displayed_headline(headings)
-    otherwise = None
-    if shown and not (headings.is_described or settings.headline_selector) and _is_high_up(flow, heading):
-        lower = Headings(metadata, flow, keys | {key(shown.value)})
-        otherwise = _story(lower, *displayed_headline(lower), settings)
+    second_reading = None
+    if shown and not (headings.is_described or settings.headline_selector) and _is_high_up(doc, heading):
+        lower = Headings(metadata, doc, keys | {key(shown.value)})
+        second_reading = _story(lower, *displayed_headline(lower), settings)
     robots = directives.robots_rules(metadata)
-    deadlines = map(DateReader(page.fetched_at).value, robots.unavailable_after)
+    deadlines = map(DateParser(page.fetched_at).value, robots.unavailable_after)
     return Evidence(
         **_story(headings, shown, heading, settings),
-        otherwise=Evidence(**otherwise) if otherwise else None,
+        second_reading=Evidence(**second_reading) if second_reading else None,
         url=page.url,
         canonical=directives.canonical(metadata),
         title=metadata.title[:300],
@@ -70,7 +70,7 @@ def _story(
     metadata, page = headings.metadata, headings.metadata.page
     selectors = Selectors(page, settings)
     headlines = distinct([shown, *headings.declared], 4)
-    layout = Layout(headings.flow, heading)
+    layout = Layout(headings.doc, heading)
     teasers = Teasers(layout, page)
 
     declared = declarations(metadata)
@@ -79,17 +79,17 @@ def _story(
     spoken = tuple(each.value for each in codes) or ((settings.language,) if settings.language else ())
     country = region(declared, spoken[0]) if spoken else ""
 
-    reader = DateReader(page.fetched_at, spoken, country, settings.date_format, settings.timezone)
-    surroundings = Surroundings(teasers, reader)
-    dates = distinct(selectors.published(reader) or publication_dates(metadata, surroundings), 5)
+    parser = DateParser(page.fetched_at, spoken, country, settings.date_format, settings.timezone)
+    context = DateContext(teasers, parser)
+    dates = distinct(selectors.published(parser) or publication_dates(metadata, context), 5)
     is_ambiguous = any("|" in each.value for each in dates)
     pictures = distinct([*selectors.image(), *images(metadata, teasers)], 3)
     return {
-        "verdict": verdict(Signs(metadata, surroundings, headlines, dates)),
+        "page_type": page_type(PageFeatures(metadata, context, headlines, dates)),
         "headlines": headlines,
         "dates": dates,
-        "modified": modification_date(metadata, reader),
-        "day_first": next(iter(reader.orders)) if len(reader.orders) == 1 else None,
+        "modified": modification_date(metadata, parser),
+        "day_first": next(iter(parser.orders)) if len(parser.orders) == 1 else None,
         "locale_day_first": usual_day_first(spoken[0], country) if is_ambiguous and spoken else None,
         "languages": codes,
         "images": pictures,
@@ -99,11 +99,11 @@ def _story(
     }
 
 
-def _is_high_up(flow: Flow, heading: HtmlElement | None) -> bool:
+def _is_high_up(doc: Document, heading: HtmlElement | None) -> bool:
     """Whether a heading stands where a masthead would."""
     if heading is None or is_inside(heading, "article", "main"):
         return False
-    return sum(not line.is_link for line in flow.lines[: flow.span(heading).start]) <= 6
+    return sum(not line.is_link for line in doc.lines[: doc.span(heading).start]) <= 6
 
 
 def _is_garbled(headline: str, encoding: str) -> bool:

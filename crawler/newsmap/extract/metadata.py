@@ -94,15 +94,13 @@ class Metadata:
         articles = [node for node in self.nodes[:200] if is_article(node)]
         if len({key(string(node.get("headline") or node.get("name"))) for node in articles} - {""}) > 1:
             own = [node for node in articles if self._is_own(node)]
-            articles = own or (
-                articles[:1] if len(articles) == 2 and not self._addresses(articles[0]) else []
-            )
+            articles = own or (articles[:1] if len(articles) == 2 and not self._urls(articles[0]) else [])
         merged: Node = {}
         for node in reversed(articles):
             merged |= {name: value for name, value in node.items() if value or value is False}
         return merged
 
-    def _addresses(self, node: Node) -> list[str]:
+    def _urls(self, node: Node) -> list[str]:
         return strings(node.get("url")) + strings(node.get("mainEntityOfPage"), "@id", "url")
 
     def _is_own(self, node: Node) -> bool:
@@ -110,9 +108,7 @@ class Metadata:
         if headline and headline in key(self.title + self.value("og:title")):
             return True
         own = urlsplit(self.page.url)[2:4]
-        return any(
-            urlsplit(absolute(each, self.page.url) or "")[2:4] == own for each in self._addresses(node)
-        )
+        return any(urlsplit(absolute(each, self.page.url) or "")[2:4] == own for each in self._urls(node))
 
     @cached_property
     def logos(self) -> tuple[str, ...]:

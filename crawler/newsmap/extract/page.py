@@ -1,4 +1,4 @@
-"""From an answer's bytes to a tree, once."""
+"""From a response's bytes to a tree, once."""
 
 import codecs
 import re
@@ -48,7 +48,7 @@ class Page:
 def parse(
     body: bytes, url: str, *, headers: Mapping[str, str], fetched_at: datetime, encoding: str | None = None
 ) -> Page:
-    """Parse an answer. `headers` have lower-case names; `encoding` overrules all but a byte order mark."""
+    """Parse a response. `headers` have lower-case names; `encoding` overrules all but a byte order mark."""
     content_type = headers.get("content-type", "").partition("\n")[0]
     if len(body) > PAGE_LIMIT or (len(body) > TAG_LIMIT * 3 and body.count(b"<") > TAG_LIMIT):
         raise Unreadable(Reason.TOO_LARGE, f"it is past {PAGE_LIMIT // 2**20} MB or {TAG_LIMIT:,} tags")
@@ -66,7 +66,7 @@ def parse(
 
 def _tree(utf8: bytes) -> HtmlElement:
     if not utf8 or utf8.isspace():
-        raise Unreadable(Reason.EMPTY, "the answer is empty")
+        raise Unreadable(Reason.EMPTY, "the response is empty")
     if b"<" not in utf8:
         raise Unreadable(Reason.NOT_HTML, "it holds no markup")
     parser = HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
@@ -77,7 +77,7 @@ def _tree(utf8: bytes) -> HtmlElement:
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log.filter_from_fatals()):
         raise Unreadable(Reason.TOO_LARGE, "its elements are nested more than 2,048 deep")
     if root is None:
-        raise Unreadable(Reason.EMPTY, "the answer holds no elements")
+        raise Unreadable(Reason.EMPTY, "the response holds no elements")
     if rest := list(root.itersiblings("html")):
         # An included header may end in </html>. Browsers read on; libxml2 starts a second tree.
         (root if (body := root.find("body")) is None else body).extend(rest)

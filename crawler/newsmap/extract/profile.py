@@ -9,9 +9,9 @@ from types import MappingProxyType
 from typing import TypeVar
 
 from newsmap.extract.dates.choice import local_times
-from newsmap.extract.dates.zones import FittingZones, fitting_zones
+from newsmap.extract.dates.zones import PossibleZones, possible_zones
 from newsmap.extract.evidence import Evidence, Record
-from newsmap.extract.headline.titles import NAME_RULES, cuts, parts, without_parentheses
+from newsmap.extract.headline.titles import NAME_RULES, parts, splits, without_parentheses
 from newsmap.extract.image.rules import is_certain
 from newsmap.extract.text import key
 from newsmap_pipelines.reasons import Reason
@@ -40,7 +40,7 @@ class SiteProfile(Record):
 
     @property
     def timezone(self) -> tzinfo | None:
-        return FittingZones(self.zones) if self.zones else None
+        return PossibleZones(self.zones) if self.zones else None
 
 
 def learn(
@@ -48,7 +48,7 @@ def learn(
 ) -> SiteProfile:
     """The profile of the site of `pages`, whatever their order. `feed_times` are by page URL."""
     pages = sorted(pages, key=lambda page: (page.url, page.fingerprint))
-    possible = (page for page in pages if page.verdict.reason in (None, Reason.NO_DATE))
+    possible = (page for page in pages if page.page_type.reason in (None, Reason.NO_DATE))
     stories = list({page.fingerprint or page.url: page for page in possible}.values())
     affixes = _affixes(pages)
     orders = Counter(page.day_first for page in pages if page.day_first is not None)
@@ -59,7 +59,7 @@ def learn(
         affixes=affixes,
         mastheads=_mastheads(pages),
         default_images=_default_images(pages, stories),
-        zones=fitting_zones(times),
+        zones=possible_zones(times),
         day_first=next((order for order, count in orders.items() if count >= 0.9 * orders.total()), None),
     )
 
@@ -95,7 +95,7 @@ def _affixes(pages: list[Evidence]) -> tuple[str, ...]:
         # Headlines have colons of their own, so a few titles prove nothing about what stands before one.
         sides = [
             (before, after)
-            for before, mark, after in cuts(title)
+            for before, mark, after in splits(title)
             if mark != ":" or len(titles) > 2 * _REPEATS
         ]
         counts.update({title, *chain.from_iterable(sides)})
@@ -114,15 +114,15 @@ def _mastheads(pages: list[Evidence]) -> tuple[str, ...]:
     """Headings at the top of several pages, which each have another headline further down."""
     below: defaultdict[str, set[str]] = defaultdict(set)
     for page in pages:
-        if page.otherwise and page.otherwise.headlines:
-            below[page.headlines[0].value].add(page.otherwise.headlines[0].value)
+        if page.second_reading and page.second_reading.headlines:
+            below[page.headlines[0].value].add(page.second_reading.headlines[0].value)
     return tuple(sorted(heading for heading, others in below.items() if len(others) >= _REPEATS))
 
 
 def _default_images(pages: list[Evidence], stories: list[Evidence]) -> tuple[str, ...]:
     """Logos, and pictures that stand in for many stories. A photograph that a story shows is its own."""
     uses = Counter(each.value for page in stories for each in page.images if not is_certain(each))
-    fronts = (page for page in pages if page.verdict.reason in (Reason.LISTING, Reason.NOT_ARTICLE))
+    fronts = (page for page in pages if page.page_type.reason in (Reason.LISTING, Reason.NOT_ARTICLE))
     on_fronts = {image for page in fronts for rule, image in page.images if rule.startswith("og:")}
     many = max(_REPEATS, len(stories) / 20)
     shared = {image for image, count in uses.items() if count >= (2 if image in on_fronts else many)}

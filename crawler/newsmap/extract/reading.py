@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from newsmap.config.reading import ReadingSettings
 from newsmap.extract.dates.choice import Published, choose, instant_of
-from newsmap.extract.evidence import STORY_FIELDS, Candidate, Evidence, Verdict
+from newsmap.extract.evidence import STORY_FIELDS, Candidate, Evidence, PageType
 from newsmap.extract.headline.titles import name_keys, without_names
 from newsmap.extract.image.rules import is_certain
 from newsmap.extract.profile import SiteProfile
@@ -50,19 +50,19 @@ def settle(
     headline = _headline(evidence, names)
     language = _language(evidence, settings, site)
     image = _image(evidence, site)
-    verdict = _verdict(evidence, settings, published)
-    reason, detail = verdict if verdict.reason else _obstacle(evidence, headline, published) or verdict
+    page_type = _page_type(evidence, settings, published)
+    reason, detail = page_type if page_type.reason else _exclusion(evidence, headline, published) or page_type
     modified = instant_of(evidence.modified, zone)
     if modified and published.when and modified < instant(published.when, zone):
         modified = None
     chosen = {"url": evidence.canonical, "headline": headline, "language": language, "image": image}
-    sources = {name: each.rule for name, each in chosen.items() if each} | {"article": verdict.detail}
+    sources = {name: each.rule for name, each in chosen.items() if each} | {"article": page_type.detail}
     canonical = evidence.canonical.value if evidence.canonical else None
     is_first_image = image in evidence.images[:1]
     return Reading(
         url=evidence.url,
         canonical=canonical if canonical != evidence.url else None,
-        article=verdict.reason is None,
+        article=page_type.reason is None,
         reason=reason,
         detail=detail,
         headline=headline.value if headline else None,
@@ -91,7 +91,7 @@ def settle(
 
 def _under_masthead(evidence: Evidence, names: Collection[str], site: SiteProfile) -> Evidence:
     """The page's other reading, if the site shows that the first took its masthead for the headline."""
-    other = evidence.otherwise
+    other = evidence.second_reading
     if other and (key(heading := evidence.headlines[0].value) in names or heading in site.mastheads):
         return evidence.model_copy(update={name: getattr(other, name) for name in STORY_FIELDS})
     return evidence
@@ -117,37 +117,37 @@ def _image(evidence: Evidence, site: SiteProfile) -> Candidate | None:
     return None if evidence.noimageindex else next(own, None)
 
 
-def _verdict(evidence: Evidence, settings: ReadingSettings, published: Published) -> Verdict:
-    reason, detail = evidence.verdict
+def _page_type(evidence: Evidence, settings: ReadingSettings, published: Published) -> PageType:
+    reason, detail = evidence.page_type
     if reason in (Reason.BLOCKED, Reason.SOFT_404, Reason.PASSWORD):
-        return evidence.verdict
+        return evidence.page_type
     if pattern := first_match(settings.not_articles, evidence.url):
         # A listing stays one, so that its links are still followed.
-        return Verdict(
+        return PageType(
             reason if reason is Reason.LISTING else Reason.NOT_ARTICLE,
             f"it matches {pattern} in not_articles",
         )
     if pattern := first_match(settings.articles, evidence.url):
-        return Verdict(None, f"it matches {pattern} in articles")
+        return PageType(None, f"it matches {pattern} in articles")
     if reason is Reason.NO_DATE:
         dated = published.when or published.possible
-        return Verdict(None, f"{detail} and a date") if dated else Verdict(reason, f"{detail}, but no date")
-    return evidence.verdict
+        return PageType(None, f"{detail} and a date") if dated else PageType(reason, f"{detail}, but no date")
+    return evidence.page_type
 
 
-def _obstacle(evidence: Evidence, headline: Candidate | None, published: Published) -> Verdict | None:
+def _exclusion(evidence: Evidence, headline: Candidate | None, published: Published) -> PageType | None:
     """What keeps an article out of a sitemap."""
     if evidence.noindex:
-        return Verdict(Reason.NOINDEX, evidence.noindex)
+        return PageType(Reason.NOINDEX, evidence.noindex)
     if headline and (evidence.garbled or "\ufffd" in headline.value):
-        return Verdict(
+        return PageType(
             Reason.BAD_ENCODING, f"its headline is not {evidence.garbled or 'valid'} text; set `encoding`"
         )
     if headline is None:
-        return Verdict(Reason.NO_HEADLINE, "it has no heading or title but the site's name")
+        return PageType(Reason.NO_HEADLINE, "it has no heading or title but the site's name")
     if published.possible:
         days = " or ".join(map(str, published.possible))
-        return Verdict(Reason.NO_DATE, f"its date may be {days}; set `date_format`")
+        return PageType(Reason.NO_DATE, f"its date may be {days}; set `date_format`")
     if published.when is None:
-        return Verdict(Reason.NO_DATE, "neither its metadata nor a byline or its address gives a date")
+        return PageType(Reason.NO_DATE, "neither its metadata nor a byline or its address gives a date")
     return None

@@ -6,7 +6,7 @@ from lxml.etree import XPathError
 from lxml.html import HtmlElement
 
 from newsmap.config.reading import ReadingSettings, compile_selector
-from newsmap.extract.dates.spelling import DateReader
+from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.evidence import Candidate
 from newsmap.extract.image.shown import source_of
 from newsmap.extract.page import Page
@@ -33,11 +33,11 @@ class Selectors:
                 return Candidate("headline_selector", text), element if is_shown else None
         return None
 
-    def published(self, reader: DateReader) -> list[Candidate]:
+    def published(self, parser: DateParser) -> list[Candidate]:
         texts = (
             _text(each, "datetime", "content") for each in self._matches(self._settings.published_selector)
         )
-        return _first("published_selector", (reader.value(text) or reader.relative(text) for text in texts))
+        return _first("published_selector", (parser.value(text) or parser.relative(text) for text in texts))
 
     def language(self) -> list[Candidate]:
         tags = (_text(each, "lang", "content") for each in self._matches(self._settings.language_selector))

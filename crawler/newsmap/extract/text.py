@@ -15,7 +15,7 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-SEAM = "\0"  # Where a span starts or ends. No page holds this character once it is parsed.
+SPAN_EDGE = "\0"  # Where a span starts or ends. No page holds this character once it is parsed.
 UNSEEN_TAGS = word_set("script style noscript template svg title select textarea button iframe object rt rp")
 INLINE_TAGS = word_set(
     """a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q ruby s samp
@@ -32,7 +32,7 @@ _FORMATTING = re.compile(
 )
 _BREAK = re.compile(r"<br\s*/?>", re.I)
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
-_SPOKEN_ONLY = re.compile(r"sr-only|screen-?reader|visually-?_?hidden|a11y-hidden|offscreen", re.I)
+_SPOKEN_ONLY = re.compile(r"sr-only|screen-?parser|visually-?_?hidden|a11y-hidden|offscreen", re.I)
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -63,8 +63,8 @@ def text_of(element: HtmlElement) -> str:
 
 
 def joined(pieces: Iterable[str]) -> str:
-    """Style sheets set spans apart, so a `SEAM` before a capital, a digit or a quote is a space."""
-    first, *others = "".join(pieces).split(SEAM)
+    """Style sheets set spans apart, so a `SPAN_EDGE` before a capital, a digit or a quote is a space."""
+    first, *others = "".join(pieces).split(SPAN_EDGE)
     spaced, last = [first], first[-1:]
     for each in filter(None, others):
         starts_anew = each[0].isupper() or each[0].isdigit() or each[0] in "„«“"
@@ -82,7 +82,7 @@ def _pieces(element: HtmlElement) -> Iterator[str]:
         if event != "comment" and each.tag not in INLINE_TAGS:
             yield " "
         elif each.tag in ("span", "time", "small"):
-            yield SEAM
+            yield SPAN_EDGE
         if event != "start":
             yield "" if each is element else (each.tail or "")[:2000]
         elif each is not element and _is_unseen(each):

@@ -17,7 +17,7 @@ class Published(NamedTuple):
     possible: tuple[date, ...] = ()
 
 
-def readings(value: str) -> list[datetime | date]:
+def meanings(value: str) -> list[datetime | date]:
     """What a date in `Evidence` may mean."""
     return [(datetime if "T" in each else date).fromisoformat(each) for each in value.split("|")]
 
@@ -30,7 +30,7 @@ def choose(
     dates: Sequence[Candidate], zone: tzinfo | None, day_first: bool | None, feed_time: datetime | None
 ) -> Published:
     """The first date that is certain, made more precise by any later one that agrees with it."""
-    found = [(rule, readings(value)) for rule, value in dates]
+    found = [(rule, meanings(value)) for rule, value in dates]
     if feed_time:
         found.append(("feed", [feed_time]))
         found.sort(key=lambda each: each[0] == RELATIVE)
@@ -86,7 +86,7 @@ def _placed(local: datetime, others: list[datetime | date], zone: tzinfo | None)
 
 def local_times(dates: Sequence[Candidate], feed_time: datetime | None) -> list[datetime]:
     """The page's time with the site's own offset, if it shows one. UTC alone says nothing of the site."""
-    times = [each for _, value in dates for each in readings(value) if isinstance(each, datetime)]
+    times = [each for _, value in dates for each in meanings(value) if isinstance(each, datetime)]
     zoned = [each for each in (*times, feed_time) if each and each.tzinfo]
     paired = [placed for each in times if not each.tzinfo for placed in _placed(each, list(zoned), None)]
     return (paired[-1:] + [each for each in zoned if each.utcoffset()])[:1]
@@ -94,7 +94,7 @@ def local_times(dates: Sequence[Candidate], feed_time: datetime | None) -> list[
 
 def instant_of(value: str | None, zone: tzinfo | None, *, whole_days: bool = False) -> datetime | None:
     """A date in `Evidence` as an instant, if it is one. With `whole_days`, a day stands for its start."""
-    when = readings(value)[0] if value and "|" not in value else None
+    when = meanings(value)[0] if value and "|" not in value else None
     if when and whole_days and not isinstance(when, datetime):
         return datetime(when.year, when.month, when.day, tzinfo=UTC)
     if not isinstance(when, datetime):

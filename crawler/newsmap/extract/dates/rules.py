@@ -7,9 +7,9 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from newsmap.extract.dates import bylines
-from newsmap.extract.dates.choice import day_of, readings
-from newsmap.extract.dates.spelling import DateReader
-from newsmap.extract.dates.surroundings import Surroundings
+from newsmap.extract.dates.choice import day_of, meanings
+from newsmap.extract.dates.context import DateContext
+from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.evidence import Candidate
 from newsmap.extract.linked_data import strings
 from newsmap.extract.metadata import Metadata
@@ -32,50 +32,50 @@ _IN_SCRIPT = re.compile(
     \\?["']?\s*[:=]\s*\\?["']([^"'\\]{8,40})""",
     re.X,
 )
-_IN_ADDRESS = re.compile(
+_IN_URL = re.compile(
     r"""(?:[/_-]|date=)(?P<year>(?:19|20)\d\d)(?P<gap>[/_-]?)(?P<month>[01]?\d|[a-z]{3})(?P=gap)(?P<day>[0-3]?\d)(?=[/_.&-]|$)""",
     re.X,
 )
 # Such a date may be the story's subject, as in "/remembering-2001-09-11".
 _DATE_ENDS_SLUG = re.compile(r"[a-z][_-](?:19|20)\d\d[_-]?\d\d[_-]?\d\d\b")
-_MONTH_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)/([01]\d)/")
+_MONTH_IN_URL = re.compile(r"/((?:19|20)\d\d)/([01]\d)/")
 
 
-def publication_dates(metadata: Metadata, page: Surroundings) -> list[Candidate]:
+def publication_dates(metadata: Metadata, page: DateContext) -> list[Candidate]:
     """The candidates, best first. The page's text is searched only if metadata gives no exact time."""
-    reader, url = page.reader, metadata.page.url
-    declared = list(_read(_declared(metadata), reader))
+    parser, url = page.parser, metadata.page.url
+    declared = list(_read(_declared(metadata), parser))
     if any(map(_is_exact, declared)):
         return declared
-    address = _in_address(url, reader)
-    vague = _read(_vague(metadata), reader)
+    in_url = _in_url(url, parser)
+    vague = _read(_vague(metadata), parser)
     found = [
         *bylines.marked(page),
         *bylines.under_headline(page),
         *bylines.in_heading(page),
         *bylines.over_headline(page),
         *bylines.under_story(page),
-        *(each for each in vague if _is_dublin_day(each) or not reader.is_now(each.value)),
-        *_read(_in_scripts(metadata), reader),
+        *(each for each in vague if _is_dublin_day(each) or not parser.is_now(each.value)),
+        *_read(_in_scripts(metadata), parser),
         *bylines.dateline(page),
         *bylines.only_date(page),
     ]
-    found = [*declared, *(each for each in found if _fits_address(each, address, url)), *address]
+    found = [*declared, *(each for each in found if _fits_url(each, in_url, url)), *in_url]
     return found or list(bylines.relative(page))
 
 
-def modification_date(metadata: Metadata, reader: DateReader) -> str | None:
+def modification_date(metadata: Metadata, parser: DateParser) -> str | None:
     stated = [*metadata.stated("dateModified"), *metadata.candidates(*_MODIFIED_NAMES)]
-    return next((each.value for each in _read(stated, reader)), None)
+    return next((each.value for each in _read(stated, parser)), None)
 
 
-def _in_address(url: str, reader: DateReader) -> list[Candidate]:
-    for match in _IN_ADDRESS.finditer(unquote(path_and_query(url)).lower()):
+def _in_url(url: str, parser: DateParser) -> list[Candidate]:
+    for match in _IN_URL.finditer(unquote(path_and_query(url)).lower()):
         year, gap, month, day = match.groups()
         # "/2030/03/7-ways-to-save" starts its slug with a number, and "-2030317" is an id.
         is_whole = match.string[match.end() :][:1] in ("/", "") if gap == "/" else len(month + day) >= 4
-        value = reader.value(f"{day} {month} {year}" if month.isalpha() else f"{year}-{month}-{day}")
-        if is_whole and value and date.fromisoformat(value).year <= reader.now.year + 1:
+        value = parser.value(f"{day} {month} {year}" if month.isalpha() else f"{year}-{month}-{day}")
+        if is_whole and value and date.fromisoformat(value).year <= parser.now.year + 1:
             return [Candidate("address", value)]
     return []
 
@@ -113,8 +113,8 @@ def _in_scripts(metadata: Metadata) -> list[Candidate]:
     return [Candidate("script", values[0])] if len({value[:10] for value in values}) == 1 else []
 
 
-def _read(written: Iterable[Candidate], reader: DateReader) -> Iterator[Candidate]:
-    return (Candidate(rule, value) for rule, text in written if (value := reader.value(text)))
+def _read(written: Iterable[Candidate], parser: DateParser) -> Iterator[Candidate]:
+    return (Candidate(rule, value) for rule, text in written if (value := parser.value(text)))
 
 
 def _is_dublin_day(candidate: Candidate) -> bool:
@@ -122,15 +122,15 @@ def _is_dublin_day(candidate: Candidate) -> bool:
 
 
 def _is_exact(candidate: Candidate) -> bool:
-    [when, *others] = readings(candidate.value)
+    [when, *others] = meanings(candidate.value)
     return not others and isinstance(when, datetime) and when.tzinfo is not None
 
 
-def _fits_address(candidate: Candidate, address: list[Candidate], url: str) -> bool:
-    """An address keeps the day or month of first publication, so a date far from that is another one."""
-    days = [day_of(each) for each in readings(candidate.value)]
-    if address and not _DATE_ENDS_SLUG.search(url):
-        return any(abs((day - date.fromisoformat(address[0].value)).days) <= 3 for day in days)
-    if month := _MONTH_IN_ADDRESS.search(url):
+def _fits_url(candidate: Candidate, in_url: list[Candidate], url: str) -> bool:
+    """A URL keeps the day or month of first publication, so a date far from that is another one."""
+    days = [day_of(each) for each in meanings(candidate.value)]
+    if in_url and not _DATE_ENDS_SLUG.search(url):
+        return any(abs((day - date.fromisoformat(in_url[0].value)).days) <= 3 for day in days)
+    if month := _MONTH_IN_URL.search(url):
         return any(abs((day.year - int(month[1])) * 12 + day.month - int(month[2])) <= 1 for day in days)
     return True

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from newsmap.extract.dates.spelling import DateReader
+from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.dates.vocabulary import ABOUT_ITSELF, COMMENTS, PUBLISHED, TODAY, UPDATED
 from newsmap.extract.text import weight, word_count
 
@@ -24,49 +24,51 @@ class Mention(NamedTuple):
     """What stands between the previous date and this one."""
 
 
-class Shown(NamedTuple):
+class ShownDate(NamedTuple):
     value: str
-    is_called: bool
+    is_labelled: bool
     """Whether a label such as "Published" stands before it."""
 
 
-def mentions(line: str, above: str, reader: DateReader) -> Iterator[Mention]:
+def mentions(line: str, above: str, parser: DateParser) -> Iterator[Mention]:
     """The dates in a short line that are not called an update. `above` is a label on the line before."""
     previous = 0
-    for value, start, end in reader.find(line) if len(line) <= _LONGEST_BYLINE else ():
+    for value, start, end in parser.find(line) if len(line) <= _LONGEST_BYLINE else ():
         before, previous = line[previous:start] if previous else f"{above} {line[:start]}", end
         if not says_update(before) and not TODAY.search(before):
             yield Mention(value, line[start:end], line, before)
 
 
-def judged(mention: Mention, classes: str, reader: DateReader, *, is_signature: bool) -> Shown | None:
+def as_shown_date(
+    mention: Mention, classes: str, parser: DateParser, *, is_signature: bool
+) -> ShownDate | None:
     """The date, unless it is part of a sentence."""
     value, text, line, before = mention
     if _is_called_published(line, before):
-        return Shown(value, True)
+        return ShownDate(value, True)
     if _DATE_CLASS.search(classes):
         allowed = 30
     elif is_signature:
         # A site's footer gives today's date in just the form of a signature.
-        allowed = -1 if "©" in line or (reader.is_now(value) and not _BYLINE.match(line)) else 5
+        allowed = -1 if "©" in line or (parser.is_now(value) and not _BYLINE.match(line)) else 5
     else:
         allowed = 14 if _BYLINE.search(line) else 2 if _SENTENCE_END.search(line) else 8
     others = word_count(re.sub(r"[\W\d]+", " ", line.replace(text, " ")))
-    return Shown(value, False) if others <= allowed else None
+    return ShownDate(value, False) if others <= allowed else None
 
 
-def dateline(text: str, reader: DateReader) -> str | None:
+def dateline(text: str, parser: DateParser) -> str | None:
     """A date that opens a paragraph, as in "BERLIN, 10 March 2030 – The council"."""
-    for value, start, end in reader.find(text[:120])[:1]:
+    for value, start, end in parser.find(text[:120])[:1]:
         if _PLACE.fullmatch(text[:start]) and _DASH.match(text, end):
             return value
     return None
 
 
-def relative(line: str, reader: DateReader) -> str | None:
+def relative(line: str, parser: DateParser) -> str | None:
     text = UPDATED.split(line[:_LONGEST_BYLINE])[0]
     is_label = word_count(text) <= 12 and (_BYLINE.search(text) or not _SENTENCE_END.search(text))
-    return reader.relative(text) if is_label and re.search(r"\d", text) else None
+    return parser.relative(text) if is_label and re.search(r"\d", text) else None
 
 
 def is_prose(line: str) -> bool:

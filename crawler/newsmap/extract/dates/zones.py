@@ -12,8 +12,8 @@ _AGREEMENT = 0.8  # Agency copy may carry its own offset.
 
 
 @dataclass(frozen=True)
-class FittingZones(tzinfo):
-    """All the zones that fit a site. +01:00 in winter may be Berlin or Lagos, which part ways in summer."""
+class PossibleZones(tzinfo):
+    """The time zones that fit a site. +01:00 in winter may be Berlin or Lagos, which differ in summer."""
 
     names: tuple[str, ...]
 
@@ -21,7 +21,7 @@ class FittingZones(tzinfo):
         return {ZoneInfo(name).utcoffset(local.replace(tzinfo=None)) or timedelta() for name in self.names}
 
     def utcoffset(self, local: datetime | None) -> timedelta | None:
-        """Where the zones differ, the offset by which a day starts first, so that no story overstays."""
+        """Where they differ, the offset by which a day starts first, so that no story is listed too long."""
         return max(self.offsets(local)) if local else None
 
     def fromutc(self, moment: datetime) -> datetime:
@@ -39,13 +39,13 @@ class FittingZones(tzinfo):
 
 def in_zone(local: datetime, zone: tzinfo | None) -> datetime | None:
     """A time without a zone, with the offset that `zone` has then. None if that is not certain."""
-    if zone is None or (isinstance(zone, FittingZones) and len(zone.offsets(local)) > 1):
+    if zone is None or (isinstance(zone, PossibleZones) and len(zone.offsets(local)) > 1):
         return None
     return local.replace(tzinfo=timezone(zone.utcoffset(local) or timedelta()))
 
 
 def offset_between(local: datetime, instant: datetime) -> timezone | None:
-    """The offset that makes a time without a zone the same minute as `instant`, if there is such a zone."""
+    """The offset that makes a local time the same minute as `instant`, if some time zone has it."""
     seconds = (local.replace(tzinfo=UTC) - instant).total_seconds()
     quarters = round(seconds / 900)
     exists = -44 <= quarters <= 56 and (
@@ -56,8 +56,8 @@ def offset_between(local: datetime, instant: datetime) -> timezone | None:
     )
 
 
-def fitting_zones(times: Collection[datetime]) -> tuple[str, ...]:
-    """The zones that explain the offsets of `times`, one for each set of daylight-saving rules."""
+def possible_zones(times: Collection[datetime]) -> tuple[str, ...]:
+    """The time zones that explain the offsets of `times`, one for each set of daylight-saving rules."""
     days = sorted(
         {(each.date(), each.utcoffset()): each for each in sorted(times, key=str)}.values(), key=str
     )
@@ -77,7 +77,7 @@ def fitting_zones(times: Collection[datetime]) -> tuple[str, ...]:
 
 @cache
 def _offsets_around(zone: str, year: int) -> tuple[timedelta | None, ...]:
-    """A zone's offset in each week from the year before to the year after."""
+    """A time zone's offset in each week from the year before to the year after."""
     first, offset = datetime(year - 1, 1, 1, 12), ZoneInfo(zone).utcoffset  # noqa: DTZ001
     return tuple(offset(first + _WEEK * week) for week in range(157))
 

@@ -11,10 +11,15 @@ from lxml.html import HtmlElement
 
 from newsmap.extract.directives import canonical
 from newsmap.extract.evidence import Candidate
-from newsmap.extract.headline.titles import cuts, parts, without_names
+from newsmap.extract.headline.titles import parts, splits, without_names
 from newsmap.extract.metadata import Metadata
-from newsmap.extract.structure.furniture import is_in_site_header, is_inside, is_near_furniture, label
-from newsmap.extract.structure.lines import Flow
+from newsmap.extract.structure.boilerplate import (
+    class_words,
+    is_in_site_header,
+    is_inside,
+    is_near_boilerplate,
+)
+from newsmap.extract.structure.lines import Document
 from newsmap.extract.text import key, likeness, text_of, word_count
 from newsmap_pipelines.urls import absolute, path_and_query
 
@@ -38,8 +43,8 @@ class Heading(NamedTuple):
 class Headings:
     """`names` are the keys of the site's names."""
 
-    def __init__(self, metadata: Metadata, flow: Flow, names: Collection[str]) -> None:
-        self.metadata, self.flow, self.names = metadata, flow, names
+    def __init__(self, metadata: Metadata, doc: Document, names: Collection[str]) -> None:
+        self.metadata, self.doc, self.names = metadata, doc, names
         stated = metadata.stated("headline")[:1] + metadata.candidates(*_META_TITLES)
         stated += metadata.stated("name")[:1]
         self.is_described = any(key(each.value) not in names for each in stated)
@@ -53,7 +58,7 @@ class Headings:
 
     def tagged(self, *tags: str) -> list[Heading]:
         if tags not in self._by_tags:
-            elements = islice(self.flow.root.iter(*tags), 100)
+            elements = islice(self.doc.root.iter(*tags), 100)
             self._by_tags[tags] = [Heading(each, text_of(each)) for each in elements]
         return self._by_tags[tags]
 
@@ -63,7 +68,7 @@ class Headings:
         fitting = list(filter(self.may_be_headline, fits))
         if len(fitting) < 2:
             return fitting
-        return sorted(fitting, key=lambda each: 0.3 * is_near_furniture(each.element) - fits[each])
+        return sorted(fitting, key=lambda each: 0.3 * is_near_boilerplate(each.element) - fits[each])
 
     def fit(self, text: str) -> float:
         """How well a text fits the titles, from 0 to 1. It may be all but an unknown site's name."""
@@ -78,10 +83,10 @@ class Headings:
         if is_inside(element, "noscript", "template", "svg") or self._leads_home(heading):
             return False
         if self.is_described:
-            return own in self.keys or not _MASTHEAD_CLASS.search(label(element))
+            return own in self.keys or not _MASTHEAD_CLASS.search(class_words(element))
         # A title that is the same on all pages would confirm the masthead, so other signs must rule it out.
         return not (
-            _MASTHEAD_CLASS.search(label(element)) or own in self._owners or self._tops_content(element)
+            _MASTHEAD_CLASS.search(class_words(element)) or own in self._owners or self._tops_content(element)
         )
 
     def target(self, heading: Heading) -> str | None:
@@ -101,7 +106,9 @@ class Headings:
             return text
         inner = {each: text_of(each) for each in islice(element.iterdescendants("*"), 12)}
         for each, kicker in inner.items():
-            if (each.tag == "time" or _KICKER_CLASS.search(label(each))) and key(kicker) not in self.keys:
+            if (each.tag == "time" or _KICKER_CLASS.search(class_words(each))) and key(
+                kicker
+            ) not in self.keys:
                 rest = text.removeprefix(kicker).removesuffix(kicker).lstrip(":–-| ").strip()
                 text = rest if len(rest) > len(kicker) / 2 else text
         pieces = [text, *(piece for each, piece in inner.items() if each.tag not in ("em", "i"))]
@@ -114,7 +121,7 @@ class Headings:
         return {
             key(side)
             for title in self.titles
-            for before, _, after in cuts(title)
+            for before, _, after in splits(title)
             for side in (before, after)
             if len(side) >= 0.6 * max(map(len, parts(title))) and word_count(side) > 1
         }
@@ -122,7 +129,7 @@ class Headings:
     @cached_property
     def _owners(self) -> set[str]:
         """The keys of all that the copyright notice at the foot of the page may call its owner."""
-        notices = [each.text.split() for each in self.flow.lines[-8:] if _COPYRIGHT.search(each.text, 0, 200)]
+        notices = [each.text.split() for each in self.doc.lines[-8:] if _COPYRIGHT.search(each.text, 0, 200)]
         runs = (words[at : at + size] for words in notices for at in range(12) for size in range(1, 7))
         return {key("".join(run)) for run in runs}
 
@@ -140,7 +147,7 @@ class Headings:
 
     def _tops_content(self, element: HtmlElement) -> bool:
         """Whether `element` is outside the page's content, and that has a heading of its own."""
-        content = next(self.flow.root.iter("article", "main"), None)
+        content = next(self.doc.root.iter("article", "main"), None)
         if content is None or is_inside(element, "article", "main"):
             return False
         return next(content.iter("h1", "h2" if is_in_site_header(element) else "h1"), None) is not None

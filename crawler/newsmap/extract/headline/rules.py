@@ -7,9 +7,14 @@ from lxml.html import HtmlElement
 
 from newsmap.extract.evidence import Candidate
 from newsmap.extract.headline.headings import Heading, Headings
-from newsmap.extract.headline.titles import cuts
+from newsmap.extract.headline.titles import splits
 from newsmap.extract.headline.typography import TITLE_CLASS, prominence, prominent_lines
-from newsmap.extract.structure.furniture import is_in_site_header, is_inside, is_near_furniture, label
+from newsmap.extract.structure.boilerplate import (
+    class_words,
+    is_in_site_header,
+    is_inside,
+    is_near_boilerplate,
+)
 from newsmap.extract.text import is_hidden, key, text_of, word_count
 
 
@@ -35,7 +40,7 @@ def _confirmed_h1(page: Headings) -> Iterator[Heading]:
 
 def _marked_h1(page: Headings) -> Iterator[Heading]:
     for each in _free_h1s(page):
-        is_marked = is_inside(each.element, "article") or TITLE_CLASS.search(label(each.element))
+        is_marked = is_inside(each.element, "article") or TITLE_CLASS.search(class_words(each.element))
         if is_marked and word_count(each.text) > 1:
             yield each
 
@@ -61,16 +66,16 @@ def _other_h1(page: Headings) -> Iterator[Heading]:
 
 def _confirmed_line(page: Headings) -> Iterator[Heading]:
     titles = " ".join(page.titles).lower()
-    alike = (Heading(each.holder, each.text) for each in page.flow.lines if each.text[:12].lower() in titles)
+    alike = (Heading(each.holder, each.text) for each in page.doc.lines if each.text[:12].lower() in titles)
     found = [each for each in islice(alike, 100) if page.target(each) is None]
     yield from page.like_title(sorted(found, key=lambda each: -prominence(each.element)), 0.9)
 
 
 def _prominent_line(page: Headings) -> Iterator[Heading]:
-    for line in () if page.is_described else prominent_lines(page.flow.lines):
+    for line in () if page.is_described else prominent_lines(page.doc.lines):
         each = Heading(line.holder, line.text)
         stands_alone = len(text_of(line.holder)) * 2 > len(line.text) and page.target(each) is None
-        if stands_alone and page.may_be_headline(each) and not is_near_furniture(line.holder):
+        if stands_alone and page.may_be_headline(each) and not is_near_boilerplate(line.holder):
             yield each
 
 
@@ -80,27 +85,27 @@ def _free_h1s(page: Headings) -> list[Heading]:
         each
         for each in page.tagged("h1")[:20]
         if not (is_hidden(each.element) or is_in_site_header(each.element) or _names_site(page, each))
-        and (word_count(each.text) > 4 or not is_near_furniture(each.element))
+        and (word_count(each.text) > 4 or not is_near_boilerplate(each.element))
         and page.target(each) is None
         and page.may_be_headline(each)
     ]
-    return sorted(found, key=lambda each: (is_near_furniture(each.element), -round(page.fit(each.text), 1)))
+    return sorted(found, key=lambda each: (is_near_boilerplate(each.element), -round(page.fit(each.text), 1)))
 
 
 def _names_site(page: Headings, h1: Heading) -> bool:
     """Whether the title joins this h1 to a lower heading over the text, as it joins a site to its story."""
     if (own := key(h1.text)) in page.keys:
         return False
-    pairs = [{key(before), key(after)} for before, mark, after in cuts(page.metadata.title) if mark != ":"]
+    pairs = [{key(before), key(after)} for before, mark, after in splits(page.metadata.title) if mark != ":"]
     others = {other for pair in pairs if own in pair for other in pair - {own}}.difference(page.names)
     lower = dropwhile(lambda each: each != h1, page.tagged("h1", "h2", "h3")) if others else ()
     named = {
-        key(each.text) for each in lower if key(each.text) in others and not is_near_furniture(each.element)
+        key(each.text) for each in lower if key(each.text) in others and not is_near_boilerplate(each.element)
     }
-    return bool(named) and any(key(line.text) in named for line in prominent_lines(page.flow.lines))
+    return bool(named) and any(key(line.text) in named for line in prominent_lines(page.doc.lines))
 
 
 def _follows_closely(page: Headings, lower: Heading, upper: Heading) -> bool:
-    start, stop = page.flow.span(upper.element).stop, page.flow.span(lower.element).start
-    has_text_between = any(len(line.text) >= 100 for line in page.flow.lines[start:stop])
-    return start <= stop and not has_text_between and not is_near_furniture(lower.element)
+    start, stop = page.doc.span(upper.element).stop, page.doc.span(lower.element).start
+    has_text_between = any(len(line.text) >= 100 for line in page.doc.lines[start:stop])
+    return start <= stop and not has_text_between and not is_near_boilerplate(lower.element)

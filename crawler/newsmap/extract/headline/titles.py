@@ -66,7 +66,7 @@ def parts(title: str) -> list[str]:
     return _SEPARATOR.split(title)[::2]
 
 
-def cuts(title: str) -> list[tuple[str, str, str]]:
+def splits(title: str) -> list[tuple[str, str, str]]:
     """Each way to part `title` in two, from the left: what is before, the separator and what is after."""
     return [
         (title[: match.start()], match[0].strip(), title[match.end() :])
@@ -77,10 +77,10 @@ def cuts(title: str) -> list[tuple[str, str, str]]:
 
 def without_names(title: str, names: Collection[str]) -> str:
     """`title` less a start or an end that is one of the keys `names`."""
-    for before, separator, after in cuts(title):
+    for before, separator, after in splits(title):
         if separator != ":" and (key(after) in names or key(parts(after)[0]) in names):
             return without_names(before, names)
-    for before, _, after in reversed(cuts(title)):
+    for before, _, after in reversed(splits(title)):
         if key(before) in names:
             return after
     return title

@@ -5,7 +5,7 @@ from collections import Counter
 
 from lxml.html import HtmlElement
 
-from newsmap.extract.structure.furniture import is_near_furniture, labels_near, lineage
+from newsmap.extract.structure.boilerplate import ancestry, classes_near, is_near_boilerplate
 from newsmap.extract.structure.layout import PARAGRAPH
 from newsmap.extract.structure.lines import Line
 from newsmap.extract.text import weight, word_count
@@ -30,12 +30,12 @@ def prominent_lines(lines: list[Line]) -> list[Line]:
     if start is None:
         return []
     box = lines[start].block
-    steps = {element: number for number, element in enumerate(lineage(box))}
+    steps = {element: number for number, element in enumerate(ancestry(box))}
     scored = []
     for at in range(max(0, start - _LINES_ABOVE), start + 1):
         line = lines[at]
         if (size := prominence(line.holder)) > _BODY_PIXELS and not _NO_HEADLINE.search(line.text):
-            shared = next(steps[each] for each in lineage(line.holder) if each in steps)
+            shared = next(steps[each] for each in ancestry(line.holder) if each in steps)
             is_beyond_menu = sum(each.is_link for each in lines[at + 1 : start]) >= 2
             is_label = word_count(line.text) < 2
             scored.append((min(size, 28) - 3 * shared - 8 * is_beyond_menu - 10 * is_label, line))
@@ -44,10 +44,10 @@ def prominent_lines(lines: list[Line]) -> list[Line]:
 
 def prominence(element: HtmlElement) -> float:
     """About the size of an element's type in pixels, and a little more for bold or a title's class."""
-    chain = lineage(element, 3)
+    chain = ancestry(element, 3)
     is_bold = any(each.tag in ("b", "strong", "th") or "bold" in each.get("style", "") for each in chain)
     size = next(filter(None, map(_own_size, chain)), _BODY_PIXELS)
-    words = labels_near(element, 1)
+    words = classes_near(element, 1)
     by_class = 10 if TITLE_CLASS.search(words) else 3 if _TITLE_WORD.search(words) else 0
     return (max(size, _BODY_PIXELS - 1) + 2 if is_bold and size > 10 else size) + by_class
 
@@ -66,7 +66,7 @@ def _start_of_text(lines: list[Line]) -> int | None:
     starts: dict[HtmlElement | None, int] = {}
     for at, line in enumerate(lines):
         is_prose = weight(line.text) >= PARAGRAPH or (line.text[-1] == "." and word_count(line.text) > 3)
-        if is_prose and not line.is_link and "©" not in line.text and not is_near_furniture(line.holder):
+        if is_prose and not line.is_link and "©" not in line.text and not is_near_boilerplate(line.holder):
             box = line.block.getparent() if line.block.tag == "p" else line.block
             weights[box] += weight(line.text)
             starts.setdefault(box, at)

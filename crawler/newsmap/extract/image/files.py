@@ -1,4 +1,4 @@
-"""What a picture's address says about it."""
+"""What a picture's URL says about it."""
 
 import re
 from urllib.parse import unquote
@@ -31,7 +31,7 @@ _LONG_ID = re.compile(r"[0-9a-f-]{16,}|\d{7,}")
 
 
 def is_photograph(url: str) -> bool:
-    """Whether an absolute address may be that of a story's picture, and no logo, icon or placeholder."""
+    """Whether an absolute URL may be that of a story's picture, and no logo, icon or placeholder."""
     path = path_and_query(url)
     return not (
         path == "/" or _OTHER_FORMAT.search(path) or _DECORATION_FOLDER.search(url) or _is_decoration(path)
@@ -51,7 +51,7 @@ def _is_decoration(path: str) -> bool:
 
 
 def marks_of(url: str) -> list[str]:
-    """What all sizes of one picture have in their addresses: its file name or a long id."""
+    """What all sizes of one picture have in their URLs: its file name or a long id."""
     path = unquote(unquote(path_and_query(url)))
     return _FILE_NAME.findall(path) + _LONG_ID.findall(path) or [path.partition("?")[0]]
 

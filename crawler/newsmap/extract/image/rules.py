@@ -12,7 +12,7 @@ from newsmap_pipelines.urls import absolute
 
 _SHOWN = ", shown with the story"
 _META_NAMES = ("og:image", "og:image:secure_url", "og:image:url", "twitter:image", "twitter:image:src")
-_LONGEST_ADDRESS = 2000
+_LONGEST_URL = 2000
 
 
 def images(metadata: Metadata, teasers: Teasers) -> list[Candidate]:
@@ -44,7 +44,7 @@ def _declared(metadata: Metadata) -> Iterator[Candidate]:
 
 def _usable(candidate: Candidate, metadata: Metadata) -> Candidate | None:
     page = metadata.page
-    url = absolute(candidate.value, page.base_url) if len(candidate.value) < _LONGEST_ADDRESS else None
+    url = absolute(candidate.value, page.base_url) if len(candidate.value) < _LONGEST_URL else None
     if url and url not in (page.url, page.base_url, *metadata.logos) and is_photograph(url):
         return Candidate(candidate.rule, url)
     return None

@@ -9,7 +9,7 @@ from lxml.html import HtmlElement
 
 from newsmap.extract.evidence import Candidate
 from newsmap.extract.image.files import OLD_FORMAT, PHOTO_FORMAT, marks_of
-from newsmap.extract.structure.furniture import is_in_site_header, is_inside, label, lineage
+from newsmap.extract.structure.boilerplate import ancestry, class_words, is_in_site_header, is_inside
 from newsmap.extract.structure.layout import Layout
 from newsmap.extract.structure.teasers import Teasers
 
@@ -28,17 +28,17 @@ _SMALLEST = 120
 def story_pictures(teasers: Teasers) -> Iterator[tuple[Candidate, HtmlElement]]:
     """A featured image may stand just outside the story's box; any other must be inside it."""
     layout = teasers.layout
-    for element in islice(layout.surround.iter("img", "amp-img"), 80):
+    for element in islice(layout.outer_box.iter("img", "amp-img"), 80):
         # These tags hide text, but hold the plain form of a lazy picture or enlarge one on a click.
-        place = layout.place(lineage(next(element.iterancestors("noscript", "button"), element), 1)[-1])
-        if place.aside or _is_small(element) or is_in_site_header(element):
+        place = layout.place(ancestry(next(element.iterancestors("noscript", "button"), element), 1)[-1])
+        if place.is_boilerplate or _is_small(element) or is_in_site_header(element):
             continue
-        words = " ".join(label(each) for each in lineage(element, 2) if each not in layout.spine)
+        words = " ".join(class_words(each) for each in ancestry(element, 2) if each not in layout.ancestors)
         if _OTHER_CLASS.search(words) or re.search(r"\blogo\b", element.get("alt", ""), re.I):
             continue
         is_featured = _FEATURED_CLASS.search(words)
-        is_placed = is_featured or (place.steps <= layout.reach and not layout.is_in_masthead(element))
-        if is_placed and _is_photo(element, source := source_of(element)) and not teasers.hold(element):
+        is_placed = is_featured or (place.steps <= layout.story_level and not layout.is_in_masthead(element))
+        if is_placed and _is_photo(element, source := source_of(element)) and not teasers.contain(element):
             yield Candidate(FEATURED if is_featured else "picture in the story", source), element
 
 
@@ -58,14 +58,14 @@ def leads_story(picture: HtmlElement, layout: Layout) -> bool:
     if not is_inside(picture, "figure", "picture") or not layout.story:
         return False
     third = layout.story[:3][-1].block
-    in_order = layout.flow.root.iter(str(picture.tag), str(third.tag))
+    in_order = layout.doc.root.iter(str(picture.tag), str(third.tag))
     return next(each for each in in_order if each in (picture, third)) is picture
 
 
 def is_shown(url: str, layout: Layout) -> bool:
     """Whether the picture at `url` stands near the story, in any size."""
     marks = marks_of(url)
-    pictures = islice(layout.surround.iter("img", "source", "amp-img"), 60)
+    pictures = islice(layout.outer_box.iter("img", "source", "amp-img"), 60)
     written = ((each, unquote(" ".join(each.values())[:3000])) for each in pictures)
     same = (each for each, text in written if any(mark in text for mark in marks))
     return any(not is_in_site_header(each) and not layout.is_in_masthead(each) for each in same)

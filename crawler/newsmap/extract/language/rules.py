@@ -85,7 +85,7 @@ def _by_script(text: str, script: str, declared: list[str]) -> Candidate | None:
 
 
 def _detected(text: str, script: str, shares: dict[str, float]) -> Candidate | None:
-    """langdetect's answer, unless letters or words point to a language that it does not know."""
+    """langdetect's result, unless letters or words point to a language that it does not know."""
     from langdetect import LangDetectException
 
     if code := clues.by_letters(text):

@@ -1,1 +1,1 @@
-"""The shape of a page: its lines, its story, its teasers and the furniture around them."""
+"""The shape of a page: its lines, its story, its teasers and the boilerplate around them."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from newsmap.extract.structure.furniture import is_furniture, label, lineage
-from newsmap.extract.structure.lines import Flow, Line
+from newsmap.extract.structure.boilerplate import ancestry, class_words, is_boilerplate
+from newsmap.extract.structure.lines import Document, Line
 from newsmap.extract.text import weight, word_set
 
 PARAGRAPH = 60  # The weight from which a line is prose and no label.
@@ -20,8 +20,8 @@ _ENOUGH = 1500  # No rule needs more of the text.
 class Place(NamedTuple):
     steps: int
     """How far up from the headline the first element is that holds both."""
-    aside: bool
-    """Whether the way there leads through furniture."""
+    is_boilerplate: bool
+    """Whether the way there leads through boilerplate."""
 
 
 class Paragraph(NamedTuple):
@@ -31,68 +31,70 @@ class Paragraph(NamedTuple):
 
 
 class Layout:
-    """Nothing that holds the headline is furniture, whatever its class says."""
+    """Nothing that holds the headline is boilerplate, whatever its class says."""
 
-    def __init__(self, flow: Flow, heading: HtmlElement | None) -> None:
-        self.flow, self.heading = flow, heading
-        self.spine = lineage(flow.body if heading is None else heading)
+    def __init__(self, doc: Document, heading: HtmlElement | None) -> None:
+        self.doc, self.heading = doc, heading
+        self.ancestors = ancestry(doc.body if heading is None else heading)
         """The headline and all that holds it."""
-        self._places = {element: Place(steps, False) for steps, element in enumerate(self.spine)}
+        self._places = {element: Place(steps, False) for steps, element in enumerate(self.ancestors)}
 
     def place(self, element: HtmlElement) -> Place:
         path = []
         while (place := self._places.get(element)) is None:
             path.append(element)
             if (parent := element.getparent()) is None:
-                return Place(len(self.spine) - 1, True)
+                return Place(len(self.ancestors) - 1, True)
             element = parent
         for each in reversed(path):
-            if not place.aside and is_furniture(each):
+            if not place.is_boilerplate and is_boilerplate(each):
                 place = Place(place.steps, True)
             self._places[each] = place
         return place
 
     def is_own_text(self, line: Line) -> bool:
-        return not line.is_link and not self.place(line.holder).aside
+        return not line.is_link and not self.place(line.holder).is_boilerplate
 
     def is_in_masthead(self, element: HtmlElement) -> bool:
         """On a page that is all one box, whatever opens it or is well above the headline."""
-        if self.heading is None or self.frame.tag not in WHOLE_PAGE_TAGS:
+        if self.heading is None or self.story_box.tag not in WHOLE_PAGE_TAGS:
             return False
-        return self.flow.span(element).start <= max(0, self.flow.span(self.heading).start - 2)
+        return self.doc.span(element).start <= max(0, self.doc.span(self.heading).start - 2)
 
     @cached_property
     def start(self) -> int:
         """The number of the first line after the headline."""
-        return 0 if self.heading is None else self.flow.span(self.heading).stop
+        return 0 if self.heading is None else self.doc.span(self.heading).stop
 
     @cached_property
-    def reach(self) -> int:
+    def story_level(self) -> int:
         """The steps up from the headline to the smallest element that also holds the story's text."""
         weights: Counter[int] = Counter()
         for each in self._prose:
             weights[self.place(each.block).steps] += each.weight
         held, enough = 0, min(_STORY, weights.total() / 2)
-        for steps, element in enumerate(self.spine):
+        for steps, element in enumerate(self.ancestors):
             held += weights[steps]
             is_closed = element.tag in ("article", "main") or (element.tag == "td" and held > 2 * PARAGRAPH)
             if held and (held >= enough or is_closed):
                 return steps
-        return next((at for at, each in enumerate(self.spine) if each.tag in ("article", "main", "body")), 0)
+        return next(
+            (at for at, each in enumerate(self.ancestors) if each.tag in ("article", "main", "body")), 0
+        )
 
     @property
-    def frame(self) -> HtmlElement:
+    def story_box(self) -> HtmlElement:
         """The story's box."""
-        return self.spine[self.reach]
+        return self.ancestors[self.story_level]
 
     @property
-    def surround(self) -> HtmlElement:
+    def outer_box(self) -> HtmlElement:
         """What holds the story's box."""
-        return self.spine[: self.reach + 2][-1]
+        return self.ancestors[: self.story_level + 2][-1]
 
     @cached_property
     def story(self) -> list[Paragraph]:
-        return [each for each in self._prose if self.place(each.block).steps <= self.reach]
+        return [each for each in self._prose if self.place(each.block).steps <= self.story_level]
 
     @cached_property
     def text(self) -> str:
@@ -101,7 +103,7 @@ class Layout:
         for block, text, _ in self.story:
             parent = block.getparent()
             box = parent if block.tag == "p" and parent is not None else block
-            runs.setdefault((box.tag, label(box)), []).append(text)
+            runs.setdefault((box.tag, class_words(box)), []).append(text)
         return max(map(" ".join, runs.values()), key=len, default="")[:_ENOUGH]
 
     @cached_property
@@ -110,17 +112,22 @@ class Layout:
         tagged = self._tagged_prose()
         if sum(each.weight for each in tagged) >= _STORY:
             return tagged
-        lines = (each for each in self.flow.lines[self.start :] if _is_sentence(each.text))
+        lines = (each for each in self.doc.lines[self.start :] if _is_sentence(each.text))
         return [
             Paragraph(each.block, each.text, weight(each.text)) for each in lines if self.is_own_text(each)
         ]
 
     def _tagged_prose(self) -> list[Paragraph]:
         found, total, has_begun = [], 0, self.heading is None
-        for each in self.flow.body.iter("p", str(self.spine[0].tag)):
+        for each in self.doc.body.iter("p", str(self.ancestors[0].tag)):
             if each is self.heading:
                 has_begun = True
-            elif has_begun and each.tag == "p" and not self.place(each).aside and (text := _prose_of(each)):
+            elif (
+                has_begun
+                and each.tag == "p"
+                and not self.place(each).is_boilerplate
+                and (text := _prose_of(each))
+            ):
                 found.append(Paragraph(each, text, weight(text)))
                 if (total := total + len(text)) > _ENOUGH:
                     break

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lxml import etree
 from lxml.html import HtmlElement
 
-from newsmap.extract.text import INLINE_TAGS, SEAM, UNSEEN_TAGS, joined, tidy
+from newsmap.extract.text import INLINE_TAGS, SPAN_EDGE, UNSEEN_TAGS, joined, tidy
 
 _LINE_LIMIT = 3000  # No story starts below this.
 _BULK_TAGS = ("nav", "aside", "footer", "ul")
@@ -38,7 +38,7 @@ class Line(NamedTuple):
         return next((each.holder for each in self.pieces if word in each.text), self.holder)
 
 
-class Flow:
+class Document:
     def __init__(self, root: HtmlElement) -> None:
         body = root.find("body")
         self.root, self.body = root, root if body is None else body
@@ -106,6 +106,7 @@ def _line(pieces: list[Piece], block: HtmlElement) -> list[Line]:
     link = max(shown, key=lambda each: (each[1].link is not None, each[0]))[1].link
     is_link = sum(size if each.link is not None else -size for size, each in shown) > 0
     text = joined(
-        f"{SEAM}{each.text}{SEAM}" if each.holder.tag in ("span", "time") else each.text for each in pieces
+        f"{SPAN_EDGE}{each.text}{SPAN_EDGE}" if each.holder.tag in ("span", "time") else each.text
+        for each in pieces
     )
     return [Line(text, block, holder, link, is_link, pieces)] if text else []

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from lxml.html import HtmlElement
 
 from newsmap.extract.page import Page
-from newsmap.extract.structure.furniture import label, labels_near, lineage
+from newsmap.extract.structure.boilerplate import ancestry, class_words, classes_near
 from newsmap.extract.structure.layout import PARAGRAPH, Layout
 from newsmap.extract.structure.lines import Line
 from newsmap.extract.text import text_of, weight, word_count, word_set
@@ -25,13 +25,13 @@ _ARROWS = " .…»›>)]"
 
 class Teasers:
     def __init__(self, layout: Layout, page: Page) -> None:
-        self.layout, self._page, self._flow = layout, page, layout.flow
+        self.layout, self._page, self._doc = layout, page, layout.doc
         self._boxes: dict[HtmlElement, bool] = {}
 
-    def hold(self, element: HtmlElement) -> bool:
+    def contain(self, element: HtmlElement) -> bool:
         """Whether `element` is in a small box that presents another page."""
-        for box in lineage(element, 4):
-            if box in self.layout.spine:
+        for box in ancestry(element, 4):
+            if box in self.layout.ancestors:
                 break
             if box not in self._boxes:
                 self._boxes[box] = self._is_teaser(box)
@@ -39,26 +39,26 @@ class Teasers:
                 return True
         return False
 
-    def claim(self, at: int) -> bool:
+    def own_line(self, at: int) -> bool:
         """Whether a line is a teaser's title, or stands right under one."""
         if self.is_bold_title(at - 1):
             return True
-        return self._is_title(at) and (_is_set_off(self._flow.lines[at].link) or self._is_in_series(at))
+        return self._is_title(at) and (_is_set_off(self._doc.lines[at].link) or self._is_in_series(at))
 
     def is_bold_title(self, at: int) -> bool:
-        return self._is_title(at) and self._flow.lines[at].is_link and _is_set_off(self._flow.lines[at].link)
+        return self._is_title(at) and self._doc.lines[at].is_link and _is_set_off(self._doc.lines[at].link)
 
     @cached_property
     def titles(self) -> list[int]:
         """The lines after the headline that are titles of other pages. No rule needs more than fifty."""
-        return list(islice(filter(self._is_title, range(self.layout.start, len(self._flow.lines))), 50))
+        return list(islice(filter(self._is_title, range(self.layout.start, len(self._doc.lines))), 50))
 
     @cached_property
     def own_prose(self) -> dict[int, int]:
         """The weight of each line of running text that is not the summary under a title."""
         found, titles, is_summary = {}, set(self.titles), False
         end = self.titles[-1] if len(titles) == 50 else None
-        for at, line in enumerate(self._flow.lines[self.layout.start : end], self.layout.start):
+        for at, line in enumerate(self._doc.lines[self.layout.start : end], self.layout.start):
             size = weight(line.text)
             if at in titles:
                 is_summary = line.is_link or size < PARAGRAPH
@@ -69,8 +69,8 @@ class Teasers:
     @cached_property
     def have_all_dates(self) -> bool:
         """Whether the page starts with summaries that end in the same "Read more", each with one date."""
-        later = self._flow.lines[self.layout.start : self.layout.start + 100]
-        lines = [each for each in later if not self.layout.place(each.holder).aside]
+        later = self._doc.lines[self.layout.start : self.layout.start + 100]
+        lines = [each for each in later if not self.layout.place(each.holder).is_boilerplate]
         endings: defaultdict[str, dict[str, int]] = defaultdict(dict)
         for at, (above, line) in enumerate(pairwise(lines), 1):
             if line.link is not None and (words := _ending(line, above)) and self._leads_away(line.link):
@@ -81,17 +81,17 @@ class Teasers:
         return len(counts) >= 2 and set(counts) == {1}
 
     def _is_title(self, at: int) -> bool:
-        lines = self._flow.lines
+        lines = self._doc.lines
         if not self.layout.start <= at < len(lines) or (link := lines[at].link) is None:
             return False
-        if self.layout.place(lines[at].holder).aside:
+        if self.layout.place(lines[at].holder).is_boilerplate:
             return False
         is_like_one = _looks_like_title(lines[at], link, lines[at + 1 : at + 2]) or self._is_in_series(at)
         return is_like_one and self._leads_away(link)
 
     def _is_in_series(self, at: int) -> bool:
         """Whether a line is one of three in a row that each have a link and a date."""
-        lines = self._flow.lines[max(self.layout.start, at - 2) : at + 3]
+        lines = self._doc.lines[max(self.layout.start, at - 2) : at + 3]
         alike = [each.link is not None and len(each.text) < 200 and _DATE.search(each.text) for each in lines]
         return any(all(alike[start : start + 3]) for start in range(len(alike) - 2))
 
@@ -101,7 +101,7 @@ class Teasers:
                 box
             )
         links = list(islice(box.iter("a"), 9))
-        if len(links) > 8 or len(box) > 12 or _BYLINE_CLASS.search(label(box)):
+        if len(links) > 8 or len(box) > 12 or _BYLINE_CLASS.search(class_words(box)):
             return False
         return (
             any(_is_title_link(each) and self._leads_away(each) for each in links) and len(text_of(box)) < 700
@@ -121,13 +121,13 @@ def _bare(url: str) -> str:
 
 def _is_set_off(link: HtmlElement | None) -> bool:
     """Whether a link is a heading, or bold."""
-    around = () if link is None else (*lineage(link, 2), *link[:1])
+    around = () if link is None else (*ancestry(link, 2), *link[:1])
     return any(each.tag in _HEADINGS or each.tag == "b" for each in around)
 
 
 def _is_title_link(link: HtmlElement) -> bool:
     text = text_of(link)
-    if _NO_STORY.search(labels_near(link, 1)) or sum(map(str.isdigit, text)) >= 6:
+    if _NO_STORY.search(classes_near(link, 1)) or sum(map(str.isdigit, text)) >= 6:
         return False
     return word_count(text) >= 2 if _is_set_off(link) else weight(text) >= 35
 

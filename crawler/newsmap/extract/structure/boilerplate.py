@@ -27,16 +27,16 @@ _STATES = re.compile(
 _WORD_BREAK = re.compile(r"[-_\d]+|(?<=[a-z])(?=[A-Z])")
 
 
-def label(element: HtmlElement) -> str:
+def class_words(element: HtmlElement) -> str:
     """The words of an element's class and id, in lower case."""
     return _words(element.get("class", "")[:400], element.get("id", "")[:100])
 
 
-def labels_near(element: HtmlElement, levels: int) -> str:
-    return " ".join(map(label, lineage(element, levels)))
+def classes_near(element: HtmlElement, levels: int) -> str:
+    return " ".join(map(class_words, ancestry(element, levels)))
 
 
-def lineage(element: HtmlElement, levels: int | None = None) -> list[HtmlElement]:
+def ancestry(element: HtmlElement, levels: int | None = None) -> list[HtmlElement]:
     """An element and its ancestors, up to `levels` of them."""
     return [element, *islice(element.iterancestors(), levels)]
 
@@ -45,27 +45,27 @@ def is_inside(element: HtmlElement, *tags: str) -> bool:
     return next(element.iterancestors(*tags), None) is not None
 
 
-def is_furniture(element: HtmlElement) -> bool:
+def is_boilerplate(element: HtmlElement) -> bool:
     """Whether this one element is marked as navigation, comments, a sidebar or the like."""
     if (tag := element.tag) in _TAGS or (tag == "footer" and not is_inside(element, "article")):
         return True
-    return element.get("role") in _ROLES or _names_furniture(label(element)) or is_hidden(element)
+    return element.get("role") in _ROLES or _names_boilerplate(class_words(element)) or is_hidden(element)
 
 
-def is_near_furniture(element: HtmlElement) -> bool:
+def is_near_boilerplate(element: HtmlElement) -> bool:
     """Before the headline is known, only the nearest classes count. Outer ones describe the whole layout."""
-    near = (each for each in lineage(element, 3) if each.tag not in ("body", "html"))
-    is_marked = any(is_furniture(each) or "breadcrumb" in label(each) for each in near)
+    near = (each for each in ancestry(element, 3) if each.tag not in ("body", "html"))
+    is_marked = any(is_boilerplate(each) or "breadcrumb" in class_words(each) for each in near)
     return is_marked or is_inside(element, "nav", "aside", "footer")
 
 
 def is_in_site_header(element: HtmlElement) -> bool:
     """Whether `element` is in the band across the top of every page, as against a story's own header."""
-    return not is_inside(element, "article", "main") and any(map(_is_site_header, lineage(element, 4)[1:]))
+    return not is_inside(element, "article", "main") and any(map(_is_site_header, ancestry(element, 4)[1:]))
 
 
 def _is_site_header(box: HtmlElement) -> bool:
-    if box.tag != "header" and not _HEADER_CLASS.fullmatch(label(box)):
+    if box.tag != "header" and not _HEADER_CLASS.fullmatch(class_words(box)):
         return box.get("role") == "banner"
     parent = box.getparent()
     is_outermost = parent is not None and parent.tag == "body"
@@ -80,5 +80,5 @@ def _words(classes: str, identifier: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _names_furniture(words: str) -> bool:
+def _names_boilerplate(words: str) -> bool:
     return bool(_CLASSES.search(words))

@@ -7,9 +7,9 @@ from itertools import islice, takewhile
 from lxml.html import HtmlElement
 
 from newsmap.extract.dates import forms, wording
-from newsmap.extract.dates.spelling import DateReader
-from newsmap.extract.dates.wording import Shown
-from newsmap.extract.structure.furniture import is_in_site_header, label, lineage
+from newsmap.extract.dates.parser import DateParser
+from newsmap.extract.dates.wording import ShownDate
+from newsmap.extract.structure.boilerplate import ancestry, class_words, is_in_site_header
 from newsmap.extract.structure.lines import Line
 from newsmap.extract.structure.teasers import Teasers
 from newsmap.extract.text import is_hidden, text_of, word_count
@@ -22,22 +22,22 @@ _OTHER_CLASS = re.compile(
 _FOREIGN_CLASS = re.compile("comment|related|recommend|popular|trending|latest|recent|ticker|prev|next|more")
 
 
-class Surroundings:
-    def __init__(self, teasers: Teasers, reader: DateReader) -> None:
-        self.teasers, self.reader = teasers, reader
-        self.layout, self.flow = teasers.layout, teasers.layout.flow
+class DateContext:
+    def __init__(self, teasers: Teasers, parser: DateParser) -> None:
+        self.teasers, self.parser = teasers, parser
+        self.layout, self.doc = teasers.layout, teasers.layout.doc
 
     @cached_property
     def headline(self) -> range:
         """The headline's lines. Where none is shown, the place some lines above the story stands in."""
         if self.layout.heading is not None:
-            return self.flow.span(self.layout.heading)
+            return self.doc.span(self.layout.heading)
         start = max(0, self.story[0] - 6) if self.story else 0
         return range(start, start)
 
     @cached_property
-    def frame(self) -> range:
-        return self.flow.span(self.layout.frame)
+    def story_box(self) -> range:
+        return self.doc.span(self.layout.story_box)
 
     @cached_property
     def story(self) -> list[int]:
@@ -47,7 +47,7 @@ class Surroundings:
     @cached_property
     def end(self) -> int:
         """The line at which the readers' comments begin, or the page ends."""
-        lines = self.flow.lines
+        lines = self.doc.lines
         later = range(self._prose[0], len(lines)) if self._prose else ()
         return next((at for at in later if _opens_comments(lines[at])), len(lines))
 
@@ -55,12 +55,14 @@ class Surroundings:
     def byline(self) -> range:
         """From the headline to the third paragraph, since a summary and a caption may precede the byline."""
         start = self.headline.stop
-        stop = self.story[:3][-1] + (len(self.story) < 3) if self.story else min(self.frame.stop, start + 60)
+        stop = (
+            self.story[:3][-1] + (len(self.story) < 3) if self.story else min(self.story_box.stop, start + 60)
+        )
         return range(start, min(max(stop, start + 2), start + 300, self.end))
 
-    def dates_in(self, at: int, *, is_signature: bool = False) -> list[Shown]:
+    def dates_in(self, at: int, *, is_signature: bool = False) -> list[ShownDate]:
         """The dates in a line that may be the publication's, those for machines first."""
-        line = self.flow.lines[at]
+        line = self.doc.lines[at]
         stamped = (
             self._stamped.get(at) or [each for each in (line.holder, line.block) if _has_data_stamp(each)][:1]
         )
@@ -69,24 +71,28 @@ class Surroundings:
         above = self._label_above(at)
         found = [each for element in stamped for each in self._stamped_date(element, line, above)]
         if line.block.tag not in ("h1", "h2", "h3") or word_count(line.text) <= 6:
-            for mention in wording.mentions(line.text, above, self.reader):
+            for mention in wording.mentions(line.text, above, self.parser):
                 holder = line.holder_of(mention.text)
-                shown = wording.judged(mention, self.classes(holder), self.reader, is_signature=is_signature)
+                shown = wording.as_shown_date(
+                    mention, self.classes(holder), self.parser, is_signature=is_signature
+                )
                 found += [shown] if shown and self.is_own(holder) else []
-        return found if found and not self.teasers.claim(at) else []
+        return found if found and not self.teasers.own_line(at) else []
 
     def stamp(self, element: HtmlElement) -> str | None:
         """The date that an element gives to machines."""
         written = filter(None, map(element.get, ("datetime", "content", *_DATA_STAMPS, "title")))
-        return next(filter(None, map(self.reader.value, written)), None)
+        return next(filter(None, map(self.parser.value, written)), None)
 
     def classes(self, element: HtmlElement) -> str:
         """Those of an element and its nearest boxes, unless these are the story's."""
-        return " ".join(label(each) for each in lineage(element, 2) if each not in self.layout.spine[1:4])
+        return " ".join(
+            class_words(each) for each in ancestry(element, 2) if each not in self.layout.ancestors[1:4]
+        )
 
     def is_own(self, element: HtmlElement) -> bool:
         """Whether an element speaks of this story's publication, and not of an update or another story."""
-        own = f"{label(element)} {element.get('itemprop', '').lower()}"
+        own = f"{class_words(element)} {element.get('itemprop', '').lower()}"
         if _UPDATE_CLASS.search(own) and not re.search("publish|entry date", own):
             return False
         if element.tag == "figcaption" or _OTHER_CLASS.search(self.classes(element)):
@@ -97,45 +103,45 @@ class Surroundings:
         if is_in_site_header(element) and (heading is None or not is_in_site_header(heading)):
             return False
         # Themes hide the dates that they mark up for machines.
-        box = lineage(element, 1)[-1] if is_hidden(element) else element
-        return not self.layout.place(box).aside and not self.teasers.hold(element)
+        box = ancestry(element, 1)[-1] if is_hidden(element) else element
+        return not self.layout.place(box).is_boilerplate and not self.teasers.contain(element)
 
     @cached_property
     def _prose(self) -> list[int]:
-        lines = self.flow.lines
-        later = range(max(self.frame.start, self.layout.start), self.frame.stop)
+        lines = self.doc.lines
+        later = range(max(self.story_box.start, self.layout.start), self.story_box.stop)
         return [at for at in later if wording.is_prose(lines[at].text) and self.layout.is_own_text(lines[at])]
 
     @cached_property
     def _stamped(self) -> dict[int, list[HtmlElement]]:
         found: dict[int, list[HtmlElement]] = {}
-        for element in islice(self.flow.root.iter("time", "abbr"), 300):
-            found.setdefault(self.flow.span(element).start, []).append(element)
+        for element in islice(self.doc.root.iter("time", "abbr"), 300):
+            found.setdefault(self.doc.span(element).start, []).append(element)
         return found
 
     def _label_above(self, at: int) -> str:
         """A word such as "Updated" may have a line to itself."""
-        text = self.flow.lines[at - 1].text if at and at - 1 not in self.headline else ""
+        text = self.doc.lines[at - 1].text if at and at - 1 not in self.headline else ""
         return text if len(text) < 30 and word_count(text) <= 3 and not re.search(r"\d", text) else ""
 
-    def _stamped_date(self, element: HtmlElement, line: Line, above: str) -> list[Shown]:
+    def _stamped_date(self, element: HtmlElement, line: Line, above: str) -> list[ShownDate]:
         text = text_of(element)
         before = f"{above} {line.text[: max(0, line.text.find(text))]}{text[:20]}"
         is_in_sentence = text and wording.is_prose(line.text) and len(line.text) > len(text) + 80
         if is_in_sentence or wording.says_update(before) or not (value := self.stamp(element)):
             return []
-        return [Shown(value, wording.says_publication(before))] if self.is_own(element) else []
+        return [ShownDate(value, wording.says_publication(before))] if self.is_own(element) else []
 
     def _is_under_headline(self, element: HtmlElement) -> bool:
         """Between the headline and the text, a box that passes for a sidebar or a teaser is the byline."""
-        start, at = self.headline.stop, self.flow.span(element).start
+        start, at = self.headline.stop, self.doc.span(element).start
         stop = self.story[:2][-1] if self.story else start
         if self.layout.heading is None or not start <= at < min(stop, start + 12):
             return False
         if any(map(self.teasers.is_bold_title, range(start, at + 2))):
             return False
-        boxes = takewhile(lambda each: each not in self.layout.spine, lineage(element))
-        return not any(_FOREIGN_CLASS.search(label(each)) or is_hidden(each) for each in boxes)
+        boxes = takewhile(lambda each: each not in self.layout.ancestors, ancestry(element))
+        return not any(_FOREIGN_CLASS.search(class_words(each)) or is_hidden(each) for each in boxes)
 
 
 def _has_data_stamp(element: HtmlElement) -> bool:

@@ -1,11 +1,11 @@
-"""What the verdict's rules look at. Each sign is worked out only if a rule asks for it."""
+"""What the page type's rules look at. Each feature is worked out only if a rule asks for it."""
 
 import re
 from functools import cached_property
 from urllib.parse import unquote
 
 from newsmap.extract.dates import bylines
-from newsmap.extract.dates.surroundings import Surroundings
+from newsmap.extract.dates.context import DateContext
 from newsmap.extract.evidence import Candidate
 from newsmap.extract.headline.titles import parts
 from newsmap.extract.linked_data import types_of
@@ -16,24 +16,24 @@ from newsmap_pipelines.urls import path_and_query
 _PAGE_NUMBER = re.compile(r"\b(?:page|paged|seite|start|offset)[/=-]\d+", re.I)
 
 
-class Signs:
+class PageFeatures:
     def __init__(
         self,
         metadata: Metadata,
-        surroundings: Surroundings,
+        context: DateContext,
         headlines: tuple[Candidate, ...],
         dates: tuple[Candidate, ...],
     ) -> None:
         self.metadata, self.headlines, self.dates = metadata, headlines, dates
-        self._surroundings, self.layout, self.teasers = (
-            surroundings,
-            surroundings.layout,
-            surroundings.teasers,
+        self._context, self.layout, self.teasers = (
+            context,
+            context.layout,
+            context.teasers,
         )
         self.path = unquote(path_and_query(metadata.page.url))
-        """Empty for a saved page whose address is unknown."""
-        self.classes = set(self.layout.flow.body.get("class", "").split())
-        self.kind = metadata.value("og:type").lower()
+        """Empty for a saved page whose URL is unknown."""
+        self.classes = set(self.layout.doc.body.get("class", "").split())
+        self.og_type = metadata.value("og:type").lower()
         self.markup = metadata.article or metadata.item
         """The schema.org article that the page says it is."""
 
@@ -52,7 +52,7 @@ class Signs:
         return self.layout.heading is not None and word_count(self.headlines[0].value) > 2
 
     @cached_property
-    def has_story_address(self) -> bool:
+    def has_story_url(self) -> bool:
         """Stories get a long slug, an id or a date. Static pages and sections get a word or two."""
         path = _PAGE_NUMBER.sub("", self.path)
         slugs = (re.sub("[-_+]", " ", each) for each in path.split("/"))
@@ -62,7 +62,7 @@ class Signs:
     def shows_date(self) -> bool:
         """Whether the story is dated where readers see it."""
         rules = (bylines.marked, bylines.under_headline, bylines.over_headline, bylines.under_story)
-        return any(any(rule(self._surroundings)) for rule in (*rules, bylines.relative))
+        return any(any(rule(self._context)) for rule in (*rules, bylines.relative))
 
     @cached_property
     def opening(self) -> int:
@@ -73,10 +73,10 @@ class Signs:
     @cached_property
     def opens_as_story(self) -> bool:
         """Under a story's headline come its date and its text. Under a listing's come other headlines."""
-        is_named = self.has_headline or (self.has_story_address and self.layout.heading is not None)
+        is_named = self.has_headline or (self.has_story_url and self.layout.heading is not None)
         return is_named and self.opening > 0 and self.shows_date
 
-    def is_called(self, pattern: re.Pattern[str]) -> bool:
+    def is_titled(self, pattern: re.Pattern[str]) -> bool:
         """Whether the headline, or a part of the title that is no site's name, is all of such a phrase."""
         texts = [each.value for each in self.headlines[:1]]
         texts += parts(self.metadata.title)[: 1 if self.dates else 3]

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import NamedTuple
 
 from newsmap.extract.dates import forms, vocabulary
-from newsmap.extract.dates.choice import day_of, readings
+from newsmap.extract.dates.choice import day_of, meanings
 
 _CACHE_AGE = timedelta(minutes=2)
 _FIRST_YEAR = 1850
@@ -22,7 +22,7 @@ class Found(NamedTuple):
 
 
 @dataclass
-class DateReader:
+class DateParser:
     """Reads dates as one page writes them, and notes the order of day and month that they show."""
 
     now: datetime
@@ -70,7 +70,7 @@ class DateReader:
         return found
 
     def relative(self, text: str) -> str | None:
-        """The time in "3 hours ago" or, if the site's zone is set, in "yesterday, 14:30"."""
+        """The time in "3 hours ago" or, if the site's time zone is set, in "yesterday, 14:30"."""
         for language in (*self.languages, "en"):
             for pattern, unit in vocabulary.ago_patterns(language):
                 if (match := pattern.search(text)) and match[1].isdecimal() and len(match[1]) < 4:
@@ -85,7 +85,7 @@ class DateReader:
 
     def is_now(self, value: str) -> bool:
         """Whether a date may be that of the request itself, as in a masthead."""
-        when = min(readings(value), key=lambda each: abs(day_of(each) - self.now.date()))
+        when = min(meanings(value), key=lambda each: abs(day_of(each) - self.now.date()))
         if not isinstance(when, datetime):
             # Somewhere on earth it is that day.
             return (self.now - timedelta(hours=12)).date() <= when <= (self.now + timedelta(hours=14)).date()
@@ -150,7 +150,7 @@ class DateReader:
             return day
 
     def _zone_of(self, clock: re.Match[str]) -> tzinfo | None:
-        # Without seconds or a zone's name before it, "-11:00" is the end of a span of time.
+        # Without seconds or a time zone's name before it, "-11:00" is the end of a span of time.
         if clock["sign"] and (clock["zone"] or clock["second"] or clock["sign"] == "+"):
             offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
             return timezone(offset if clock["sign"] == "+" else -offset)

@@ -1,0 +1,184 @@
+"""Whether a page is a single article. The first rule with a result decides."""
+
+import re
+from itertools import islice
+
+from newsmap.extract.evidence import PageType
+from newsmap.extract.page_type import phrases
+from newsmap.extract.page_type.features import PageFeatures
+from newsmap.extract.text import word_set
+from newsmap_pipelines.reasons import Reason
+
+_HOME = re.compile(r"/(?:[a-z]{2}(?:[-_][a-z]{2})?/?)?(?:(?:index|default|home)\.\w+)?", re.I)
+_LISTING_PATH = re.compile(
+    r"""/(?:tags?|topics?|them(?:a|en)|schlagwort|authors?|autor(?:en)?|auteur|category|categories|kategorie|categor[ií]a
+    |etiqueta|rubrique|sections?|hub|collections|search|archives?)(?:/[^/\d-]*(?:-[^/\d-]+){0,2})?(?:/page/\d+)?/?$
+    |/(?:19|20)\d\d(?:/\d\d?){0,2}/?$""",
+    re.I | re.X,
+)
+# The classes that WordPress, Drupal, Joomla and Ghost put on <body>.
+_LISTING_CLASSES = word_set(
+    """archive search-results page-taxonomy path-taxonomy path-frontpage view-category view-featured
+    tag-template author-template home-template"""
+)
+_STATIC_CLASSES = word_set(
+    "page-template-default attachment single-product node-type-page page-node-type-page node--type-page"
+)
+_LISTING_TYPES = ("collectionpage", "searchresultspage", "profilepage")
+_STATIC_TYPES = ("aboutpage", "contactpage", "checkoutpage", "product", "jobposting", "service")
+
+
+def page_type(page: PageFeatures) -> PageType:
+    rules = (
+        _challenge,
+        _missing,
+        _password,
+        _home,
+        _cms_class,
+        _static_name,
+        _news_markup,
+        _other_markup,
+        _listing_url,
+        _teasers,
+        _static_url,
+        _article_markup,
+    )
+    return next(filter(None, (rule(page) for rule in rules)), None) or _text(page)
+
+
+def _challenge(page: PageFeatures) -> PageType | None:
+    if not page.markup and page.prose < 1000 and page.is_titled(phrases.CHALLENGE) and not page.shows_date:
+        return PageType(Reason.BLOCKED, "it is a bot challenge")
+    return None
+
+
+def _missing(page: PageFeatures) -> PageType | None:
+    if "error404" in page.classes or (page.prose < 600 and page.is_titled(phrases.MISSING)):
+        return PageType(Reason.SOFT_404, "it says that the page does not exist")
+    return None
+
+
+def _password(page: PageFeatures) -> PageType | None:
+    """A paywall's login form is another matter: the story above it is meant to be listed."""
+    fields = [
+        each for each in page.layout.story_box.iter("input") if each.get("type", "").lower() == "password"
+    ]
+    if not fields or page.classes & {"archive", "blog", "home", "search"} or _HOME.fullmatch(page.path):
+        return None
+    is_locked = any(each.get("name") == "post_password" and not page.teasers.contain(each) for each in fields)
+    is_bare = not (page.markup or page.og_type == "article") and page.prose < 200 and not page.teasers.titles
+    if is_locked or (is_bare and any(not page.layout.place(each).is_boilerplate for each in fields)):
+        return PageType(Reason.PASSWORD, "it asks for a password")
+    return None
+
+
+def _home(page: PageFeatures) -> PageType | None:
+    if page.path == "/" or (_HOME.fullmatch(page.path) and not (page.is_news or page.opens_as_story)):
+        return PageType(Reason.LISTING, "it is the home page")
+    return None
+
+
+def _cms_class(page: PageFeatures) -> PageType | None:
+    classes = page.classes
+    if "single-post" in classes:
+        return PageType(None, "its CMS marks it as a post")
+    if not page.is_news and (
+        classes & _LISTING_CLASSES or ("blog" in classes and classes & {"home", "paged", "hfeed"})
+    ):
+        return PageType(Reason.LISTING, "its CMS marks it as a listing")
+    if classes & _STATIC_CLASSES or (
+        "page" in classes and any(each.startswith("page-id-") for each in classes)
+    ):
+        reason = Reason.LISTING if len(page.teasers.titles) >= 3 else Reason.NOT_ARTICLE
+        return PageType(reason, "its CMS marks it as a static page")
+    return None
+
+
+def _static_name(page: PageFeatures) -> PageType | None:
+    slug = re.sub(r"\.\w+$", "", page.path.rstrip("/")).rpartition("/")[2].replace("-", " ")
+    is_in_url = phrases.STATIC_PAGE.fullmatch(slug) and not page.has_story_url
+    if is_in_url or (
+        not page.is_news
+        and page.is_titled(phrases.STATIC_PAGE)
+        and not (page.has_story_url and page.shows_date)
+    ):
+        return PageType(Reason.NOT_ARTICLE, "it has the name of a static page")
+    return None
+
+
+def _news_markup(page: PageFeatures) -> PageType | None:
+    """Section pages carry such markup too, for their top story. They do not show its headline as their own."""
+    if not page.is_news or (_LISTING_PATH.search(page.path) and len(page.teasers.titles) >= 3):
+        return None
+    if page.layout.heading is not None or len(page.teasers.titles) < 2 or page.opening > 300:
+        return PageType(None, "schema.org data marks it as a news article")
+    return None
+
+
+def _other_markup(page: PageFeatures) -> PageType | None:
+    if page.markup:
+        return None
+    if page.metadata.of_type(*_LISTING_TYPES):
+        return PageType(Reason.LISTING, "schema.org data marks it as a collection")
+    if page.og_type.startswith("product") or (
+        page.og_type != "article" and page.metadata.of_type(*_STATIC_TYPES)
+    ):
+        return PageType(Reason.NOT_ARTICLE, "its metadata marks it as a product or service page")
+    return None
+
+
+def _listing_url(page: PageFeatures) -> PageType | None:
+    if _LISTING_PATH.search(page.path) and not (
+        page.shows_date and (page.opens_as_story or not page.teasers.titles)
+    ):
+        return PageType(Reason.LISTING, "it has the address of a listing")
+    return None
+
+
+def _teasers(page: PageFeatures) -> PageType | None:
+    is_declared = page.markup or page.metadata.value("article:published_time")
+    if is_declared and page.has_story_url and page.has_headline and (page.markup or page.prose > 600):
+        return None
+    if page.teasers.have_all_dates:
+        return PageType(Reason.LISTING, "each of its dates belongs to a summary of another page")
+    count, prose = len(page.teasers.titles), sum(page.teasers.own_prose.values())
+    if count < (2 if page.dates or prose else 1) or page.opens_as_story:
+        return None
+    if is_declared and page.has_story_url and page.layout.heading is not None and page.opening:
+        return None
+    has_intro = any(at < page.teasers.titles[0] for at in page.teasers.own_prose)
+    if not (is_declared or page.dates or has_intro):
+        return PageType(Reason.LISTING, "all of its text stands under the titles of other pages")
+    if prose < min(1500, 120 * count) or (count > 2 and page.opening < 300 and not page.has_headline):
+        return PageType(Reason.LISTING, "it is mostly teasers of other pages")
+    return None
+
+
+def _static_url(page: PageFeatures) -> PageType | None:
+    """SEO plugins date every page and call it an article. A story's URL or its byline tells it apart."""
+    if page.has_story_url or not page.dates or page.dates[0].rule == "published_selector":
+        return None
+    if page.og_type == "website" and not (
+        page.shows_date and (page.markup or page.path.strip("/").count("/"))
+    ):
+        return PageType(Reason.NOT_ARTICLE, "it calls itself a website and has no story's address")
+    if not page.markup and page.metadata.of_type("webpage", "product") and not page.shows_date:
+        return PageType(Reason.NOT_ARTICLE, "it shows no date and has no story's address")
+    return None
+
+
+def _article_markup(page: PageFeatures) -> PageType | None:
+    return PageType(None, "schema.org data marks it as an article") if page.markup else None
+
+
+def _text(page: PageFeatures) -> PageType:
+    if page.prose:
+        return PageType(Reason.NO_DATE, "it has a text of its own")
+    if page.dates and (
+        page.og_type == "article"
+        or page.layout.heading is not None
+        or page.metadata.value("article:published_time")
+    ):
+        return PageType(Reason.NO_DATE, "it has a headline")
+    has_links = len(list(islice(page.layout.doc.body.iter("a"), 3))) == 3
+    return PageType(Reason.LISTING if has_links else Reason.NOT_ARTICLE, "it has no running text")
