@@ -16,7 +16,7 @@ from newsmap.config import Config
 from newsmap.discovery.responses import examine
 from newsmap.discovery.sources import Source, read_source
 from newsmap.extract import Evidence, SiteProfile, Unreadable, settle
-from newsmap.extract.evidence import Candidate
+from newsmap.site_model.evidence import Candidate
 from newsmap.fetch.requests import FetchResult
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive.pages import Priority, Waiting

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from newsmap.config import Config
 from newsmap.discovery.responses import examine
 from newsmap.extract import Evidence, Reading, Unreadable, learn, settle
-from newsmap.extract.text import key
+from newsmap.site_model.titles import key
 from newsmap.fetch.requests import FetchResult
 from newsmap.fetch.site import Site
 from newsmap_pipelines.languages import google_code

@@ -5,29 +5,21 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from newsmap.discovery.links import Link
+from newsmap.extract.locales import words
 from newsmap_pipelines.urls import origin, path_and_query
 
-_WORDS = "page|paged|pagina|seite|strona|sayfa|sida|pg"
-_PAGE_NUMBER = re.compile(
-    rf"[/_-](?:{_WORDS})[/_-]?(\d{{1,6}})(?=/?(?:\?|$)|\.\w+$)"
-    rf"|[?&](?:{_WORDS}|pagenum|page_?no|start|limitstart|offset|skip)=(\d{{1,9}})(?=&|$)",
-    re.I,
+_PAGE_NUMBER = words(
+    r"[/_-]{page}[/_-]?(\d{1,6})(?=/?(?:\?|$)|\.\w+$)"
+    r"|[?&](?:{page}|pagenum|page_?no|start|limitstart|offset|skip)=(\d{1,9})(?=&|$)"
 )
-_PAGER_TEXT = re.compile(
-    rf"\W*(?:(?:{_WORDS}) ?)?[\d\W]*|\W*(?:last|first|prev(?:ious)?|newer)(?: \w+)?\W*", re.I
-)
+_PAGER_TEXT = words(r"\W*(?:{page} ?)?[\d\W]*|\W*{other_page}(?: \w+)?\W*")
 _ONWARD_MARK = re.compile(r"(?<![a-z])(?:next|older)(?![a-z])")
-_ONWARD_TEXT = re.compile(
-    r"[»›>→]+|\W*(?:next|older|earlier|more (?:news|stories|articles|posts)|load more|weiter|nächste|ältere"
-    r"|suivante?|siguiente|próxim[ao]|seguinte|successiv[aio]|volgende|nästa|neste|næste|następna|další"
-    r"|sonraki|далее|следующая|下一页|下一頁|次へ|다음|التالي)(?: \w+)?\W*",
-    re.I,
-)
+_ONWARD_TEXT = words(r"[»›>→]+|\W*{next_page}(?: \w+)?\W*")
 
 
 def is_pager(link: Link) -> bool:
     """Whether it is one of "1 2 3 … 417 Next". On old sites, `?page=12` may as well be a story."""
-    is_labelled_so = _says_onward(link) or _PAGER_TEXT.fullmatch(link.text)
+    is_labelled_so = _says_onward(link) or _PAGER_TEXT().fullmatch(link.text)
     return bool(is_labelled_so) and _page_number(link.url) is not None
 
 
@@ -62,14 +54,14 @@ def _stem(url: str) -> str:
 
 
 def _says_onward(link: Link) -> bool:
-    return bool(_ONWARD_MARK.search(link.marks) or _ONWARD_TEXT.fullmatch(link.text))
+    return bool(_ONWARD_MARK.search(link.marks) or _ONWARD_TEXT().fullmatch(link.text))
 
 
 def _page_number(url: str) -> int | None:
-    match = _PAGE_NUMBER.search(path_and_query(url))
+    match = _PAGE_NUMBER().search(path_and_query(url))
     return int(match[1] or match[2]) if match else None
 
 
 def _without_number(url: str) -> list[str]:
-    rest = re.sub(r"(?:index)?\.\w+(?=\?|$)", "", _PAGE_NUMBER.sub("", path_and_query(url)))
+    rest = re.sub(r"(?:index)?\.\w+(?=\?|$)", "", _PAGE_NUMBER().sub("", path_and_query(url)))
     return [origin(url), *re.findall(r"[^/?&]+", rest)]

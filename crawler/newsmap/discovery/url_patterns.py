@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from datetime import date, timedelta
 
+from newsmap.extract.locales import words
 from newsmap_pipelines.urls import path_and_query
 
 _ASSET = re.compile(
@@ -18,11 +19,7 @@ _ACTION = re.compile(
     r"|[?&](?:replytocom|add-to-cart|feed=comments-\w+|(?:action|do)=(?:log|edit|delete|vote|reply)\w*)\b",
     re.I,
 )
-_INDEX_WORDS = (
-    "tags?|topics?|keywords?|labels?|authors?|byline|profile|users?|search|thema|themen|schlagwort|autor(?:en|es)?"
-    "|suche|auteurs?|sujets?|mot-cle|recherche|temas?|etiquetas?|autore|argomenti|onderwerp|etiket|tagi"
-)
-_INDEX = re.compile(rf"/(?:{_INDEX_WORDS})(?:\.\w+|/[^/?]*)?/?(?:\?|$)|[?&](?:{_INDEX_WORDS}|q)=", re.I)
+_INDEX = words(r"/{tag_pages}(?:\.\w+|/[^/?]*)?/?(?:\?|$)|[?&](?:{tag_pages}|q)=")
 _DAY = re.compile(r"(?<![\da-z])((?:19|20)\d\d)([/_-]?)(\d\d)\2(\d\d)(?![\da-z])", re.I)
 _MONTH = re.compile(r"[/=_-]((?:19|20)\d\d)[/-](\d\d?)(?=[/.&]|$)")
 _CALENDAR = re.compile(r"[/=](?:19|20)\d\d[/-]\d\d?(?:[/-]\d\d)?/?$")
@@ -41,7 +38,7 @@ def is_action(url: str) -> bool:
 
 def is_index(url: str) -> bool:
     """Whether it looks like a tag, author or search page, which repeats what the sections list."""
-    return bool(_INDEX.search(path_and_query(url)))
+    return bool(_INDEX().search(path_and_query(url)))
 
 
 def is_alias(url: str) -> bool:

@@ -4,15 +4,18 @@
 have in common, and `settle` decides. None of them touches the network, a database or a clock.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from newsmap.config.reading import ReadingSettings
-from newsmap.extract.evidence import Evidence
 from newsmap.extract.gathering import gather
+from newsmap.extract.locales import words
 from newsmap.extract.page import Page, Unreadable, parse
-from newsmap.extract.profile import SiteProfile, learn
 from newsmap.extract.reading import Reading, settle
+from newsmap.fetch.headers import Headers
+from newsmap.site_model.evidence import Evidence
+from newsmap.site_model.profile import SiteProfile, learn_profile
+from newsmap_pipelines.reasons import Reason
 
 __all__ = [
     "Evidence",
@@ -28,18 +31,28 @@ __all__ = [
     "settle",
 ]
 
+_GREETING = words("^{home_page}$|^{welcome} ")
+
 
 def read_page(
     body: bytes,
     url: str,
     *,
     fetched_at: datetime,
-    headers: Mapping[str, str] | None = None,
+    headers: Headers | None = None,
     settings: ReadingSettings | None = None,
     site: SiteProfile | None = None,
 ) -> Reading:
     """Read one page. Raises `Unreadable` if `body` is empty, no HTML or too large."""
     settings = settings or ReadingSettings.model_validate({})
-    headers = {name.lower(): value for name, value in (headers or {}).items()}
-    page = parse(body, url, headers=headers, fetched_at=fetched_at, encoding=settings.encoding)
-    return settle(gather(page, settings), settings, site or SiteProfile())
+    page = parse(body, url, headers=headers or {}, fetched_at=fetched_at, encoding=settings.encoding)
+    reading = settle(gather(page, settings), settings, site or SiteProfile())
+    reading.noindex = reading.noindex_at(fetched_at)
+    if reading.article and reading.noindex:
+        reading.reason, reading.detail = Reason.NOINDEX, reading.noindex
+    return reading
+
+
+def learn(pages: Iterable[Evidence], feed_times: Mapping[str, datetime] | None = None) -> SiteProfile:
+    """The profile of the site of `pages`, whatever their order. `feed_times` are by page URL."""
+    return learn_profile(pages, feed_times or {}, lambda text: _GREETING().sub("", text))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from newsmap.extract.evidence import Candidate
 from newsmap.extract.metadata import Metadata
+from newsmap.site_model.evidence import Candidate
 from newsmap_pipelines.urls import normalize, path_and_query
 
 _AGENTS = ("robots", "googlebot", "googlebot-news")
@@ -31,13 +31,13 @@ def canonical(metadata: Metadata) -> Candidate | None:
     declared = [
         *(Candidate("link rel=canonical", each.get("href", "")) for each in metadata.links["canonical"]),
         *(Candidate("Link header", url) for url, parameters in header if _CANONICAL.search(parameters)),
-        *metadata.candidates("og:url"),
     ]
-    for rule, value in declared:
-        url = normalize(value, page.base_url) if value.strip() else None
+    shared = metadata.candidates("og:url")
+    for candidate in declared + shared:
+        url = normalize(candidate.value, page.base_url) if candidate.value.strip() else None
         # Templates often put the home page into og:url everywhere, and Google does not go by it.
-        if url and not (rule == "og:url" and path_and_query(url) == "/"):
-            return Candidate(rule, url)
+        if url and not (candidate in shared and path_and_query(url) == "/"):
+            return candidate._replace(value=url)
     return None
 
 

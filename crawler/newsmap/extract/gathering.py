@@ -12,10 +12,8 @@ from newsmap.extract.dates.context import DateContext
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.dates.rules import modification_date, publication_dates
 from newsmap.extract.dates.vocabulary import usual_day_first
-from newsmap.extract.evidence import Candidate, Evidence, distinct
-from newsmap.extract.headline.headings import Headings
+from newsmap.extract.headline.headings import Headings, site_names
 from newsmap.extract.headline.rules import displayed_headline
-from newsmap.extract.headline.titles import name_keys, site_names
 from newsmap.extract.image.rules import images
 from newsmap.extract.language.rules import declarations, languages, region
 from newsmap.extract.metadata import Metadata
@@ -28,7 +26,8 @@ from newsmap.extract.structure.layout import Layout
 from newsmap.extract.structure.lines import Document
 from newsmap.extract.structure.teasers import Teasers
 from newsmap.extract.tags import optional_tags
-from newsmap.extract.text import key
+from newsmap.site_model.evidence import Candidate, Evidence, distinct
+from newsmap.site_model.titles import key, name_keys
 
 _SHORT_TEXT = 300
 _UTF8_AS_LATIN = re.compile("[ÃÐ][\x80-\xbf€‚„…†‡ŒŸœž–—]|â€")

@@ -9,10 +9,11 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from newsmap.extract import linked_data
-from newsmap.extract.evidence import Candidate
 from newsmap.extract.linked_data import Node, is_article, several, string, strings, types_of
 from newsmap.extract.page import Page
-from newsmap.extract.text import key, unescaped
+from newsmap.extract.text import unescaped
+from newsmap.site_model.evidence import Candidate
+from newsmap.site_model.titles import key
 from newsmap_pipelines.urls import absolute
 
 _BROKEN_LIMIT = 20  # Trying to repair a block is slow.

@@ -10,6 +10,7 @@ from lxml import etree
 from lxml.html import HtmlComment, HtmlElement, HTMLParser
 from w3lib.encoding import html_encoding, html_to_unicode
 
+from newsmap.fetch.headers import Headers, normalize_headers
 from newsmap.fetch.requests import PAGE_LIMIT
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import absolute
@@ -46,9 +47,10 @@ class Page:
 
 
 def parse(
-    body: bytes, url: str, *, headers: Mapping[str, str], fetched_at: datetime, encoding: str | None = None
+    body: bytes, url: str, *, headers: Headers, fetched_at: datetime, encoding: str | None = None
 ) -> Page:
-    """Parse a response. `headers` have lower-case names; `encoding` overrules all but a byte order mark."""
+    """Parse a response. `encoding` overrules all but a byte order mark."""
+    headers = normalize_headers(headers)
     content_type = headers.get("content-type", "").partition("\n")[0]
     if len(body) > PAGE_LIMIT or (len(body) > TAG_LIMIT * 3 and body.count(b"<") > TAG_LIMIT):
         raise Unreadable(Reason.TOO_LARGE, f"it is past {PAGE_LIMIT // 2**20} MB or {TAG_LIMIT:,} tags")

@@ -6,18 +6,15 @@ from datetime import date, datetime
 
 from newsmap.config.reading import ReadingSettings
 from newsmap.extract.dates.choice import Published, choose, instant_of
-from newsmap.extract.evidence import STORY_FIELDS, Candidate, Evidence, PageType
-from newsmap.extract.headline.titles import name_keys, without_names
-from newsmap.extract.image.rules import is_certain
-from newsmap.extract.profile import SiteProfile
-from newsmap.extract.text import key
+from newsmap.site_model.evidence import STORY_FIELDS, Candidate, Evidence, PageType, Trait
+from newsmap.site_model.profile import SiteProfile
+from newsmap.site_model.titles import key, name_keys, without_names
 from newsmap_pipelines.clock import instant
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.patterns import first_match
 from newsmap_pipelines.reasons import Reason
 
 _IMAGE_TAGS = ("caption", "title", "geo_location", "license")
-_DISPLAYED = ("heading", "h1", "headline_selector", "prominent")
 
 
 @dataclass(slots=True, kw_only=True)
@@ -32,8 +29,14 @@ class Reading(Article):
     """Whether a time was cut to its date for want of a time zone."""
     unavailable_after: datetime | None = None
     candidates: dict[str, tuple[Candidate, ...]] = field(default_factory=dict)
-    """All that the page offered for each field."""
+    """All that the page offered for each field, under the rules' labels."""
     warnings: tuple[str, ...] = ()
+
+    def noindex_at(self, now: datetime) -> str:
+        """What forbids indexing at that time: a noindex, or an `unavailable_after` that has passed."""
+        if not self.noindex and self.unavailable_after and self.unavailable_after <= now:
+            return f"unavailable_after {self.unavailable_after.isoformat()}"
+        return self.noindex
 
 
 def settle(
@@ -56,9 +59,15 @@ def settle(
     if modified and published.when and modified < instant(published.when, zone):
         modified = None
     chosen = {"url": evidence.canonical, "headline": headline, "language": language, "image": image}
-    sources = {name: each.rule for name, each in chosen.items() if each} | {"article": page_type.detail}
+    sources = {name: each.label for name, each in chosen.items() if each} | {"article": page_type.detail}
     canonical = evidence.canonical.value if evidence.canonical else None
     is_first_image = image in evidence.images[:1]
+    offered = {
+        "headline": evidence.headlines,
+        "published": evidence.dates,
+        "language": evidence.languages,
+        "image": evidence.images,
+    }
     return Reading(
         url=evidence.url,
         canonical=canonical if canonical != evidence.url else None,
@@ -78,12 +87,10 @@ def settle(
         tags={tag: text for tag, text in evidence.tags.items() if is_first_image or tag not in _IMAGE_TAGS},
         alternates=evidence.alternates,
         noindex=evidence.noindex,
-        sources=sources | ({"published": published.rule} if published.when else {}),
+        sources=sources | ({"published": published.label} if published.when else {}),
         candidates={
-            "headline": evidence.headlines,
-            "published": evidence.dates,
-            "language": evidence.languages,
-            "image": evidence.images,
+            name: tuple(Candidate(each.label, each.value) for each in found)
+            for name, found in offered.items()
         },
         warnings=evidence.warnings,
     )
@@ -99,9 +106,11 @@ def _under_masthead(evidence: Evidence, names: Collection[str], site: SiteProfil
 
 def _headline(evidence: Evidence, names: Collection[str]) -> Candidate | None:
     """The first candidate that is not the site's name. Only those that readers do not see are trimmed."""
-    for rule, text in evidence.headlines:
-        if rule == "headline_selector" or key(text) not in names:
-            return Candidate(rule, text if rule.startswith(_DISPLAYED) else without_names(text, names))
+    for each in evidence.headlines:
+        if each.has(Trait.CONFIGURED) or key(each.value) not in names:
+            return (
+                each if each.has(Trait.DISPLAYED) else each._replace(value=without_names(each.value, names))
+            )
     return None
 
 
@@ -113,7 +122,9 @@ def _language(evidence: Evidence, settings: ReadingSettings, site: SiteProfile) 
 
 
 def _image(evidence: Evidence, site: SiteProfile) -> Candidate | None:
-    own = (each for each in evidence.images if is_certain(each) or each.value not in site.default_images)
+    own = (
+        each for each in evidence.images if each.has(Trait.OWN_IMAGE) or each.value not in site.default_images
+    )
     return None if evidence.noimageindex else next(own, None)
 
 

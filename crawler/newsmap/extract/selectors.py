@@ -7,10 +7,10 @@ from lxml.html import HtmlElement
 
 from newsmap.config.reading import ReadingSettings, compile_selector
 from newsmap.extract.dates.parser import DateParser
-from newsmap.extract.evidence import Candidate
-from newsmap.extract.image.shown import source_of
+from newsmap.extract.image.rules import source_of
 from newsmap.extract.page import Page
 from newsmap.extract.text import text_of, tidy
+from newsmap.site_model.evidence import Candidate, Rule
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.languages import google_code
 from newsmap_pipelines.urls import absolute
@@ -30,14 +30,16 @@ class Selectors:
                     match if isinstance(match, HtmlElement) else getattr(match, "getparent", lambda: None)()
                 )
                 is_shown = element is not None and element.tag not in ("meta", "title")
-                return Candidate("headline_selector", text), element if is_shown else None
+                return Candidate(Rule.HEADLINE_SELECTOR, text), element if is_shown else None
         return None
 
     def published(self, parser: DateParser) -> list[Candidate]:
         texts = (
             _text(each, "datetime", "content") for each in self._matches(self._settings.published_selector)
         )
-        return _first("published_selector", (parser.value(text) or parser.relative(text) for text in texts))
+        return _first(
+            Rule.PUBLISHED_SELECTOR, (parser.value(text) or parser.relative(text) for text in texts)
+        )
 
     def language(self) -> list[Candidate]:
         tags = (_text(each, "lang", "content") for each in self._matches(self._settings.language_selector))
@@ -49,7 +51,7 @@ class Selectors:
             each if isinstance(each, str) else source_of(next(each.iter("img"), each)) for each in matches
         )
         return _first(
-            "image_selector", (absolute(each, self._page.base_url) for each in sources if each.strip())
+            Rule.IMAGE_SELECTOR, (absolute(each, self._page.base_url) for each in sources if each.strip())
         )
 
     def _matches(self, selector: str | None) -> list[Match]:
@@ -68,5 +70,5 @@ def _text(match: Match, *attributes: str) -> str:
     return (tidy(next(filter(None, map(match.get, attributes)), "")) or text_of(match))[:1000]
 
 
-def _first(setting: str, values: Iterable[str | None]) -> list[Candidate]:
-    return next(([Candidate(setting, value)] for value in values if value), [])
+def _first(rule: str, values: Iterable[str | None]) -> list[Candidate]:
+    return next(([Candidate(rule, value)] for value in values if value), [])

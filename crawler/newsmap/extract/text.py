@@ -2,7 +2,6 @@
 
 import html
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
@@ -33,7 +32,6 @@ _FORMATTING = re.compile(
 _BREAK = re.compile(r"<br\s*/?>", re.I)
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _SPOKEN_ONLY = re.compile(r"sr-only|screen-?parser|visually-?_?hidden|a11y-hidden|offscreen", re.I)
-_NOT_LETTERS = re.compile(r"[\W_]+")
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
@@ -95,12 +93,6 @@ def _is_unseen(element: HtmlElement) -> bool:
     """The colon that only screen readers get between a kicker and its headline is worth keeping."""
     is_spoken = _SPOKEN_ONLY.search(element.get("class", "")) and (element.text or "").strip() != ":"
     return element.tag in UNSEEN_TAGS or is_hidden(element) or bool(is_spoken)
-
-
-@lru_cache(maxsize=256)
-def key(text: str) -> str:
-    """What stays of `text` when case, spacing and punctuation do not count."""
-    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
 def weight(text: str) -> int:

@@ -8,11 +8,10 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from newsmap.extract.dates import forms, wording
-from newsmap.extract.dates.choice import RELATIVE
 from newsmap.extract.dates.context import DateContext
-from newsmap.extract.evidence import Candidate
 from newsmap.extract.structure.layout import WHOLE_PAGE_TAGS
 from newsmap.extract.text import text_of, word_count
+from newsmap.site_model.evidence import Candidate, Rule
 
 _PROPERTIES = etree.XPath("descendant::*/@itemprop"), etree.XPath("descendant::*/@property")
 _PUBLICATION = re.compile(r"atePublished|dateCreated|dc(?:terms)?:(?:date|issued)\b")
@@ -84,7 +83,7 @@ def relative(page: DateContext) -> Iterator[Candidate]:
         line = page.doc.lines[at]
         value = wording.relative(line.text, page.parser)
         if value and page.is_own(line.holder) and not page.teasers.own_line(at):
-            yield Candidate(RELATIVE, value)
+            yield Candidate(Rule.RELATIVE_TIME, value)
             return
 
 

@@ -1,25 +1,18 @@
 """Choosing the publication time among a page's dates, with what the site and its feed add."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-from newsmap.extract.dates.zones import in_zone, offset_between
-from newsmap.extract.evidence import Candidate
-
-RELATIVE = "relative time"  # The rule that is right only to the hour, and so yields to a feed.
+from newsmap.site_model.evidence import Candidate, Trait
+from newsmap.site_model.time_zones import in_zone, meanings, with_offsets
 
 
 class Published(NamedTuple):
     when: datetime | date | None = None
-    rule: str = ""
+    label: str = ""
     zone_missing: bool = False
     possible: tuple[date, ...] = ()
-
-
-def meanings(value: str) -> list[datetime | date]:
-    """What a date in `Evidence` may mean."""
-    return [(datetime if "T" in each else date).fromisoformat(each) for each in value.split("|")]
 
 
 def day_of(when: datetime | date) -> date:
@@ -30,27 +23,27 @@ def choose(
     dates: Sequence[Candidate], zone: tzinfo | None, day_first: bool | None, feed_time: datetime | None
 ) -> Published:
     """The first date that is certain, made more precise by any later one that agrees with it."""
-    found = [(rule, meanings(value)) for rule, value in dates]
     if feed_time:
-        found.append(("feed", [feed_time]))
-        found.sort(key=lambda each: each[0] == RELATIVE)
+        dates = [*dates, Candidate("feed", feed_time.isoformat())]
+        dates.sort(key=lambda each: each.has(Trait.APPROXIMATE))
+    found = [(each.label, meanings(each.value)) for each in dates]
     if not found:
         return Published()
     days = {day_of(options[0]) for _, options in found if len(options) == 1}
-    certain = [(rule, when) for rule, options in found if (when := _one_of(options, days, day_first))]
+    certain = [(label, when) for label, options in found if (when := _one_of(options, days, day_first))]
     if _one_of(found[0][1], days, day_first) is None:
         return Published(possible=tuple(map(day_of, found[0][1])))
-    rule, when = certain[0]
+    label, when = certain[0]
     if not isinstance(when, datetime):
-        rule, when = next((each for each in certain if _falls_on(each[1], when, zone)), certain[0])
+        label, when = next((each for each in certain if _falls_on(each[1], when, zone)), certain[0])
     if not isinstance(when, datetime):
-        return Published(when, rule)
+        return Published(when, label)
     if when.tzinfo:
-        rule, when = next((each for each in certain if _is_local_form(each[1], when)), (rule, when))
-        return Published(when, rule)
-    if placed := next(_placed(when, [other for _, other in certain], zone), None):
-        return Published(placed, rule)
-    return Published(when.date(), rule, zone_missing=True)
+        label, when = next((each for each in certain if _is_local_form(each[1], when)), (label, when))
+        return Published(when, label)
+    if placed := next(with_offsets(when, [other for _, other in certain], zone), None):
+        return Published(placed, label)
+    return Published(when.date(), label, zone_missing=True)
 
 
 def _one_of(
@@ -73,23 +66,6 @@ def _is_local_form(other: datetime | date, when: datetime) -> bool:
     if when.utcoffset() or not isinstance(other, datetime) or not other.utcoffset():
         return False
     return when in (other, other.replace(tzinfo=UTC))
-
-
-def _placed(local: datetime, others: list[datetime | date], zone: tzinfo | None) -> Iterator[datetime]:
-    """`local` with an offset: from the same moment given elsewhere with one, or from `zone`."""
-    for other in others:
-        if isinstance(other, datetime) and other.tzinfo and (offset := offset_between(local, other)):
-            yield local.replace(tzinfo=offset)
-    if placed := in_zone(local, zone):
-        yield placed
-
-
-def local_times(dates: Sequence[Candidate], feed_time: datetime | None) -> list[datetime]:
-    """The page's time with the site's own offset, if it shows one. UTC alone says nothing of the site."""
-    times = [each for _, value in dates for each in meanings(value) if isinstance(each, datetime)]
-    zoned = [each for each in (*times, feed_time) if each and each.tzinfo]
-    paired = [placed for each in times if not each.tzinfo for placed in _placed(each, list(zoned), None)]
-    return (paired[-1:] + [each for each in zoned if each.utcoffset()])[:1]
 
 
 def instant_of(value: str | None, zone: tzinfo | None, *, whole_days: bool = False) -> datetime | None:

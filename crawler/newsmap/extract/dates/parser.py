@@ -7,11 +7,12 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import NamedTuple
 
 from newsmap.extract.dates import forms, vocabulary
-from newsmap.extract.dates.choice import day_of, meanings
+from newsmap.extract.dates.choice import day_of
+from newsmap.extract.locales import language
+from newsmap.site_model.time_zones import meanings
 
 _CACHE_AGE = timedelta(minutes=2)
 _FIRST_YEAR = 1850
-_BUDDHIST_ERA = 543
 
 
 class Found(NamedTuple):
@@ -71,13 +72,13 @@ class DateParser:
 
     def relative(self, text: str) -> str | None:
         """The time in "3 hours ago" or, if the site's time zone is set, in "yesterday, 14:30"."""
-        for language in (*self.languages, "en"):
-            for pattern, unit in vocabulary.ago_patterns(language):
+        for code in (*self.languages, "en"):
+            for pattern, unit in vocabulary.ago_patterns(code):
                 if (match := pattern.search(text)) and match[1].isdecimal() and len(match[1]) < 4:
                     return self._written((self.now - int(match[1]) * unit).replace(second=0))
-            if self.zone and (clock := forms.TIME.search(text)):
+            if self.zone and (clock := forms.TIME().search(text)):
                 words = re.findall(r"\w+", text[: clock.start()].casefold())[-2:]
-                for days in (days for word, days in vocabulary.day_words(language).items() if word in words):
+                for days in (days for word, days in vocabulary.day_words(code).items() if word in words):
                     return self._written(
                         self._at(self.now.astimezone(self.zone).date() - timedelta(days), clock)
                     )
@@ -105,7 +106,7 @@ class DateParser:
                 with suppress(ValueError):
                     when = datetime.strptime(text[first.start() : last.end()].rstrip("."), self.date_format)  # noqa: DTZ007
                     has_time = re.search("%[HIXc]", self.date_format)
-                    clock = forms.TIME.search(text, last.end(), last.end() + 30)
+                    clock = forms.TIME().search(text, last.end(), last.end() + 30)
                     if value := self._written(when if has_time else self._at(when.date(), clock)):
                         return Found(value, first.start(), last.end())
         return None
@@ -135,14 +136,16 @@ class DateParser:
         year = int(digits)
         if len(digits) == 2:
             return year + (2000 if year + 2000 <= self.now.year + 1 else 1900 if year >= 90 else 0)
-        return year - _BUDDHIST_ERA if year > 2500 and "th" in self.languages else year
+        offset = max((language(code).year_offset for code in self.languages), default=0)
+        return year - offset if year > self.now.year + 10 else year
 
     def _at(self, day: date, clock: re.Match[str] | None) -> datetime | date:
         if clock is None:
             return day
         hour, half = int(clock["hour"]), clock["before"] or clock["after"]
-        if half and hour <= 12 and not (half == "am" and self.languages[:1] == ("de",)):  # German for "on".
-            hour = hour % 12 + 12 * bool(forms.AFTERNOON.match(half))
+        is_word = half == "am" and any(language(code).am_is_a_word for code in self.languages[:1])
+        if half and hour <= 12 and not is_word:
+            hour = hour % 12 + 12 * bool(forms.AFTERNOON().match(half))
         try:
             moment = time(hour, int(clock["minute"] or 0), int(clock["second"] or 0))
             return datetime.combine(day, moment, self._zone_of(clock))

@@ -7,12 +7,13 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from newsmap.extract.dates import bylines
-from newsmap.extract.dates.choice import day_of, meanings
+from newsmap.extract.dates.choice import day_of
 from newsmap.extract.dates.context import DateContext
 from newsmap.extract.dates.parser import DateParser
-from newsmap.extract.evidence import Candidate
 from newsmap.extract.linked_data import strings
 from newsmap.extract.metadata import Metadata
+from newsmap.site_model.evidence import Candidate
+from newsmap.site_model.time_zones import meanings
 from newsmap_pipelines.urls import path_and_query
 
 _PUBLISHED_NAME = re.compile(
@@ -48,14 +49,13 @@ def publication_dates(metadata: Metadata, page: DateContext) -> list[Candidate]:
     if any(map(_is_exact, declared)):
         return declared
     in_url = _in_url(url, parser)
-    vague = _read(_vague(metadata), parser)
     found = [
         *bylines.marked(page),
         *bylines.under_headline(page),
         *bylines.in_heading(page),
         *bylines.over_headline(page),
         *bylines.under_story(page),
-        *(each for each in vague if _is_dublin_day(each) or not parser.is_now(each.value)),
+        *_vague(metadata, parser),
         *_read(_in_scripts(metadata), parser),
         *bylines.dateline(page),
         *bylines.only_date(page),
@@ -98,12 +98,16 @@ def _names_publication(name: str) -> bool:
     return bool(_PUBLISHED_NAME.search(name)) and not _OTHER_NAME.search(name)
 
 
-def _vague(metadata: Metadata) -> Iterator[Candidate]:
-    yield from metadata.candidates(
-        *(name for name in metadata.names if _VAGUE_NAME.search(name) and not _OTHER_NAME.search(name))
-    )
+def _vague(metadata: Metadata, parser: DateParser) -> Iterator[Candidate]:
+    """Dates that do not say what they are of. Only a Dublin Core day may be today."""
+    for name in metadata.names:
+        if _VAGUE_NAME.search(name) and not _OTHER_NAME.search(name):
+            for each in _read(metadata.candidates(name), parser):
+                if (name.startswith("dc") and "T" not in each.value) or not parser.is_now(each.value):
+                    yield each
     for video in metadata.of_type("videoobject")[:1]:
-        yield from (Candidate("JSON-LD VideoObject", text) for text in strings(video.get("datePublished")))
+        stated = (Candidate("JSON-LD VideoObject", text) for text in strings(video.get("datePublished")))
+        yield from (each for each in _read(stated, parser) if not parser.is_now(each.value))
 
 
 def _in_scripts(metadata: Metadata) -> list[Candidate]:
@@ -115,10 +119,6 @@ def _in_scripts(metadata: Metadata) -> list[Candidate]:
 
 def _read(written: Iterable[Candidate], parser: DateParser) -> Iterator[Candidate]:
     return (Candidate(rule, value) for rule, text in written if (value := parser.value(text)))
-
-
-def _is_dublin_day(candidate: Candidate) -> bool:
-    return candidate.rule.startswith("dc") and "T" not in candidate.value
 
 
 def _is_exact(candidate: Candidate) -> bool:

@@ -1,48 +1,19 @@
-"""The words around dates. Month names and local habits come from dateparser's locale data."""
+"""Month names, relative times and time zones in words, from Babel and the language files."""
 
 import re
 import unicodedata
 from datetime import timedelta, timezone, tzinfo
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
-from runpy import run_path
-from typing import Any
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from newsmap.extract.text import word_set
+from newsmap.extract.locales import language
 
-UPDATED = re.compile(
-    r"""updated|update(?=\W*$|:)|modifi|edited(?!\ by)|revised|aktuali[sz]|geändert|änderung|bearbeitet
-    |\bstand\b|mise?\ à\ jour|\bmàj\b|actuali[sz]|atualiz|aggiorn|bijgewerkt|gewijzigd|uppdater|oppdater
-    |opdater|päivitet|frissít|güncelle|ažurir|diperbarui|cập\ nhật|обновл|оновл|ενημέρωση|עודכן|تحديث|अपडेट
-    |更新|수정|업데이트""",
-    re.I | re.X,
-)
-PUBLISHED = re.compile(
-    r"""publi(?:sh(?!er)|ca[tcdç]|é|c?e[er]|[sz]i?er|k[ao])|posted|created|written|released|filed
-    |veröffentlich|erstellt|geschrieben|erschienen|verfasst|gepostet|pubblicat|geplaatst|julkaistu|udgivet
-    |yayın|giriş|objavljen|dodano|diterbitkan|опублик|опублік|публикац|δημοσι|פורסם|نشر|प्रकाशित
-    |发布|發布|發佈|公開|配信|掲載|입력|등록""",
-    re.I | re.X,
-)
-TODAY = re.compile(r"\btoday(?:'s date| is|:)|heute ist|hoy es|hoje é|nous sommes le|oggi è|сегодня:", re.I)
-ABOUT_ITSELF = re.compile(
-    r"(?:this|dieser|der|cet|est[ae]|questo|dit) (?:entr|post|art[ií]|story|beitrag|eintrag|bericht)", re.I
-)
-COMMENTS = re.compile(
-    r"""(?:\d+\ |readers?.?\ |your\ |leser|post\ a\ |add\ a\ |leave\ a\ )?
-    (?:comments?|responses?|repl(?:y|ies)|kommentare?r?|commentaires?|coment[aá]rios?|commenti|reacties
-    |komentarze|комментари\w+|yorumlar|コメント)(?:\ (?:to|on|zu)\ .*|[\W\d]*)""",
-    re.I | re.X,
-)
+if TYPE_CHECKING:
+    from babel import Locale
 
-_MONTHS = (
-    "january", "february", "march", "april", "may", "june",
-    "july", "august", "september", "october", "november", "december",
-)  # fmt: skip
-_LOCALES = {"no": "nb nn", "sr": "sr sr-Latn", "zh-cn": "zh", "zh-tw": "zh-Hant", "tl": "fil"}
-_DAY_FIRST_ENGLISH = word_set("gb uk ie au nz in pk za ng ke gh sg my mt")
+_MIN_STEM = 4  # A shorter name with two more letters is often another word.
+_PLURALS = (1, 2, 3, 5, 11, 21)  # Between them, these numbers take every plural form.
 # Abbreviations with several common meanings, such as IST and CST, count only with the page's country.
 _OFFSETS = {
     0: "Z UT UTC GMT WET", 1: "BST WEST CET MEZ WAT", 2: "CEST MESZ EET SAST CAT", 3: "EEST MSK МСК EAT TRT",
@@ -67,77 +38,78 @@ def zone_named(name: str, region: str) -> tzinfo | None:
 
 def month_number(word: str, languages: tuple[str, ...]) -> int | None:
     word = _folded(word)
-    if len(word) >= 3 and (english := [name for name in _MONTHS if word in (name, name[:3], name[:4])]):
-        return _MONTHS.index(english[0]) + 1
-    for language in languages:
-        names = _month_names(language)
-        # An ending of one or two letters is a grammatical case.
-        for spelling in (word, *(word[:-cut] for cut in (1, 2) if len(word) - cut >= 4)):
-            if spelling in names:
-                return names[spelling]
-    return None
+    # An ending of one or two letters is a grammatical case.
+    stems = (word, *(word[:-cut] for cut in (1, 2) if len(word) - cut >= _MIN_STEM))
+    found = (_month_names(code).get(stem) for code in languages for stem in stems)
+    return _month_names("en").get(word) or next(filter(None, found), None)
 
 
-def usual_day_first(language: str, region: str) -> bool | None:
-    """The order of day and month in a language. For English, only the country tells."""
-    if language == "en":
-        return False if region == "us" else True if region in _DAY_FIRST_ENGLISH else None
-    orders = {"DMY": True, "MDY": False}
-    return next((orders.get(locale.get("date_order", "")) for locale in _locales(language)), None)
+def usual_day_first(code: str, region: str) -> bool | None:
+    """Whether a language writes the day before the month. None if it starts with the year, or varies."""
+    if by_country := language(code).day_first:
+        return by_country.get(region, by_country.get("other"))
+    orders = (re.findall("[dMy]", each.date_formats["short"].pattern) for each in _babel_locales(code))
+    return next(({"d": True, "M": False}.get(order[0]) for order in orders), None)
 
 
 @cache
-def ago_patterns(language: str) -> list[tuple[re.Pattern[str], timedelta]]:
+def ago_patterns(code: str) -> list[tuple[re.Pattern[str], timedelta]]:
     """The ways to say "3 hours ago", each with its unit. Days and weeks are too rough to give a date."""
-    return [
-        (re.compile(rf"(?<![\w.,:]){pattern}(?!\w)", re.I), timedelta(**{f"{unit}s": 1}))
-        for locale in _locales(language)
-        for unit in ("second", "minute", "hour")
-        for pattern in _ago_spellings(locale, unit)
-    ]
+    found, own = [], language(code).relative
+    for name in ("seconds", "minutes", "hours"):
+        unit = timedelta(**{name: 1})
+        spellings = _babel_ago(code, unit)
+        if name in own:
+            units, ago = "|".join(own[name]), "|".join(own["ago"])
+            spellings += [rf"(\d+) ?(?:{units})\.? ?(?:{ago})", rf"(?:{ago}) ?(\d+) ?(?:{units})"]
+        found += [(re.compile(rf"(?<![\w.,:]){each}(?!\w)", re.I), unit) for each in spellings]
+    return found
 
 
-def _ago_spellings(locale: dict[str, Any], unit: str) -> list[str]:
-    spellings: list[str] = locale.get("relative-type-regex", {}).get(rf"\1 {unit} ago", [])
-    units, agos = (
-        "|".join(re.escape(word) for word in locale.get(name, ()) if len(word) > 1) for name in (unit, "ago")
-    )
-    combined = (
-        [rf"(\d+) ?(?:{units})\.? (?:{agos})", rf"(?:{agos}) (\d+) ?(?:{units})"] if units and agos else []
-    )
-    return [*spellings, *combined]
+def _babel_ago(code: str, unit: timedelta) -> list[str]:
+    """Babel's phrases for some units ago, as patterns. A bare "-3 h" says too little."""
+    found = set()
+    for locale in _babel_locales(code):
+        from babel.dates import format_timedelta
+
+        for width in ("long", "short", "narrow"):
+            for count in _PLURALS:
+                text = format_timedelta(
+                    -count * unit, threshold=1, add_direction=True, format=width, locale=locale
+                )
+                found.add(text.replace(str(count), "#").replace("\xa0", " "))
+    usable = (re.escape(each) for each in sorted(found) if "#" in each and each[0] not in "-−–")
+    return [each.replace(r"\#", r"(\d+)").replace(r"\ ", " ?").replace(r"\.", r"\.?") for each in usable]
 
 
-@cache
-def day_words(language: str) -> dict[str, int]:
+def day_words(code: str) -> dict[str, int]:
     """The words for today and yesterday, with how many days back each is."""
-    return {
-        word.casefold(): days
-        for locale in _locales(language)
-        for days in (0, 1)
-        for word in locale.get("relative-type", {}).get(f"{days} day ago", ())
+    own = language(code).relative
+    return {word: days for days, name in enumerate(("today", "yesterday")) for word in own.get(name, ())}
+
+
+@cache
+def _month_names(code: str) -> dict[str, int]:
+    tables = [
+        locale.months[context][width]
+        for locale in _babel_locales(code)
+        for context in ("format", "stand-alone")
+        for width in ("abbreviated", "wide")
+    ]
+    names = {_folded(name): number for table in tables for number, name in table.items()}
+    return names | {
+        _folded(name): int(number) for number, own in language(code).months.items() for name in own
     }
 
 
 @cache
-def _month_names(language: str) -> dict[str, int]:
-    return {
-        _folded(name): number
-        for locale in _locales(language)
-        for variant in (*locale.get("locale_specific", {}).values(), locale)
-        for number, month in enumerate(_MONTHS, 1)
-        for name in variant.get(month, ())
-    }
+def _babel_locales(code: str) -> list["Locale"]:
+    """Loading Babel takes as long as reading five pages, so it waits until a page needs it."""
+    if (names := language(code).babel) == []:
+        return []
+    from babel import Locale, localedata
 
-
-@cache
-def _locales(language: str) -> list[dict[str, Any]]:
-    """Read from their files, because importing dateparser takes as long as reading fifty pages."""
-    spec = find_spec("dateparser")
-    assert spec and spec.origin
-    folder = Path(spec.origin).parent / "data" / "date_translation_data"
-    files = (folder / f"{name}.py" for name in _LOCALES.get(language, language).split())
-    return [run_path(str(file))["info"] for file in files if file.exists()]
+    return [Locale.parse(name) for name in names or [code] if localedata.exists(name)]
 
 
 def _folded(word: str) -> str:

@@ -4,15 +4,20 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from newsmap.extract.dates.forms import UPDATED
 from newsmap.extract.dates.parser import DateParser
-from newsmap.extract.dates.vocabulary import ABOUT_ITSELF, COMMENTS, PUBLISHED, TODAY, UPDATED
+from newsmap.extract.locales import words
 from newsmap.extract.text import weight, word_count
 
 _LONGEST_BYLINE = 250
-_DATE_CLASS = re.compile(r"dat(?:e|um|a\b)|time|publish|posted|byline|meta\b|fecha|created|submitted|tarih")
+_PUBLISHED = words("{published}")
+_TODAY = words("{today_is}")
+_THIS_STORY = words("{this_story}")
+_COMMENTS = words(r"(?:\d+ )?{comments}[\W\d]*")
+_DATE_CLASS = words(r"date|time|publish|posted|byline|meta\b|created|submitted|{date_classes}")
 _SENTENCE_END = re.compile(r"(?:[^\W\d]{3}|\d{4})[.!?。]$")
-_BYLINE = re.compile(r"^(?:by|von|par|por|di|door|av|af|автор)\b|[|·•–—]", re.I)
-_PLACE = re.compile(r"(?:.{0,40}[,(/–-] ?(?:den |le |am )?)?")
+_BYLINE = words(r"^(?:{by}|{maybe_by})\b|[|·•–—]")
+_PLACE = words(r"(?:.{0,40}[,(/–-] ?(?:{before_date} )?)?", re.NOFLAG)
 _DASH = re.compile(r" ?(?:[)\]:|/(–—-]|\. [A-ZÄÖÜ])")
 
 
@@ -35,7 +40,7 @@ def mentions(line: str, above: str, parser: DateParser) -> Iterator[Mention]:
     previous = 0
     for value, start, end in parser.find(line) if len(line) <= _LONGEST_BYLINE else ():
         before, previous = line[previous:start] if previous else f"{above} {line[:start]}", end
-        if not says_update(before) and not TODAY.search(before):
+        if not says_update(before) and not _TODAY().search(before):
             yield Mention(value, line[start:end], line, before)
 
 
@@ -46,13 +51,13 @@ def as_shown_date(
     value, text, line, before = mention
     if _is_called_published(line, before):
         return ShownDate(value, True)
-    if _DATE_CLASS.search(classes):
+    if _DATE_CLASS().search(classes):
         allowed = 30
     elif is_signature:
         # A site's footer gives today's date in just the form of a signature.
-        allowed = -1 if "©" in line or (parser.is_now(value) and not _BYLINE.match(line)) else 5
+        allowed = -1 if "©" in line or (parser.is_now(value) and not _BYLINE().match(line)) else 5
     else:
-        allowed = 14 if _BYLINE.search(line) else 2 if _SENTENCE_END.search(line) else 8
+        allowed = 14 if _BYLINE().search(line) else 2 if _SENTENCE_END.search(line) else 8
     others = word_count(re.sub(r"[\W\d]+", " ", line.replace(text, " ")))
     return ShownDate(value, False) if others <= allowed else None
 
@@ -60,14 +65,14 @@ def as_shown_date(
 def dateline(text: str, parser: DateParser) -> str | None:
     """A date that opens a paragraph, as in "BERLIN, 10 March 2030 – The council"."""
     for value, start, end in parser.find(text[:120])[:1]:
-        if _PLACE.fullmatch(text[:start]) and _DASH.match(text, end):
+        if _PLACE().fullmatch(text[:start]) and _DASH.match(text, end):
             return value
     return None
 
 
 def relative(line: str, parser: DateParser) -> str | None:
-    text = UPDATED.split(line[:_LONGEST_BYLINE])[0]
-    is_label = word_count(text) <= 12 and (_BYLINE.search(text) or not _SENTENCE_END.search(text))
+    text = UPDATED().split(line[:_LONGEST_BYLINE])[0]
+    is_label = word_count(text) <= 12 and (_BYLINE().search(text) or not _SENTENCE_END.search(text))
     return parser.relative(text) if is_label and re.search(r"\d", text) else None
 
 
@@ -78,21 +83,21 @@ def is_prose(line: str) -> bool:
 
 def says_update(before: str) -> bool:
     """Whether the last label before a date is one for an update."""
-    updates = [each.end() for each in UPDATED.finditer(before, max(0, len(before) - 50))]
-    return bool(updates) and not PUBLISHED.search(before, updates[-1])
+    updates = [each.end() for each in UPDATED().finditer(before, max(0, len(before) - 50))]
+    return bool(updates) and not _PUBLISHED().search(before, updates[-1])
 
 
 def says_publication(text: str) -> bool:
-    return bool(PUBLISHED.search(text))
+    return bool(_PUBLISHED().search(text))
 
 
 def says_comments(line: str) -> bool:
-    return len(line) < 120 and bool(COMMENTS.fullmatch(line))
+    return len(line) < 120 and bool(_COMMENTS().fullmatch(line))
 
 
 def _is_called_published(line: str, before: str) -> bool:
     """In a sentence, the word may as well be about a report that the story covers."""
-    if ABOUT_ITSELF.match(line):
+    if _THIS_STORY().match(line):
         return says_publication(line)
-    label = PUBLISHED.search(before, max(0, len(before) - 60))
+    label = _PUBLISHED().search(before, max(0, len(before) - 60))
     return label is not None and (not _SENTENCE_END.search(line) or word_count(before[: label.start()]) <= 1)

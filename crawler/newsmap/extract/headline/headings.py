@@ -9,9 +9,9 @@ from urllib.parse import unquote
 
 from lxml.html import HtmlElement
 
+from newsmap.extract import locales
 from newsmap.extract.directives import canonical
-from newsmap.extract.evidence import Candidate
-from newsmap.extract.headline.titles import parts, splits, without_names
+from newsmap.extract.linked_data import strings
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.structure.boilerplate import (
     class_words,
@@ -20,7 +20,9 @@ from newsmap.extract.structure.boilerplate import (
     is_near_boilerplate,
 )
 from newsmap.extract.structure.lines import Document
-from newsmap.extract.text import key, likeness, text_of, word_count
+from newsmap.extract.text import likeness, text_of, word_count
+from newsmap.site_model.evidence import NAME_RULES, Candidate, Rule
+from newsmap.site_model.titles import key, parts, splits, without_names
 from newsmap_pipelines.urls import absolute, path_and_query
 
 _LONGEST = 300
@@ -28,11 +30,26 @@ _META_TITLES = ("og:title", "twitter:title", "dc.title", "dcterms.title", "parse
 _MASTHEAD_CLASS = re.compile(
     r"logo|branding|masthead|\b(?:site|blog) ?(?:title|name|description)|slogan|tagline"
 )
-_KICKER_CLASS = re.compile(
-    r"kicker|(?:over|top) ?line|super ?title|eyebrow|dachzeile|\b(?:badge|label|date)\b"
+_KICKER_CLASS = locales.words(
+    r"kicker|(?:over|top) ?line|super ?title|eyebrow|{kicker_classes}|\b(?:badge|label|date)\b"
 )
 _HOME_LINK = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*(?:index\.\w+)?")
 _COPYRIGHT = re.compile(r"©|\(c\)|copyright", re.I)
+
+
+def site_names(metadata: Metadata) -> list[Candidate]:
+    """What the page calls its site, the most trusted first."""
+    found = {
+        Rule.WEBSITE: [name for node in metadata.of_type("website") for name in strings(node.get("name"))],
+        Rule.SITE_NAME: metadata.values("og:site_name"),
+        Rule.PUBLISHER: strings(metadata.resolved(metadata.article.get("publisher")), "name"),
+        Rule.APPLICATION_NAME: metadata.values("application-name"),
+    }
+    named = [Candidate(rule, name[:_LONGEST]) for rule in NAME_RULES for name in found[rule][:1]]
+    # Some templates put the page's own title there.
+    titles = {key(each) for each in (metadata.title, *parts(metadata.title)[:1], metadata.value("og:title"))}
+    others = [each for each in named if key(each.value) not in titles]
+    return others or [each for each in named if word_count(each.value) <= 5]
 
 
 class Heading(NamedTuple):
@@ -106,7 +123,7 @@ class Headings:
             return text
         inner = {each: text_of(each) for each in islice(element.iterdescendants("*"), 12)}
         for each, kicker in inner.items():
-            if (each.tag == "time" or _KICKER_CLASS.search(class_words(each))) and key(
+            if (each.tag == "time" or _KICKER_CLASS().search(class_words(each))) and key(
                 kicker
             ) not in self.keys:
                 rest = text.removeprefix(kicker).removesuffix(kicker).lstrip(":–-| ").strip()

@@ -5,9 +5,7 @@ from itertools import dropwhile, islice
 
 from lxml.html import HtmlElement
 
-from newsmap.extract.evidence import Candidate
 from newsmap.extract.headline.headings import Heading, Headings
-from newsmap.extract.headline.titles import splits
 from newsmap.extract.headline.typography import TITLE_CLASS, prominence, prominent_lines
 from newsmap.extract.structure.boilerplate import (
     class_words,
@@ -15,18 +13,20 @@ from newsmap.extract.structure.boilerplate import (
     is_inside,
     is_near_boilerplate,
 )
-from newsmap.extract.text import is_hidden, key, text_of, word_count
+from newsmap.extract.text import is_hidden, text_of, word_count
+from newsmap.site_model.evidence import Candidate, Rule
+from newsmap.site_model.titles import key, splits
 
 
 def displayed_headline(page: Headings) -> tuple[Candidate | None, HtmlElement | None]:
     """The headline and the element that shows it. Without one, `page.declared` are all there is."""
     rules = (
-        ("h1 like the title", _confirmed_h1),
-        ("h1 of the article", _marked_h1),
-        ("heading like the title", _confirmed_heading),
-        ("h1", _other_h1),
-        ("prominent line like the title", _confirmed_line),
-        ("prominent line", _prominent_line),
+        (Rule.H1_LIKE_TITLE, _confirmed_h1),
+        (Rule.H1_OF_ARTICLE, _marked_h1),
+        (Rule.HEADING_LIKE_TITLE, _confirmed_heading),
+        (Rule.H1, _other_h1),
+        (Rule.LINE_LIKE_TITLE, _confirmed_line),
+        (Rule.PROMINENT_LINE, _prominent_line),
     )
     for rule, find in rules:
         for heading in find(page):

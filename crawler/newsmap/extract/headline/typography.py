@@ -5,6 +5,7 @@ from collections import Counter
 
 from lxml.html import HtmlElement
 
+from newsmap.extract import locales
 from newsmap.extract.structure.boilerplate import ancestry, classes_near, is_near_boilerplate
 from newsmap.extract.structure.layout import PARAGRAPH
 from newsmap.extract.structure.lines import Line
@@ -14,8 +15,8 @@ TITLE_CLASS = re.compile(
     r"head ?line|\b(?:entry|post|article|story|news|content|node) ?(?:title|heading|head)\b"
 )
 
-_TITLE_WORD = re.compile(r"title|head|titel|titre|titul|titolo|ueberschrift")
-_NO_HEADLINE = re.compile(r"^(?:[Bb]y|BY|[Vv]on|Par|Por) [A-Z]\w+ [A-Z]|©|\d\D{1,12}(?:19|20)\d\d\W*$")
+_TITLE_WORD = locales.words("title|head|{title_classes}")
+_NO_HEADLINE = locales.words(r"^(?i:{by}) [A-Z]\w+ [A-Z]|©|\d\D{1,12}(?:19|20)\d\d\W*$", re.NOFLAG)
 _FONT_SIZE = re.compile(r"font-size\s*:\s*(\d+(?:\.\d+)?)\s*(p[xt]|r?em|%)", re.I)
 _BODY_PIXELS = 16
 _UNIT_PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "%": 0.16}
@@ -34,7 +35,7 @@ def prominent_lines(lines: list[Line]) -> list[Line]:
     scored = []
     for at in range(max(0, start - _LINES_ABOVE), start + 1):
         line = lines[at]
-        if (size := prominence(line.holder)) > _BODY_PIXELS and not _NO_HEADLINE.search(line.text):
+        if (size := prominence(line.holder)) > _BODY_PIXELS and not _NO_HEADLINE().search(line.text):
             shared = next(steps[each] for each in ancestry(line.holder) if each in steps)
             is_beyond_menu = sum(each.is_link for each in lines[at + 1 : start]) >= 2
             is_label = word_count(line.text) < 2
@@ -48,7 +49,7 @@ def prominence(element: HtmlElement) -> float:
     is_bold = any(each.tag in ("b", "strong", "th") or "bold" in each.get("style", "") for each in chain)
     size = next(filter(None, map(_own_size, chain)), _BODY_PIXELS)
     words = classes_near(element, 1)
-    by_class = 10 if TITLE_CLASS.search(words) else 3 if _TITLE_WORD.search(words) else 0
+    by_class = 10 if TITLE_CLASS.search(words) else 3 if _TITLE_WORD().search(words) else 0
     return (max(size, _BODY_PIXELS - 1) + 2 if is_bold and size > 10 else size) + by_class
 
 

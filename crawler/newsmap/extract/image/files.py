@@ -3,6 +3,7 @@
 import re
 from urllib.parse import unquote
 
+from newsmap.extract import locales
 from newsmap.extract.text import word_set
 from newsmap_pipelines.urls import path_and_query
 
@@ -10,8 +11,8 @@ OLD_FORMAT = re.compile(r"\.(?:jpe?g|png)(?:\?|$)", re.I)
 PHOTO_FORMAT = re.compile(r"\.(?:jpe?g|png|webp|avif)\b", re.I)
 
 _OTHER_FORMAT = re.compile(r"\.(?:svg|ico|mp4|html?)(?:\?|$)", re.I)
-_DECORATION_FOLDER = re.compile(
-    r"/(?:logos?|icons?|avatars?|authors?|autor|emoji|smilies|ads|banners?|plugins|themes)/|gravatar\.", re.I
+_DECORATION_FOLDER = locales.words(
+    r"/(?:logos?|icons?|avatars?|authors?|{author_classes}|emoji|smilies|ads|banners?|plugins|themes)/|gravatar\."
 )
 _DECORATION = re.compile(
     r"""(?<![ao])logos?\b|\b(?:(?:fav|touch)?icons?|avatars?|sprites?|spacer|placeholder|fallback|default
@@ -34,7 +35,7 @@ def is_photograph(url: str) -> bool:
     """Whether an absolute URL may be that of a story's picture, and no logo, icon or placeholder."""
     path = path_and_query(url)
     return not (
-        path == "/" or _OTHER_FORMAT.search(path) or _DECORATION_FOLDER.search(url) or _is_decoration(path)
+        path == "/" or _OTHER_FORMAT.search(path) or _DECORATION_FOLDER().search(url) or _is_decoration(path)
     )
 
 

@@ -1,17 +1,29 @@
 """What metadata names wins, unless the page does not show that picture and leads with another."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
+from urllib.parse import unquote
 
-from newsmap.extract.evidence import Candidate, distinct
-from newsmap.extract.image.files import OLD_FORMAT, is_photograph, stem
-from newsmap.extract.image.shown import FEATURED, is_shown, leads_story, story_pictures
+from lxml.html import HtmlElement
+
+from newsmap.extract.image.files import OLD_FORMAT, PHOTO_FORMAT, is_photograph, marks_of, stem
 from newsmap.extract.metadata import Metadata
+from newsmap.extract.structure.boilerplate import ancestry, class_words, is_in_site_header, is_inside
+from newsmap.extract.structure.layout import Layout
 from newsmap.extract.structure.teasers import Teasers
+from newsmap.site_model.evidence import Candidate, Rule, distinct
 from newsmap_pipelines.urls import absolute
 
-_SHOWN = ", shown with the story"
 _META_NAMES = ("og:image", "og:image:secure_url", "og:image:url", "twitter:image", "twitter:image:src")
+_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "content", "href")
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_SIZED_SOURCE = re.compile(r"([^\s,]\S*?)(?:\s+(\d+(?:\.\d+)?)[wx]\s*(?:,|$)|,\s|\s*$)")
+_OTHER_CLASS = re.compile(r"logo|\bicon|avatar|author|byline|emoji|smiley|badge|\bshare\b|social|sponsor")
+_FEATURED_CLASS = re.compile(
+    r"wp post image|featured|post thumbnail|\b(?:lead|hero|main) (?:image|media|photo)"
+)
+_SMALLEST = 120
 _LONGEST_URL = 2000
 
 
@@ -19,18 +31,13 @@ def images(metadata: Metadata, teasers: Teasers) -> list[Candidate]:
     """The candidates, best first."""
     usable = (_usable(each, metadata) for each in distinct(_declared(metadata), 8))
     declared = _old_format_first(list(islice(filter(None, usable), 3)))
-    if declared and is_shown(declared[0].value, teasers.layout):
-        return [Candidate(declared[0].rule + _SHOWN, declared[0].value), *declared[1:]]
-    for candidate, element in story_pictures(teasers):
+    if declared and _is_shown(declared[0].value, teasers.layout):
+        return [declared[0].confirmed_by(Rule.SHOWN_WITH_STORY), *declared[1:]]
+    for candidate, element in _story_pictures(teasers):
         if shown := _usable(candidate, metadata):
-            is_first = not declared or leads_story(element, teasers.layout)
+            is_first = not declared or _leads_story(element, teasers.layout)
             return [shown, *declared] if is_first else [*declared[:2], shown]
     return declared
-
-
-def is_certain(image: Candidate) -> bool:
-    """Whether the page itself, or the user, says that this picture is the story's."""
-    return image.rule.endswith(_SHOWN) or image.rule in (FEATURED, "image_selector")
 
 
 def _declared(metadata: Metadata) -> Iterator[Candidate]:
@@ -54,3 +61,69 @@ def _old_format_first(found: list[Candidate]) -> list[Candidate]:
     """Between two forms of the first picture, JPEG or PNG, which every reader of sitemaps takes."""
     forms = [each for each in found if stem(each.value) == stem(found[0].value)]
     return list(distinct([*[each for each in forms if OLD_FORMAT.search(each.value)][:1], *found], 3))
+
+
+def _story_pictures(teasers: Teasers) -> Iterator[tuple[Candidate, HtmlElement]]:
+    """A featured image may stand just outside the story's box; any other must be inside it."""
+    layout = teasers.layout
+    for element in islice(layout.outer_box.iter("img", "amp-img"), 80):
+        # These tags hide text, but hold the plain form of a lazy picture or enlarge one on a click.
+        place = layout.place(ancestry(next(element.iterancestors("noscript", "button"), element), 1)[-1])
+        if place.is_boilerplate or _is_small(element) or is_in_site_header(element):
+            continue
+        words = " ".join(class_words(each) for each in ancestry(element, 2) if each not in layout.ancestors)
+        if _OTHER_CLASS.search(words) or re.search(r"\blogo\b", element.get("alt", ""), re.I):
+            continue
+        is_featured = _FEATURED_CLASS.search(words)
+        is_placed = is_featured or (place.steps <= layout.story_level and not layout.is_in_masthead(element))
+        if is_placed and _is_photo(element, source := source_of(element)) and not teasers.contain(element):
+            yield Candidate(Rule.FEATURED_IMAGE if is_featured else "picture in the story", source), element
+
+
+def source_of(element: HtmlElement) -> str:
+    """The largest form of the picture that an element shows once it has loaded."""
+    plain = _first_attribute([element], _SOURCES)
+    picture = next(element.iterancestors("picture"), None)
+    holders = [element] if picture is None else [element, *picture.iter("source")]
+    sized = _SIZED_SOURCE.findall(_first_attribute(holders, _SOURCE_SETS))
+    largest = str(max(sized, key=lambda each: float(each[1] or 1), default=[plain])[0])
+    # The plain source is the JPEG where the set offers the same picture as WebP.
+    return plain if OLD_FORMAT.search(plain) and not OLD_FORMAT.search(largest) else largest
+
+
+def _leads_story(picture: HtmlElement, layout: Layout) -> bool:
+    """Whether `picture` is set as a figure above the story's third paragraph."""
+    if not is_inside(picture, "figure", "picture") or not layout.story:
+        return False
+    third = layout.story[:3][-1].block
+    in_order = layout.doc.root.iter(str(picture.tag), str(third.tag))
+    return next(each for each in in_order if each in (picture, third)) is picture
+
+
+def _is_shown(url: str, layout: Layout) -> bool:
+    """Whether the picture at `url` stands near the story, in any size."""
+    marks = marks_of(url)
+    pictures = islice(layout.outer_box.iter("img", "source", "amp-img"), 60)
+    written = ((each, unquote(" ".join(each.values())[:3000])) for each in pictures)
+    same = (each for each, text in written if any(mark in text for mark in marks))
+    return any(not is_in_site_header(each) and not layout.is_in_masthead(each) for each in same)
+
+
+def _first_attribute(elements: list[HtmlElement], names: tuple[str, ...]) -> str:
+    values = (each.get(name, "").strip() for each in elements for name in names)
+    return next((value[:8000] for value in values if value and not value.startswith("data:")), "")
+
+
+def _is_photo(element: HtmlElement, source: str) -> bool:
+    """A GIF or a script's output of no stated size is a counter or a bullet, unless it is set as a figure."""
+    is_sized = element.get("width") or element.get("srcset")
+    return bool(
+        source and (PHOTO_FORMAT.search(source) or is_sized or is_inside(element, "figure", "picture"))
+    )
+
+
+def _is_small(element: HtmlElement) -> bool:
+    """Too small for a photograph, or in the shape of a banner."""
+    written = (re.fullmatch(r"([1-9]\d{0,4})(?:px)?", element.get(name, "")) for name in ("width", "height"))
+    sizes = sorted(int(each[1]) for each in written if each)
+    return bool(sizes) and (sizes[-1] < _SMALLEST or sizes[0] < max(_SMALLEST / 2, sizes[-1] / 5))

@@ -5,17 +5,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from newsmap.extract.evidence import Candidate
 from newsmap.extract.language import clues
 from newsmap.extract.language.clues import are_close
+from newsmap.extract.locales import language
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.text import weight
+from newsmap.site_model.evidence import Candidate
 from newsmap_pipelines.languages import google_code
 
 _META_NAMES = ("og:locale", "content-language", "language", "dc.language", "dcterms.language")
+_SHARED_SCRIPTS = ("LATIN", "CYRILLIC", "ARABIC", "DEVANAGARI")  # Too many languages use these.
 _ENOUGH_TO_DETECT = 80  # langdetect is sure of itself, and wrong, on less.
 _ENOUGH_TO_OVERRULE = 150
-_SIMPLIFIED, _TRADITIONAL = "这为国们说发会时对来个过进经现将与", "這為國們說發會時對來個過進經現將與"
 
 
 def declarations(metadata: Metadata) -> list[Candidate]:
@@ -30,9 +31,9 @@ def declarations(metadata: Metadata) -> list[Candidate]:
     return [each for each in found if google_code(each.value[:40])]
 
 
-def region(declared: list[Candidate], language: str | None) -> str:
-    """The country that the page names for `language`, in lower case."""
-    tags = (re.split("[-_]", tag.strip().lower()) for _, tag in declared if google_code(tag[:40]) == language)
+def region(declared: list[Candidate], code: str | None) -> str:
+    """The country that the page names for a language, in lower case."""
+    tags = (re.split("[-_]", tag.strip().lower()) for _, tag in declared if google_code(tag[:40]) == code)
     return next((part for parts in tags for part in parts[1:] if len(part) == 2), "")
 
 
@@ -53,7 +54,7 @@ def languages(declared: list[Candidate], text: str) -> list[Candidate]:
 def _of_text(text: str, declared: list[str]) -> Candidate | None:
     """The language of the text, or None if it gives no reason to doubt the first declaration."""
     script = clues.script_of(text)
-    if script not in ("LATIN", "CYRILLIC", "ARABIC", "DEVANAGARI"):
+    if script not in _SHARED_SCRIPTS:
         return _by_script(text, script, declared)
     fitting = [code for code in declared if script == "LATIN" or code in clues.written_in(script)]
     if script in ("ARABIC", "DEVANAGARI"):
@@ -61,7 +62,7 @@ def _of_text(text: str, declared: list[str]) -> Candidate | None:
     shares = clues.by_words(text)
     best, top = next(iter(shares.items()), ("", 0))
     for code in fitting:
-        share = shares.get("hr" if (code, script) == ("sr", "LATIN") else clues.word_list_for(code), 0)
+        share = shares.get(clues.word_list_for(code, script), 0)
         if share >= max(0.08, 0.75 * top) or (are_close(code, best) and top >= 0.08):
             return Candidate("common words", code)
     if fitting and fitting[0] not in _profiles():
@@ -75,12 +76,11 @@ def _of_text(text: str, declared: list[str]) -> Candidate | None:
 
 def _by_script(text: str, script: str, declared: list[str]) -> Candidate | None:
     possible = clues.written_in(script)
-    if not possible or script in ("CYRILLIC", "ARABIC", "DEVANAGARI"):
+    if not possible or script in _SHARED_SCRIPTS:
         return None
-    if script == "CJK":
-        simplified, traditional = (sum(map(text.count, letters)) for letters in (_SIMPLIFIED, _TRADITIONAL))
-        if abs(simplified - traditional) > (3 if set(declared) & set(possible) else 0):
-            return Candidate("script", "zh-cn" if simplified > traditional else "zh-tw")
+    (best, most), *others = clues.letter_counts(text, script).most_common(2)
+    if others and most - others[0][1] > (3 if set(declared) & set(possible) else 0):
+        return Candidate("script", best)
     return Candidate("script", next((code for code in declared if code in possible), possible[0]))
 
 
@@ -88,7 +88,7 @@ def _detected(text: str, script: str, shares: dict[str, float]) -> Candidate | N
     """langdetect's result, unless letters or words point to a language that it does not know."""
     from langdetect import LangDetectException
 
-    if code := clues.by_letters(text):
+    if code := clues.by_letters(text, script):
         return Candidate("letters", code)
     detector = _detector(script).create()
     detector.append(text[:800])
@@ -117,7 +117,7 @@ def _detector(script: str) -> Any:
     from langdetect import DetectorFactory
 
     # Only the script's own languages, which halves the time and memory of loading.
-    own = [file for code, file in _profiles().items() if clues.usual_script(code) == script]
+    own = [file for code, file in _profiles().items() if language(code).script == script]
     factory = DetectorFactory()
     factory.load_json_profile([each.read_bytes() for each in own])
     factory.set_seed(0)

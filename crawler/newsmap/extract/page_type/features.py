@@ -6,14 +6,15 @@ from urllib.parse import unquote
 
 from newsmap.extract.dates import bylines
 from newsmap.extract.dates.context import DateContext
-from newsmap.extract.evidence import Candidate
-from newsmap.extract.headline.titles import parts
 from newsmap.extract.linked_data import types_of
+from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.text import word_count
+from newsmap.site_model.evidence import Candidate
+from newsmap.site_model.titles import parts
 from newsmap_pipelines.urls import path_and_query
 
-_PAGE_NUMBER = re.compile(r"\b(?:page|paged|seite|start|offset)[/=-]\d+", re.I)
+_PAGE_NUMBER = words(r"\b(?:{page}|start|offset)[/=-]\d+")
 
 
 class PageFeatures:
@@ -54,7 +55,7 @@ class PageFeatures:
     @cached_property
     def has_story_url(self) -> bool:
         """Stories get a long slug, an id or a date. Static pages and sections get a word or two."""
-        path = _PAGE_NUMBER.sub("", self.path)
+        path = _PAGE_NUMBER().sub("", self.path)
         slugs = (re.sub("[-_+]", " ", each) for each in path.split("/"))
         return not path or bool(re.search(r"\d", path)) or any(word_count(each) > 3 for each in slugs)
 

@@ -3,19 +3,20 @@
 import re
 from itertools import islice
 
-from newsmap.extract.evidence import PageType
-from newsmap.extract.page_type import phrases
+from newsmap.extract.locales import words
 from newsmap.extract.page_type.features import PageFeatures
 from newsmap.extract.text import word_set
+from newsmap.site_model.evidence import PageType, Trait
 from newsmap_pipelines.reasons import Reason
 
 _HOME = re.compile(r"/(?:[a-z]{2}(?:[-_][a-z]{2})?/?)?(?:(?:index|default|home)\.\w+)?", re.I)
-_LISTING_PATH = re.compile(
-    r"""/(?:tags?|topics?|them(?:a|en)|schlagwort|authors?|autor(?:en)?|auteur|category|categories|kategorie|categor[ií]a
-    |etiqueta|rubrique|sections?|hub|collections|search|archives?)(?:/[^/\d-]*(?:-[^/\d-]+){0,2})?(?:/page/\d+)?/?$
-    |/(?:19|20)\d\d(?:/\d\d?){0,2}/?$""",
-    re.I | re.X,
+_LISTING_PATH = words(
+    r"/(?:{tag_pages}|{section_pages})(?:/[^/\d-]*(?:-[^/\d-]+){0,2})?(?:/page/\d+)?/?$"
+    r"|/(?:19|20)\d\d(?:/\d\d?){0,2}/?$"
 )
+_CHALLENGE = words("{bot_challenge}")
+_MISSING = words(r"(?:(?:{error}|http|404|410)\W+){0,4}(?:404|{not_found})(?:\W+(?:404|{error})){0,2}")
+_STATIC_PAGE = words("{static_pages}")
 # The classes that WordPress, Drupal, Joomla and Ghost put on <body>.
 _LISTING_CLASSES = word_set(
     """archive search-results page-taxonomy path-taxonomy path-frontpage view-category view-featured
@@ -47,13 +48,13 @@ def page_type(page: PageFeatures) -> PageType:
 
 
 def _challenge(page: PageFeatures) -> PageType | None:
-    if not page.markup and page.prose < 1000 and page.is_titled(phrases.CHALLENGE) and not page.shows_date:
+    if not page.markup and page.prose < 1000 and page.is_titled(_CHALLENGE()) and not page.shows_date:
         return PageType(Reason.BLOCKED, "it is a bot challenge")
     return None
 
 
 def _missing(page: PageFeatures) -> PageType | None:
-    if "error404" in page.classes or (page.prose < 600 and page.is_titled(phrases.MISSING)):
+    if "error404" in page.classes or (page.prose < 600 and page.is_titled(_MISSING())):
         return PageType(Reason.SOFT_404, "it says that the page does not exist")
     return None
 
@@ -96,19 +97,17 @@ def _cms_class(page: PageFeatures) -> PageType | None:
 
 def _static_name(page: PageFeatures) -> PageType | None:
     slug = re.sub(r"\.\w+$", "", page.path.rstrip("/")).rpartition("/")[2].replace("-", " ")
-    is_in_url = phrases.STATIC_PAGE.fullmatch(slug) and not page.has_story_url
+    is_in_url = _STATIC_PAGE().fullmatch(slug) and not page.has_story_url
     if is_in_url or (
-        not page.is_news
-        and page.is_titled(phrases.STATIC_PAGE)
-        and not (page.has_story_url and page.shows_date)
+        not page.is_news and page.is_titled(_STATIC_PAGE()) and not (page.has_story_url and page.shows_date)
     ):
         return PageType(Reason.NOT_ARTICLE, "it has the name of a static page")
     return None
 
 
 def _news_markup(page: PageFeatures) -> PageType | None:
-    """Section pages carry such markup too, for their top story. They do not show its headline as their own."""
-    if not page.is_news or (_LISTING_PATH.search(page.path) and len(page.teasers.titles) >= 3):
+    """Section pages carry such markup for their top story, but do not show its headline as their own."""
+    if not page.is_news or (_LISTING_PATH().search(page.path) and len(page.teasers.titles) >= 3):
         return None
     if page.layout.heading is not None or len(page.teasers.titles) < 2 or page.opening > 300:
         return PageType(None, "schema.org data marks it as a news article")
@@ -128,7 +127,7 @@ def _other_markup(page: PageFeatures) -> PageType | None:
 
 
 def _listing_url(page: PageFeatures) -> PageType | None:
-    if _LISTING_PATH.search(page.path) and not (
+    if _LISTING_PATH().search(page.path) and not (
         page.shows_date and (page.opens_as_story or not page.teasers.titles)
     ):
         return PageType(Reason.LISTING, "it has the address of a listing")
@@ -156,7 +155,7 @@ def _teasers(page: PageFeatures) -> PageType | None:
 
 def _static_url(page: PageFeatures) -> PageType | None:
     """SEO plugins date every page and call it an article. A story's URL or its byline tells it apart."""
-    if page.has_story_url or not page.dates or page.dates[0].rule == "published_selector":
+    if page.has_story_url or not page.dates or page.dates[0].has(Trait.CONFIGURED):
         return None
     if page.og_type == "website" and not (
         page.shows_date and (page.markup or page.path.strip("/").count("/"))

@@ -6,12 +6,13 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
+from newsmap.extract.locales import words
 from newsmap.extract.text import UNSEEN_TAGS, is_hidden, word_set
 
 _TAGS = UNSEEN_TAGS | {"nav", "aside", "dialog"}
 _ROLES = word_set("navigation complementary contentinfo dialog alertdialog")
-_CLASSES = re.compile(
-    r"""\b(?:comments?|comment(?:list|s?area)|kommentare?|comentarios|commentaires|respond|disqus|sidebar\w*
+_CLASSES = words(
+    r"""\b(?:comments?|comment(?:list|s?area)|{boilerplate_classes}|respond|disqus|sidebar\w*
     |related\w*|recommend\w*|popular|trending|most\ (?:read|viewed|popular)|(?:read|see)\ (?:also|next)
     |more\ (?:stories|news|articles)|(?:latest|recent)\ (?:news|posts?|stories|articles)|nav|navi|navigation
     |navbar|menu|ticker|promo|newsletter|cookies?|consent|modal|popup|outbrain|taboola|advert\w*|ads?
@@ -60,7 +61,7 @@ def is_near_boilerplate(element: HtmlElement) -> bool:
 
 
 def is_in_site_header(element: HtmlElement) -> bool:
-    """Whether `element` is in the band across the top of every page, as against a story's own header."""
+    """Whether `element` is in the header of every page, as against a story's own header."""
     return not is_inside(element, "article", "main") and any(map(_is_site_header, ancestry(element, 4)[1:]))
 
 
@@ -80,5 +81,5 @@ def _words(classes: str, identifier: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _names_boilerplate(words: str) -> bool:
-    return bool(_CLASSES.search(words))
+def _names_boilerplate(classes: str) -> bool:
+    return bool(_CLASSES().search(classes))

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from lxml.html import HtmlElement
 
+from newsmap.extract import locales
 from newsmap.extract.page import Page
 from newsmap.extract.structure.boilerplate import ancestry, class_words, classes_near
 from newsmap.extract.structure.layout import PARAGRAPH, Layout
@@ -19,7 +20,9 @@ _HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
 _PICTURE = re.compile(r"\.(?:jpe?g|png|webp|gif)(?:\?|$)|attachment", re.I)
 _DATE = re.compile(r"\b(?:19|20)\d\d\b|\d[./]\d\d?[./]\d\d")
 _BYLINE_CLASS = re.compile(r"byline|\bmeta|author|posted|share|social")
-_NO_STORY = re.compile(r"\b(?:author|autor|tags?|categor\w+|profile|staff|people|mailto|share\w*)\b", re.I)
+_NO_STORY = locales.words(
+    r"\b(?:author|{author_classes}|tags?|categor\w+|profile|staff|people|mailto|share\w*)\b"
+)
 _ARROWS = " .…»›>)]"
 
 
@@ -109,7 +112,7 @@ class Teasers:
 
     def _leads_away(self, link: HtmlElement) -> bool:
         href = link.get("href", "#").strip()
-        if href.startswith("#") or _PICTURE.search(href) or _NO_STORY.search(f"{href} {link.get('rel')}"):
+        if href.startswith("#") or _PICTURE.search(href) or _NO_STORY().search(f"{href} {link.get('rel')}"):
             return False
         target = absolute(href, self._page.base_url)
         return target is not None and _bare(target) != _bare(self._page.url)
@@ -127,7 +130,7 @@ def _is_set_off(link: HtmlElement | None) -> bool:
 
 def _is_title_link(link: HtmlElement) -> bool:
     text = text_of(link)
-    if _NO_STORY.search(classes_near(link, 1)) or sum(map(str.isdigit, text)) >= 6:
+    if _NO_STORY().search(classes_near(link, 1)) or sum(map(str.isdigit, text)) >= 6:
         return False
     return word_count(text) >= 2 if _is_set_off(link) else weight(text) >= 35
 

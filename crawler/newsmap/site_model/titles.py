@@ -1,39 +1,22 @@
 """The site's name, and how to take it off a title without cutting a headline."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from newsmap.extract.evidence import Candidate
-from newsmap.extract.linked_data import strings
-from newsmap.extract.metadata import Metadata
-from newsmap.extract.text import key, word_count
 from newsmap_pipelines.urls import origin, site_key
 
-NAME_RULES = ("JSON-LD WebSite", "og:site_name", "JSON-LD publisher", "application-name")
-
+_NOT_LETTERS = re.compile(r"[\W_]+")
 _SEPARATOR = re.compile(
     r"(\s+(?:[-–—―·•»«›‹/~>*]{1,2}|::)\s+|\s*[|｜│ㅣ]+\s*|\s?:\s+|(?<=[^\x00-\u2e7f])[-_])"
 )
 
 
-def site_names(metadata: Metadata) -> list[Candidate]:
-    """What the page calls its site, in the order of `NAME_RULES`."""
-    found = (
-        [name for node in metadata.of_type("website") for name in strings(node.get("name"))],
-        metadata.values("og:site_name"),
-        strings(metadata.resolved(metadata.article.get("publisher")), "name"),
-        metadata.values("application-name"),
-    )
-    named = [Candidate(rule, names[0][:200]) for rule, names in zip(NAME_RULES, found, strict=True) if names]
-    # Some templates put the page's own title there.
-    titles = {key(each) for each in (metadata.title, *parts(metadata.title)[:1], metadata.value("og:title"))}
-    has_other = any(key(each.value) not in titles for each in named)
-    return [
-        each
-        for each in named
-        if key(each.value) not in titles or not (has_other or word_count(each.value) > 5)
-    ]
+@lru_cache(maxsize=256)
+def key(text: str) -> str:
+    """What stays of `text` when case, spacing and punctuation do not count."""
+    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
 def name_keys(url: str, names: Iterable[str | None]) -> frozenset[str]:
@@ -51,10 +34,8 @@ def _name_keys(site: str, names: frozenset[str]) -> frozenset[str]:
     ]
     spellings = [*names, *(parts(name)[0] for name in names), *map(without_parentheses, names)]
     keys = {key(each) for each in spellings} | {key(host) for host in hosts if not host.isdigit()}
-    return frozenset(keys | {each.removeprefix("the") for each in keys} | {f"the{each}" for each in keys}) - {
-        "",
-        "the",
-    }
+    keys |= {each.removeprefix("the") for each in keys} | {f"the{each}" for each in keys}
+    return frozenset(keys - {"", "the"})
 
 
 def without_parentheses(name: str) -> str:

@@ -1,32 +1,20 @@
 """What the pages of one site have in common."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, tzinfo
 from itertools import chain
-from types import MappingProxyType
-from typing import TypeVar
 
-from newsmap.extract.dates.choice import local_times
-from newsmap.extract.dates.zones import PossibleZones, possible_zones
-from newsmap.extract.evidence import Evidence, Record
-from newsmap.extract.headline.titles import NAME_RULES, parts, splits, without_parentheses
-from newsmap.extract.image.rules import is_certain
-from newsmap.extract.text import key
+from newsmap.site_model.evidence import NAME_RULES, Evidence, StoredModel, Trait
+from newsmap.site_model.time_zones import PossibleZones, local_times, possible_zones
+from newsmap.site_model.titles import key, parts, splits, without_parentheses
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import path_and_query
 
-Value = TypeVar("Value", str, bool)
-
-_HOME = re.compile(
-    r"home ?(?:page)?|front page|index|welcome|start(?:seite)?|accueil|in[ií]cio|portada|главная", re.I
-)
-_WELCOME = re.compile(r"^(?:welcome to|willkommen (?:bei|auf)|bienvenue sur|bienvenidos? a) ", re.I)
 _REPEATS = 3  # On this many different stories, a value may belong to the site and not to a story.
 
 
-class SiteProfile(Record):
+class SiteProfile(StoredModel):
     name: str | None = None
     language: str | None = None
     affixes: tuple[str, ...] = ()
@@ -43,10 +31,10 @@ class SiteProfile(Record):
         return PossibleZones(self.zones) if self.zones else None
 
 
-def learn(
-    pages: Iterable[Evidence], feed_times: Mapping[str, datetime] = MappingProxyType({})
+def learn_profile(
+    pages: Iterable[Evidence], feed_times: Mapping[str, datetime], without_greeting: Callable[[str], str]
 ) -> SiteProfile:
-    """The profile of the site of `pages`, whatever their order. `feed_times` are by page URL."""
+    """`without_greeting` takes words such as "Home" and "Welcome to" out of a part of a title."""
     pages = sorted(pages, key=lambda page: (page.url, page.fingerprint))
     possible = (page for page in pages if page.page_type.reason in (None, Reason.NO_DATE))
     stories = list({page.fingerprint or page.url: page for page in possible}.values())
@@ -54,7 +42,7 @@ def learn(
     orders = Counter(page.day_first for page in pages if page.day_first is not None)
     times = [each for page in stories for each in local_times(page.dates, feed_times.get(page.url))]
     return SiteProfile(
-        name=_name(pages, affixes),
+        name=_name(pages, affixes, without_greeting),
         language=_commonest(page.languages[0].value for page in pages if page.languages),
         affixes=affixes,
         mastheads=_mastheads(pages),
@@ -64,7 +52,7 @@ def learn(
     )
 
 
-def _commonest(values: Iterable[Value]) -> Value | None:
+def _commonest(values: Iterable[str]) -> str | None:
     counts = Counter(values)
     return min(counts, key=lambda value: (-counts[value], value), default=None)
 
@@ -73,7 +61,9 @@ def _is_home(page: Evidence) -> bool:
     return path_and_query(page.url).partition(".")[0] in ("/", "/index", "/default") and "?" not in page.url
 
 
-def _name(pages: list[Evidence], affixes: tuple[str, ...]) -> str | None:
+def _name(
+    pages: list[Evidence], affixes: tuple[str, ...], without_greeting: Callable[[str], str]
+) -> str | None:
     homes = [page for page in pages if _is_home(page)]
     names = [
         _commonest(value for page in group for rule, value in page.names if rule == wanted)
@@ -81,9 +71,7 @@ def _name(pages: list[Evidence], affixes: tuple[str, ...]) -> str | None:
         for group in (homes, pages)
     ]
     names += [each for each in affixes if len(parts(each)) == 1]
-    names += [
-        _WELCOME.sub("", part) for page in homes for part in parts(page.title) if not _HOME.fullmatch(part)
-    ]
+    names += [without_greeting(part) for page in homes for part in parts(page.title)]
     return next((name for each in names if each and (name := without_parentheses(each))), None)
 
 
@@ -120,10 +108,10 @@ def _mastheads(pages: list[Evidence]) -> tuple[str, ...]:
 
 
 def _default_images(pages: list[Evidence], stories: list[Evidence]) -> tuple[str, ...]:
-    """Logos, and pictures that stand in for many stories. A photograph that a story shows is its own."""
-    uses = Counter(each.value for page in stories for each in page.images if not is_certain(each))
-    fronts = (page for page in pages if page.page_type.reason in (Reason.LISTING, Reason.NOT_ARTICLE))
-    on_fronts = {image for page in fronts for rule, image in page.images if rule.startswith("og:")}
+    """Logos, and pictures that are used for many stories. A photograph that a story shows is its own."""
+    uses = Counter(each.value for page in stories for each in page.images if not each.has(Trait.OWN_IMAGE))
+    others = (page for page in pages if page.page_type.reason in (Reason.LISTING, Reason.NOT_ARTICLE))
+    on_others = {each.value for page in others for each in page.images if each.has(Trait.SHARE_IMAGE)}
     many = max(_REPEATS, len(stories) / 20)
-    shared = {image for image, count in uses.items() if count >= (2 if image in on_fronts else many)}
+    shared = {image for image, count in uses.items() if count >= (2 if image in on_others else many)}
     return tuple(sorted(shared.union(*(page.logos for page in pages))))

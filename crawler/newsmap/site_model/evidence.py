@@ -1,6 +1,7 @@
 """What one page says, small enough to keep. Every field has a default, so that old state stays readable."""
 
 from collections.abc import Iterable
+from enum import Flag, StrEnum, auto
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -23,11 +24,77 @@ STORY_FIELDS = (
 )
 
 
+class Trait(Flag):
+    """What a rule's result means for later decisions."""
+
+    NONE = 0
+    CONFIGURED = auto()  # The user's selector found it, so no rule may doubt it.
+    DISPLAYED = auto()  # Readers see this text, so the site's name is never cut from it.
+    APPROXIMATE = auto()  # The time is right only to the hour, so a feed's is better.
+    OWN_IMAGE = auto()  # The picture is the story's, even if many other stories have it.
+    SHARE_IMAGE = auto()  # Sites fill this tag with a default picture on pages that have none.
+
+
+class Rule(StrEnum):
+    """A rule's stored name, its traits, and the label that people see.
+
+    The stored name is in users' state and must never change. To reword a rule, give it a label.
+    """
+
+    traits: Trait
+    label: str
+
+    def __new__(cls, stored: str, traits: Trait = Trait.NONE, label: str = "") -> Self:
+        member = str.__new__(cls, stored)
+        member._value_, member.traits, member.label = stored, traits, label or stored
+        return member
+
+    WEBSITE = "JSON-LD WebSite"
+    SITE_NAME = "og:site_name"
+    PUBLISHER = "JSON-LD publisher"
+    APPLICATION_NAME = "application-name"
+
+    HEADLINE_SELECTOR = "headline_selector", Trait.CONFIGURED | Trait.DISPLAYED
+    H1_LIKE_TITLE = "h1 like the title", Trait.DISPLAYED
+    H1_OF_ARTICLE = "h1 of the article", Trait.DISPLAYED
+    HEADING_LIKE_TITLE = "heading like the title", Trait.DISPLAYED
+    H1 = "h1", Trait.DISPLAYED
+    LINE_LIKE_TITLE = "prominent line like the title", Trait.DISPLAYED
+    PROMINENT_LINE = "prominent line", Trait.DISPLAYED
+
+    PUBLISHED_SELECTOR = "published_selector", Trait.CONFIGURED
+    RELATIVE_TIME = "relative time", Trait.APPROXIMATE
+
+    IMAGE_SELECTOR = "image_selector", Trait.CONFIGURED | Trait.OWN_IMAGE
+    FEATURED_IMAGE = "featured image", Trait.OWN_IMAGE
+    SHOWN_WITH_STORY = "shown with the story", Trait.OWN_IMAGE
+    OG_IMAGE = "og:image", Trait.SHARE_IMAGE
+    OG_IMAGE_SECURE_URL = "og:image:secure_url", Trait.SHARE_IMAGE
+    OG_IMAGE_URL = "og:image:url", Trait.SHARE_IMAGE
+
+
+NAME_RULES = (Rule.WEBSITE, Rule.SITE_NAME, Rule.PUBLISHER, Rule.APPLICATION_NAME)  # The most trusted first.
+_RULES = {rule.value: rule for rule in Rule}
+
+
 class Candidate(NamedTuple):
-    """A value, and the rule that found it."""
+    """A value, and the stored name of the rule that found it.
+
+    A name needs a `Rule` only if some decision depends on it, or if people should see other words.
+    """
 
     rule: str
     value: str
+
+    def confirmed_by(self, rule: Rule) -> "Candidate":
+        return Candidate(f"{self.rule}, {rule}", self.value)
+
+    def has(self, trait: Trait) -> bool:
+        return any(trait in _RULES[name].traits for name in self.rule.split(", ") if name in _RULES)
+
+    @property
+    def label(self) -> str:
+        return ", ".join(_RULES[name].label if name in _RULES else name for name in self.rule.split(", "))
 
 
 def distinct(candidates: Iterable[Candidate | None], limit: int) -> tuple[Candidate, ...]:
@@ -45,7 +112,7 @@ class PageType(NamedTuple):
     detail: str
 
 
-class Record(BaseModel):
+class StoredModel(BaseModel):
     """A value that is kept in the state."""
 
     model_config = ConfigDict(frozen=True, populate_by_name=True)
@@ -58,7 +125,7 @@ class Record(BaseModel):
         return cls.model_validate_json(text)
 
 
-class Evidence(Record):
+class Evidence(StoredModel):
     """Candidates stand in the order of their rules, the best first. An alias is a field's stored name."""
 
     url: str = ""

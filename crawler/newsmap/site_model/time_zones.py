@@ -1,10 +1,12 @@
 """A site's time zone, from the offsets that it shows."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
+
+from newsmap.site_model.evidence import Candidate
 
 _WEEK = timedelta(weeks=1)
 _SAMPLES = 60
@@ -37,6 +39,11 @@ class PossibleZones(tzinfo):
         return None
 
 
+def meanings(value: str) -> list[datetime | date]:
+    """What a date in `Evidence` may mean."""
+    return [(datetime if "T" in each else date).fromisoformat(each) for each in value.split("|")]
+
+
 def in_zone(local: datetime, zone: tzinfo | None) -> datetime | None:
     """A time without a zone, with the offset that `zone` has then. None if that is not certain."""
     if zone is None or (isinstance(zone, PossibleZones) and len(zone.offsets(local)) > 1):
@@ -54,6 +61,23 @@ def offset_between(local: datetime, instant: datetime) -> timezone | None:
     return (
         timezone(timedelta(minutes=15 * quarters)) if exists and abs(seconds - quarters * 900) < 60 else None
     )
+
+
+def with_offsets(local: datetime, others: list[datetime | date], zone: tzinfo | None) -> Iterator[datetime]:
+    """`local` with an offset: from the same moment given elsewhere with one, or from `zone`."""
+    for other in others:
+        if isinstance(other, datetime) and other.tzinfo and (offset := offset_between(local, other)):
+            yield local.replace(tzinfo=offset)
+    if placed := in_zone(local, zone):
+        yield placed
+
+
+def local_times(dates: Sequence[Candidate], feed_time: datetime | None) -> list[datetime]:
+    """The page's time with the site's own offset, if it shows one. UTC alone says nothing of the site."""
+    times = [each for _, value in dates for each in meanings(value) if isinstance(each, datetime)]
+    zoned = [each for each in (*times, feed_time) if each and each.tzinfo]
+    paired = [placed for each in times if not each.tzinfo for placed in with_offsets(each, list(zoned), None)]
+    return (paired[-1:] + [each for each in zoned if each.utcoffset()])[:1]
 
 
 def possible_zones(times: Collection[datetime]) -> tuple[str, ...]:

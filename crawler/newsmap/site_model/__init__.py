@@ -1,0 +1,1 @@
+"""What the pages of one site have in common, learned from the evidence that `newsmap.extract` gathers."""
