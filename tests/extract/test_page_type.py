@@ -2,7 +2,9 @@ import json
 from datetime import UTC, datetime
 
 import pytest
+from scrapy.http import Headers
 
+from newsmap.fetch.headers import normalize_headers
 from newsmap_pipelines.reasons import Reason
 from tests.extract.pages import TEXT, TIME, html, meta, news_article, read, script, story, teasers
 
@@ -99,7 +101,7 @@ def test_an_undated_article_is_still_one():
 
 
 @pytest.mark.parametrize(
-    ("markup", "header", "is_closed"),
+    ("markup", "header", "is_noindex"),
     [
         (meta("robots", "noindex"), "", True),
         (meta("Googlebot-News", "NoIndex, follow"), "", True),
@@ -112,9 +114,9 @@ def test_an_undated_article_is_still_one():
         (meta("bingbot", "noindex"), "otherbot: noindex, nofollow", False),
     ],
 )
-def test_noindex(markup, header, is_closed):
+def test_noindex(markup, header, is_noindex):
     reading = read(html(news_article() + markup), headers={"X-Robots-Tag": header})
-    assert (reading.article, reading.reason) == (True, Reason.NOINDEX if is_closed else None)
+    assert (reading.article, reading.reason) == (True, Reason.NOINDEX if is_noindex else None)
 
 
 @pytest.mark.parametrize(
@@ -123,6 +125,33 @@ def test_noindex(markup, header, is_closed):
 def test_unavailable_after(written):
     reading = read(html(news_article() + meta("robots", f"unavailable_after: {written}, nofollow")))
     assert reading.unavailable_after == datetime(2030, 3, 11, 15, tzinfo=UTC)
+    assert (reading.noindex, reading.reason) == ("", None)
+    assert (
+        reading.noindex_at(reading.unavailable_after)
+        == "unavailable_after " + reading.unavailable_after.isoformat()
+    )
+
+
+def test_an_unavailable_after_that_has_passed_is_a_noindex():
+    reading = read(html(news_article()), headers={"X-Robots-Tag": "unavailable_after: 2030-03-10T11:00:00Z"})
+    assert (reading.noindex, reading.reason) == (
+        "unavailable_after 2030-03-10T11:00:00+00:00",
+        Reason.NOINDEX,
+    )
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        Headers({"X-Robots-Tag": ["bingbot: nofollow", "noindex"]}),
+        {b"X-Robots-Tag": [b"bingbot: nofollow", b"noindex"], "Unset": None},
+        {"X-ROBOTS-TAG": "bingbot: nofollow\nnoindex"},
+        [("X-Robots-Tag", "bingbot: nofollow"), (b"x-robots-tag", b"noindex")],
+    ],
+)
+def test_headers_count_in_any_form(headers):
+    assert normalize_headers(headers) == {"x-robots-tag": "bingbot: nofollow\nnoindex"}
+    assert read(html(news_article()), headers=headers).reason is Reason.NOINDEX
 
 
 @pytest.mark.parametrize(

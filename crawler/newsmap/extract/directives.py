@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from newsmap.extract.metadata import Metadata
+from newsmap.extract.text import MAX_ITEMS, MAX_LINE
 from newsmap.site_model.evidence import Candidate
 from newsmap_pipelines.urls import normalize, path_and_query
 
@@ -44,7 +45,7 @@ def canonical(metadata: Metadata) -> Candidate | None:
 def alternates(metadata: Metadata) -> dict[str, str]:
     return {
         code: url
-        for link in metadata.links["alternate"][:200]
+        for link in metadata.links["alternate"][:MAX_ITEMS]
         if _HREFLANG.fullmatch(code := link.get("hreflang", "").strip().replace("_", "-"))
         and (href := link.get("href"))
         and (url := normalize(href, metadata.page.base_url))
@@ -57,7 +58,7 @@ def robots_rules(metadata: Metadata) -> RobotsRules:
     for source, rules in _rules_for_google(metadata):
         words = set(re.findall(r"[\w-]+", _VALUE.sub("", rules.lower())))
         if not noindex and words & {"noindex", "none"}:
-            noindex = f"{source} says {rules.strip()[:80]}"
+            noindex = f"{source} says {rules.strip()[:MAX_LINE]}"
         noimageindex |= "noimageindex" in words
         deadlines += _UNAVAILABLE.findall(rules)
     return RobotsRules(noindex, noimageindex, deadlines)

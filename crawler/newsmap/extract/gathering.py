@@ -26,10 +26,12 @@ from newsmap.extract.structure.layout import Layout
 from newsmap.extract.structure.lines import Document
 from newsmap.extract.structure.teasers import Teasers
 from newsmap.extract.tags import optional_tags
+from newsmap.extract.text import MAX_CANDIDATES, MAX_LINE
 from newsmap.site_model.evidence import Candidate, Evidence, distinct
 from newsmap.site_model.titles import key, name_keys
 
-_SHORT_TEXT = 300
+_SHORT_TEXT = 300  # A paywall may show no more than this, and the same for many stories.
+_MASTHEAD_LINES = 6  # A masthead has at most this many lines of text above it.
 _UTF8_AS_LATIN = re.compile("[ÃÐ][\x80-\xbf€‚„…†‡ŒŸœž–—]|â€")
 
 
@@ -51,14 +53,14 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         second_reading=Evidence(**second_reading) if second_reading else None,
         url=page.url,
         canonical=directives.canonical(metadata),
-        title=metadata.title[:300],
+        title=metadata.title[:MAX_LINE],
         names=tuple(names),
         logos=metadata.logos,
         noindex=robots.noindex,
         noimageindex=robots.noimageindex,
         unavailable_after=min(filter(None, deadlines), default=None),
         alternates=directives.alternates(metadata),
-        warnings=tuple(metadata.warnings[:3]),
+        warnings=tuple(metadata.warnings[:MAX_CANDIDATES]),
     )
 
 
@@ -68,21 +70,21 @@ def _story(
     """The fields of `Evidence` that depend on where the headline is."""
     metadata, page = headings.metadata, headings.metadata.page
     selectors = Selectors(page, settings)
-    headlines = distinct([shown, *headings.declared], 4)
+    headlines = distinct([shown, *headings.declared], MAX_CANDIDATES)
     layout = Layout(headings.doc, heading)
     teasers = Teasers(layout, page)
 
     declared = declarations(metadata)
     sample = max(layout.text, metadata.value("og:description", "description"), key=len)
-    codes = distinct(selectors.language() or languages(declared, sample), 3)
+    codes = distinct(selectors.language() or languages(declared, sample), MAX_CANDIDATES)
     spoken = tuple(each.value for each in codes) or ((settings.language,) if settings.language else ())
     country = region(declared, spoken[0]) if spoken else ""
 
     parser = DateParser(page.fetched_at, spoken, country, settings.date_format, settings.timezone)
     context = DateContext(teasers, parser)
-    dates = distinct(selectors.published(parser) or publication_dates(metadata, context), 5)
+    dates = distinct(selectors.published(parser) or publication_dates(metadata, context), MAX_CANDIDATES)
     is_ambiguous = any("|" in each.value for each in dates)
-    pictures = distinct([*selectors.image(), *images(metadata, teasers)], 3)
+    pictures = distinct([*selectors.image(), *images(metadata, teasers)], MAX_CANDIDATES)
     return {
         "page_type": page_type(PageFeatures(metadata, context, headlines, dates)),
         "headlines": headlines,
@@ -102,7 +104,7 @@ def _is_high_up(doc: Document, heading: HtmlElement | None) -> bool:
     """Whether a heading stands where a masthead would."""
     if heading is None or is_inside(heading, "article", "main"):
         return False
-    return sum(not line.is_link for line in doc.lines[: doc.span(heading).start]) <= 6
+    return sum(not line.is_link for line in doc.lines[: doc.span(heading).start]) <= _MASTHEAD_LINES
 
 
 def _is_garbled(headline: str, encoding: str) -> bool:
@@ -110,7 +112,7 @@ def _is_garbled(headline: str, encoding: str) -> bool:
 
 
 def _fingerprint(headlines: tuple[Candidate, ...], text: str, dates: tuple[Candidate, ...]) -> str:
-    """Paywalls show the same few lines for many stories. So the headline counts, and with them the date."""
+    """A digest of the headline and the text, and of the date too if the text is short."""
     if not text:
         return ""
     marks = [each.value for each in (*headlines[:1], *(dates[:1] if len(text) < _SHORT_TEXT else ()))]

@@ -8,7 +8,7 @@ from typing import Any
 from lxml import etree
 from lxml.html import HtmlElement
 
-from newsmap.extract.text import unescaped
+from newsmap.extract.text import MAX_ELEMENTS, MAX_VALUE, unescaped
 
 Node = dict[str, Any]
 
@@ -16,7 +16,7 @@ _WRAPPING = re.compile(r"(?:/\*\s*|//\s*)?(?:<!\[CDATA\[|\]\]>)(?:\s*\*/)?|^\s*<
 _STRAY_BACKSLASH = re.compile(r'(\\["\\/bfnrtu])|\\')
 _ARTICLE = re.compile(r"\w*article|\w*blogposting|report|review|satire", re.I)
 # extruct copies an element for each property around it. A larger item is known by its type alone.
-_PROPERTY_LIMIT, _ELEMENT_LIMIT = 100, 1500
+_LARGEST_ITEM = 1500
 
 
 def json_ld(script: HtmlElement) -> list[Node] | None:
@@ -55,7 +55,7 @@ def microdata(scope: HtmlElement) -> Node:
     """The item of one `itemscope` element, shaped like JSON-LD."""
     from extruct.w3cmicrodata import LxmlMicrodataExtractor
 
-    if len(scope.findall(".//*[@itemprop]")) > _PROPERTY_LIMIT or len(list(scope.iter())) > _ELEMENT_LIMIT:
+    if len(scope.findall(".//*[@itemprop]")) > MAX_ELEMENTS or len(list(scope.iter())) > _LARGEST_ITEM:
         return {"@type": scope.get("itemtype")}
     try:
         node: Node = _reshaped(LxmlMicrodataExtractor().extract_items(scope, "")[0])
@@ -83,7 +83,7 @@ def strings(value: Any, *names: str) -> list[str]:
     for each in several(value):
         if isinstance(each, dict):
             each = next((each[name] for name in ("@value", *names) if each.get(name)), None)
-        found += [unescaped(str(part)[:4000]) for part in several(each) if isinstance(part, str | int)]
+        found += [unescaped(str(part)[:MAX_VALUE]) for part in several(each) if isinstance(part, str | int)]
     return [text for text in found if text]
 
 

@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 from newsmap.extract import linked_data
 from newsmap.extract.linked_data import Node, is_article, several, string, strings, types_of
 from newsmap.extract.page import Page
-from newsmap.extract.text import unescaped
+from newsmap.extract.text import MAX_ELEMENTS, MAX_ITEMS, MAX_VALUE, unescaped
 from newsmap.site_model.evidence import Candidate
 from newsmap.site_model.titles import key
 from newsmap_pipelines.urls import absolute
@@ -39,7 +39,7 @@ class Metadata:
                 if "ld+json" in element.get("type", "").lower():
                     self._note_json_ld(element)
             elif not self.title and next(element.iterancestors("svg"), None) is None:
-                self.title = unescaped((element.text or "")[:1000])
+                self.title = unescaped((element.text or "")[:MAX_VALUE])
 
     def _note_meta(self, element: HtmlElement) -> None:
         if content := element.get("content"):
@@ -57,7 +57,7 @@ class Metadata:
 
     def values(self, name: str) -> list[str]:
         """The contents of the meta tags with this lower-case name."""
-        return [text for each in self._meta.get(name, ()) if (text := unescaped(each[:4000]))]
+        return [text for each in self._meta.get(name, ()) if (text := unescaped(each[:MAX_VALUE]))]
 
     def value(self, *names: str) -> str:
         return next((each.value for each in self.candidates(*names)), "")
@@ -92,7 +92,7 @@ class Metadata:
     @cached_property
     def article(self) -> Node:
         """The JSON-LD article that this page is, as against those that it links to. Empty if none."""
-        articles = [node for node in self.nodes[:200] if is_article(node)]
+        articles = [node for node in self.nodes[:MAX_ITEMS] if is_article(node)]
         if len({key(string(node.get("headline") or node.get("name"))) for node in articles} - {""}) > 1:
             own = [node for node in articles if self._is_own(node)]
             articles = own or (articles[:1] if len(articles) == 2 and not self._urls(articles[0]) else [])
@@ -133,7 +133,7 @@ class Metadata:
             return {}
         scopes = self._scopes
         if len(scopes) > 1:
-            scopes = [each for each in scopes[:50] if each.find(".//h1") is not None]
+            scopes = [each for each in scopes[:MAX_ELEMENTS] if each.find(".//h1") is not None]
         return linked_data.microdata(scopes[0]) if len(scopes) == 1 else {}
 
     def stated(self, name: str, *inner: str) -> list[Candidate]:

@@ -52,7 +52,7 @@ def parse(
     """Parse a response. `encoding` overrules all but a byte order mark."""
     headers = normalize_headers(headers)
     content_type = headers.get("content-type", "").partition("\n")[0]
-    if len(body) > PAGE_LIMIT or (len(body) > TAG_LIMIT * 3 and body.count(b"<") > TAG_LIMIT):
+    if len(body) > PAGE_LIMIT or (len(body) > TAG_LIMIT * len("<b>") and body.count(b"<") > TAG_LIMIT):
         raise Unreadable(Reason.TOO_LARGE, f"it is past {PAGE_LIMIT // 2**20} MB or {TAG_LIMIT:,} tags")
     if _OTHER_MEDIA.match(content_type.partition(";")[0].lower()) or _OTHER_CONTENT.match(body):
         raise Unreadable(Reason.NOT_HTML, f"its content is not HTML ({content_type or 'no type given'})")

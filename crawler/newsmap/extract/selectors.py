@@ -9,7 +9,7 @@ from newsmap.config.reading import ReadingSettings, compile_selector
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.image.rules import source_of
 from newsmap.extract.page import Page
-from newsmap.extract.text import text_of, tidy
+from newsmap.extract.text import MAX_ELEMENTS, MAX_VALUE, text_of, tidy
 from newsmap.site_model.evidence import Candidate, Rule
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.languages import google_code
@@ -60,14 +60,16 @@ class Selectors:
         except XPathError as error:  # A fault inside a predicate shows only once an element gets that far.
             raise UsageError(f"The selector {selector!r} is no valid XPath: {error}.") from None
         return [
-            each for each in (found[:20] if isinstance(found, list) else [found]) if isinstance(each, Match)
+            each
+            for each in (found[:MAX_ELEMENTS] if isinstance(found, list) else [found])
+            if isinstance(each, Match)
         ]
 
 
 def _text(match: Match, *attributes: str) -> str:
     if isinstance(match, str):
-        return tidy(match)[:1000]
-    return (tidy(next(filter(None, map(match.get, attributes)), "")) or text_of(match))[:1000]
+        return tidy(match)[:MAX_VALUE]
+    return (tidy(next(filter(None, map(match.get, attributes)), "")) or text_of(match))[:MAX_VALUE]
 
 
 def _first(rule: str, values: Iterable[str | None]) -> list[Candidate]:

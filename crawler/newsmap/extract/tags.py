@@ -11,6 +11,8 @@ _GENRES = {key(each): each for each in ("PressRelease", "Satire", "Blog", "OpEd"
 # BlogPosting is left out, because SEO plugins give that type to every story.
 _GENRES |= {"opinionnewsarticle": "Opinion", "satiricalarticle": "Satire"}
 _TIERS = {"locked": "Subscription", "subscription": "Subscription", "registration": "Registration"}
+_MAX_KEYWORDS = 20  # Some sites put all their tags on every story.
+_MAX_TICKERS = 5  # The news schema allows no more.
 _TICKER = re.compile(r"\b([A-Z]{2,10}) ?: ?([A-Z0-9][A-Z0-9.]*)")
 
 
@@ -66,7 +68,7 @@ def _keywords(metadata: Metadata) -> str:
         or metadata.values("keywords")
     )
     words = dict.fromkeys(word for text in lists for each in text.split(",") if (word := each.strip()))
-    return ", ".join(list(words)[:20])
+    return ", ".join(list(words)[:_MAX_KEYWORDS])
 
 
 def _tickers(metadata: Metadata) -> str:
@@ -74,4 +76,4 @@ def _tickers(metadata: Metadata) -> str:
     for name in ("about", "mentions"):
         texts += strings(metadata.article.get(name), "tickerSymbol")
     tickers = dict.fromkeys(":".join(pair) for text in texts for pair in _TICKER.findall(text))
-    return ", ".join(list(tickers)[:5])
+    return ", ".join(list(tickers)[:_MAX_TICKERS])

@@ -21,7 +21,17 @@ INLINE_TAGS = word_set(
     small span strike strong sub sup time tt u var wbr"""
 )
 
-_PIECE_LIMIT = 400  # Enough for any heading or teaser, also where a tag is left open around the whole page.
+# Safety limits. Real pages stay below them, and a broken page cannot make a rule slow or the state large.
+MAX_VALUE = 8000  # Characters of one attribute or piece of text.
+MAX_LINE = 400  # Characters of a title, a class list or a date's value.
+MAX_ELEMENTS = 100  # Elements that a rule looks into.
+MAX_ITEMS = 400  # Things that a rule only steps through.
+MAX_CANDIDATES = 5  # Values kept for a field.
+
+SHORT_LINE = 100  # A line of fewer characters may be a label or a date, and not running text.
+SMALL_BOX = 12  # A heading or a teaser has at most this many parts.
+_DENSE_WEIGHT = 3  # A Chinese, Japanese or Korean character says as much as three letters.
+
 _UNWRITABLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff\ufffe\uffff]"
 )
@@ -33,7 +43,7 @@ _BREAK = re.compile(r"<br\s*/?>", re.I)
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _SPOKEN_ONLY = re.compile(r"sr-only|screen-?parser|visually-?_?hidden|a11y-hidden|offscreen", re.I)
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_DENSE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_DENSE = re.compile(".{0,11}[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
 
 
@@ -56,7 +66,9 @@ def is_hidden(element: HtmlElement) -> bool:
 def text_of(element: HtmlElement) -> str:
     """What a small element shows."""
     return (
-        joined(islice(_pieces(element), _PIECE_LIMIT)) if len(element) else tidy((element.text or "")[:2000])
+        joined(islice(_pieces(element), MAX_ITEMS))
+        if len(element)
+        else tidy((element.text or "")[:MAX_VALUE])
     )
 
 
@@ -82,11 +94,11 @@ def _pieces(element: HtmlElement) -> Iterator[str]:
         elif each.tag in ("span", "time", "small"):
             yield SPAN_EDGE
         if event != "start":
-            yield "" if each is element else (each.tail or "")[:2000]
+            yield "" if each is element else (each.tail or "")[:MAX_VALUE]
         elif each is not element and _is_unseen(each):
             walk.skip_subtree()
         else:
-            yield (each.text or "")[:2000]
+            yield (each.text or "")[:MAX_VALUE]
 
 
 def _is_unseen(element: HtmlElement) -> bool:
@@ -96,8 +108,8 @@ def _is_unseen(element: HtmlElement) -> bool:
 
 
 def weight(text: str) -> int:
-    """The length of `text`, in which a Chinese, Japanese or Korean character counts for three letters."""
-    return len(text) * 3 if _DENSE.search(text, 0, 12) else len(text)
+    """The length of `text` in letters, or in what is worth a letter."""
+    return len(text) * _DENSE_WEIGHT if _DENSE.match(text) else len(text)
 
 
 def word_count(text: str) -> int:

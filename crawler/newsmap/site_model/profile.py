@@ -12,6 +12,10 @@ from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import path_and_query
 
 _REPEATS = 3  # On this many different stories, a value may belong to the site and not to a story.
+_ORDER_AGREEMENT = 0.9  # A few pages may quote a date in the other order.
+_TITLE_SHARE = 0.6  # Fewer titles share a section's name than the site's.
+_IMAGE_SHARE = 0.05  # On a large site, a few stories on one subject may share a photograph.
+_MAX_AFFIXES = 4  # Enough for the site's name and a section's, alone and together.
 
 
 class SiteProfile(StoredModel):
@@ -48,7 +52,9 @@ def learn_profile(
         mastheads=_mastheads(pages),
         default_images=_default_images(pages, stories),
         zones=possible_zones(times),
-        day_first=next((order for order, count in orders.items() if count >= 0.9 * orders.total()), None),
+        day_first=next(
+            (order for order, count in orders.items() if count >= _ORDER_AGREEMENT * orders.total()), None
+        ),
     )
 
 
@@ -87,9 +93,11 @@ def _affixes(pages: list[Evidence]) -> tuple[str, ...]:
             if mark != ":" or len(titles) > 2 * _REPEATS
         ]
         counts.update({title, *chain.from_iterable(sides)})
-    shared = [text for text, count in counts.items() if count >= max(2, 0.6 * len(titles)) and key(text)]
+    shared = [
+        text for text, count in counts.items() if count >= max(2, _TITLE_SHARE * len(titles)) and key(text)
+    ]
     own = [text for text in shared if not _heads_all(text, pages)]
-    return tuple(sorted(own, key=lambda text: (-counts[text], -len(text), text))[:4])
+    return tuple(sorted(own, key=lambda text: (-counts[text], -len(text), text))[:_MAX_AFFIXES])
 
 
 def _heads_all(text: str, pages: list[Evidence]) -> bool:
@@ -112,6 +120,6 @@ def _default_images(pages: list[Evidence], stories: list[Evidence]) -> tuple[str
     uses = Counter(each.value for page in stories for each in page.images if not each.has(Trait.OWN_IMAGE))
     others = (page for page in pages if page.page_type.reason in (Reason.LISTING, Reason.NOT_ARTICLE))
     on_others = {each.value for page in others for each in page.images if each.has(Trait.SHARE_IMAGE)}
-    many = max(_REPEATS, len(stories) / 20)
+    many = max(_REPEATS, _IMAGE_SHARE * len(stories))
     shared = {image for image, count in uses.items() if count >= (2 if image in on_others else many)}
     return tuple(sorted(shared.union(*(page.logos for page in pages))))

@@ -8,9 +8,13 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from newsmap.site_model.evidence import Candidate
 
-_WEEK = timedelta(weeks=1)
-_SAMPLES = 60
-_AGREEMENT = 0.8  # Agency copy may carry its own offset.
+LOWEST_OFFSET, HIGHEST_OFFSET = timedelta(hours=-12), timedelta(hours=14)
+
+_QUARTER = timedelta(minutes=15)
+_PART_HOURS = (-3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 9.5, 10.5)  # The offsets in use that are no whole hours.
+_SAME_TIME = timedelta(minutes=1)  # Pages often leave out the seconds.
+_SAMPLES = 60  # Each is tried in some 400 time zones, which is slow.
+_AGREEMENT = 0.8  # Not all days need to fit, because agency copy may carry its own offset.
 
 
 @dataclass(frozen=True)
@@ -53,14 +57,11 @@ def in_zone(local: datetime, zone: tzinfo | None) -> datetime | None:
 
 def offset_between(local: datetime, instant: datetime) -> timezone | None:
     """The offset that makes a local time the same minute as `instant`, if some time zone has it."""
-    seconds = (local.replace(tzinfo=UTC) - instant).total_seconds()
-    quarters = round(seconds / 900)
-    exists = -44 <= quarters <= 56 and (
-        quarters % 4 == 0 or quarters in (-14, -10, 14, 18, 22, 23, 26, 38, 42)
-    )
-    return (
-        timezone(timedelta(minutes=15 * quarters)) if exists and abs(seconds - quarters * 900) < 60 else None
-    )
+    difference = local.replace(tzinfo=UTC) - instant
+    offset = round(difference / _QUARTER) * _QUARTER
+    hours = offset / timedelta(hours=1)
+    exists = LOWEST_OFFSET < offset <= HIGHEST_OFFSET and (hours.is_integer() or hours in _PART_HOURS)
+    return timezone(offset) if exists and abs(difference - offset) < _SAME_TIME else None
 
 
 def with_offsets(local: datetime, others: list[datetime | date], zone: tzinfo | None) -> Iterator[datetime]:
@@ -103,7 +104,7 @@ def possible_zones(times: Collection[datetime]) -> tuple[str, ...]:
 def _offsets_around(zone: str, year: int) -> tuple[timedelta | None, ...]:
     """A time zone's offset in each week from the year before to the year after."""
     first, offset = datetime(year - 1, 1, 1, 12), ZoneInfo(zone).utcoffset  # noqa: DTZ001
-    return tuple(offset(first + _WEEK * week) for week in range(157))
+    return tuple(offset(first + timedelta(weeks=week)) for week in range(3 * 52 + 1))
 
 
 @cache

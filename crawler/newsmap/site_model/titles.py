@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from newsmap_pipelines.urls import origin, site_key
 
+_MAX_SPLITS = 12  # A title with more parts is a list of keywords.
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _SEPARATOR = re.compile(
     r"(\s+(?:[-–—―·•»«›‹/~>*]{1,2}|::)\s+|\s*[|｜│ㅣ]+\s*|\s?:\s+|(?<=[^\x00-\u2e7f])[-_])"
@@ -53,7 +54,7 @@ def splits(title: str) -> list[tuple[str, str, str]]:
         (title[: match.start()], match[0].strip(), title[match.end() :])
         for match in _SEPARATOR.finditer(title)
         if match.start() > 0 and match.end() < len(title)
-    ][:12]
+    ][:_MAX_SPLITS]
 
 
 def without_names(title: str, names: Collection[str]) -> str:

@@ -8,13 +8,14 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from newsmap.extract.dates import forms, wording
-from newsmap.extract.dates.context import DateContext
+from newsmap.extract.dates.context import BYLINE_LINES, DATE_WORDS, NEAR_LINES, DateContext
 from newsmap.extract.structure.layout import WHOLE_PAGE_TAGS
-from newsmap.extract.text import text_of, word_count
+from newsmap.extract.text import MAX_ELEMENTS, MAX_ITEMS, SHORT_LINE, SMALL_BOX, text_of, word_count
 from newsmap.site_model.evidence import Candidate, Rule
 
 _PROPERTIES = etree.XPath("descendant::*/@itemprop"), etree.XPath("descendant::*/@property")
 _PUBLICATION = re.compile(r"atePublished|dateCreated|dc(?:terms)?:(?:date|issued)\b")
+_ADJACENT_LINES = 3  # A date this close to the headline or the last paragraph belongs to it, in any box.
 _STORY_FOOTER = re.compile("(?:entry|post|article) ?(?:date|meta|footer|info)")
 
 
@@ -23,8 +24,8 @@ def marked(page: DateContext) -> Iterator[Candidate]:
     head = page.doc.root.find("head")
     names = (name for find in _PROPERTIES for name in find(page.doc.root))
     found = [name.getparent() for name in names if _PUBLICATION.search(name)]
-    found += filter(_is_marked, islice(page.doc.root.iter("time", "abbr"), 100))
-    own = [each for each in found[:60] if each.getparent() is head or page.is_own(each)]
+    found += filter(_is_marked, islice(page.doc.root.iter("time", "abbr"), MAX_ELEMENTS))
+    own = [each for each in found[:MAX_ELEMENTS] if each.getparent() is head or page.is_own(each)]
     own.sort(key=lambda each: (each.get("itemprop") == "dateCreated", page.layout.place(each).steps))
     for value in islice(filter(None, (_value_of(page, each) for each in own)), 1):
         yield Candidate("marked as published", value)
@@ -36,17 +37,19 @@ def under_headline(page: DateContext) -> Iterator[Candidate]:
 
 def in_heading(page: DateContext) -> Iterator[Candidate]:
     heading = page.layout.heading
-    for part in () if heading is None else islice(heading.iterdescendants("time", "span", "small"), 12):
-        if word_count(text_of(part)) <= 5 and (value := _value_of(page, part)):
+    for part in (
+        () if heading is None else islice(heading.iterdescendants("time", "span", "small"), SMALL_BOX)
+    ):
+        if word_count(text_of(part)) <= DATE_WORDS and (value := _value_of(page, part)):
             yield Candidate("date in the heading", value)
 
 
 def over_headline(page: DateContext) -> Iterator[Candidate]:
     """The masthead's date stands here too, so today counts only within the story's own box."""
     layout, start = page.layout, page.headline.start
-    for at in reversed(range(max(start - 8, 0), start)):
+    for at in reversed(range(max(start - NEAR_LINES, 0), start)):
         steps = layout.place(page.doc.lines[at].holder).steps
-        if steps > layout.story_level + 1 and at < start - 3:
+        if steps > layout.story_level + 1 and at < start - _ADJACENT_LINES:
             return
         for value, is_labelled in page.dates_in(at):
             if is_labelled or not page.parser.is_now(value) or _is_story_box(page, steps):
@@ -57,8 +60,8 @@ def over_headline(page: DateContext) -> Iterator[Candidate]:
 def under_story(page: DateContext) -> Iterator[Candidate]:
     """A signature within the story's box or, with a label, just after it."""
     last = page.story[-1] if page.story else page.headline.stop
-    lines = range(page.byline.stop, min(max(page.story_box.stop, last + 6), page.end))
-    near = range(last - 3, min(last + 13, page.story_box.stop))
+    lines = range(page.byline.stop, min(max(page.story_box.stop, last + NEAR_LINES), page.end))
+    near = range(last - _ADJACENT_LINES, min(last + 1 + BYLINE_LINES, page.story_box.stop))
     closing = (at for at in lines if at in near or _is_labelled(page, at))
     return _best(page, "date under the story", closing, is_signature=True)
 
@@ -72,14 +75,14 @@ def dateline(page: DateContext) -> Iterator[Candidate]:
 def only_date(page: DateContext) -> Iterator[Candidate]:
     """The one date that stands by itself in the story's box."""
     if page.layout.heading is not None and page.story_box.start > 0:
-        lines = (at for at in page.story_box[:300] if at < page.end)
+        lines = (at for at in page.story_box[:MAX_ITEMS] if at < page.end)
         values = [value for at in lines for value, _ in page.dates_in(at, is_signature=True)]
         if len({value[:10] for value in values}) == 1:
             yield Candidate("only date in the story's box", values[0])
 
 
 def relative(page: DateContext) -> Iterator[Candidate]:
-    for at in page.byline[:8]:
+    for at in page.byline[:NEAR_LINES]:
         line = page.doc.lines[at]
         value = wording.relative(line.text, page.parser)
         if value and page.is_own(line.holder) and not page.teasers.own_line(at):
@@ -102,7 +105,7 @@ def _is_marked(element: HtmlElement) -> bool:
 
 def _value_of(page: DateContext, element: HtmlElement) -> str | None:
     text = text_of(element)
-    is_plain = len(text) <= 80 and not wording.says_update(text)
+    is_plain = len(text) <= SHORT_LINE and not wording.says_update(text)
     return page.stamp(element) or (page.parser.value(text) if is_plain else None)
 
 
@@ -114,11 +117,15 @@ def _is_story_box(page: DateContext, steps: int) -> bool:
         layout.story_box.tag not in ("article", "td")
     ):
         return False
-    return box.tag in ("article", "main") or page.doc.span(box).start >= max(1, page.headline.start - 3)
+    return box.tag in ("article", "main") or page.doc.span(box).start >= max(
+        1, page.headline.start - _ADJACENT_LINES
+    )
 
 
 def _is_labelled(page: DateContext, at: int) -> bool:
     line = page.doc.lines[at]
     if not forms.may_hold_date(line.text) and not any(each.holder.tag == "time" for each in line.pieces):
         return False
-    return wording.says_publication(line.text[:250]) or bool(_STORY_FOOTER.search(page.classes(line.holder)))
+    return wording.says_publication(line.text[: wording.LONGEST_BYLINE]) or bool(
+        _STORY_FOOTER.search(page.classes(line.holder))
+    )

@@ -9,10 +9,11 @@ from lxml.html import HtmlElement
 from newsmap.extract.dates import forms, wording
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.dates.wording import ShownDate
-from newsmap.extract.structure.boilerplate import ancestry, class_words, is_in_site_header
+from newsmap.extract.structure.boilerplate import BOX_LEVELS, ancestry, class_words, is_in_site_header
+from newsmap.extract.structure.layout import OPENING
 from newsmap.extract.structure.lines import Line
 from newsmap.extract.structure.teasers import Teasers
-from newsmap.extract.text import is_hidden, text_of, word_count
+from newsmap.extract.text import MAX_ELEMENTS, MAX_ITEMS, SHORT_LINE, is_hidden, text_of, word_count
 
 _DATA_STAMPS = ("data-datetime", "data-timestamp", "data-time", "data-date")
 _UPDATE_CLASS = re.compile("updat|modif|edited")
@@ -20,6 +21,11 @@ _OTHER_CLASS = re.compile(
     r"\b(?:today|current ?(?:date|time)|weather|(?:wp|image|photo) (?:caption|credit))\b"
 )
 _FOREIGN_CLASS = re.compile("comment|related|recommend|popular|trending|latest|recent|ticker|prev|next|more")
+
+NEAR_LINES = 8  # A date further than this above the headline or below the story's box is not the story's.
+BYLINE_LINES = 12  # Authors and share buttons may fill this many lines beside a story's date.
+DATE_WORDS = 6  # A heading of more words is a headline that mentions a date.
+_LABEL_WORDS = 3  # As in "Last updated on".
 
 
 class DateContext:
@@ -29,10 +35,10 @@ class DateContext:
 
     @cached_property
     def headline(self) -> range:
-        """The headline's lines. Where none is shown, the place some lines above the story stands in."""
+        """The headline's lines. Where none is shown, a place some lines above the story is used."""
         if self.layout.heading is not None:
             return self.doc.span(self.layout.heading)
-        start = max(0, self.story[0] - 6) if self.story else 0
+        start = max(0, self.story[0] - NEAR_LINES) if self.story else 0
         return range(start, start)
 
     @cached_property
@@ -53,12 +59,14 @@ class DateContext:
 
     @cached_property
     def byline(self) -> range:
-        """From the headline to the third paragraph, since a summary and a caption may precede the byline."""
+        """The lines from the headline to the end of the opening."""
         start = self.headline.stop
         stop = (
-            self.story[:3][-1] + (len(self.story) < 3) if self.story else min(self.story_box.stop, start + 60)
+            self.story[:OPENING][-1] + (len(self.story) < OPENING)
+            if self.story
+            else min(self.story_box.stop, start + MAX_ELEMENTS)
         )
-        return range(start, min(max(stop, start + 2), start + 300, self.end))
+        return range(start, min(max(stop, start + 2), start + MAX_ITEMS, self.end))
 
     def dates_in(self, at: int, *, is_signature: bool = False) -> list[ShownDate]:
         """The dates in a line that may be the publication's, those for machines first."""
@@ -70,7 +78,7 @@ class DateContext:
             return []
         above = self._label_above(at)
         found = [each for element in stamped for each in self._stamped_date(element, line, above)]
-        if line.block.tag not in ("h1", "h2", "h3") or word_count(line.text) <= 6:
+        if line.block.tag not in ("h1", "h2", "h3") or word_count(line.text) <= DATE_WORDS:
             for mention in wording.mentions(line.text, above, self.parser):
                 holder = line.holder_of(mention.text)
                 shown = wording.as_shown_date(
@@ -87,7 +95,9 @@ class DateContext:
     def classes(self, element: HtmlElement) -> str:
         """Those of an element and its nearest boxes, unless these are the story's."""
         return " ".join(
-            class_words(each) for each in ancestry(element, 2) if each not in self.layout.ancestors[1:4]
+            class_words(each)
+            for each in ancestry(element, 2)
+            if each not in self.layout.ancestors[1:BOX_LEVELS]
         )
 
     def is_own(self, element: HtmlElement) -> bool:
@@ -115,19 +125,19 @@ class DateContext:
     @cached_property
     def _stamped(self) -> dict[int, list[HtmlElement]]:
         found: dict[int, list[HtmlElement]] = {}
-        for element in islice(self.doc.root.iter("time", "abbr"), 300):
+        for element in islice(self.doc.root.iter("time", "abbr"), MAX_ITEMS):
             found.setdefault(self.doc.span(element).start, []).append(element)
         return found
 
     def _label_above(self, at: int) -> str:
         """A word such as "Updated" may have a line to itself."""
         text = self.doc.lines[at - 1].text if at and at - 1 not in self.headline else ""
-        return text if len(text) < 30 and word_count(text) <= 3 and not re.search(r"\d", text) else ""
+        return text if word_count(text) <= _LABEL_WORDS and not re.search(r"\d", text) else ""
 
     def _stamped_date(self, element: HtmlElement, line: Line, above: str) -> list[ShownDate]:
         text = text_of(element)
-        before = f"{above} {line.text[: max(0, line.text.find(text))]}{text[:20]}"
-        is_in_sentence = text and wording.is_prose(line.text) and len(line.text) > len(text) + 80
+        before = f"{above} {line.text[: max(0, line.text.find(text))]}" + re.split(r"\d", text)[0]
+        is_in_sentence = text and wording.is_prose(line.text) and len(line.text) > len(text) + SHORT_LINE
         if is_in_sentence or wording.says_update(before) or not (value := self.stamp(element)):
             return []
         return [ShownDate(value, wording.says_publication(before))] if self.is_own(element) else []
@@ -136,7 +146,7 @@ class DateContext:
         """Between the headline and the text, a box that passes for a sidebar or a teaser is the byline."""
         start, at = self.headline.stop, self.doc.span(element).start
         stop = self.story[:2][-1] if self.story else start
-        if self.layout.heading is None or not start <= at < min(stop, start + 12):
+        if self.layout.heading is None or not start <= at < min(stop, start + BYLINE_LINES):
             return False
         if any(map(self.teasers.is_bold_title, range(start, at + 2))):
             return False

@@ -62,13 +62,19 @@ def date_shapes(text: str) -> Iterator[re.Match[str]]:
             start = match.end(1)
 
 
+def clock_after(text: str, start: int, end: int) -> re.Match[str] | None:
+    """The time that closely follows `start`, unless it is called an update."""
+    clock = TIME().search(text, start, end)
+    is_near = clock and clock.start() - start <= _NEAR and not UPDATED().search(text[start : clock.start()])
+    return clock if is_near else None
+
+
 def clock_beside(date: re.Match[str], start: int, end: int) -> re.Match[str] | None:
     """The time within a date, just after it or just before it, between `start` and `end`."""
     text = date.string
     if ":" in date[0]:
         return TIME().search(text, date.start() + date[0].index(":") - 2, date.end())
-    after = TIME().search(text, date.end(), end)
-    if after and len(gap := text[date.end() : after.start()]) <= _NEAR and not UPDATED().search(gap):
+    if after := clock_after(text, date.end(), end):
         return after
     before = list(TIME().finditer(text, start, date.start()))
     return before[-1] if before and date.start() - before[-1].end() <= _NEAR else None

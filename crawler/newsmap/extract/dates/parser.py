@@ -9,10 +9,14 @@ from typing import NamedTuple
 from newsmap.extract.dates import forms, vocabulary
 from newsmap.extract.dates.choice import day_of
 from newsmap.extract.locales import language
-from newsmap.site_model.time_zones import meanings
+from newsmap.extract.text import MAX_ELEMENTS, MAX_LINE
+from newsmap.site_model.time_zones import HIGHEST_OFFSET, LOWEST_OFFSET, meanings
 
-_CACHE_AGE = timedelta(minutes=2)
-_FIRST_YEAR = 1850
+_CACHE_AGE = timedelta(minutes=2)  # A clock on a cached page may be this far behind the request.
+_FIRST_YEAR = 1850  # Earlier years are placeholders or other calendars.
+_YEARS_AHEAD = 10  # So are years further ahead.
+_DAYS_AHEAD = 7  # A story may be scheduled, but 01/09 read in January is not September.
+_FIRST_SHORT_YEAR = 90  # There was no web before 1990, so 1/2/75 is no date of publication.
 
 
 class Found(NamedTuple):
@@ -35,7 +39,7 @@ class DateParser:
 
     def value(self, text: str) -> str | None:
         """The date in a value meant for machines, such as a meta tag's."""
-        text = text.strip()[:200]
+        text = text.strip()[:MAX_LINE]
         with suppress(ValueError):
             if forms.ISO.fullmatch(text):
                 return self._written(datetime.fromisoformat(text))
@@ -74,7 +78,7 @@ class DateParser:
         """The time in "3 hours ago" or, if the site's time zone is set, in "yesterday, 14:30"."""
         for code in (*self.languages, "en"):
             for pattern, unit in vocabulary.ago_patterns(code):
-                if (match := pattern.search(text)) and match[1].isdecimal() and len(match[1]) < 4:
+                if match := pattern.search(text):
                     return self._written((self.now - int(match[1]) * unit).replace(second=0))
             if self.zone and (clock := forms.TIME().search(text)):
                 words = re.findall(r"\w+", text[: clock.start()].casefold())[-2:]
@@ -89,24 +93,24 @@ class DateParser:
         when = min(meanings(value), key=lambda each: abs(day_of(each) - self.now.date()))
         if not isinstance(when, datetime):
             # Somewhere on earth it is that day.
-            return (self.now - timedelta(hours=12)).date() <= when <= (self.now + timedelta(hours=14)).date()
+            return (self.now + LOWEST_OFFSET).date() <= when <= (self.now + HIGHEST_OFFSET).date()
         gap = abs(when.replace(tzinfo=when.tzinfo or UTC) - self.now)
         if when.tzinfo:
             return gap < _CACHE_AGE
-        return gap <= timedelta(hours=14) and (gap + _CACHE_AGE) % timedelta(minutes=30) < 2 * _CACHE_AGE
+        return gap <= HIGHEST_OFFSET and (gap + _CACHE_AGE) % timedelta(minutes=30) < 2 * _CACHE_AGE
 
     def _formatted(self, text: str) -> Found | None:
         """The longest run of words that fits the `date_format` setting."""
         if not self.date_format:
             return None
         size = len(self.date_format.split())
-        words = list(re.finditer(r"[^\s(),|]+", text))[:40]
+        words = list(re.finditer(r"[^\s(),|]+", text))[:MAX_ELEMENTS]
         for count in range(size + 2, 0, -1):
             for first, last in zip(words, words[count - 1 :], strict=False):
                 with suppress(ValueError):
                     when = datetime.strptime(text[first.start() : last.end()].rstrip("."), self.date_format)  # noqa: DTZ007
                     has_time = re.search("%[HIXc]", self.date_format)
-                    clock = forms.TIME().search(text, last.end(), last.end() + 30)
+                    clock = forms.clock_after(text, last.end(), len(text))
                     if value := self._written(when if has_time else self._at(when.date(), clock)):
                         return Found(value, first.start(), last.end())
         return None
@@ -118,7 +122,7 @@ class DateParser:
         month = vocabulary.month_number(match["name"], self.languages) if "name" in groups else match["month"]
         if "either" not in groups:
             return list(filter(None, [_day(year, int(month or 0), day)]))
-        if match["either"] == "." and len(match["day"] + match["month"] + match["year"]) < 5:
+        if re.fullmatch(r"\d ?\. ?\d ?\. ?\d\d", match[0]):
             return []  # More likely a version or a section number.
         day_first, month_first = _day(year, int(match["month"]), day), _day(year, day, int(match["month"]))
         if not day_first or not month_first:
@@ -129,15 +133,19 @@ class DateParser:
         # With dots the day comes first everywhere but, now and then, in the United States.
         if day_first == month_first or (match["either"] == "." and self.region != "us"):
             return [day_first]
-        past = [each for each in (day_first, month_first) if each <= self.now.date() + timedelta(days=7)]
+        past = [
+            each for each in (day_first, month_first) if each <= self.now.date() + timedelta(days=_DAYS_AHEAD)
+        ]
         return past or [day_first, month_first]
 
     def _year(self, digits: str) -> int:
         year = int(digits)
         if len(digits) == 2:
-            return year + (2000 if year + 2000 <= self.now.year + 1 else 1900 if year >= 90 else 0)
+            return year + (
+                2000 if year + 2000 <= self.now.year + 1 else 1900 if year >= _FIRST_SHORT_YEAR else 0
+            )
         offset = max((language(code).year_offset for code in self.languages), default=0)
-        return year - offset if year > self.now.year + 10 else year
+        return year - offset if year > self.now.year + _YEARS_AHEAD else year
 
     def _at(self, day: date, clock: re.Match[str] | None) -> datetime | date:
         if clock is None:
@@ -162,11 +170,14 @@ class DateParser:
     def _written(self, when: datetime | date) -> str | None:
         """`when` in ISO 8601, unless it is a placeholder such as the start of Unix time."""
         day = day_of(when)
-        if not _FIRST_YEAR <= day.year <= self.now.year + 10 or abs((day - date(1970, 1, 1)).days) <= 1:
+        if (
+            not _FIRST_YEAR <= day.year <= self.now.year + _YEARS_AHEAD
+            or abs((day - date(1970, 1, 1)).days) <= 1
+        ):
             return None
         if isinstance(when, datetime):
             offset = when.utcoffset() or timedelta()
-            is_real = abs(offset) <= timedelta(hours=14) and not offset % timedelta(minutes=1)
+            is_real = abs(offset) <= HIGHEST_OFFSET and not offset % timedelta(minutes=1)
             return (when if is_real else when.replace(tzinfo=None)).isoformat(timespec="seconds")
         return when.isoformat()
 

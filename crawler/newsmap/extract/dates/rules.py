@@ -41,6 +41,9 @@ _IN_URL = re.compile(
 _DATE_ENDS_SLUG = re.compile(r"[a-z][_-](?:19|20)\d\d[_-]?\d\d[_-]?\d\d\b")
 _MONTH_IN_URL = re.compile(r"/((?:19|20)\d\d)/([01]\d)/")
 
+_LONGEST_SCRIPT = 50_000  # A longer script is a program, or holds the data of many stories.
+_DAYS_FROM_URL = 3  # A story may get its URL some days before it is published.
+
 
 def publication_dates(metadata: Metadata, page: DateContext) -> list[Candidate]:
     """The candidates, best first. The page's text is searched only if metadata gives no exact time."""
@@ -73,7 +76,9 @@ def _in_url(url: str, parser: DateParser) -> list[Candidate]:
     for match in _IN_URL.finditer(unquote(path_and_query(url)).lower()):
         year, gap, month, day = match.groups()
         # "/2030/03/7-ways-to-save" starts its slug with a number, and "-2030317" is an id.
-        is_whole = match.string[match.end() :][:1] in ("/", "") if gap == "/" else len(month + day) >= 4
+        is_whole = (
+            match.string[match.end() :][:1] in ("/", "") if gap == "/" else len(month + day) >= len("0309")
+        )
         value = parser.value(f"{day} {month} {year}" if month.isalpha() else f"{year}-{month}-{day}")
         if is_whole and value and date.fromisoformat(value).year <= parser.now.year + 1:
             return [Candidate("address", value)]
@@ -113,7 +118,7 @@ def _vague(metadata: Metadata, parser: DateParser) -> Iterator[Candidate]:
 def _in_scripts(metadata: Metadata) -> list[Candidate]:
     """A date in a broken JSON-LD block or an analytics script, if the scripts name no other day."""
     scripts = (each.text or "" for each in metadata.page.root.iter("script"))
-    values = [value for text in scripts if len(text) < 50_000 for value in _IN_SCRIPT.findall(text)]
+    values = [value for text in scripts if len(text) < _LONGEST_SCRIPT for value in _IN_SCRIPT.findall(text)]
     return [Candidate("script", values[0])] if len({value[:10] for value in values}) == 1 else []
 
 
@@ -130,7 +135,7 @@ def _fits_url(candidate: Candidate, in_url: list[Candidate], url: str) -> bool:
     """A URL keeps the day or month of first publication, so a date far from that is another one."""
     days = [day_of(each) for each in meanings(candidate.value)]
     if in_url and not _DATE_ENDS_SLUG.search(url):
-        return any(abs((day - date.fromisoformat(in_url[0].value)).days) <= 3 for day in days)
+        return any(abs((day - date.fromisoformat(in_url[0].value)).days) <= _DAYS_FROM_URL for day in days)
     if month := _MONTH_IN_URL.search(url):
         return any(abs((day.year - int(month[1])) * 12 + day.month - int(month[2])) <= 1 for day in days)
     return True

@@ -61,7 +61,7 @@ def ago_patterns(code: str) -> list[tuple[re.Pattern[str], timedelta]]:
         spellings = _babel_ago(code, unit)
         if name in own:
             units, ago = "|".join(own[name]), "|".join(own["ago"])
-            spellings += [rf"(\d+) ?(?:{units})\.? ?(?:{ago})", rf"(?:{ago}) ?(\d+) ?(?:{units})"]
+            spellings += [rf"(\d{{1,3}}) ?(?:{units})\.? ?(?:{ago})", rf"(?:{ago}) ?(\d{{1,3}}) ?(?:{units})"]
         found += [(re.compile(rf"(?<![\w.,:]){each}(?!\w)", re.I), unit) for each in spellings]
     return found
 
@@ -79,7 +79,7 @@ def _babel_ago(code: str, unit: timedelta) -> list[str]:
                 )
                 found.add(text.replace(str(count), "#").replace("\xa0", " "))
     usable = (re.escape(each) for each in sorted(found) if "#" in each and each[0] not in "-−–")
-    return [each.replace(r"\#", r"(\d+)").replace(r"\ ", " ?").replace(r"\.", r"\.?") for each in usable]
+    return [each.replace(r"\#", r"(\d{1,3})").replace(r"\ ", " ?").replace(r"\.", r"\.?") for each in usable]
 
 
 def day_words(code: str) -> dict[str, int]:

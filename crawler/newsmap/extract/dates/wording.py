@@ -7,9 +7,8 @@ from typing import NamedTuple
 from newsmap.extract.dates.forms import UPDATED
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.locales import words
-from newsmap.extract.text import weight, word_count
+from newsmap.extract.text import SHORT_LINE, weight, word_count
 
-_LONGEST_BYLINE = 250
 _PUBLISHED = words("{published}")
 _TODAY = words("{today_is}")
 _THIS_STORY = words("{this_story}")
@@ -19,6 +18,18 @@ _SENTENCE_END = re.compile(r"(?:[^\W\d]{3}|\d{4})[.!?。]$")
 _BYLINE = words(r"^(?:{by}|{maybe_by})\b|[|·•–—]")
 _PLACE = words(r"(?:.{0,40}[,(/–-] ?(?:{before_date} )?)?", re.NOFLAG)
 _DASH = re.compile(r" ?(?:[)\]:|/(–—-]|\. [A-ZÄÖÜ])")
+
+LONGEST_BYLINE = 250  # A date in a longer line is a part of the text.
+_LABEL_DISTANCE = 50  # A label further before a date is about something else.
+_LONG_LINE = 160  # A heavier line is running text, however it ends.
+_SENTENCE = 40  # So is a line heavier than this that ends like a sentence.
+
+# How many other words may share a line with the date. The better the other signs, the more.
+_WORDS_WITH_DATE_CLASS = 30
+_WORDS_IN_BYLINE = 14
+_WORDS_IN_PLAIN_LINE = 8
+_WORDS_IN_SIGNATURE = 5
+_WORDS_IN_SENTENCE = 2
 
 
 class Mention(NamedTuple):
@@ -38,7 +49,7 @@ class ShownDate(NamedTuple):
 def mentions(line: str, above: str, parser: DateParser) -> Iterator[Mention]:
     """The dates in a short line that are not called an update. `above` is a label on the line before."""
     previous = 0
-    for value, start, end in parser.find(line) if len(line) <= _LONGEST_BYLINE else ():
+    for value, start, end in parser.find(line) if len(line) <= LONGEST_BYLINE else ():
         before, previous = line[previous:start] if previous else f"{above} {line[:start]}", end
         if not says_update(before) and not _TODAY().search(before):
             yield Mention(value, line[start:end], line, before)
@@ -52,38 +63,46 @@ def as_shown_date(
     if _is_called_published(line, before):
         return ShownDate(value, True)
     if _DATE_CLASS().search(classes):
-        allowed = 30
+        allowed = _WORDS_WITH_DATE_CLASS
     elif is_signature:
         # A site's footer gives today's date in just the form of a signature.
-        allowed = -1 if "©" in line or (parser.is_now(value) and not _BYLINE().match(line)) else 5
+        if "©" in line or (parser.is_now(value) and not _BYLINE().match(line)):
+            return None
+        allowed = _WORDS_IN_SIGNATURE
+    elif _BYLINE().search(line):
+        allowed = _WORDS_IN_BYLINE
     else:
-        allowed = 14 if _BYLINE().search(line) else 2 if _SENTENCE_END.search(line) else 8
+        allowed = _WORDS_IN_SENTENCE if _SENTENCE_END.search(line) else _WORDS_IN_PLAIN_LINE
     others = word_count(re.sub(r"[\W\d]+", " ", line.replace(text, " ")))
     return ShownDate(value, False) if others <= allowed else None
 
 
 def dateline(text: str, parser: DateParser) -> str | None:
     """A date that opens a paragraph, as in "BERLIN, 10 March 2030 – The council"."""
-    for value, start, end in parser.find(text[:120])[:1]:
+    for value, start, end in parser.find(text[:SHORT_LINE])[:1]:
         if _PLACE().fullmatch(text[:start]) and _DASH.match(text, end):
             return value
     return None
 
 
 def relative(line: str, parser: DateParser) -> str | None:
-    text = UPDATED().split(line[:_LONGEST_BYLINE])[0]
-    is_label = word_count(text) <= 12 and (_BYLINE().search(text) or not _SENTENCE_END.search(text))
+    text = UPDATED().split(line[:LONGEST_BYLINE])[0]
+    is_label = word_count(text) <= _WORDS_IN_BYLINE and (
+        _BYLINE().search(text) or not _SENTENCE_END.search(text)
+    )
     return parser.relative(text) if is_label and re.search(r"\d", text) else None
 
 
 def is_prose(line: str) -> bool:
     size = weight(line)
-    return size > 160 or (size > 40 and bool(_SENTENCE_END.search(line, len(line) - 5)))
+    return size > _LONG_LINE or (
+        size > _SENTENCE and bool(_SENTENCE_END.search(line, len(line) - len("2030.")))
+    )
 
 
 def says_update(before: str) -> bool:
     """Whether the last label before a date is one for an update."""
-    updates = [each.end() for each in UPDATED().finditer(before, max(0, len(before) - 50))]
+    updates = [each.end() for each in UPDATED().finditer(before, max(0, len(before) - _LABEL_DISTANCE))]
     return bool(updates) and not _PUBLISHED().search(before, updates[-1])
 
 
@@ -92,12 +111,12 @@ def says_publication(text: str) -> bool:
 
 
 def says_comments(line: str) -> bool:
-    return len(line) < 120 and bool(_COMMENTS().fullmatch(line))
+    return len(line) < SHORT_LINE and bool(_COMMENTS().fullmatch(line))
 
 
 def _is_called_published(line: str, before: str) -> bool:
     """In a sentence, the word may as well be about a report that the story covers."""
     if _THIS_STORY().match(line):
         return says_publication(line)
-    label = _PUBLISHED().search(before, max(0, len(before) - 60))
+    label = _PUBLISHED().search(before, max(0, len(before) - _LABEL_DISTANCE))
     return label is not None and (not _SENTENCE_END.search(line) or word_count(before[: label.start()]) <= 1)

@@ -20,12 +20,11 @@ from newsmap.extract.structure.boilerplate import (
     is_near_boilerplate,
 )
 from newsmap.extract.structure.lines import Document
-from newsmap.extract.text import likeness, text_of, word_count
+from newsmap.extract.text import MAX_ELEMENTS, SMALL_BOX, likeness, text_of, word_count
 from newsmap.site_model.evidence import NAME_RULES, Candidate, Rule
 from newsmap.site_model.titles import key, parts, splits, without_names
 from newsmap_pipelines.urls import absolute, path_and_query
 
-_LONGEST = 300
 _META_TITLES = ("og:title", "twitter:title", "dc.title", "dcterms.title", "parsely-title", "sailthru.title")
 _MASTHEAD_CLASS = re.compile(
     r"logo|branding|masthead|\b(?:site|blog) ?(?:title|name|description)|slogan|tagline"
@@ -35,6 +34,14 @@ _KICKER_CLASS = locales.words(
 )
 _HOME_LINK = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*(?:index\.\w+)?")
 _COPYRIGHT = re.compile(r"©|\(c\)|copyright", re.I)
+
+SECTION_WORDS = 2  # A section's name has no more words.
+ALMOST_SAME = 0.9  # The fit of a text that is the title less one of its parts.
+_LONGEST = 300  # A longer heading is a summary, or a tag that was left open.
+_NAME_WORDS = 6  # A site's name has no more words.
+_BOILERPLATE_PENALTY = 0.3  # A sticky bar repeats the title exactly, while the headline may differ from it.
+_SIDE_SHARE = 0.6  # A part of a title that is much shorter than the longest is a name.
+_FOOTER_LINES = 8  # A copyright notice further up is a picture's.
 
 
 def site_names(metadata: Metadata) -> list[Candidate]:
@@ -49,7 +56,7 @@ def site_names(metadata: Metadata) -> list[Candidate]:
     # Some templates put the page's own title there.
     titles = {key(each) for each in (metadata.title, *parts(metadata.title)[:1], metadata.value("og:title"))}
     others = [each for each in named if key(each.value) not in titles]
-    return others or [each for each in named if word_count(each.value) <= 5]
+    return others or [each for each in named if word_count(each.value) <= _NAME_WORDS]
 
 
 class Heading(NamedTuple):
@@ -75,7 +82,7 @@ class Headings:
 
     def tagged(self, *tags: str) -> list[Heading]:
         if tags not in self._by_tags:
-            elements = islice(self.doc.root.iter(*tags), 100)
+            elements = islice(self.doc.root.iter(*tags), MAX_ELEMENTS)
             self._by_tags[tags] = [Heading(each, text_of(each)) for each in elements]
         return self._by_tags[tags]
 
@@ -85,13 +92,15 @@ class Headings:
         fitting = list(filter(self.may_be_headline, fits))
         if len(fitting) < 2:
             return fitting
-        return sorted(fitting, key=lambda each: 0.3 * is_near_boilerplate(each.element) - fits[each])
+        return sorted(
+            fitting, key=lambda each: _BOILERPLATE_PENALTY * is_near_boilerplate(each.element) - fits[each]
+        )
 
     def fit(self, text: str) -> float:
         """How well a text fits the titles, from 0 to 1. It may be all but an unknown site's name."""
         if (own := key(text)) in self.keys:
             return 1
-        return max([0.9 * (own in self._sides), *(likeness(own, title) for title in self.keys)])
+        return max([ALMOST_SAME * (own in self._sides), *(likeness(own, title) for title in self.keys)])
 
     def may_be_headline(self, heading: Heading) -> bool:
         element, own = heading.element, key(heading.text[:_LONGEST])
@@ -121,7 +130,7 @@ class Headings:
         element, text = heading
         if not len(element) or text in self.titles:
             return text
-        inner = {each: text_of(each) for each in islice(element.iterdescendants("*"), 12)}
+        inner = {each: text_of(each) for each in islice(element.iterdescendants("*"), SMALL_BOX)}
         for each, kicker in inner.items():
             if (each.tag == "time" or _KICKER_CLASS().search(class_words(each))) and key(
                 kicker
@@ -140,14 +149,23 @@ class Headings:
             for title in self.titles
             for before, _, after in splits(title)
             for side in (before, after)
-            if len(side) >= 0.6 * max(map(len, parts(title))) and word_count(side) > 1
+            if len(side) >= _SIDE_SHARE * max(map(len, parts(title))) and word_count(side) > 1
         }
 
     @cached_property
     def _owners(self) -> set[str]:
         """The keys of all that the copyright notice at the foot of the page may call its owner."""
-        notices = [each.text.split() for each in self.doc.lines[-8:] if _COPYRIGHT.search(each.text, 0, 200)]
-        runs = (words[at : at + size] for words in notices for at in range(12) for size in range(1, 7))
+        notices = [
+            each.text.split()
+            for each in self.doc.lines[-_FOOTER_LINES:]
+            if _COPYRIGHT.search(each.text, 0, _LONGEST)
+        ]
+        runs = (
+            words[at : at + size]
+            for words in notices
+            for at in range(2 * _NAME_WORDS)
+            for size in range(1, _NAME_WORDS + 1)
+        )
         return {key("".join(run)) for run in runs}
 
     @cached_property
@@ -157,7 +175,7 @@ class Headings:
         return {unquote(path_and_query(url)).rstrip("/") for url in urls if url}
 
     def _leads_home(self, heading: Heading) -> bool:
-        links = (*islice(heading.element.iter("a"), 3), *heading.element.iterancestors("a"))
+        links = (*islice(heading.element.iter("a"), SMALL_BOX), *heading.element.iterancestors("a"))
         return (
             any(_HOME_LINK.fullmatch(each.get("href", "#")) for each in links) and self.target(heading) == "/"
         )

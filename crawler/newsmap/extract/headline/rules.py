@@ -5,7 +5,7 @@ from itertools import dropwhile, islice
 
 from lxml.html import HtmlElement
 
-from newsmap.extract.headline.headings import Heading, Headings
+from newsmap.extract.headline.headings import ALMOST_SAME, SECTION_WORDS, Heading, Headings
 from newsmap.extract.headline.typography import TITLE_CLASS, prominence, prominent_lines
 from newsmap.extract.structure.boilerplate import (
     class_words,
@@ -13,9 +13,16 @@ from newsmap.extract.structure.boilerplate import (
     is_inside,
     is_near_boilerplate,
 )
-from newsmap.extract.text import is_hidden, text_of, word_count
+from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE, is_hidden, text_of, word_count
 from newsmap.site_model.evidence import Candidate, Rule
 from newsmap.site_model.titles import key, splits
+
+_H1_FIT = 0.4  # Editors reword titles for search engines, and an h1 is probably the headline anyway.
+_HEADING_FIT = 0.7  # A lower heading may be a teaser on the same subject.
+_LABEL_WORDS = 4  # An h1 of more words is no label of a box, even near boilerplate.
+_SHORT_WORD = 3  # A word of no more letters is in any title by chance.
+_MAX_H1S = 20  # A page with more gives one to each teaser.
+_PREFIX = 12  # Only lines whose start is in a title are compared, which saves time.
 
 
 def displayed_headline(page: Headings) -> tuple[Candidate | None, HtmlElement | None]:
@@ -35,7 +42,7 @@ def displayed_headline(page: Headings) -> tuple[Candidate | None, HtmlElement | 
 
 
 def _confirmed_h1(page: Headings) -> Iterator[Heading]:
-    return (each for each in page.like_title(page.tagged("h1"), 0.4) if not _names_site(page, each))
+    return (each for each in page.like_title(page.tagged("h1"), _H1_FIT) if not _names_site(page, each))
 
 
 def _marked_h1(page: Headings) -> Iterator[Heading]:
@@ -47,8 +54,8 @@ def _marked_h1(page: Headings) -> Iterator[Heading]:
 
 def _confirmed_heading(page: Headings) -> Iterator[Heading]:
     """Far from an h1 that may be the headline, such a heading is a sticky bar or a teaser."""
-    rival = next((each for each in _free_h1s(page) if word_count(each.text) > 3), None)
-    for each in page.like_title(page.tagged("h2", "h3", "h4"), 0.7):
+    rival = next((each for each in _free_h1s(page) if word_count(each.text) >= _LABEL_WORDS), None)
+    for each in page.like_title(page.tagged("h2", "h3", "h4"), _HEADING_FIT):
         if page.target(each) is None and (rival is None or _follows_closely(page, each, rival)):
             yield each
 
@@ -56,8 +63,10 @@ def _confirmed_heading(page: Headings) -> Iterator[Heading]:
 def _other_h1(page: Headings) -> Iterator[Heading]:
     """One or two words that the title lacks are rather a section's name."""
     for each in _free_h1s(page):
-        words = (key(word) for word in each.text.split() if len(word) > 3)
-        if word_count(each.text) > 2 or any(word in title for word in words for title in page.keys):
+        words = (key(word) for word in each.text.split() if len(word) > _SHORT_WORD)
+        if word_count(each.text) > SECTION_WORDS or any(
+            word in title for word in words for title in page.keys
+        ):
             yield each
         elif not page.is_described and not any(_confirmed_line(page)):
             likeliest = next(_prominent_line(page), each)
@@ -66,9 +75,11 @@ def _other_h1(page: Headings) -> Iterator[Heading]:
 
 def _confirmed_line(page: Headings) -> Iterator[Heading]:
     titles = " ".join(page.titles).lower()
-    alike = (Heading(each.holder, each.text) for each in page.doc.lines if each.text[:12].lower() in titles)
-    found = [each for each in islice(alike, 100) if page.target(each) is None]
-    yield from page.like_title(sorted(found, key=lambda each: -prominence(each.element)), 0.9)
+    alike = (
+        Heading(each.holder, each.text) for each in page.doc.lines if each.text[:_PREFIX].lower() in titles
+    )
+    found = [each for each in islice(alike, MAX_ELEMENTS) if page.target(each) is None]
+    yield from page.like_title(sorted(found, key=lambda each: -prominence(each.element)), ALMOST_SAME)
 
 
 def _prominent_line(page: Headings) -> Iterator[Heading]:
@@ -83,9 +94,9 @@ def _free_h1s(page: Headings) -> list[Heading]:
     """Those that could be a headline in other words than the title's, the likeliest first."""
     found = [
         each
-        for each in page.tagged("h1")[:20]
+        for each in page.tagged("h1")[:_MAX_H1S]
         if not (is_hidden(each.element) or is_in_site_header(each.element) or _names_site(page, each))
-        and (word_count(each.text) > 4 or not is_near_boilerplate(each.element))
+        and (word_count(each.text) > _LABEL_WORDS or not is_near_boilerplate(each.element))
         and page.target(each) is None
         and page.may_be_headline(each)
     ]
@@ -107,5 +118,5 @@ def _names_site(page: Headings, h1: Heading) -> bool:
 
 def _follows_closely(page: Headings, lower: Heading, upper: Heading) -> bool:
     start, stop = page.doc.span(upper.element).stop, page.doc.span(lower.element).start
-    has_text_between = any(len(line.text) >= 100 for line in page.doc.lines[start:stop])
+    has_text_between = any(len(line.text) >= SHORT_LINE for line in page.doc.lines[start:stop])
     return start <= stop and not has_text_between and not is_near_boilerplate(lower.element)

@@ -6,7 +6,7 @@ from collections import Counter
 from lxml.html import HtmlElement
 
 from newsmap.extract import locales
-from newsmap.extract.structure.boilerplate import ancestry, classes_near, is_near_boilerplate
+from newsmap.extract.structure.boilerplate import NEAR_LEVELS, ancestry, classes_near, is_near_boilerplate
 from newsmap.extract.structure.layout import PARAGRAPH
 from newsmap.extract.structure.lines import Line
 from newsmap.extract.text import weight, word_count
@@ -22,7 +22,14 @@ _BODY_PIXELS = 16
 _UNIT_PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "%": 0.16}
 _TAG_PIXELS = {"h1": 32, "h2": 24, "h3": 19, "h4": 17, "big": 19}
 _FONT_PIXELS = (10, 13, 16, 18, 24, 32, 48)
-_LINES_ABOVE = 12
+
+_LINES_ABOVE = 12  # A headline is no further above its text.
+_SENTENCE_WORDS = 3  # A line of more words that ends in a full stop is running text.
+# A line's score is its size in pixels, changed by these.
+_LARGEST_SIZE = 28  # Larger type is no better, since the masthead has the largest.
+_SMALL_PRINT = 10  # Type of this size gains nothing from being bold.
+_STRONG_SIGN = 10  # A headline's class counts for a line. A single word, or a menu below it, counts against.
+_WEAK_SIGN = 3  # A class such as "title" counts for it. Each box between it and the text counts against.
 
 
 def prominent_lines(lines: list[Line]) -> list[Line]:
@@ -39,18 +46,25 @@ def prominent_lines(lines: list[Line]) -> list[Line]:
             shared = next(steps[each] for each in ancestry(line.holder) if each in steps)
             is_beyond_menu = sum(each.is_link for each in lines[at + 1 : start]) >= 2
             is_label = word_count(line.text) < 2
-            scored.append((min(size, 28) - 3 * shared - 8 * is_beyond_menu - 10 * is_label, line))
+            scored.append(
+                (
+                    min(size, _LARGEST_SIZE)
+                    - _WEAK_SIGN * shared
+                    - _STRONG_SIGN * (is_beyond_menu + is_label),
+                    line,
+                )
+            )
     return [line for _, line in sorted(scored, key=lambda each: -each[0])]
 
 
 def prominence(element: HtmlElement) -> float:
     """About the size of an element's type in pixels, and a little more for bold or a title's class."""
-    chain = ancestry(element, 3)
+    chain = ancestry(element, NEAR_LEVELS)
     is_bold = any(each.tag in ("b", "strong", "th") or "bold" in each.get("style", "") for each in chain)
     size = next(filter(None, map(_own_size, chain)), _BODY_PIXELS)
     words = classes_near(element, 1)
-    by_class = 10 if TITLE_CLASS.search(words) else 3 if _TITLE_WORD().search(words) else 0
-    return (max(size, _BODY_PIXELS - 1) + 2 if is_bold and size > 10 else size) + by_class
+    by_class = _STRONG_SIGN if TITLE_CLASS.search(words) else _WEAK_SIGN if _TITLE_WORD().search(words) else 0
+    return (max(size, _BODY_PIXELS - 1) + 2 if is_bold and size > _SMALL_PRINT else size) + by_class
 
 
 def _own_size(element: HtmlElement) -> float | None:
@@ -66,7 +80,9 @@ def _start_of_text(lines: list[Line]) -> int | None:
     weights: Counter[HtmlElement | None] = Counter()
     starts: dict[HtmlElement | None, int] = {}
     for at, line in enumerate(lines):
-        is_prose = weight(line.text) >= PARAGRAPH or (line.text[-1] == "." and word_count(line.text) > 3)
+        is_prose = weight(line.text) >= PARAGRAPH or (
+            line.text[-1] == "." and word_count(line.text) > _SENTENCE_WORDS
+        )
         if is_prose and not line.is_link and "©" not in line.text and not is_near_boilerplate(line.holder):
             box = line.block.getparent() if line.block.tag == "p" else line.block
             weights[box] += weight(line.text)

@@ -27,6 +27,7 @@ _FILLER = word_set(
     """site og fb facebook twitter social share sharing meta opengraph image img photo thumb thumbnail news
     article apple cropped header small large square new white black dark light"""
 )
+_DECORATION_WORDS = 3  # A name of more words describes a photograph, even if one is "logo".
 _FILE_NAME = re.compile(r"(?:^|[/=])([^/=]{3,}?)(?:[-_]\d+x\d+|-scaled)*\.(?:jpe?g|png|webp|avif|gif)", re.I)
 _LONG_ID = re.compile(r"[0-9a-f-]{16,}|\d{7,}")
 
@@ -47,8 +48,10 @@ def _is_decoration(path: str) -> bool:
     if not words or (words == ["default"] and re.search(r"\d{3}[^/]*[a-z]|\d{5}", folder)):
         return False
     if "1x1" in words:  # Also the name of a square crop.
-        return len(file) < 12
-    return _NO_SUBJECT.issuperset(words) or (len(words) <= 3 and bool(_DECORATION.search(" ".join(words))))
+        return len(file) <= len("pix-1x1.gif")
+    return _NO_SUBJECT.issuperset(words) or (
+        len(words) <= _DECORATION_WORDS and bool(_DECORATION.search(" ".join(words)))
+    )
 
 
 def marks_of(url: str) -> list[str]:

@@ -10,8 +10,9 @@ from lxml.html import HtmlElement
 from newsmap.extract.image.files import OLD_FORMAT, PHOTO_FORMAT, is_photograph, marks_of, stem
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.structure.boilerplate import ancestry, class_words, is_in_site_header, is_inside
-from newsmap.extract.structure.layout import Layout
+from newsmap.extract.structure.layout import OPENING, Layout
 from newsmap.extract.structure.teasers import Teasers
+from newsmap.extract.text import MAX_CANDIDATES, MAX_ELEMENTS, MAX_VALUE
 from newsmap.site_model.evidence import Candidate, Rule, distinct
 from newsmap_pipelines.urls import absolute
 
@@ -23,20 +24,23 @@ _OTHER_CLASS = re.compile(r"logo|\bicon|avatar|author|byline|emoji|smiley|badge|
 _FEATURED_CLASS = re.compile(
     r"wp post image|featured|post thumbnail|\b(?:lead|hero|main) (?:image|media|photo)"
 )
-_SMALLEST = 120
-_LONGEST_URL = 2000
+
+_MAX_DECLARED = 3  # The others are crops of the same picture.
+_SMALLEST = 120  # Pixels. A smaller picture is an icon or a portrait of the author.
+_BANNER_RATIO = 5  # A picture that is so many times as wide as it is high is a banner.
+_LONGEST_URL = 2000  # Sitemaps take no URL of 2,048 characters.
 
 
 def images(metadata: Metadata, teasers: Teasers) -> list[Candidate]:
     """The candidates, best first."""
-    usable = (_usable(each, metadata) for each in distinct(_declared(metadata), 8))
-    declared = _old_format_first(list(islice(filter(None, usable), 3)))
+    usable = (_usable(each, metadata) for each in distinct(_declared(metadata), MAX_ELEMENTS))
+    declared = _old_format_first(list(islice(filter(None, usable), _MAX_DECLARED)))
     if declared and _is_shown(declared[0].value, teasers.layout):
         return [declared[0].confirmed_by(Rule.SHOWN_WITH_STORY), *declared[1:]]
     for candidate, element in _story_pictures(teasers):
         if shown := _usable(candidate, metadata):
             is_first = not declared or _leads_story(element, teasers.layout)
-            return [shown, *declared] if is_first else [*declared[:2], shown]
+            return [shown, *declared] if is_first else [*declared[: _MAX_DECLARED - 1], shown]
     return declared
 
 
@@ -44,7 +48,7 @@ def _declared(metadata: Metadata) -> Iterator[Candidate]:
     stated = metadata.stated("image", "url", "contentUrl")
     yield from stated[:1]
     yield from metadata.candidates(*_META_NAMES)
-    yield from stated[1:4] + metadata.stated("thumbnailUrl")[:1]
+    yield from stated[1:MAX_CANDIDATES] + metadata.stated("thumbnailUrl")[:1]
     for link in metadata.links["image_src"][:1]:
         yield Candidate("link rel=image_src", link.get("href", ""))
 
@@ -60,13 +64,15 @@ def _usable(candidate: Candidate, metadata: Metadata) -> Candidate | None:
 def _old_format_first(found: list[Candidate]) -> list[Candidate]:
     """Between two forms of the first picture, JPEG or PNG, which every reader of sitemaps takes."""
     forms = [each for each in found if stem(each.value) == stem(found[0].value)]
-    return list(distinct([*[each for each in forms if OLD_FORMAT.search(each.value)][:1], *found], 3))
+    return list(
+        distinct([*[each for each in forms if OLD_FORMAT.search(each.value)][:1], *found], MAX_CANDIDATES)
+    )
 
 
 def _story_pictures(teasers: Teasers) -> Iterator[tuple[Candidate, HtmlElement]]:
     """A featured image may stand just outside the story's box; any other must be inside it."""
     layout = teasers.layout
-    for element in islice(layout.outer_box.iter("img", "amp-img"), 80):
+    for element in islice(layout.outer_box.iter("img", "amp-img"), MAX_ELEMENTS):
         # These tags hide text, but hold the plain form of a lazy picture or enlarge one on a click.
         place = layout.place(ancestry(next(element.iterancestors("noscript", "button"), element), 1)[-1])
         if place.is_boilerplate or _is_small(element) or is_in_site_header(element):
@@ -92,26 +98,26 @@ def source_of(element: HtmlElement) -> str:
 
 
 def _leads_story(picture: HtmlElement, layout: Layout) -> bool:
-    """Whether `picture` is set as a figure above the story's third paragraph."""
+    """Whether `picture` is set as a figure in the story's opening."""
     if not is_inside(picture, "figure", "picture") or not layout.story:
         return False
-    third = layout.story[:3][-1].block
-    in_order = layout.doc.root.iter(str(picture.tag), str(third.tag))
-    return next(each for each in in_order if each in (picture, third)) is picture
+    last = layout.story[:OPENING][-1].block
+    in_order = layout.doc.root.iter(str(picture.tag), str(last.tag))
+    return next(each for each in in_order if each in (picture, last)) is picture
 
 
 def _is_shown(url: str, layout: Layout) -> bool:
     """Whether the picture at `url` stands near the story, in any size."""
     marks = marks_of(url)
-    pictures = islice(layout.outer_box.iter("img", "source", "amp-img"), 60)
-    written = ((each, unquote(" ".join(each.values())[:3000])) for each in pictures)
+    pictures = islice(layout.outer_box.iter("img", "source", "amp-img"), MAX_ELEMENTS)
+    written = ((each, unquote(" ".join(each.values())[:MAX_VALUE])) for each in pictures)
     same = (each for each, text in written if any(mark in text for mark in marks))
     return any(not is_in_site_header(each) and not layout.is_in_masthead(each) for each in same)
 
 
 def _first_attribute(elements: list[HtmlElement], names: tuple[str, ...]) -> str:
     values = (each.get(name, "").strip() for each in elements for name in names)
-    return next((value[:8000] for value in values if value and not value.startswith("data:")), "")
+    return next((value[:MAX_VALUE] for value in values if value and not value.startswith("data:")), "")
 
 
 def _is_photo(element: HtmlElement, source: str) -> bool:
@@ -126,4 +132,4 @@ def _is_small(element: HtmlElement) -> bool:
     """Too small for a photograph, or in the shape of a banner."""
     written = (re.fullmatch(r"([1-9]\d{0,4})(?:px)?", element.get(name, "")) for name in ("width", "height"))
     sizes = sorted(int(each[1]) for each in written if each)
-    return bool(sizes) and (sizes[-1] < _SMALLEST or sizes[0] < max(_SMALLEST / 2, sizes[-1] / 5))
+    return bool(sizes) and (sizes[-1] < _SMALLEST or sizes[0] < max(_SMALLEST / 2, sizes[-1] / _BANNER_RATIO))

@@ -5,6 +5,13 @@ from collections import Counter
 from functools import cache, lru_cache
 
 from newsmap.extract.locales import all_languages, language
+from newsmap.extract.text import SHORT_LINE
+
+SAMPLE = 900  # More characters than this do not change the result.
+_MOSTLY_ASCII = 1.15  # With fewer bytes per character, the script is Latin.
+_KANA_SHARE = 0.1  # Japanese has more kana than this per Chinese character. Chinese only quotes them.
+_LETTERS_PER_HIT = 500  # A language's own letters must be commoner than those of a foreign name.
+_MAX_REPEATS = 5  # One word that is repeated often is a name or a unit.
 
 
 def are_close(one: str, other: str) -> bool:
@@ -15,13 +22,13 @@ def are_close(one: str, other: str) -> bool:
 
 def script_of(text: str) -> str:
     """The script of most of the letters. Names and brands are in Latin everywhere, so that counts less."""
-    if len(text.encode(errors="replace")) < 1.15 * len(text):  # Nearly all ASCII.
+    if len(text.encode(errors="replace")) < _MOSTLY_ASCII * len(text):
         return "LATIN"
-    counts = Counter(map(_script, text[:: len(text) // 150 + 1]))
+    counts = Counter(map(_script, text[:: len(text) // SHORT_LINE + 1]))
     counts["LATIN"] //= 2
     del counts[""]
     script = max(counts, key=counts.__getitem__)
-    return "HIRAGANA" if script == "CJK" and counts["HIRAGANA"] * 10 > counts["CJK"] else script
+    return "HIRAGANA" if script == "CJK" and counts["HIRAGANA"] > _KANA_SHARE * counts["CJK"] else script
 
 
 @lru_cache(maxsize=8192)
@@ -44,18 +51,22 @@ def letter_counts(text: str, script: str) -> Counter[str]:
 
 
 def by_letters(text: str, script: str) -> str | None:
-    found = [code for code, count in letter_counts(text, script).items() if count > 2 + len(text) / 500]
+    found = [
+        code
+        for code, count in letter_counts(text, script).items()
+        if count > 2 + len(text) / _LETTERS_PER_HIT
+    ]
     beaten = {other for code in found for other in language(code).letters_win_over.split()}
     return next((code for code in found if code not in beaten), None)
 
 
 def by_words(text: str) -> dict[str, float]:
     """The languages whose commonest words are in `text`, with their share of it, the largest first."""
-    words = [word.strip(".,") for word in text[:900].lower().split()]
+    words = [word.strip(".,") for word in text[:SAMPLE].lower().split()]
     hits = dict.fromkeys(all_languages(), 0)
     for word, count in Counter(words).items():
         for code in _users().get(word, ()):
-            hits[code] += min(count, 5)
+            hits[code] += min(count, _MAX_REPEATS)
     return {
         code: hits[code] / len(words)
         for code in sorted(hits, key=hits.__getitem__, reverse=True)

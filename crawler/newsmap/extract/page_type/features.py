@@ -6,14 +6,16 @@ from urllib.parse import unquote
 
 from newsmap.extract.dates import bylines
 from newsmap.extract.dates.context import DateContext
+from newsmap.extract.headline.headings import SECTION_WORDS
 from newsmap.extract.linked_data import types_of
 from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
-from newsmap.extract.text import word_count
+from newsmap.extract.text import SHORT_LINE, word_count
 from newsmap.site_model.evidence import Candidate
 from newsmap.site_model.titles import parts
 from newsmap_pipelines.urls import path_and_query
 
+_STATIC_SLUG_WORDS = 3  # As in /terms-of-use.
 _PAGE_NUMBER = words(r"\b(?:{page}|start|offset)[/=-]\d+")
 
 
@@ -50,14 +52,18 @@ class PageFeatures:
     @cached_property
     def has_headline(self) -> bool:
         """Whether the page shows a heading of more words than a section's name has."""
-        return self.layout.heading is not None and word_count(self.headlines[0].value) > 2
+        return self.layout.heading is not None and word_count(self.headlines[0].value) > SECTION_WORDS
 
     @cached_property
     def has_story_url(self) -> bool:
         """Stories get a long slug, an id or a date. Static pages and sections get a word or two."""
         path = _PAGE_NUMBER().sub("", self.path)
         slugs = (re.sub("[-_+]", " ", each) for each in path.split("/"))
-        return not path or bool(re.search(r"\d", path)) or any(word_count(each) > 3 for each in slugs)
+        return (
+            not path
+            or bool(re.search(r"\d", path))
+            or any(word_count(each) > _STATIC_SLUG_WORDS for each in slugs)
+        )
 
     @cached_property
     def shows_date(self) -> bool:
@@ -80,5 +86,5 @@ class PageFeatures:
     def is_titled(self, pattern: re.Pattern[str]) -> bool:
         """Whether the headline, or a part of the title that is no site's name, is all of such a phrase."""
         texts = [each.value for each in self.headlines[:1]]
-        texts += parts(self.metadata.title)[: 1 if self.dates else 3]
-        return any(pattern.fullmatch(text.strip(" .…!?")) for text in texts if len(text) < 100)
+        texts += parts(self.metadata.title)[: 1 if self.dates else None]
+        return any(pattern.fullmatch(text.strip(" .…!?")) for text in texts if len(text) < SHORT_LINE)

@@ -5,6 +5,8 @@ from itertools import islice
 
 from newsmap.extract.locales import words
 from newsmap.extract.page_type.features import PageFeatures
+from newsmap.extract.structure.layout import STORY_WEIGHT
+from newsmap.extract.structure.teasers import LIST_ITEMS
 from newsmap.extract.text import word_set
 from newsmap.site_model.evidence import PageType, Trait
 from newsmap_pipelines.reasons import Reason
@@ -28,6 +30,13 @@ _STATIC_CLASSES = word_set(
 _LISTING_TYPES = ("collectionpage", "searchresultspage", "profilepage")
 _STATIC_TYPES = ("aboutpage", "contactpage", "checkoutpage", "product", "jobposting", "service")
 
+# Weights of a page's own text.
+_CHALLENGE_TEXT = 1000  # A bot challenge explains itself in less.
+_LOGIN_TEXT = 200  # So does a login page.
+_INTRODUCTION = 300  # A listing has no more above its teasers.
+_TEXT_PER_TEASER = 120  # A story has at least this much for each teaser beside it.
+_LONG_STORY = 1500  # A story of this much may have any number of teasers.
+
 
 def page_type(page: PageFeatures) -> PageType:
     rules = (
@@ -48,13 +57,18 @@ def page_type(page: PageFeatures) -> PageType:
 
 
 def _challenge(page: PageFeatures) -> PageType | None:
-    if not page.markup and page.prose < 1000 and page.is_titled(_CHALLENGE()) and not page.shows_date:
+    if (
+        not page.markup
+        and page.prose < _CHALLENGE_TEXT
+        and page.is_titled(_CHALLENGE())
+        and not page.shows_date
+    ):
         return PageType(Reason.BLOCKED, "it is a bot challenge")
     return None
 
 
 def _missing(page: PageFeatures) -> PageType | None:
-    if "error404" in page.classes or (page.prose < 600 and page.is_titled(_MISSING())):
+    if "error404" in page.classes or (page.prose < STORY_WEIGHT and page.is_titled(_MISSING())):
         return PageType(Reason.SOFT_404, "it says that the page does not exist")
     return None
 
@@ -67,7 +81,11 @@ def _password(page: PageFeatures) -> PageType | None:
     if not fields or page.classes & {"archive", "blog", "home", "search"} or _HOME.fullmatch(page.path):
         return None
     is_locked = any(each.get("name") == "post_password" and not page.teasers.contain(each) for each in fields)
-    is_bare = not (page.markup or page.og_type == "article") and page.prose < 200 and not page.teasers.titles
+    is_bare = (
+        not (page.markup or page.og_type == "article")
+        and page.prose < _LOGIN_TEXT
+        and not page.teasers.titles
+    )
     if is_locked or (is_bare and any(not page.layout.place(each).is_boilerplate for each in fields)):
         return PageType(Reason.PASSWORD, "it asks for a password")
     return None
@@ -90,7 +108,7 @@ def _cms_class(page: PageFeatures) -> PageType | None:
     if classes & _STATIC_CLASSES or (
         "page" in classes and any(each.startswith("page-id-") for each in classes)
     ):
-        reason = Reason.LISTING if len(page.teasers.titles) >= 3 else Reason.NOT_ARTICLE
+        reason = Reason.LISTING if len(page.teasers.titles) >= LIST_ITEMS else Reason.NOT_ARTICLE
         return PageType(reason, "its CMS marks it as a static page")
     return None
 
@@ -107,9 +125,9 @@ def _static_name(page: PageFeatures) -> PageType | None:
 
 def _news_markup(page: PageFeatures) -> PageType | None:
     """Section pages carry such markup for their top story, but do not show its headline as their own."""
-    if not page.is_news or (_LISTING_PATH().search(page.path) and len(page.teasers.titles) >= 3):
+    if not page.is_news or (_LISTING_PATH().search(page.path) and len(page.teasers.titles) >= LIST_ITEMS):
         return None
-    if page.layout.heading is not None or len(page.teasers.titles) < 2 or page.opening > 300:
+    if page.layout.heading is not None or len(page.teasers.titles) < 2 or page.opening > _INTRODUCTION:
         return PageType(None, "schema.org data marks it as a news article")
     return None
 
@@ -136,7 +154,12 @@ def _listing_url(page: PageFeatures) -> PageType | None:
 
 def _teasers(page: PageFeatures) -> PageType | None:
     is_declared = page.markup or page.metadata.value("article:published_time")
-    if is_declared and page.has_story_url and page.has_headline and (page.markup or page.prose > 600):
+    if (
+        is_declared
+        and page.has_story_url
+        and page.has_headline
+        and (page.markup or page.prose > STORY_WEIGHT)
+    ):
         return None
     if page.teasers.have_all_dates:
         return PageType(Reason.LISTING, "each of its dates belongs to a summary of another page")
@@ -148,7 +171,9 @@ def _teasers(page: PageFeatures) -> PageType | None:
     has_intro = any(at < page.teasers.titles[0] for at in page.teasers.own_prose)
     if not (is_declared or page.dates or has_intro):
         return PageType(Reason.LISTING, "all of its text stands under the titles of other pages")
-    if prose < min(1500, 120 * count) or (count > 2 and page.opening < 300 and not page.has_headline):
+    if prose < min(_LONG_STORY, _TEXT_PER_TEASER * count) or (
+        count >= LIST_ITEMS and page.opening < _INTRODUCTION and not page.has_headline
+    ):
         return PageType(Reason.LISTING, "it is mostly teasers of other pages")
     return None
 
@@ -179,5 +204,5 @@ def _text(page: PageFeatures) -> PageType:
         or page.metadata.value("article:published_time")
     ):
         return PageType(Reason.NO_DATE, "it has a headline")
-    has_links = len(list(islice(page.layout.doc.body.iter("a"), 3))) == 3
+    has_links = len(list(islice(page.layout.doc.body.iter("a"), LIST_ITEMS))) == LIST_ITEMS
     return PageType(Reason.LISTING if has_links else Reason.NOT_ARTICLE, "it has no running text")

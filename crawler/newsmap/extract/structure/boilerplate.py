@@ -7,7 +7,10 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from newsmap.extract.locales import words
-from newsmap.extract.text import UNSEEN_TAGS, is_hidden, word_set
+from newsmap.extract.text import MAX_ELEMENTS, MAX_LINE, UNSEEN_TAGS, is_hidden, word_set
+
+NEAR_LEVELS = 3  # Classes and styles further up than this describe the layout, and not the element.
+BOX_LEVELS = 4  # How deep a part may be inside a teaser or the site's header.
 
 _TAGS = UNSEEN_TAGS | {"nav", "aside", "dialog"}
 _ROLES = word_set("navigation complementary contentinfo dialog alertdialog")
@@ -30,7 +33,7 @@ _WORD_BREAK = re.compile(r"[-_\d]+|(?<=[a-z])(?=[A-Z])")
 
 def class_words(element: HtmlElement) -> str:
     """The words of an element's class and id, in lower case."""
-    return _words(element.get("class", "")[:400], element.get("id", "")[:100])
+    return _words(element.get("class", "")[:MAX_LINE], element.get("id", "")[:MAX_LINE])
 
 
 def classes_near(element: HtmlElement, levels: int) -> str:
@@ -54,15 +57,17 @@ def is_boilerplate(element: HtmlElement) -> bool:
 
 
 def is_near_boilerplate(element: HtmlElement) -> bool:
-    """Before the headline is known, only the nearest classes count. Outer ones describe the whole layout."""
-    near = (each for each in ancestry(element, 3) if each.tag not in ("body", "html"))
+    """Before the headline is known, only the nearest classes count."""
+    near = (each for each in ancestry(element, NEAR_LEVELS) if each.tag not in ("body", "html"))
     is_marked = any(is_boilerplate(each) or "breadcrumb" in class_words(each) for each in near)
     return is_marked or is_inside(element, "nav", "aside", "footer")
 
 
 def is_in_site_header(element: HtmlElement) -> bool:
     """Whether `element` is in the header of every page, as against a story's own header."""
-    return not is_inside(element, "article", "main") and any(map(_is_site_header, ancestry(element, 4)[1:]))
+    return not is_inside(element, "article", "main") and any(
+        map(_is_site_header, ancestry(element, BOX_LEVELS)[1:])
+    )
 
 
 def _is_site_header(box: HtmlElement) -> bool:
@@ -71,7 +76,7 @@ def _is_site_header(box: HtmlElement) -> bool:
     parent = box.getparent()
     is_outermost = parent is not None and parent.tag == "body"
     return is_outermost or any(
-        each.tag == "nav" or each.get("href") == "/" for each in islice(box.iter("nav", "a"), 20)
+        each.tag == "nav" or each.get("href") == "/" for each in islice(box.iter("nav", "a"), MAX_ELEMENTS)
     )
 
 

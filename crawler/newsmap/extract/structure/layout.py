@@ -11,13 +11,14 @@ from newsmap.extract.structure.lines import Document, Line
 from newsmap.extract.text import weight, word_set
 
 PARAGRAPH = 60  # The weight from which a line is prose and no label.
+OPENING = 3  # The byline and the lead picture stand above this paragraph, after a summary and a caption.
 WHOLE_PAGE_TAGS = word_set("html body center table tbody")
 
-_STORY = 600  # The weight from which some paragraphs are surely a story.
-_ENOUGH = 1500  # No rule needs more of the text.
+STORY_WEIGHT = 600  # The weight from which some paragraphs are surely a story.
+_TEXT_KEPT = 1500  # No rule needs more of the text.
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     steps: int
     """How far up from the headline the first element is that holds both."""
     is_boilerplate: bool
@@ -37,18 +38,18 @@ class Layout:
         self.doc, self.heading = doc, heading
         self.ancestors = ancestry(doc.body if heading is None else heading)
         """The headline and all that holds it."""
-        self._places = {element: Place(steps, False) for steps, element in enumerate(self.ancestors)}
+        self._places = {element: Position(steps, False) for steps, element in enumerate(self.ancestors)}
 
-    def place(self, element: HtmlElement) -> Place:
+    def place(self, element: HtmlElement) -> Position:
         path = []
         while (place := self._places.get(element)) is None:
             path.append(element)
             if (parent := element.getparent()) is None:
-                return Place(len(self.ancestors) - 1, True)
+                return Position(len(self.ancestors) - 1, True)
             element = parent
         for each in reversed(path):
             if not place.is_boilerplate and is_boilerplate(each):
-                place = Place(place.steps, True)
+                place = Position(place.steps, True)
             self._places[each] = place
         return place
 
@@ -72,7 +73,7 @@ class Layout:
         weights: Counter[int] = Counter()
         for each in self._prose:
             weights[self.place(each.block).steps] += each.weight
-        held, enough = 0, min(_STORY, weights.total() / 2)
+        held, enough = 0, min(STORY_WEIGHT, weights.total() / 2)
         for steps, element in enumerate(self.ancestors):
             held += weights[steps]
             is_closed = element.tag in ("article", "main") or (element.tag == "td" and held > 2 * PARAGRAPH)
@@ -104,13 +105,13 @@ class Layout:
             parent = block.getparent()
             box = parent if block.tag == "p" and parent is not None else block
             runs.setdefault((box.tag, class_words(box)), []).append(text)
-        return max(map(" ".join, runs.values()), key=len, default="")[:_ENOUGH]
+        return max(map(" ".join, runs.values()), key=len, default="")[:_TEXT_KEPT]
 
     @cached_property
     def _prose(self) -> list[Paragraph]:
         """The running text after the headline. Paragraph tags are quick to find; other markup is not."""
         tagged = self._tagged_prose()
-        if sum(each.weight for each in tagged) >= _STORY:
+        if sum(each.weight for each in tagged) >= STORY_WEIGHT:
             return tagged
         lines = (each for each in self.doc.lines[self.start :] if _is_sentence(each.text))
         return [
@@ -129,7 +130,7 @@ class Layout:
                 and (text := _prose_of(each))
             ):
                 found.append(Paragraph(each, text, weight(text)))
-                if (total := total + len(text)) > _ENOUGH:
+                if (total := total + len(text)) > _TEXT_KEPT:
                     break
         return found
 

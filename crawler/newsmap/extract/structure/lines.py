@@ -11,7 +11,7 @@ from newsmap.extract.text import INLINE_TAGS, SPAN_EDGE, UNSEEN_TAGS, joined, ti
 
 _LINE_LIMIT = 3000  # No story starts below this.
 _BULK_TAGS = ("nav", "aside", "footer", "ul")
-_BULK = 60  # Elements.
+_BULK = 60  # A menu or sidebar of more elements than this holds no byline.
 
 
 class Piece(NamedTuple):
@@ -89,7 +89,7 @@ class Document:
 
 
 def _is_bulk(element: HtmlElement) -> bool:
-    """Large menus, sidebars and footers are most of a modern page. A small one may hold the byline."""
+    """Large menus, sidebars and footers are most of a modern page."""
     if element.tag == "ul" and "menu" not in element.get("class", ""):
         return False
     is_large = next(islice(element.iter(), _BULK, None), None) is not None

@@ -3,17 +3,17 @@
 import re
 from collections import defaultdict
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import groupby, islice, pairwise
 from urllib.parse import unquote
 
 from lxml.html import HtmlElement
 
 from newsmap.extract import locales
 from newsmap.extract.page import Page
-from newsmap.extract.structure.boilerplate import ancestry, class_words, classes_near
+from newsmap.extract.structure.boilerplate import BOX_LEVELS, ancestry, class_words, classes_near
 from newsmap.extract.structure.layout import PARAGRAPH, Layout
 from newsmap.extract.structure.lines import Line
-from newsmap.extract.text import text_of, weight, word_count, word_set
+from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE, SMALL_BOX, text_of, weight, word_count, word_set
 from newsmap_pipelines.urls import absolute
 
 _HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
@@ -25,6 +25,14 @@ _NO_STORY = locales.words(
 )
 _ARROWS = " .…»›>)]"
 
+_MAX_TITLES = 50  # This many titles make a listing, whatever follows.
+LIST_ITEMS = 3  # This many teasers or links make a list.
+_TITLE_WEIGHT = 25  # A shorter link is rather an item of a menu.
+_LINK_WEIGHT = 35  # A shorter link makes its box a teaser only if it is bold or a heading.
+_LONGEST_TEASER = 700  # A box with more text is a part of the story.
+_DATE_DIGITS = 6  # A link with this many digits is the story's date, and no title.
+_READ_MORE_WORDS = 4  # A longer link at the end of a paragraph is a part of the sentence.
+
 
 class Teasers:
     def __init__(self, layout: Layout, page: Page) -> None:
@@ -33,7 +41,7 @@ class Teasers:
 
     def contain(self, element: HtmlElement) -> bool:
         """Whether `element` is in a small box that presents another page."""
-        for box in ancestry(element, 4):
+        for box in ancestry(element, BOX_LEVELS):
             if box in self.layout.ancestors:
                 break
             if box not in self._boxes:
@@ -53,14 +61,16 @@ class Teasers:
 
     @cached_property
     def titles(self) -> list[int]:
-        """The lines after the headline that are titles of other pages. No rule needs more than fifty."""
-        return list(islice(filter(self._is_title, range(self.layout.start, len(self._doc.lines))), 50))
+        """The lines after the headline that are titles of other pages."""
+        return list(
+            islice(filter(self._is_title, range(self.layout.start, len(self._doc.lines))), _MAX_TITLES)
+        )
 
     @cached_property
     def own_prose(self) -> dict[int, int]:
         """The weight of each line of running text that is not the summary under a title."""
         found, titles, is_summary = {}, set(self.titles), False
-        end = self.titles[-1] if len(titles) == 50 else None
+        end = self.titles[-1] if len(titles) == _MAX_TITLES else None
         for at, line in enumerate(self._doc.lines[self.layout.start : end], self.layout.start):
             size = weight(line.text)
             if at in titles:
@@ -72,15 +82,17 @@ class Teasers:
     @cached_property
     def have_all_dates(self) -> bool:
         """Whether the page starts with summaries that end in the same "Read more", each with one date."""
-        later = self._doc.lines[self.layout.start : self.layout.start + 100]
+        later = self._doc.lines[self.layout.start : self.layout.start + MAX_ELEMENTS]
         lines = [each for each in later if not self.layout.place(each.holder).is_boilerplate]
         endings: defaultdict[str, dict[str, int]] = defaultdict(dict)
         for at, (above, line) in enumerate(pairwise(lines), 1):
             if line.link is not None and (words := _ending(line, above)) and self._leads_away(line.link):
                 endings[words].setdefault(line.link.get("href", ""), at)
         ends = list(max(endings.values(), key=len, default={}).values())
-        dated = [at for at, line in enumerate(lines) if len(line.text) < 100 and _DATE.search(line.text)]
-        counts = [sum(start < at <= end for at in dated) for start, end in pairwise([-1, *ends[:3]])]
+        dated = [
+            at for at, line in enumerate(lines) if len(line.text) < SHORT_LINE and _DATE.search(line.text)
+        ]
+        counts = [sum(start < at <= end for at in dated) for start, end in pairwise([-1, *ends[:LIST_ITEMS]])]
         return len(counts) >= 2 and set(counts) == {1}
 
     def _is_title(self, at: int) -> bool:
@@ -93,21 +105,25 @@ class Teasers:
         return is_like_one and self._leads_away(link)
 
     def _is_in_series(self, at: int) -> bool:
-        """Whether a line is one of three in a row that each have a link and a date."""
-        lines = self._doc.lines[max(self.layout.start, at - 2) : at + 3]
-        alike = [each.link is not None and len(each.text) < 200 and _DATE.search(each.text) for each in lines]
-        return any(all(alike[start : start + 3]) for start in range(len(alike) - 2))
+        """Whether a line is one of several in a row that each have a link and a date."""
+        lines = self._doc.lines[max(self.layout.start, at + 1 - LIST_ITEMS) : at + LIST_ITEMS]
+        alike = [
+            each.link is not None and len(each.text) < 2 * SHORT_LINE and _DATE.search(each.text)
+            for each in lines
+        ]
+        return any(is_alike and len(list(run)) >= LIST_ITEMS for is_alike, run in groupby(alike, bool))
 
     def _is_teaser(self, box: HtmlElement) -> bool:
         if box.tag == "a":
             return (box.find(".//img") is not None or weight(text_of(box)) > PARAGRAPH) and self._leads_away(
                 box
             )
-        links = list(islice(box.iter("a"), 9))
-        if len(links) > 8 or len(box) > 12 or _BYLINE_CLASS.search(class_words(box)):
+        links = list(islice(box.iter("a"), SMALL_BOX + 1))
+        if max(len(links), len(box)) > SMALL_BOX or _BYLINE_CLASS.search(class_words(box)):
             return False
         return (
-            any(_is_title_link(each) and self._leads_away(each) for each in links) and len(text_of(box)) < 700
+            any(_is_title_link(each) and self._leads_away(each) for each in links)
+            and len(text_of(box)) < _LONGEST_TEASER
         )
 
     def _leads_away(self, link: HtmlElement) -> bool:
@@ -130,9 +146,9 @@ def _is_set_off(link: HtmlElement | None) -> bool:
 
 def _is_title_link(link: HtmlElement) -> bool:
     text = text_of(link)
-    if _NO_STORY().search(classes_near(link, 1)) or sum(map(str.isdigit, text)) >= 6:
+    if _NO_STORY().search(classes_near(link, 1)) or sum(map(str.isdigit, text)) >= _DATE_DIGITS:
         return False
-    return word_count(text) >= 2 if _is_set_off(link) else weight(text) >= 35
+    return word_count(text) >= 2 if _is_set_off(link) else weight(text) >= _LINK_WEIGHT
 
 
 def _looks_like_title(line: Line, link: HtmlElement, following: list[Line]) -> bool:
@@ -140,10 +156,12 @@ def _looks_like_title(line: Line, link: HtmlElement, following: list[Line]) -> b
     text = line.text if line.is_link else text_of(link)
     if not line.text.startswith(text) or (rest := line.text[len(text) :].lstrip())[:1].islower():
         return False
-    if line.block.tag in _HEADINGS or weight(text) >= 25:
+    if line.block.tag in _HEADINGS or weight(text) >= _TITLE_WEIGHT:
         return True
     after = [rest, *(each.text for each in following if not each.is_link)]
-    return word_count(text) >= 2 and any(weight(each) >= 30 or _DATE.search(each) for each in after)
+    return word_count(text) >= 2 and any(
+        weight(each) >= PARAGRAPH / 2 or _DATE.search(each) for each in after
+    )
 
 
 def _ending(line: Line, above: Line) -> str:
@@ -151,4 +169,6 @@ def _ending(line: Line, above: Line) -> str:
     if line.link is None or weight((above if line.is_link else line).text) < PARAGRAPH:
         return ""
     words = text_of(line.link).rstrip(_ARROWS)
-    return words if word_count(words) <= 4 and line.text.rstrip(_ARROWS).endswith(words) else ""
+    return (
+        words if word_count(words) <= _READ_MORE_WORDS and line.text.rstrip(_ARROWS).endswith(words) else ""
+    )
