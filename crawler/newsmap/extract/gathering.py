@@ -7,7 +7,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from newsmap.config.reading import ReadingSettings
-from newsmap.extract import directives
+from newsmap.extract import directives, selectors
 from newsmap.extract.dates.context import DateContext
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.dates.rules import modification_date, publication_dates
@@ -20,7 +20,6 @@ from newsmap.extract.metadata import Metadata
 from newsmap.extract.page import Page
 from newsmap.extract.page_type.features import PageFeatures
 from newsmap.extract.page_type.rules import page_type
-from newsmap.extract.selectors import Selectors
 from newsmap.extract.structure.boilerplate import is_inside
 from newsmap.extract.structure.layout import Layout
 from newsmap.extract.structure.lines import Document
@@ -41,7 +40,7 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
     names = site_names(metadata)
     keys = name_keys(page.url, [settings.name, *(each.value for each in names)])
     headings = Headings(metadata, doc, keys)
-    shown, heading = Selectors(page, settings).headline() or displayed_headline(headings)
+    shown, heading = selectors.headline(page, settings.headline_selector) or displayed_headline(headings)
     second_reading = None
     if shown and not (headings.is_described or settings.headline_selector) and _is_high_up(doc, heading):
         lower = Headings(metadata, doc, keys | {key(shown.value)})
@@ -69,22 +68,24 @@ def _story(
 ) -> dict[str, Any]:
     """The fields of `Evidence` that depend on where the headline is."""
     metadata, page = headings.metadata, headings.metadata.page
-    selectors = Selectors(page, settings)
     headlines = distinct([shown, *headings.declared], MAX_CANDIDATES)
     layout = Layout(headings.doc, heading)
     teasers = Teasers(layout, page)
 
     declared = declarations(metadata)
     sample = max(layout.text, metadata.value("og:description", "description"), key=len)
-    codes = distinct(selectors.language() or languages(declared, sample), MAX_CANDIDATES)
+    selected = selectors.language(page, settings.language_selector)
+    codes = distinct(selected or languages(declared, sample), MAX_CANDIDATES)
     spoken = tuple(each.value for each in codes) or ((settings.language,) if settings.language else ())
     country = region(declared, spoken[0]) if spoken else ""
 
     parser = DateParser(page.fetched_at, spoken, country, settings.date_format, settings.timezone)
     context = DateContext(teasers, parser)
-    dates = distinct(selectors.published(parser) or publication_dates(metadata, context), MAX_CANDIDATES)
+    selected = selectors.published(page, settings.published_selector, parser)
+    dates = distinct(selected or publication_dates(metadata, context), MAX_CANDIDATES)
     is_ambiguous = any("|" in each.value for each in dates)
-    pictures = distinct([*selectors.image(), *images(metadata, teasers)], MAX_CANDIDATES)
+    selected = selectors.image(page, settings.image_selector)
+    pictures = distinct(selected + images(metadata, teasers), MAX_CANDIDATES)
     return {
         "page_type": page_type(PageFeatures(metadata, context, headlines, dates)),
         "headlines": headlines,

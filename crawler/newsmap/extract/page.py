@@ -59,9 +59,8 @@ def parse(
     declared = f"text/html; charset={encoding}" if encoding else content_type
     encoding = html_encoding(declared, body, url=url or None)
     # libxml2 reads UTF-8 as it comes, but knows other encodings less well than browsers do.
-    root = _tree(
-        body if encoding == "utf-8" else html_to_unicode(declared, body, url=url or None)[1].encode()
-    )
+    utf8 = body if encoding == "utf-8" else html_to_unicode(declared, body, url=url or None)[1].encode()
+    root = _tree(utf8)
     base = next((href for each in root.iter("base") if (href := each.get("href"))), "")
     return Page(root, url, (base and absolute(base, url)) or url, headers, fetched_at, encoding)
 
@@ -73,9 +72,8 @@ def _tree(utf8: bytes) -> HtmlElement:
         raise Unreadable(Reason.NOT_HTML, "it holds no markup")
     parser = HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
     parser.set_element_class_lookup(_ONE_CLASS)
-    root: HtmlElement | None = etree.fromstring(
-        utf8.removeprefix(codecs.BOM_UTF8).replace(b"\0", b""), parser
-    )
+    utf8 = utf8.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"")
+    root: HtmlElement | None = etree.fromstring(utf8, parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log.filter_from_fatals()):
         raise Unreadable(Reason.TOO_LARGE, "its elements are nested more than 2,048 deep")
     if root is None:

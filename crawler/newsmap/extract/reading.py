@@ -14,6 +14,7 @@ from newsmap_pipelines.items import Article
 from newsmap_pipelines.patterns import first_match
 from newsmap_pipelines.reasons import Reason
 
+_FIELDS = ("headline", "published", "language", "image")
 _IMAGE_TAGS = ("caption", "title", "geo_location", "license")
 
 
@@ -46,10 +47,9 @@ def settle(
     names = name_keys(evidence.url, known)
     evidence = _under_masthead(evidence, names, site)
     zone = settings.timezone or site.timezone
-    day_first = next((each for each in (evidence.day_first, site.day_first) if each is not None), None)
-    published = choose(
-        evidence.dates, zone, evidence.locale_day_first if day_first is None else day_first, feed_time
-    )
+    orders = (evidence.day_first, site.day_first, evidence.locale_day_first)
+    day_first = next((each for each in orders if each is not None), None)
+    published = choose(evidence.dates, zone, day_first, feed_time)
     headline = _headline(evidence, names)
     language = _language(evidence, settings, site)
     image = _image(evidence, site)
@@ -62,12 +62,7 @@ def settle(
     sources = {name: each.label for name, each in chosen.items() if each} | {"article": page_type.detail}
     canonical = evidence.canonical.value if evidence.canonical else None
     is_first_image = image in evidence.images[:1]
-    offered = {
-        "headline": evidence.headlines,
-        "published": evidence.dates,
-        "language": evidence.languages,
-        "image": evidence.images,
-    }
+    offered = (evidence.headlines, evidence.dates, evidence.languages, evidence.images)
     return Reading(
         url=evidence.url,
         canonical=canonical if canonical != evidence.url else None,
@@ -88,12 +83,13 @@ def settle(
         alternates=evidence.alternates,
         noindex=evidence.noindex,
         sources=sources | ({"published": published.label} if published.when else {}),
-        candidates={
-            name: tuple(Candidate(each.label, each.value) for each in found)
-            for name, found in offered.items()
-        },
+        candidates=dict(zip(_FIELDS, map(_labelled, offered), strict=True)),
         warnings=evidence.warnings,
     )
+
+
+def _labelled(found: tuple[Candidate, ...]) -> tuple[Candidate, ...]:
+    return tuple(Candidate(each.label, each.value) for each in found)
 
 
 def _under_masthead(evidence: Evidence, names: Collection[str], site: SiteProfile) -> Evidence:
@@ -108,23 +104,20 @@ def _headline(evidence: Evidence, names: Collection[str]) -> Candidate | None:
     """The first candidate that is not the site's name. Only those that readers do not see are trimmed."""
     for each in evidence.headlines:
         if each.has(Trait.CONFIGURED) or key(each.value) not in names:
-            return (
-                each if each.has(Trait.DISPLAYED) else each._replace(value=without_names(each.value, names))
-            )
+            text = each.value if each.has(Trait.DISPLAYED) else without_names(each.value, names)
+            return Candidate(each.rule, text)
     return None
 
 
 def _language(evidence: Evidence, settings: ReadingSettings, site: SiteProfile) -> Candidate | None:
     fallbacks = (("language setting", settings.language), ("the site's usual language", site.language))
-    return next(
-        iter([*evidence.languages, *(Candidate(rule, code) for rule, code in fallbacks if code)]), None
-    )
+    found = [*evidence.languages, *(Candidate(rule, code) for rule, code in fallbacks if code)]
+    return found[0] if found else None
 
 
 def _image(evidence: Evidence, site: SiteProfile) -> Candidate | None:
-    own = (
-        each for each in evidence.images if each.has(Trait.OWN_IMAGE) or each.value not in site.default_images
-    )
+    shared = site.default_images
+    own = (each for each in evidence.images if each.has(Trait.OWN_IMAGE) or each.value not in shared)
     return None if evidence.noimageindex else next(own, None)
 
 
@@ -134,10 +127,8 @@ def _page_type(evidence: Evidence, settings: ReadingSettings, published: Publish
         return evidence.page_type
     if pattern := first_match(settings.not_articles, evidence.url):
         # A listing stays one, so that its links are still followed.
-        return PageType(
-            reason if reason is Reason.LISTING else Reason.NOT_ARTICLE,
-            f"it matches {pattern} in not_articles",
-        )
+        reason = reason if reason is Reason.LISTING else Reason.NOT_ARTICLE
+        return PageType(reason, f"it matches {pattern} in not_articles")
     if pattern := first_match(settings.articles, evidence.url):
         return PageType(None, f"it matches {pattern} in articles")
     if reason is Reason.NO_DATE:
@@ -151,14 +142,13 @@ def _exclusion(evidence: Evidence, headline: Candidate | None, published: Publis
     if evidence.noindex:
         return PageType(Reason.NOINDEX, evidence.noindex)
     if headline and (evidence.garbled or "\ufffd" in headline.value):
-        return PageType(
-            Reason.BAD_ENCODING, f"its headline is not {evidence.garbled or 'valid'} text; set `encoding`"
-        )
+        encoding = evidence.garbled or "valid"
+        return PageType(Reason.BAD_ENCODING, f"its headline is not {encoding} text; set `encoding`")
     if headline is None:
         return PageType(Reason.NO_HEADLINE, "it has no heading or title but the site's name")
     if published.possible:
         days = " or ".join(map(str, published.possible))
         return PageType(Reason.NO_DATE, f"its date may be {days}; set `date_format`")
     if published.when is None:
-        return PageType(Reason.NO_DATE, "neither its metadata nor a byline or its address gives a date")
+        return PageType(Reason.NO_DATE, "neither its metadata nor a byline or its URL gives a date")
     return None

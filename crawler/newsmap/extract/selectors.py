@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from lxml.etree import XPathError
 from lxml.html import HtmlElement
 
-from newsmap.config.reading import ReadingSettings, compile_selector
+from newsmap.config.reading import compile_selector
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.image.rules import source_of
+from newsmap.extract.linked_data import several
 from newsmap.extract.page import Page
 from newsmap.extract.text import MAX_ELEMENTS, MAX_VALUE, text_of, tidy
 from newsmap.site_model.evidence import Candidate, Rule
@@ -18,52 +19,38 @@ from newsmap_pipelines.urls import absolute
 Match = HtmlElement | str
 
 
-class Selectors:
-    def __init__(self, page: Page, settings: ReadingSettings) -> None:
-        self._page, self._settings = page, settings
+def headline(page: Page, selector: str | None) -> tuple[Candidate, HtmlElement | None] | None:
+    """The headline, and the element that shows it."""
+    for match in _matches(page, selector):
+        if text := _text(match, "content"):
+            element = match if isinstance(match, HtmlElement) else getattr(match, "getparent", lambda: None)()
+            is_shown = element is not None and element.tag not in ("meta", "title")
+            return Candidate(Rule.HEADLINE_SELECTOR, text), element if is_shown else None
+    return None
 
-    def headline(self) -> tuple[Candidate, HtmlElement | None] | None:
-        """The headline, and the element that shows it."""
-        for match in self._matches(self._settings.headline_selector):
-            if text := _text(match, "content"):
-                element = (
-                    match if isinstance(match, HtmlElement) else getattr(match, "getparent", lambda: None)()
-                )
-                is_shown = element is not None and element.tag not in ("meta", "title")
-                return Candidate(Rule.HEADLINE_SELECTOR, text), element if is_shown else None
-        return None
 
-    def published(self, parser: DateParser) -> list[Candidate]:
-        texts = (
-            _text(each, "datetime", "content") for each in self._matches(self._settings.published_selector)
-        )
-        return _first(
-            Rule.PUBLISHED_SELECTOR, (parser.value(text) or parser.relative(text) for text in texts)
-        )
+def published(page: Page, selector: str | None, parser: DateParser) -> list[Candidate]:
+    texts = (_text(each, "datetime", "content") for each in _matches(page, selector))
+    return _first(Rule.PUBLISHED_SELECTOR, (parser.value(text) or parser.relative(text) for text in texts))
 
-    def language(self) -> list[Candidate]:
-        tags = (_text(each, "lang", "content") for each in self._matches(self._settings.language_selector))
-        return _first("language_selector", map(google_code, tags))
 
-    def image(self) -> list[Candidate]:
-        matches = self._matches(self._settings.image_selector)
-        sources = (
-            each if isinstance(each, str) else source_of(next(each.iter("img"), each)) for each in matches
-        )
-        return _first(
-            Rule.IMAGE_SELECTOR, (absolute(each, self._page.base_url) for each in sources if each.strip())
-        )
+def language(page: Page, selector: str | None) -> list[Candidate]:
+    tags = (_text(each, "lang", "content") for each in _matches(page, selector))
+    return _first("language_selector", map(google_code, tags))
 
-    def _matches(self, selector: str | None) -> list[Match]:
-        try:
-            found = compile_selector(selector)(self._page.root) if selector else []
-        except XPathError as error:  # A fault inside a predicate shows only once an element gets that far.
-            raise UsageError(f"The selector {selector!r} is no valid XPath: {error}.") from None
-        return [
-            each
-            for each in (found[:MAX_ELEMENTS] if isinstance(found, list) else [found])
-            if isinstance(each, Match)
-        ]
+
+def image(page: Page, selector: str | None) -> list[Candidate]:
+    matches = _matches(page, selector)
+    sources = (each if isinstance(each, str) else source_of(next(each.iter("img"), each)) for each in matches)
+    return _first(Rule.IMAGE_SELECTOR, (absolute(each, page.base_url) for each in sources if each.strip()))
+
+
+def _matches(page: Page, selector: str | None) -> list[Match]:
+    try:
+        found = compile_selector(selector)(page.root) if selector else []
+    except XPathError as error:  # A fault inside a predicate shows only once an element gets that far.
+        raise UsageError(f"The selector {selector!r} is no valid XPath: {error}.") from None
+    return [each for each in several(found)[:MAX_ELEMENTS] if isinstance(each, Match)]
 
 
 def _text(match: Match, *attributes: str) -> str:

@@ -36,12 +36,9 @@ def optional_tags(metadata: Metadata, image: str | None) -> dict[OptionalTag, st
 
 def _picture(metadata: Metadata, image: str | None) -> Node:
     for node in metadata.resolved(metadata.article.get("image") or metadata.item.get("image")):
-        if (
-            isinstance(node, dict)
-            and (url := string(node, "url", "contentUrl"))
-            and (image or "").endswith(url)
-        ):
-            return node
+        url = string(node, "url", "contentUrl") if isinstance(node, dict) else ""
+        if url and image and image.endswith(url):
+            return dict(node)
     return {}
 
 

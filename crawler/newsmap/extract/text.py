@@ -65,11 +65,9 @@ def is_hidden(element: HtmlElement) -> bool:
 
 def text_of(element: HtmlElement) -> str:
     """What a small element shows."""
-    return (
-        joined(islice(_pieces(element), MAX_ITEMS))
-        if len(element)
-        else tidy((element.text or "")[:MAX_VALUE])
-    )
+    if len(element):
+        return joined(islice(_pieces(element), MAX_ITEMS))
+    return tidy((element.text or "")[:MAX_VALUE])
 
 
 def joined(pieces: Iterable[str]) -> str:
@@ -78,9 +76,8 @@ def joined(pieces: Iterable[str]) -> str:
     spaced, last = [first], first[-1:]
     for each in filter(None, others):
         starts_anew = each[0].isupper() or each[0].isdigit() or each[0] in "„«“"
-        is_apart = (
-            starts_anew and (last.isalnum() or last in ":.!?") and not (last.isupper() and each[0].isupper())
-        )
+        is_acronym = last.isupper() and each[0].isupper()
+        is_apart = starts_anew and (last.isalnum() or last in ":.!?") and not is_acronym
         spaced.append(f" {each}" if is_apart else each)
         last = each[-1]
     return tidy("".join(spaced))

@@ -44,6 +44,7 @@ def learn_profile(
     stories = list({page.fingerprint or page.url: page for page in possible}.values())
     affixes = _affixes(pages)
     orders = Counter(page.day_first for page in pages if page.day_first is not None)
+    usual = [order for order, count in orders.items() if count >= _ORDER_AGREEMENT * orders.total()]
     times = [each for page in stories for each in local_times(page.dates, feed_times.get(page.url))]
     return SiteProfile(
         name=_name(pages, affixes, without_greeting),
@@ -52,9 +53,7 @@ def learn_profile(
         mastheads=_mastheads(pages),
         default_images=_default_images(pages, stories),
         zones=possible_zones(times),
-        day_first=next(
-            (order for order, count in orders.items() if count >= _ORDER_AGREEMENT * orders.total()), None
-        ),
+        day_first=usual[0] if usual else None,
     )
 
 
@@ -84,18 +83,14 @@ def _name(
 def _affixes(pages: list[Evidence]) -> tuple[str, ...]:
     """The starts and ends that most titles share, the commonest first."""
     titles = {page.title for page in pages if page.title}
+    are_many = len(titles) > 2 * _REPEATS
     counts: Counter[str] = Counter()
     for title in titles:
         # Headlines have colons of their own, so a few titles prove nothing about what stands before one.
-        sides = [
-            (before, after)
-            for before, mark, after in splits(title)
-            if mark != ":" or len(titles) > 2 * _REPEATS
-        ]
+        sides = [(before, after) for before, mark, after in splits(title) if mark != ":" or are_many]
         counts.update({title, *chain.from_iterable(sides)})
-    shared = [
-        text for text, count in counts.items() if count >= max(2, _TITLE_SHARE * len(titles)) and key(text)
-    ]
+    enough = max(2, _TITLE_SHARE * len(titles))
+    shared = [text for text, count in counts.items() if count >= enough and key(text)]
     own = [text for text in shared if not _heads_all(text, pages)]
     return tuple(sorted(own, key=lambda text: (-counts[text], -len(text), text))[:_MAX_AFFIXES])
 

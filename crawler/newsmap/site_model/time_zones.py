@@ -32,9 +32,8 @@ class PossibleZones(tzinfo):
 
     def fromutc(self, moment: datetime) -> datetime:
         instant = moment.replace(tzinfo=UTC)
-        return max(instant.astimezone(ZoneInfo(name)).replace(tzinfo=None) for name in self.names).replace(
-            tzinfo=self
-        )
+        latest = max(instant.astimezone(ZoneInfo(name)).replace(tzinfo=None) for name in self.names)
+        return latest.replace(tzinfo=self)
 
     def dst(self, local: datetime | None) -> None:
         return None
@@ -49,7 +48,7 @@ def meanings(value: str) -> list[datetime | date]:
 
 
 def in_zone(local: datetime, zone: tzinfo | None) -> datetime | None:
-    """A time without a zone, with the offset that `zone` has then. None if that is not certain."""
+    """A local time with the offset that `zone` has then. None if that is not certain."""
     if zone is None or (isinstance(zone, PossibleZones) and len(zone.offsets(local)) > 1):
         return None
     return local.replace(tzinfo=timezone(zone.utcoffset(local) or timedelta()))
@@ -83,9 +82,8 @@ def local_times(dates: Sequence[Candidate], feed_time: datetime | None) -> list[
 
 def possible_zones(times: Collection[datetime]) -> tuple[str, ...]:
     """The time zones that explain the offsets of `times`, one for each set of daylight-saving rules."""
-    days = sorted(
-        {(each.date(), each.utcoffset()): each for each in sorted(times, key=str)}.values(), key=str
-    )
+    by_day = {(each.date(), each.utcoffset()): each for each in sorted(times, key=str)}
+    days = sorted(by_day.values(), key=str)
     samples = days[:: -(len(days) // _SAMPLES + 1)]
     if not samples:
         return ()

@@ -37,9 +37,8 @@ def under_headline(page: DateContext) -> Iterator[Candidate]:
 
 def in_heading(page: DateContext) -> Iterator[Candidate]:
     heading = page.layout.heading
-    for part in (
-        () if heading is None else islice(heading.iterdescendants("time", "span", "small"), SMALL_BOX)
-    ):
+    parts = () if heading is None else heading.iterdescendants("time", "span", "small")
+    for part in islice(parts, SMALL_BOX):
         if word_count(text_of(part)) <= DATE_WORDS and (value := _value_of(page, part)):
             yield Candidate("date in the heading", value)
 
@@ -113,19 +112,16 @@ def _is_story_box(page: DateContext, steps: int) -> bool:
     """Whether the box so many steps up starts with the story, and is not the whole page."""
     layout = page.layout
     box = layout.ancestors[max(steps, layout.story_level)]
-    if box.tag in WHOLE_PAGE_TAGS or steps > layout.story_level + (
-        layout.story_box.tag not in ("article", "td")
-    ):
+    outermost = layout.story_level + (layout.story_box.tag not in ("article", "td"))
+    if box.tag in WHOLE_PAGE_TAGS or steps > outermost:
         return False
-    return box.tag in ("article", "main") or page.doc.span(box).start >= max(
-        1, page.headline.start - _ADJACENT_LINES
-    )
+    starts_at_headline = page.doc.span(box).start >= max(1, page.headline.start - _ADJACENT_LINES)
+    return starts_at_headline or box.tag in ("article", "main")
 
 
 def _is_labelled(page: DateContext, at: int) -> bool:
     line = page.doc.lines[at]
     if not forms.may_hold_date(line.text) and not any(each.holder.tag == "time" for each in line.pieces):
         return False
-    return wording.says_publication(line.text[: wording.LONGEST_BYLINE]) or bool(
-        _STORY_FOOTER.search(page.classes(line.holder))
-    )
+    is_in_footer = _STORY_FOOTER.search(page.classes(line.holder))
+    return bool(is_in_footer) or wording.says_publication(line.text[: wording.LONGEST_BYLINE])

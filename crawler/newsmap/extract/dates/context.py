@@ -61,19 +61,15 @@ class DateContext:
     def byline(self) -> range:
         """The lines from the headline to the end of the opening."""
         start = self.headline.stop
-        stop = (
-            self.story[:OPENING][-1] + (len(self.story) < OPENING)
-            if self.story
-            else min(self.story_box.stop, start + MAX_ELEMENTS)
-        )
+        opening = self.story[:OPENING]
+        stop = min(self.story_box.stop, start + MAX_ELEMENTS)
+        stop = opening[-1] + (len(opening) < OPENING) if opening else stop
         return range(start, min(max(stop, start + 2), start + MAX_ITEMS, self.end))
 
     def dates_in(self, at: int, *, is_signature: bool = False) -> list[ShownDate]:
         """The dates in a line that may be the publication's, those for machines first."""
         line = self.doc.lines[at]
-        stamped = (
-            self._stamped.get(at) or [each for each in (line.holder, line.block) if _has_data_stamp(each)][:1]
-        )
+        stamped = self._stamped.get(at) or list(filter(_has_data_stamp, (line.holder, line.block)))[:1]
         if not stamped and not forms.may_hold_date(line.text):
             return []
         above = self._label_above(at)
@@ -81,9 +77,8 @@ class DateContext:
         if line.block.tag not in ("h1", "h2", "h3") or word_count(line.text) <= DATE_WORDS:
             for mention in wording.mentions(line.text, above, self.parser):
                 holder = line.holder_of(mention.text)
-                shown = wording.as_shown_date(
-                    mention, self.classes(holder), self.parser, is_signature=is_signature
-                )
+                classes = self.classes(holder)
+                shown = wording.as_shown_date(mention, classes, self.parser, is_signature=is_signature)
                 found += [shown] if shown and self.is_own(holder) else []
         return found if found and not self.teasers.own_line(at) else []
 
@@ -94,11 +89,8 @@ class DateContext:
 
     def classes(self, element: HtmlElement) -> str:
         """Those of an element and its nearest boxes, unless these are the story's."""
-        return " ".join(
-            class_words(each)
-            for each in ancestry(element, 2)
-            if each not in self.layout.ancestors[1:BOX_LEVELS]
-        )
+        story_boxes = self.layout.ancestors[1:BOX_LEVELS]
+        return " ".join(class_words(each) for each in ancestry(element, 2) if each not in story_boxes)
 
     def is_own(self, element: HtmlElement) -> bool:
         """Whether an element speaks of this story's publication, and not of an update or another story."""

@@ -45,9 +45,8 @@ class DateParser:
                 return self._written(datetime.fromisoformat(text))
             if compact := forms.COMPACT.fullmatch(text):
                 day = date.fromisoformat(compact[1])
-                return self._written(
-                    datetime.combine(day, time.fromisoformat(compact[2])) if compact[2] else day
-                )
+                when = datetime.combine(day, time.fromisoformat(compact[2])) if compact[2] else day
+                return self._written(when)
         if epoch := forms.EPOCH.fullmatch(text):
             return self._written(datetime.fromtimestamp(int(epoch[1]), UTC))
         return next((each.value for each in self.find(text)), None)
@@ -83,9 +82,8 @@ class DateParser:
             if self.zone and (clock := forms.TIME().search(text)):
                 words = re.findall(r"\w+", text[: clock.start()].casefold())[-2:]
                 for days in (days for word, days in vocabulary.day_words(code).items() if word in words):
-                    return self._written(
-                        self._at(self.now.astimezone(self.zone).date() - timedelta(days), clock)
-                    )
+                    today = self.now.astimezone(self.zone).date()
+                    return self._written(self._at(today - timedelta(days), clock))
         return None
 
     def is_now(self, value: str) -> bool:
@@ -133,17 +131,15 @@ class DateParser:
         # With dots the day comes first everywhere but, now and then, in the United States.
         if day_first == month_first or (match["either"] == "." and self.region != "us"):
             return [day_first]
-        past = [
-            each for each in (day_first, month_first) if each <= self.now.date() + timedelta(days=_DAYS_AHEAD)
-        ]
+        latest = self.now.date() + timedelta(days=_DAYS_AHEAD)
+        past = [each for each in (day_first, month_first) if each <= latest]
         return past or [day_first, month_first]
 
     def _year(self, digits: str) -> int:
         year = int(digits)
         if len(digits) == 2:
-            return year + (
-                2000 if year + 2000 <= self.now.year + 1 else 1900 if year >= _FIRST_SHORT_YEAR else 0
-            )
+            century = 2000 if year + 2000 <= self.now.year + 1 else 1900 if year >= _FIRST_SHORT_YEAR else 0
+            return century + year
         offset = max((language(code).year_offset for code in self.languages), default=0)
         return year - offset if year > self.now.year + _YEARS_AHEAD else year
 
@@ -170,10 +166,8 @@ class DateParser:
     def _written(self, when: datetime | date) -> str | None:
         """`when` in ISO 8601, unless it is a placeholder such as the start of Unix time."""
         day = day_of(when)
-        if (
-            not _FIRST_YEAR <= day.year <= self.now.year + _YEARS_AHEAD
-            or abs((day - date(1970, 1, 1)).days) <= 1
-        ):
+        is_epoch = abs((day - date(1970, 1, 1)).days) <= 1
+        if is_epoch or not _FIRST_YEAR <= day.year <= self.now.year + _YEARS_AHEAD:
             return None
         if isinstance(when, datetime):
             offset = when.utcoffset() or timedelta()

@@ -76,9 +76,8 @@ def _in_url(url: str, parser: DateParser) -> list[Candidate]:
     for match in _IN_URL.finditer(unquote(path_and_query(url)).lower()):
         year, gap, month, day = match.groups()
         # "/2030/03/7-ways-to-save" starts its slug with a number, and "-2030317" is an id.
-        is_whole = (
-            match.string[match.end() :][:1] in ("/", "") if gap == "/" else len(month + day) >= len("0309")
-        )
+        ends_folder = match.string[match.end() :][:1] in ("/", "")
+        is_whole = ends_folder if gap == "/" else len(month + day) >= len("0309")
         value = parser.value(f"{day} {month} {year}" if month.isalpha() else f"{year}-{month}-{day}")
         if is_whole and value and date.fromisoformat(value).year <= parser.now.year + 1:
             return [Candidate("address", value)]
@@ -90,11 +89,8 @@ def _declared(metadata: Metadata) -> Iterator[Candidate]:
     yield from metadata.candidates("article:published_time")
     yield from metadata.candidates(*filter(_names_publication, metadata.names))
     pages = metadata.of_type("webpage", "itempage", "creativework")
-    yield from (
-        Candidate("JSON-LD WebPage", text)
-        for page in pages[:2]
-        for text in strings(page.get("datePublished"))
-    )
+    for page in pages[:2]:
+        yield from (Candidate("JSON-LD WebPage", text) for text in strings(page.get("datePublished")))
     yield from metadata.stated("dateCreated")[:1]
 
 

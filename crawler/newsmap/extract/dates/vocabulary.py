@@ -97,9 +97,8 @@ def _month_names(code: str) -> dict[str, int]:
         for width in ("abbreviated", "wide")
     ]
     names = {_folded(name): number for table in tables for number, name in table.items()}
-    return names | {
-        _folded(name): int(number) for number, own in language(code).months.items() for name in own
-    }
+    own = language(code).months
+    return names | {_folded(name): int(number) for number in own for name in own[number]}
 
 
 @cache

@@ -87,17 +87,14 @@ def dateline(text: str, parser: DateParser) -> str | None:
 
 def relative(line: str, parser: DateParser) -> str | None:
     text = UPDATED().split(line[:LONGEST_BYLINE])[0]
-    is_label = word_count(text) <= _WORDS_IN_BYLINE and (
-        _BYLINE().search(text) or not _SENTENCE_END.search(text)
-    )
+    is_sentence = _SENTENCE_END.search(text) and not _BYLINE().search(text)
+    is_label = not is_sentence and word_count(text) <= _WORDS_IN_BYLINE
     return parser.relative(text) if is_label and re.search(r"\d", text) else None
 
 
 def is_prose(line: str) -> bool:
     size = weight(line)
-    return size > _LONG_LINE or (
-        size > _SENTENCE and bool(_SENTENCE_END.search(line, len(line) - len("2030.")))
-    )
+    return size > _LONG_LINE or (size > _SENTENCE and bool(_SENTENCE_END.search(line[-len("2030.") :])))
 
 
 def says_update(before: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -92,9 +92,8 @@ class Headings:
         fitting = list(filter(self.may_be_headline, fits))
         if len(fitting) < 2:
             return fitting
-        return sorted(
-            fitting, key=lambda each: _BOILERPLATE_PENALTY * is_near_boilerplate(each.element) - fits[each]
-        )
+        penalty = {each: _BOILERPLATE_PENALTY * is_near_boilerplate(each.element) for each in fitting}
+        return sorted(fitting, key=lambda each: penalty[each] - fits[each])
 
     def fit(self, text: str) -> float:
         """How well a text fits the titles, from 0 to 1. It may be all but an unknown site's name."""
@@ -108,12 +107,11 @@ class Headings:
             return False
         if is_inside(element, "noscript", "template", "svg") or self._leads_home(heading):
             return False
+        is_masthead = _MASTHEAD_CLASS.search(class_words(element))
         if self.is_described:
-            return own in self.keys or not _MASTHEAD_CLASS.search(class_words(element))
+            return own in self.keys or not is_masthead
         # A title that is the same on all pages would confirm the masthead, so other signs must rule it out.
-        return not (
-            _MASTHEAD_CLASS.search(class_words(element)) or own in self._owners or self._tops_content(element)
-        )
+        return not (is_masthead or own in self._owners or self._tops_content(element))
 
     def target(self, heading: Heading) -> str | None:
         """The path to which the whole of a heading leads, unless that is this page."""
@@ -132,9 +130,8 @@ class Headings:
             return text
         inner = {each: text_of(each) for each in islice(element.iterdescendants("*"), SMALL_BOX)}
         for each, kicker in inner.items():
-            if (each.tag == "time" or _KICKER_CLASS().search(class_words(each))) and key(
-                kicker
-            ) not in self.keys:
+            is_marked = each.tag == "time" or _KICKER_CLASS().search(class_words(each))
+            if is_marked and key(kicker) not in self.keys:
                 rest = text.removeprefix(kicker).removesuffix(kicker).lstrip(":–-| ").strip()
                 text = rest if len(rest) > len(kicker) / 2 else text
         pieces = [text, *(piece for each, piece in inner.items() if each.tag not in ("em", "i"))]
@@ -155,17 +152,10 @@ class Headings:
     @cached_property
     def _owners(self) -> set[str]:
         """The keys of all that the copyright notice at the foot of the page may call its owner."""
-        notices = [
-            each.text.split()
-            for each in self.doc.lines[-_FOOTER_LINES:]
-            if _COPYRIGHT.search(each.text, 0, _LONGEST)
-        ]
-        runs = (
-            words[at : at + size]
-            for words in notices
-            for at in range(2 * _NAME_WORDS)
-            for size in range(1, _NAME_WORDS + 1)
-        )
+        footer = (each.text[:_LONGEST] for each in self.doc.lines[-_FOOTER_LINES:])
+        notices = [text.split() for text in footer if _COPYRIGHT.search(text)]
+        spans = list(product(range(2 * _NAME_WORDS), range(1, _NAME_WORDS + 1)))
+        runs = (words[at : at + size] for words in notices for at, size in spans)
         return {key("".join(run)) for run in runs}
 
     @cached_property
@@ -176,9 +166,8 @@ class Headings:
 
     def _leads_home(self, heading: Heading) -> bool:
         links = (*islice(heading.element.iter("a"), SMALL_BOX), *heading.element.iterancestors("a"))
-        return (
-            any(_HOME_LINK.fullmatch(each.get("href", "#")) for each in links) and self.target(heading) == "/"
-        )
+        may_lead_home = any(_HOME_LINK.fullmatch(each.get("href", "#")) for each in links)
+        return may_lead_home and self.target(heading) == "/"
 
     def _tops_content(self, element: HtmlElement) -> bool:
         """Whether `element` is outside the page's content, and that has a heading of its own."""

@@ -64,9 +64,8 @@ def _other_h1(page: Headings) -> Iterator[Heading]:
     """One or two words that the title lacks are rather a section's name."""
     for each in _free_h1s(page):
         words = (key(word) for word in each.text.split() if len(word) > _SHORT_WORD)
-        if word_count(each.text) > SECTION_WORDS or any(
-            word in title for word in words for title in page.keys
-        ):
+        is_in_title = any(word in title for word in words for title in page.keys)
+        if is_in_title or word_count(each.text) > SECTION_WORDS:
             yield each
         elif not page.is_described and not any(_confirmed_line(page)):
             likeliest = next(_prominent_line(page), each)
@@ -75,9 +74,8 @@ def _other_h1(page: Headings) -> Iterator[Heading]:
 
 def _confirmed_line(page: Headings) -> Iterator[Heading]:
     titles = " ".join(page.titles).lower()
-    alike = (
-        Heading(each.holder, each.text) for each in page.doc.lines if each.text[:_PREFIX].lower() in titles
-    )
+    lines = (each for each in page.doc.lines if each.text[:_PREFIX].lower() in titles)
+    alike = (Heading(each.holder, each.text) for each in lines)
     found = [each for each in islice(alike, MAX_ELEMENTS) if page.target(each) is None]
     yield from page.like_title(sorted(found, key=lambda each: -prominence(each.element)), ALMOST_SAME)
 
@@ -110,9 +108,7 @@ def _names_site(page: Headings, h1: Heading) -> bool:
     pairs = [{key(before), key(after)} for before, mark, after in splits(page.metadata.title) if mark != ":"]
     others = {other for pair in pairs if own in pair for other in pair - {own}}.difference(page.names)
     lower = dropwhile(lambda each: each != h1, page.tagged("h1", "h2", "h3")) if others else ()
-    named = {
-        key(each.text) for each in lower if key(each.text) in others and not is_near_boilerplate(each.element)
-    }
+    named = others & {key(each.text) for each in lower if not is_near_boilerplate(each.element)}
     return bool(named) and any(key(line.text) in named for line in prominent_lines(page.doc.lines))
 
 

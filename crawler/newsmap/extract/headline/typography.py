@@ -80,9 +80,8 @@ def _start_of_text(lines: list[Line]) -> int | None:
     weights: Counter[HtmlElement | None] = Counter()
     starts: dict[HtmlElement | None, int] = {}
     for at, line in enumerate(lines):
-        is_prose = weight(line.text) >= PARAGRAPH or (
-            line.text[-1] == "." and word_count(line.text) > _SENTENCE_WORDS
-        )
+        is_sentence = line.text[-1] == "." and word_count(line.text) > _SENTENCE_WORDS
+        is_prose = is_sentence or weight(line.text) >= PARAGRAPH
         if is_prose and not line.is_link and "©" not in line.text and not is_near_boilerplate(line.holder):
             box = line.block.getparent() if line.block.tag == "p" else line.block
             weights[box] += weight(line.text)

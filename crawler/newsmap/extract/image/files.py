@@ -35,9 +35,8 @@ _LONG_ID = re.compile(r"[0-9a-f-]{16,}|\d{7,}")
 def is_photograph(url: str) -> bool:
     """Whether an absolute URL may be that of a story's picture, and no logo, icon or placeholder."""
     path = path_and_query(url)
-    return not (
-        path == "/" or _OTHER_FORMAT.search(path) or _DECORATION_FOLDER().search(url) or _is_decoration(path)
-    )
+    is_other_file = path == "/" or _OTHER_FORMAT.search(path)
+    return not (is_other_file or _DECORATION_FOLDER().search(url) or _is_decoration(path))
 
 
 def _is_decoration(path: str) -> bool:
@@ -49,9 +48,8 @@ def _is_decoration(path: str) -> bool:
         return False
     if "1x1" in words:  # Also the name of a square crop.
         return len(file) <= len("pix-1x1.gif")
-    return _NO_SUBJECT.issuperset(words) or (
-        len(words) <= _DECORATION_WORDS and bool(_DECORATION.search(" ".join(words)))
-    )
+    is_named_so = len(words) <= _DECORATION_WORDS and _DECORATION.search(" ".join(words))
+    return bool(is_named_so) or _NO_SUBJECT.issuperset(words)
 
 
 def marks_of(url: str) -> list[str]:

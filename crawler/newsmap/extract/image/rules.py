@@ -64,9 +64,8 @@ def _usable(candidate: Candidate, metadata: Metadata) -> Candidate | None:
 def _old_format_first(found: list[Candidate]) -> list[Candidate]:
     """Between two forms of the first picture, JPEG or PNG, which every reader of sitemaps takes."""
     forms = [each for each in found if stem(each.value) == stem(found[0].value)]
-    return list(
-        distinct([*[each for each in forms if OLD_FORMAT.search(each.value)][:1], *found], MAX_CANDIDATES)
-    )
+    old = [each for each in forms if OLD_FORMAT.search(each.value)]
+    return list(distinct(old[:1] + found, MAX_CANDIDATES))
 
 
 def _story_pictures(teasers: Teasers) -> Iterator[tuple[Candidate, HtmlElement]]:
@@ -123,9 +122,8 @@ def _first_attribute(elements: list[HtmlElement], names: tuple[str, ...]) -> str
 def _is_photo(element: HtmlElement, source: str) -> bool:
     """A GIF or a script's output of no stated size is a counter or a bullet, unless it is set as a figure."""
     is_sized = element.get("width") or element.get("srcset")
-    return bool(
-        source and (PHOTO_FORMAT.search(source) or is_sized or is_inside(element, "figure", "picture"))
-    )
+    is_figure = is_inside(element, "figure", "picture")
+    return bool(source and (PHOTO_FORMAT.search(source) or is_sized or is_figure))
 
 
 def _is_small(element: HtmlElement) -> bool:

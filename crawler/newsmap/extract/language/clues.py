@@ -51,11 +51,8 @@ def letter_counts(text: str, script: str) -> Counter[str]:
 
 
 def by_letters(text: str, script: str) -> str | None:
-    found = [
-        code
-        for code, count in letter_counts(text, script).items()
-        if count > 2 + len(text) / _LETTERS_PER_HIT
-    ]
+    by_chance = 2 + len(text) / _LETTERS_PER_HIT
+    found = [code for code, count in letter_counts(text, script).items() if count > by_chance]
     beaten = {other for code in found for other in language(code).letters_win_over.split()}
     return next((code for code in found if code not in beaten), None)
 
@@ -63,15 +60,11 @@ def by_letters(text: str, script: str) -> str | None:
 def by_words(text: str) -> dict[str, float]:
     """The languages whose commonest words are in `text`, with their share of it, the largest first."""
     words = [word.strip(".,") for word in text[:SAMPLE].lower().split()]
-    hits = dict.fromkeys(all_languages(), 0)
+    hits = Counter(dict.fromkeys(all_languages(), 0))
     for word, count in Counter(words).items():
         for code in _users().get(word, ()):
             hits[code] += min(count, _MAX_REPEATS)
-    return {
-        code: hits[code] / len(words)
-        for code in sorted(hits, key=hits.__getitem__, reverse=True)
-        if hits[code]
-    }
+    return {code: count / len(words) for code, count in hits.most_common() if count}
 
 
 @cache

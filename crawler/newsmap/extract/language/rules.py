@@ -51,11 +51,8 @@ def languages(declared: list[Candidate], text: str) -> list[Candidate]:
     coded = [Candidate(rule, code) for rule, tag in declared if (code := google_code(tag))]
     if weight(text) < (_ENOUGH_TO_OVERRULE if coded else _ENOUGH_TO_DETECT):
         is_doubtful = not coded or coded[0].value == "en"
-        found = (
-            _by_script(text, clues.script_of(text), [])
-            if weight(text) > _ENOUGH_FOR_SCRIPT and is_doubtful
-            else None
-        )
+        may_tell = is_doubtful and weight(text) > _ENOUGH_FOR_SCRIPT
+        found = _by_script(text, clues.script_of(text), []) if may_tell else None
     else:
         found = _of_text(text, [each.value for each in coded])
     if found is None:
@@ -75,10 +72,8 @@ def _of_text(text: str, declared: list[str]) -> Candidate | None:
     shares = clues.by_words(text)
     best, top = next(iter(shares.items()), ("", 0))
     for code in fitting:
-        share = shares.get(clues.word_list_for(code, script), 0)
-        if share >= max(_SHARE_TO_CONFIRM, _SHARE_OF_BEST * top) or (
-            are_close(code, best) and top >= _SHARE_TO_CONFIRM
-        ):
+        share = top if are_close(code, best) else shares.get(clues.word_list_for(code, script), 0)
+        if share >= max(_SHARE_TO_CONFIRM, _SHARE_OF_BEST * top):
             return Candidate("common words", code)
     if fitting and fitting[0] not in _profiles():
         # langdetect cannot judge this declaration. Only plain English under it is certain enough.
@@ -113,11 +108,8 @@ def _detected(text: str, script: str, shares: dict[str, float]) -> Candidate | N
         return None
     code = next((str(each.lang) for each in likeliest if each.prob > _SURE), None)
     best, top = next(iter(shares.items()), ("", 0))
-    if (
-        top >= _SHARE_TO_GUESS
-        and best not in _profiles()
-        and top > _LEAD_TO_GUESS * shares.get(code or "", 0)
-    ):
+    is_ahead = top >= _SHARE_TO_GUESS and top > _LEAD_TO_GUESS * shares.get(code or "", 0)
+    if is_ahead and best not in _profiles():
         return Candidate("common words", best)
     return Candidate("langdetect", code) if code else None
 

@@ -31,11 +31,8 @@ class Language:
 
 @cache
 def all_languages() -> dict[str, Language]:
-    found = {
-        each.name.removesuffix(".toml"): each
-        for each in files(__name__).iterdir()
-        if each.name.endswith(".toml")
-    }
+    own = (each for each in files(__name__).iterdir() if each.name.endswith(".toml"))
+    found = {each.name.removesuffix(".toml"): each for each in own}
     return {code: Language(code, **tomllib.loads(found[code].read_text("utf-8"))) for code in sorted(found)}
 
 
@@ -46,9 +43,8 @@ def language(code: str) -> Language:
 
 def phrases(name: str) -> list[str]:
     """One list of phrases from all languages, because a site's theme is often not in the site's language."""
-    return list(
-        dict.fromkeys(text for each in all_languages().values() for text in each.phrases.get(name, ()))
-    )
+    found = (text for each in all_languages().values() for text in each.phrases.get(name, ()))
+    return list(dict.fromkeys(found))
 
 
 def words(template: str, flags: int = re.I) -> Callable[[], re.Pattern[str]]:
@@ -56,8 +52,7 @@ def words(template: str, flags: int = re.I) -> Callable[[], re.Pattern[str]]:
 
     @cache
     def pattern() -> re.Pattern[str]:
-        return re.compile(
-            re.sub(r"\{([a-z_]+)\}", lambda name: f"(?-x:{'|'.join(phrases(name[1]))})", template), flags
-        )
+        filled = re.sub(r"\{([a-z_]+)\}", lambda name: f"(?-x:{'|'.join(phrases(name[1]))})", template)
+        return re.compile(filled, flags)
 
     return pattern

@@ -28,11 +28,7 @@ class PageFeatures:
         dates: tuple[Candidate, ...],
     ) -> None:
         self.metadata, self.headlines, self.dates = metadata, headlines, dates
-        self._context, self.layout, self.teasers = (
-            context,
-            context.layout,
-            context.teasers,
-        )
+        self._context, self.layout, self.teasers = context, context.layout, context.teasers
         self.path = unquote(path_and_query(metadata.page.url))
         """Empty for a saved page whose URL is unknown."""
         self.classes = set(self.layout.doc.body.get("class", "").split())
@@ -59,11 +55,8 @@ class PageFeatures:
         """Stories get a long slug, an id or a date. Static pages and sections get a word or two."""
         path = _PAGE_NUMBER().sub("", self.path)
         slugs = (re.sub("[-_+]", " ", each) for each in path.split("/"))
-        return (
-            not path
-            or bool(re.search(r"\d", path))
-            or any(word_count(each) > _STATIC_SLUG_WORDS for each in slugs)
-        )
+        has_long_slug = any(word_count(each) > _STATIC_SLUG_WORDS for each in slugs)
+        return not path or has_long_slug or bool(re.search(r"\d", path))
 
     @cached_property
     def shows_date(self) -> bool:

@@ -57,12 +57,8 @@ def page_type(page: PageFeatures) -> PageType:
 
 
 def _challenge(page: PageFeatures) -> PageType | None:
-    if (
-        not page.markup
-        and page.prose < _CHALLENGE_TEXT
-        and page.is_titled(_CHALLENGE())
-        and not page.shows_date
-    ):
+    is_bare = not page.markup and page.prose < _CHALLENGE_TEXT
+    if is_bare and page.is_titled(_CHALLENGE()) and not page.shows_date:
         return PageType(Reason.BLOCKED, "it is a bot challenge")
     return None
 
@@ -75,17 +71,13 @@ def _missing(page: PageFeatures) -> PageType | None:
 
 def _password(page: PageFeatures) -> PageType | None:
     """A paywall's login form is another matter: the story above it is meant to be listed."""
-    fields = [
-        each for each in page.layout.story_box.iter("input") if each.get("type", "").lower() == "password"
-    ]
+    inputs = page.layout.story_box.iter("input")
+    fields = [each for each in inputs if each.get("type", "").lower() == "password"]
     if not fields or page.classes & {"archive", "blog", "home", "search"} or _HOME.fullmatch(page.path):
         return None
     is_locked = any(each.get("name") == "post_password" and not page.teasers.contain(each) for each in fields)
-    is_bare = (
-        not (page.markup or page.og_type == "article")
-        and page.prose < _LOGIN_TEXT
-        and not page.teasers.titles
-    )
+    is_declared = page.markup or page.og_type == "article"
+    is_bare = not is_declared and page.prose < _LOGIN_TEXT and not page.teasers.titles
     if is_locked or (is_bare and any(not page.layout.place(each).is_boilerplate for each in fields)):
         return PageType(Reason.PASSWORD, "it asks for a password")
     return None
@@ -101,13 +93,11 @@ def _cms_class(page: PageFeatures) -> PageType | None:
     classes = page.classes
     if "single-post" in classes:
         return PageType(None, "its CMS marks it as a post")
-    if not page.is_news and (
-        classes & _LISTING_CLASSES or ("blog" in classes and classes & {"home", "paged", "hfeed"})
-    ):
+    is_blog_index = "blog" in classes and classes & {"home", "paged", "hfeed"}
+    if not page.is_news and (is_blog_index or classes & _LISTING_CLASSES):
         return PageType(Reason.LISTING, "its CMS marks it as a listing")
-    if classes & _STATIC_CLASSES or (
-        "page" in classes and any(each.startswith("page-id-") for each in classes)
-    ):
+    has_page_id = "page" in classes and any(each.startswith("page-id-") for each in classes)
+    if has_page_id or classes & _STATIC_CLASSES:
         reason = Reason.LISTING if len(page.teasers.titles) >= LIST_ITEMS else Reason.NOT_ARTICLE
         return PageType(reason, "its CMS marks it as a static page")
     return None
@@ -116,9 +106,8 @@ def _cms_class(page: PageFeatures) -> PageType | None:
 def _static_name(page: PageFeatures) -> PageType | None:
     slug = re.sub(r"\.\w+$", "", page.path.rstrip("/")).rpartition("/")[2].replace("-", " ")
     is_in_url = _STATIC_PAGE().fullmatch(slug) and not page.has_story_url
-    if is_in_url or (
-        not page.is_news and page.is_titled(_STATIC_PAGE()) and not (page.has_story_url and page.shows_date)
-    ):
+    is_in_title = not page.is_news and page.is_titled(_STATIC_PAGE())
+    if is_in_url or (is_in_title and not (page.has_story_url and page.shows_date)):
         return PageType(Reason.NOT_ARTICLE, "it has the name of a static page")
     return None
 
@@ -137,43 +126,36 @@ def _other_markup(page: PageFeatures) -> PageType | None:
         return None
     if page.metadata.of_type(*_LISTING_TYPES):
         return PageType(Reason.LISTING, "schema.org data marks it as a collection")
-    if page.og_type.startswith("product") or (
-        page.og_type != "article" and page.metadata.of_type(*_STATIC_TYPES)
-    ):
+    has_static_type = page.og_type != "article" and page.metadata.of_type(*_STATIC_TYPES)
+    if has_static_type or page.og_type.startswith("product"):
         return PageType(Reason.NOT_ARTICLE, "its metadata marks it as a product or service page")
     return None
 
 
 def _listing_url(page: PageFeatures) -> PageType | None:
-    if _LISTING_PATH().search(page.path) and not (
-        page.shows_date and (page.opens_as_story or not page.teasers.titles)
-    ):
+    is_in_url = _LISTING_PATH().search(page.path)
+    if is_in_url and not (page.shows_date and (page.opens_as_story or not page.teasers.titles)):
         return PageType(Reason.LISTING, "it has the address of a listing")
     return None
 
 
 def _teasers(page: PageFeatures) -> PageType | None:
     is_declared = page.markup or page.metadata.value("article:published_time")
-    if (
-        is_declared
-        and page.has_story_url
-        and page.has_headline
-        and (page.markup or page.prose > STORY_WEIGHT)
-    ):
+    is_story = is_declared and page.has_story_url
+    if is_story and page.has_headline and (page.markup or page.prose > STORY_WEIGHT):
         return None
     if page.teasers.have_all_dates:
         return PageType(Reason.LISTING, "each of its dates belongs to a summary of another page")
     count, prose = len(page.teasers.titles), sum(page.teasers.own_prose.values())
     if count < (2 if page.dates or prose else 1) or page.opens_as_story:
         return None
-    if is_declared and page.has_story_url and page.layout.heading is not None and page.opening:
+    if is_story and page.layout.heading is not None and page.opening:
         return None
     has_intro = any(at < page.teasers.titles[0] for at in page.teasers.own_prose)
     if not (is_declared or page.dates or has_intro):
         return PageType(Reason.LISTING, "all of its text stands under the titles of other pages")
-    if prose < min(_LONG_STORY, _TEXT_PER_TEASER * count) or (
-        count >= LIST_ITEMS and page.opening < _INTRODUCTION and not page.has_headline
-    ):
+    opens_as_list = count >= LIST_ITEMS and page.opening < _INTRODUCTION and not page.has_headline
+    if opens_as_list or prose < min(_LONG_STORY, _TEXT_PER_TEASER * count):
         return PageType(Reason.LISTING, "it is mostly teasers of other pages")
     return None
 
@@ -182,9 +164,8 @@ def _static_url(page: PageFeatures) -> PageType | None:
     """SEO plugins date every page and call it an article. A story's URL or its byline tells it apart."""
     if page.has_story_url or not page.dates or page.dates[0].has(Trait.CONFIGURED):
         return None
-    if page.og_type == "website" and not (
-        page.shows_date and (page.markup or page.path.strip("/").count("/"))
-    ):
+    is_in_folder = "/" in page.path.strip("/")
+    if page.og_type == "website" and not (page.shows_date and (page.markup or is_in_folder)):
         return PageType(Reason.NOT_ARTICLE, "it calls itself a website and has no story's address")
     if not page.markup and page.metadata.of_type("webpage", "product") and not page.shows_date:
         return PageType(Reason.NOT_ARTICLE, "it shows no date and has no story's address")
@@ -198,11 +179,8 @@ def _article_markup(page: PageFeatures) -> PageType | None:
 def _text(page: PageFeatures) -> PageType:
     if page.prose:
         return PageType(Reason.NO_DATE, "it has a text of its own")
-    if page.dates and (
-        page.og_type == "article"
-        or page.layout.heading is not None
-        or page.metadata.value("article:published_time")
-    ):
+    is_declared = page.og_type == "article" or page.metadata.value("article:published_time")
+    if page.dates and (is_declared or page.layout.heading is not None):
         return PageType(Reason.NO_DATE, "it has a headline")
     has_links = len(list(islice(page.layout.doc.body.iter("a"), LIST_ITEMS))) == LIST_ITEMS
     return PageType(Reason.LISTING if has_links else Reason.NOT_ARTICLE, "it has no running text")

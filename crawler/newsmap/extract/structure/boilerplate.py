@@ -65,9 +65,8 @@ def is_near_boilerplate(element: HtmlElement) -> bool:
 
 def is_in_site_header(element: HtmlElement) -> bool:
     """Whether `element` is in the header of every page, as against a story's own header."""
-    return not is_inside(element, "article", "main") and any(
-        map(_is_site_header, ancestry(element, BOX_LEVELS)[1:])
-    )
+    boxes = islice(element.iterancestors(), BOX_LEVELS)
+    return not is_inside(element, "article", "main") and any(map(_is_site_header, boxes))
 
 
 def _is_site_header(box: HtmlElement) -> bool:
@@ -75,9 +74,8 @@ def _is_site_header(box: HtmlElement) -> bool:
         return box.get("role") == "banner"
     parent = box.getparent()
     is_outermost = parent is not None and parent.tag == "body"
-    return is_outermost or any(
-        each.tag == "nav" or each.get("href") == "/" for each in islice(box.iter("nav", "a"), MAX_ELEMENTS)
-    )
+    links = islice(box.iter("nav", "a"), MAX_ELEMENTS)
+    return is_outermost or any(each.tag == "nav" or each.get("href") == "/" for each in links)
 
 
 @lru_cache(maxsize=4096)

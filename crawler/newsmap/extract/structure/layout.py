@@ -79,9 +79,8 @@ class Layout:
             is_closed = element.tag in ("article", "main") or (element.tag == "td" and held > 2 * PARAGRAPH)
             if held and (held >= enough or is_closed):
                 return steps
-        return next(
-            (at for at, each in enumerate(self.ancestors) if each.tag in ("article", "main", "body")), 0
-        )
+        tags = (each.tag for each in self.ancestors)
+        return next((at for at, tag in enumerate(tags) if tag in ("article", "main", "body")), 0)
 
     @property
     def story_box(self) -> HtmlElement:
@@ -114,21 +113,15 @@ class Layout:
         if sum(each.weight for each in tagged) >= STORY_WEIGHT:
             return tagged
         lines = (each for each in self.doc.lines[self.start :] if _is_sentence(each.text))
-        return [
-            Paragraph(each.block, each.text, weight(each.text)) for each in lines if self.is_own_text(each)
-        ]
+        own = filter(self.is_own_text, lines)
+        return [Paragraph(each.block, each.text, weight(each.text)) for each in own]
 
     def _tagged_prose(self) -> list[Paragraph]:
         found, total, has_begun = [], 0, self.heading is None
         for each in self.doc.body.iter("p", str(self.ancestors[0].tag)):
-            if each is self.heading:
-                has_begun = True
-            elif (
-                has_begun
-                and each.tag == "p"
-                and not self.place(each).is_boilerplate
-                and (text := _prose_of(each))
-            ):
+            has_begun |= each is self.heading
+            is_later = has_begun and each is not self.heading and each.tag == "p"
+            if is_later and not self.place(each).is_boilerplate and (text := _prose_of(each)):
                 found.append(Paragraph(each, text, weight(text)))
                 if (total := total + len(text)) > _TEXT_KEPT:
                     break

@@ -49,9 +49,8 @@ class Document:
         end = len(self.lines)
         if element in self._spans:
             return self._spans[element]
-        return next(
-            (self._spans[each] for each in element.iterancestors() if each in self._spans), range(end, end)
-        )
+        outer = (self._spans[each] for each in element.iterancestors() if each in self._spans)
+        return next(outer, range(end, end))
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -70,11 +69,8 @@ class Document:
                 starts.append(len(lines))
                 link = element if tag == "a" and element.get("href") else link
                 blocks += [element] * is_block
-                if (
-                    tag in UNSEEN_TAGS
-                    or len(lines) > _LINE_LIMIT
-                    or (tag in _BULK_TAGS and _is_bulk(element))
-                ):
+                is_bulk = tag in _BULK_TAGS and _is_bulk(element)
+                if is_bulk or tag in UNSEEN_TAGS or len(lines) > _LINE_LIMIT:
                     walk.skip_subtree()
                     continue
             elif event == "end":
@@ -105,8 +101,6 @@ def _line(pieces: list[Piece], block: HtmlElement) -> list[Line]:
     holder = max(shown, key=lambda each: each[0])[1].holder
     link = max(shown, key=lambda each: (each[1].link is not None, each[0]))[1].link
     is_link = sum(size if each.link is not None else -size for size, each in shown) > 0
-    text = joined(
-        f"{SPAN_EDGE}{each.text}{SPAN_EDGE}" if each.holder.tag in ("span", "time") else each.text
-        for each in pieces
-    )
+    edges = (SPAN_EDGE * (each.holder.tag in ("span", "time")) for each in pieces)
+    text = joined(edge + each.text + edge for edge, each in zip(edges, pieces, strict=True))
     return [Line(text, block, holder, link, is_link, pieces)] if text else []

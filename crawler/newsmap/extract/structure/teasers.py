@@ -62,9 +62,8 @@ class Teasers:
     @cached_property
     def titles(self) -> list[int]:
         """The lines after the headline that are titles of other pages."""
-        return list(
-            islice(filter(self._is_title, range(self.layout.start, len(self._doc.lines))), _MAX_TITLES)
-        )
+        later = range(self.layout.start, len(self._doc.lines))
+        return list(islice(filter(self._is_title, later), _MAX_TITLES))
 
     @cached_property
     def own_prose(self) -> dict[int, int]:
@@ -89,9 +88,7 @@ class Teasers:
             if line.link is not None and (words := _ending(line, above)) and self._leads_away(line.link):
                 endings[words].setdefault(line.link.get("href", ""), at)
         ends = list(max(endings.values(), key=len, default={}).values())
-        dated = [
-            at for at, line in enumerate(lines) if len(line.text) < SHORT_LINE and _DATE.search(line.text)
-        ]
+        dated = [at for at, line in enumerate(lines) if _is_dated(line, SHORT_LINE)]
         counts = [sum(start < at <= end for at in dated) for start, end in pairwise([-1, *ends[:LIST_ITEMS]])]
         return len(counts) >= 2 and set(counts) == {1}
 
@@ -107,24 +104,18 @@ class Teasers:
     def _is_in_series(self, at: int) -> bool:
         """Whether a line is one of several in a row that each have a link and a date."""
         lines = self._doc.lines[max(self.layout.start, at + 1 - LIST_ITEMS) : at + LIST_ITEMS]
-        alike = [
-            each.link is not None and len(each.text) < 2 * SHORT_LINE and _DATE.search(each.text)
-            for each in lines
-        ]
-        return any(is_alike and len(list(run)) >= LIST_ITEMS for is_alike, run in groupby(alike, bool))
+        alike = [each.link is not None and _is_dated(each, 2 * SHORT_LINE) for each in lines]
+        return any(is_alike and len(list(run)) >= LIST_ITEMS for is_alike, run in groupby(alike))
 
     def _is_teaser(self, box: HtmlElement) -> bool:
         if box.tag == "a":
-            return (box.find(".//img") is not None or weight(text_of(box)) > PARAGRAPH) and self._leads_away(
-                box
-            )
+            has_content = box.find(".//img") is not None or weight(text_of(box)) > PARAGRAPH
+            return has_content and self._leads_away(box)
         links = list(islice(box.iter("a"), SMALL_BOX + 1))
         if max(len(links), len(box)) > SMALL_BOX or _BYLINE_CLASS.search(class_words(box)):
             return False
-        return (
-            any(_is_title_link(each) and self._leads_away(each) for each in links)
-            and len(text_of(box)) < _LONGEST_TEASER
-        )
+        has_title = any(_is_title_link(each) and self._leads_away(each) for each in links)
+        return has_title and len(text_of(box)) < _LONGEST_TEASER
 
     def _leads_away(self, link: HtmlElement) -> bool:
         href = link.get("href", "#").strip()
@@ -132,6 +123,10 @@ class Teasers:
             return False
         target = absolute(href, self._page.base_url)
         return target is not None and _bare(target) != _bare(self._page.url)
+
+
+def _is_dated(line: Line, longest: int) -> bool:
+    return len(line.text) < longest and bool(_DATE.search(line.text))
 
 
 def _bare(url: str) -> str:
@@ -159,9 +154,8 @@ def _looks_like_title(line: Line, link: HtmlElement, following: list[Line]) -> b
     if line.block.tag in _HEADINGS or weight(text) >= _TITLE_WEIGHT:
         return True
     after = [rest, *(each.text for each in following if not each.is_link)]
-    return word_count(text) >= 2 and any(
-        weight(each) >= PARAGRAPH / 2 or _DATE.search(each) for each in after
-    )
+    has_more = any(weight(each) >= PARAGRAPH / 2 or _DATE.search(each) for each in after)
+    return has_more and word_count(text) >= 2
 
 
 def _ending(line: Line, above: Line) -> str:
@@ -169,6 +163,5 @@ def _ending(line: Line, above: Line) -> str:
     if line.link is None or weight((above if line.is_link else line).text) < PARAGRAPH:
         return ""
     words = text_of(line.link).rstrip(_ARROWS)
-    return (
-        words if word_count(words) <= _READ_MORE_WORDS and line.text.rstrip(_ARROWS).endswith(words) else ""
-    )
+    is_last = line.text.rstrip(_ARROWS).endswith(words)
+    return words if is_last and word_count(words) <= _READ_MORE_WORDS else ""
