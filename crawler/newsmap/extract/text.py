@@ -60,7 +60,8 @@ def unescaped(text: str) -> str:
 
 
 def is_hidden(element: HtmlElement) -> bool:
-    return element.get("hidden") is not None or bool(_HIDDEN_STYLE.search(element.get("style", "")))
+    style = element.get("style")
+    return element.get("hidden") is not None or bool(style and _HIDDEN_STYLE.search(style))
 
 
 def text_of(element: HtmlElement) -> str:

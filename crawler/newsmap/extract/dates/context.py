@@ -147,7 +147,7 @@ class DateContext:
 
 
 def _has_data_stamp(element: HtmlElement) -> bool:
-    return any(name in _DATA_STAMPS for name in element.attrib)
+    return not set(element.keys()).isdisjoint(_DATA_STAMPS)
 
 
 def _opens_comments(line: Line) -> bool:

@@ -153,10 +153,9 @@ class Headings:
     def _owners(self) -> set[str]:
         """The keys of all that the copyright notice at the foot of the page may call its owner."""
         footer = (each.text[:_LONGEST] for each in self.doc.lines[-_FOOTER_LINES:])
-        notices = [text.split() for text in footer if _COPYRIGHT.search(text)]
+        notices = [list(map(key, text.split())) for text in footer if _COPYRIGHT.search(text)]
         spans = list(product(range(2 * _NAME_WORDS), range(1, _NAME_WORDS + 1)))
-        runs = (words[at : at + size] for words in notices for at, size in spans)
-        return {key("".join(run)) for run in runs}
+        return {"".join(words[at : at + size]) for words in notices for at, size in spans}
 
     @cached_property
     def _own_paths(self) -> set[str]:

@@ -60,11 +60,11 @@ def by_letters(text: str, script: str) -> str | None:
 def by_words(text: str) -> dict[str, float]:
     """The languages whose commonest words are in `text`, with their share of it, the largest first."""
     words = [word.strip(".,") for word in text[:SAMPLE].lower().split()]
-    hits = Counter(dict.fromkeys(all_languages(), 0))
+    hits: Counter[str] = Counter()
     for word, count in Counter(words).items():
         for code in _users().get(word, ()):
             hits[code] += min(count, _MAX_REPEATS)
-    return {code: count / len(words) for code, count in hits.most_common() if count}
+    return {code: hits[code] / len(words) for code in sorted(hits, key=lambda code: (-hits[code], code))}
 
 
 @cache

@@ -10,6 +10,7 @@ from lxml.html import HtmlElement
 from newsmap.extract.text import INLINE_TAGS, SPAN_EDGE, UNSEEN_TAGS, joined, tidy
 
 _LINE_LIMIT = 3000  # No story starts below this.
+_SPANS = ("span", "time")
 _BULK_TAGS = ("nav", "aside", "footer", "ul")
 _BULK = 60  # A menu or sidebar of more elements than this holds no byline.
 
@@ -68,7 +69,8 @@ class Document:
             if event == "start":
                 starts.append(len(lines))
                 link = element if tag == "a" and element.get("href") else link
-                blocks += [element] * is_block
+                if is_block:
+                    blocks.append(element)
                 is_bulk = tag in _BULK_TAGS and _is_bulk(element)
                 if is_bulk or tag in UNSEEN_TAGS or len(lines) > _LINE_LIMIT:
                     walk.skip_subtree()
@@ -76,7 +78,8 @@ class Document:
             elif event == "end":
                 self._spans[element] = range(starts.pop(), len(lines) + bool(pieces))
                 link = None if tag == "a" else link
-                del blocks[len(blocks) - is_block :]
+                if is_block:
+                    blocks.pop()
             text = element.text if event == "start" else element.tail
             if text and (pieces or not text.isspace()):
                 holder = element if event == "start" else element.getparent()
@@ -93,14 +96,14 @@ def _is_bulk(element: HtmlElement) -> bool:
 
 
 def _line(pieces: list[Piece], block: HtmlElement) -> list[Line]:
-    """The line that `pieces` make, if they show anything."""
-    shown = [(len(each.text.strip()), each) for each in pieces if not each.text.isspace()]
-    if len(shown) == 1:
-        text, holder, link = shown[0][1]
+    """The line that `pieces` make, if they show anything. The first piece is never blank."""
+    if len(pieces) == 1 or all(each.text.isspace() for each in pieces[1:]):
+        text, holder, link = pieces[0]
         return [Line(text, block, holder, link, link is not None, pieces)] if (text := tidy(text)) else []
+    shown = [(len(each.text.strip()), each) for each in pieces if not each.text.isspace()]
     holder = max(shown, key=lambda each: each[0])[1].holder
     link = max(shown, key=lambda each: (each[1].link is not None, each[0]))[1].link
     is_link = sum(size if each.link is not None else -size for size, each in shown) > 0
-    edges = (SPAN_EDGE * (each.holder.tag in ("span", "time")) for each in pieces)
-    text = joined(edge + each.text + edge for edge, each in zip(edges, pieces, strict=True))
+    marked = [f"{SPAN_EDGE}{part}{SPAN_EDGE}" if each.tag in _SPANS else part for part, each, _ in pieces]
+    text = joined(marked)
     return [Line(text, block, holder, link, is_link, pieces)] if text else []
