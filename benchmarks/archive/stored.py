@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from benchmarks.archive.paper import Paper
-from newsmap.archive.job import reader_version
+from newsmap.archive.job import READ_WITH, UNFINISHED
 from newsmap.config import Config
 from newsmap.extract import gather, parse
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.store.archive import ARCHIVE, ArchiveStore
 from newsmap_pipelines.store.archive.pages import Priority
-from newsmap_pipelines.store.archive.state import ARCHIVE, ArchiveStore
 from newsmap_pipelines.store.database import open_for_run
 
 
@@ -24,7 +24,7 @@ def fill(paper: Paper, state: Path) -> None:
     with open_for_run(state, ARCHIVE, config.site) as connection:
         store = ArchiveStore(connection)
         with store.transaction():
-            store.meta.update({"unfinished": "the site", "reader": reader_version(config)})
+            store.meta[UNFINISHED], store.meta[READ_WITH] = "the site", config.digest()
             for number in range(paper.size):
                 story, json = paper.truth(number), pattern.replace(evidence.fingerprint, f"{number:016x}")
                 # So close together that each month fills a shard, which is the most memory that one can take.

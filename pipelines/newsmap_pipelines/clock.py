@@ -7,6 +7,7 @@ Clock = Callable[[], datetime]
 
 WINDOW = timedelta(hours=48)
 CLOCK_SKEW = timedelta(minutes=5)  # How far ahead of ours a site's clock may run.
+SAME_TIME = timedelta(minutes=1)  # Many pages show no seconds, so times that are closer count as equal.
 
 
 def system_clock() -> datetime:
@@ -18,3 +19,12 @@ def instant(when: datetime | date, zone: tzinfo | None = None) -> datetime:
     if not isinstance(when, datetime):
         when = datetime.combine(when, time.min, zone or UTC)
     return when.astimezone(UTC)
+
+
+def day_of(when: datetime | date) -> date:
+    return when.date() if isinstance(when, datetime) else when
+
+
+def parse_time(text: str) -> datetime | date:
+    """A time or a date alone, from ISO 8601."""
+    return (datetime if len(text) > len("2030-03-10") else date).fromisoformat(text)

@@ -1,16 +1,19 @@
-"""The rules that tell a story from its copies, and say which address stands for it."""
+"""The rules that tell a story from its copies, and say which URL stands for it."""
 
 import hashlib
-from collections.abc import Callable
-from datetime import date, datetime
-from typing import Protocol
+from collections.abc import Callable, Iterable
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple, Protocol
 
 from newsmap_pipelines.clock import instant
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.reasons import UNCLEAR, UNREAD, Reason
 from newsmap_pipelines.urls import is_marked_copy, original_of
 
-_MAX_HOPS = 8
-# Templates often name the home page, a section or a dead address as every story's canonical.
+MAX_REDIRECTS = 8  # RFC 9309 asks for five, and Google follows ten. A real site needs two or three.
+TEMPLATE_ERROR = 4  # An editor may merge a few stories into one. From so many on, a template names it.
+# Templates often name the home page, a section or a dead URL as every story's canonical.
 _NO_ORIGINAL = {
     Reason.LISTING,
     Reason.NOT_ARTICLE,
@@ -22,9 +25,7 @@ _NO_ORIGINAL = {
 }
 
 
-class Seen(Protocol):
-    """What the state knows of an address."""
-
+class KnownPage(Protocol):
     @property
     def reason(self) -> Reason: ...
     @property
@@ -37,47 +38,75 @@ class Seen(Protocol):
     def canonical(self) -> str | None: ...
 
 
-Lookup = Callable[[str], Seen | None]
+class PageSummary(NamedTuple):
+    reason: Reason
+    detail: str = ""
+    headline: str | None = None
+    canonical: str | None = None
 
 
-def copy_of(url: str, headline: str, canonical: str | None, lookup: Lookup) -> str | None:
-    """The address of the page that this article is a copy of, or None if it stands for itself."""
-    target = _landing(canonical, lookup) if canonical else url
-    if target != url and (seen := lookup(target)) and seen.reason not in _NO_ORIGINAL:
-        name_each_other = seen.canonical == url
-        if not name_each_other or rank(target) < rank(url):
+Lookup = Callable[[str], KnownPage | None]
+
+
+class Originals:
+    """Finds the page that an article is a copy of, among the pages that `lookup` knows."""
+
+    def __init__(self, lookup: Lookup, canonicals: Iterable[tuple[str, str | None]] = ()) -> None:
+        """`canonicals` are the canonical URL and the headline of each article that names one, by URL."""
+        self._lookup = lookup
+        groups = groupby(canonicals, itemgetter(0))
+        self._from_template = {url for url, pairs in groups if len(set(pairs)) >= TEMPLATE_ERROR}
+
+    def mark(self, article: Article) -> None:
+        """Set `copy_of`, and drop a canonical URL that only a template's error gave it."""
+        if article.canonical in self._from_template:
+            article.canonical = None
+        article.copy_of = self.find(article.url, article.headline, article.canonical)
+
+    def find(self, url: str, headline: str | None, canonical: str | None) -> str | None:
+        if canonical and (target := self._canonical_page(url, canonical)):
             return target
-    plainer = url
-    while plainer := original_of(plainer) or "":
-        target = _landing(plainer, lookup)
-        if target != url and (seen := lookup(target)) and seen.canonical != url and _heads(seen, headline):
-            return target
-    return None
+        plainer = url
+        while plainer := original_of(plainer) or "":
+            target = final_url(plainer, self._lookup)
+            page = self._lookup(target)
+            if page and url not in (target, page.canonical) and has_headline_of(page, headline):
+                return target
+        return None
+
+    def _canonical_page(self, url: str, canonical: str) -> str | None:
+        target = final_url(canonical, self._lookup)
+        if target == url or (page := self._lookup(target)) is None or page.reason in _NO_ORIGINAL:
+            return None
+        if page.reason in UNCLEAR | UNREAD and (own := self._lookup(url)) and own.reason is Reason.LISTED:
+            return None  # A listed story stays until its new canonical page has been read.
+        return target if page.canonical != url or rank(target) < rank(url) else None
 
 
-def story_key(headline: str, published: datetime | date | None, fingerprint: str) -> str:
-    """Equal for one story under two slugs. Stories that share only a headline, or a text, differ."""
-    when = instant(published).isoformat() if published else ""
-    return hashlib.blake2b(
-        f"{headline.casefold()}\n{when}\n{fingerprint}".encode(), digest_size=10
-    ).hexdigest()
+def final_url(url: str, lookup: Lookup) -> str:
+    """Where the recorded redirects from `url` end."""
+    for _ in range(MAX_REDIRECTS):
+        if (page := lookup(url)) is None or page.reason is not Reason.REDIRECT:
+            break
+        url = page.detail
+    return url
 
 
-def rank(url: str) -> tuple[bool, int, int, str]:
-    """Sorts the addresses of one story, the best first: no copy's form, few parameters, short."""
-    return is_marked_copy(url), url.count("="), len(url), url
-
-
-def _heads(original: Seen, headline: str) -> bool:
+def has_headline_of(original: KnownPage, headline: str | None) -> bool:
     """Whether `headline` is the original's, perhaps with "page 2" after it."""
     if not original.headline or original.reason in (Reason.LISTING, Reason.NOT_ARTICLE):
         return False
-    return headline.casefold().startswith(original.headline.casefold())
+    return (headline or "").casefold().startswith(original.headline.casefold())
 
 
-def _landing(url: str, lookup: Lookup) -> str:
-    for _ in range(_MAX_HOPS):
-        if (seen := lookup(url)) is None or seen.reason is not Reason.REDIRECT:
-            break
-        url = seen.detail
-    return url
+def story_key(article: Article) -> str:
+    """Equal for one story under two URLs. Stories that share only a headline, or only a text, differ."""
+    when = instant(article.published).isoformat() if article.published else ""
+    # Without a text, nothing shows that two pages are one story.
+    marks = f"{(article.headline or '').casefold()}\n{when}\n{article.fingerprint or article.url}"
+    return hashlib.blake2b(marks.encode(errors="replace"), digest_size=10).hexdigest()
+
+
+def rank(url: str) -> tuple[bool, int, int, str]:
+    """Sorts the URLs of one story, the best first: no copy's form, few parameters, short."""
+    return is_marked_copy(url), url.count("="), len(url), url

@@ -1,28 +1,31 @@
-"""The first item pipeline: one story, one entry."""
+"""The second item pipeline: one story, one entry."""
 
-from newsmap_pipelines.copies import copy_of, story_key
-from newsmap_pipelines.edition import Stage
+import sqlite3
+from contextlib import closing
+from functools import cached_property
+
+from newsmap_pipelines.copies import story_key
 from newsmap_pipelines.items import Article
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.reasons import Reason, Verdict
+from newsmap_pipelines.stage import Stage
 
 
 class DedupePipeline(Stage):
-    """Of equal stories the first wins, so the spider sends the best address first."""
+    """Drops known copies. Of equal stories the first wins, so a spider sends the best URL first."""
 
-    def open_spider(self) -> None:
-        self._first: dict[str, str] = {}
+    @cached_property
+    def _seen(self) -> sqlite3.Connection:
+        """A temporary file, as an archive has too many stories to keep in memory."""
+        connection = self.run.resources.enter_context(closing(sqlite3.connect("", check_same_thread=False)))
+        connection.execute("CREATE TABLE stories (key TEXT PRIMARY KEY, url TEXT) WITHOUT ROWID")
+        return connection
 
-    def process_item(self, item: Article) -> Article:
-        original = copy_of(item.url, item.headline, item.canonical, self.edition.lookup)
-        if original is None or self._must_stand_in(item.url, original):
-            key = story_key(item.headline, item.published, item.fingerprint or item.url)
-            original = self._first.setdefault(key, item.url)
-        if original != item.url:
-            self.leave_out(item, Reason.DUPLICATE, original)
-        return item
+    def exclusion_reason(self, article: Article) -> Verdict | None:
+        original = article.copy_of or self._first_url(article)
+        return Verdict(Reason.DUPLICATE, original) if original != article.url else None
 
-    def _must_stand_in(self, url: str, original: str) -> bool:
-        """A listed story stays until its new canonical page has been read. A failure removes nothing."""
-        copy, target = self.edition.lookup(url), self.edition.lookup(original)
-        unread = (Reason.FAILED, Reason.BLOCKED, Reason.UNVISITED, Reason.OVER_BUDGET)
-        return bool(copy and target and copy.reason is Reason.LISTED and target.reason in unread)
+    def _first_url(self, article: Article) -> str:
+        key = story_key(article)
+        if self._seen.execute("INSERT OR IGNORE INTO stories VALUES (?, ?)", (key, article.url)).rowcount:
+            return article.url
+        return str(self._seen.execute("SELECT url FROM stories WHERE key = ?", (key,)).fetchone()[0])

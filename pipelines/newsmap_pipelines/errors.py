@@ -1,5 +1,8 @@
 """Failures that a person can act on. Each is shown as one line, never as a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class NewsmapError(Exception):
     """The job could not be done."""
@@ -18,5 +21,16 @@ class Busy(NewsmapError):
 
 
 class Interrupted(NewsmapError):
-    def __init__(self) -> None:
-        super().__init__("The run was interrupted. The next one goes on from here.")
+    def __init__(self, cause: str = "The run was interrupted") -> None:
+        super().__init__(f"{cause}. The next run goes on from here.")
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Turn a failed import in the block into the command that cures it."""
+    try:
+        yield
+    except ImportError:
+        raise UsageError(
+            f'{purpose} needs the {extra} extra. In a clone of newsmap, run: pip install ".[{extra}]"'
+        ) from None

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal
 
-from newsmap_pipelines.clock import instant
+from newsmap_pipelines.clock import day_of
 from newsmap_pipelines.reasons import Reason
 
 # Tags that the schemas allow and Google no longer documents. The last four belong to the image.
@@ -23,7 +23,7 @@ class Article:
     published: datetime | date | None = None
     """The first publication: a time with the page's offset, or a date alone."""
     counts_from: datetime | None = None
-    """`published` as an instant in UTC. By default, a date alone counts from midnight in UTC."""
+    """`published` as an instant in UTC. If it is None, the pipelines work it out."""
     modified: datetime | date | None = None
     language: str | None = None
     image: str | None = None
@@ -50,6 +50,7 @@ class Article:
     copy_of: str | None = None
     """The URL of the page that it is known to be a copy of."""
 
-    def __post_init__(self) -> None:
-        if self.published and not self.counts_from:
-            self.counts_from = instant(self.published)
+    @property
+    def day(self) -> date | None:
+        """The day of publication where the site is."""
+        return day_of(self.published) if self.published else None

@@ -1,5 +1,6 @@
 """How a run went. Scrapy exits 0 after nearly any failure, so the run keeps its own result."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from enum import Enum
@@ -45,8 +46,10 @@ class RunResult:
     problems: list[Message] = field(default_factory=list)
 
     def report(self, severity: Severity, text: str) -> None:
-        if (problem := Message(severity, text)) not in self.problems:
-            self.problems.append(problem)
+        self.add([Message(severity, text)])
+
+    def add(self, problems: Iterable[Message | None]) -> None:
+        self.problems = list(dict.fromkeys([*self.problems, *filter(None, problems)]))
 
     @property
     def status(self) -> SiteStatus:

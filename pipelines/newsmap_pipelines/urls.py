@@ -1,9 +1,10 @@
-"""One spelling for each address, and what an address says about its page."""
+"""One spelling for each URL, what a URL says about its page, and the patterns that users write for URLs."""
 
 import re
 import string
-from functools import lru_cache
-from urllib.parse import quote, urljoin, urlsplit, urlunsplit
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from urllib.parse import quote, unquote, urljoin, urlsplit, urlunsplit
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
@@ -35,7 +36,7 @@ _COPY_PARAMETER = re.compile(
 
 
 def absolute(url: str, base: str = "") -> str | None:
-    """`url` as a valid, escaped http(s) address without fragment or credentials, or None."""
+    """`url` as a valid, escaped http(s) URL without fragment or credentials, or None."""
     if (plain := _PLAIN.fullmatch(url)) and (root := _root_of(plain["origin"] or base)):
         return root + plain["rest"]
     return _resolve(url, base)
@@ -76,7 +77,7 @@ def normalize(url: str, base: str = "") -> str | None:
 
 
 def origin(url: str) -> str:
-    """The scheme, host and port of a normalized address."""
+    """The scheme, host and port of a normalized URL."""
     return "/".join(url.split("/", 3)[:3])
 
 
@@ -90,8 +91,12 @@ def site_key(site_origin: str) -> str:
     return site_origin.partition("://")[2].removeprefix("www.")
 
 
+def is_same_site(one: str, other: str) -> bool:
+    return site_key(origin(one)) == site_key(origin(other))
+
+
 def original_of(url: str) -> str | None:
-    """The address that `url` would be an AMP, print, page-2 or referral copy of, if it has such a form.
+    """The URL that `url` would be an AMP, print, page-2 or referral copy of, if it has such a form.
 
     The form alone proves nothing: `/story/2` is a copy only if `/story` is the same article.
     """
@@ -118,3 +123,30 @@ def _tidy_escape(match: re.Match[str]) -> str:
         return "%25"
     character = chr(int(match[1], 16))
     return character if character in _UNRESERVED else match[0].upper()
+
+
+@cache
+def compile_pattern(pattern: str) -> re.Pattern[str]:
+    """Compile a pattern in the style of robots.txt, or a regular expression after `re:`."""
+    if pattern.startswith("re:"):
+        try:
+            return re.compile(pattern.removeprefix("re:"))
+        except re.error as error:
+            raise ValueError(f"{pattern!r} is no regular expression: {error}") from None
+    if not pattern.strip():
+        raise ValueError("a pattern cannot be empty")
+    if re.search(r"^\^|\\|\.[*+]|\(.*\|.*\)|\[.+\]", pattern):
+        raise ValueError(f"{pattern!r} looks like a regular expression; write it as 're:{pattern}'")
+    if re.match(r"https?://", pattern):
+        pattern = path_and_query(pattern)
+    body = ".*".join(map(re.escape, unquote(pattern).removesuffix("$").split("*")))
+    return re.compile(
+        ("^" if pattern.startswith("/") else "") + body + ("$" if pattern.endswith("$") else "")
+    )
+
+
+def first_match(patterns: Iterable[str], url: str) -> str | None:
+    """The first pattern that matches the path and query of `url`."""
+    return next(
+        (each for each in patterns if compile_pattern(each).search(unquote(path_and_query(url)))), None
+    )

@@ -1,9 +1,17 @@
 """Numbers, spans of time and URLs as a person would put them."""
 
+import re
 from datetime import timedelta
 from urllib.parse import unquote
 
 from newsmap_pipelines.urls import origin, path_and_query
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    """`text` with its control characters spelled out, so that a terminal or a log does not obey them."""
+    return _CONTROL.sub(lambda match: ascii(match[0]).strip("'"), str(text))
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

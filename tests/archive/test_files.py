@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.sitemap import rules
 from newsmap_pipelines.sitemap.archive_set import FAMILY, sitemap_files
-from newsmap_pipelines.store.archive.inventory import Archived
-from newsmap_pipelines.store.archive.state import ARCHIVE, ArchiveStore
+from newsmap_pipelines.store.archive import ARCHIVE, ArchiveStore
 from newsmap_pipelines.store.database import open_for_run
 from newsmap_pipelines.tables import write_csv
 
@@ -40,15 +40,15 @@ def export(tmp_path):
 )
 def test_a_full_month_goes_on_in_another_shard(export, monkeypatch, limit, value, sizes):
     monkeypatch.setattr(rules, limit, value)
-    shards, _ = export([Archived(f"{SITE}/{'long-' * 45}{number}", published=DAY) for number in range(10)])
+    shards, _ = export([Article(url=f"{SITE}/{'long-' * 45}{number}", published=DAY) for number in range(10)])
     assert [len(etree.fromstring(shard)) for shard in shards] == sizes
     assert max(map(len, shards)) <= rules.MAX_BYTES
 
 
 def test_the_index_says_when_each_shard_last_changed(export):
-    old = Archived(f"{SITE}/old", published=DAY)
+    old = Article(url=f"{SITE}/old", published=DAY)
     export([old])
-    _, index = export([old, Archived(f"{SITE}/new", published=date(2020, 1, 1))], NOW + timedelta(days=1))
+    _, index = export([old, Article(url=f"{SITE}/new", published=date(2020, 1, 1))], NOW + timedelta(days=1))
     assert [each.text[:10] for each in index.iter("{*}lastmod")] == ["2030-03-10", "2030-03-11"]
 
 
@@ -57,7 +57,7 @@ def test_the_index_says_when_each_shard_last_changed(export):
     [(DAY, None, "2019-03-04"), (DAY, NOW + timedelta(days=9), "2019-03-04"), (None, None, None)],
 )
 def test_lastmod_is_never_invented_or_in_the_future(export, published, modified, lastmod):
-    [shard], _ = export([Archived(f"{SITE}/mill", published=published, modified=modified)])
+    [shard], _ = export([Article(url=f"{SITE}/mill", published=published, modified=modified)])
     assert etree.fromstring(shard)[0].findtext("{*}lastmod") == lastmod
 
 
@@ -65,9 +65,9 @@ def test_hreflang_is_written_only_where_both_pages_declare_it(export, schema):
     de, en, fr = (f"{SITE}/{code}/mill" for code in ("de", "en", "fr"))
     [shard], _ = export(
         [
-            Archived(de, alternates={"en": en, "es": f"{SITE}/es/gone"}),
-            Archived(en, alternates={"en": en, "de": de, "fr": fr}),
-            Archived(fr, alternates={"fr": fr}),
+            Article(url=de, alternates={"en": en, "es": f"{SITE}/es/gone"}),
+            Article(url=en, alternates={"en": en, "de": de, "fr": fr}),
+            Article(url=fr, alternates={"fr": fr}),
         ]
     )
     root = etree.fromstring(shard)

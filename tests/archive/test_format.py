@@ -3,9 +3,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-
 from newsmap.redirects.move import Move
-from newsmap_pipelines.store.archive.state import ARCHIVE
+
+from newsmap_pipelines.store.archive import ARCHIVE
 
 
 @pytest.mark.parametrize("version", range(1, len(ARCHIVE.steps) + 1))

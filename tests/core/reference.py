@@ -3,10 +3,8 @@
 import re
 from pathlib import Path
 
-from newsmap.config.archiving import ArchivingSettings
-from newsmap.config.crawling import CrawlingSettings
-from newsmap.config.delivery import DeliverySettings
-from newsmap.config.output import OutputSettings, TagRule
+from newsmap.config.crawling import ArchivingSettings, CrawlingSettings
+from newsmap.config.output import DeliverySettings, OutputSettings, TagRule
 from newsmap.config.reading import ReadingSettings
 from newsmap_pipelines.reasons import Reason
 

@@ -2,8 +2,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from newsmap_pipelines.patterns import compile_pattern, first_match
-from newsmap_pipelines.urls import absolute, is_marked_copy, normalize, original_of
+from newsmap_pipelines.urls import (
+    absolute,
+    compile_pattern,
+    first_match,
+    is_marked_copy,
+    normalize,
+    original_of,
+)
 
 SITE = "https://news.example"
 

@@ -3,26 +3,28 @@
 import gzip
 from datetime import UTC, date, datetime, timedelta, timezone
 
-import lxml.html
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmap.discovery.links import links_of
+from newsmap.discovery.links import LinkExtractor
 from newsmap.discovery.pagination import next_page
-from newsmap.discovery.sessions import session_parameter
+from newsmap.discovery.sessions import SessionParams, session_parameter
 from newsmap.discovery.sources import Entry, read_source
 from newsmap.discovery.url_patterns import date_in, endless, is_action, is_index
+from newsmap.extract import parse
+from newsmap.fetch.site import Site
 from tests.support.pages import NOW, rss, sitemap
 
 SITE = "https://news.example"
 
 
 def read_links(html, path="/"):
-    return links_of(lxml.html.document_fromstring(html), SITE + path)
+    page = parse(html.encode(), SITE + path, headers={}, fetched_at=NOW, encoding="utf-8")
+    return LinkExtractor(Site(SITE), SessionParams(SITE), with_blocks=True).extract(page)
 
 
-def test_links_fall_into_the_groups_that_a_reader_sees():
+def test_links_fall_into_the_blocks_that_a_reader_sees():
     headlines = (
         "The harbour wall is to be rebuilt",
         "Storm hits",
@@ -35,9 +37,9 @@ def test_links_fall_into_the_groups_that_a_reader_sees():
     )
     most_read = "".join(f'<a href="/n/s-{n}">Something that many have read</a>' for n in (7, 8, 9))
     menu = '<nav><a href="/sport">Sport</a><a href="/arts">Arts</a><a href="/jobs">Jobs</a></nav>'
-    groups = read_links(f"{menu}<ul>{teasers}</ul><aside>{most_read}</aside>").groups
+    blocks = read_links(f"{menu}<ul>{teasers}</ul><aside>{most_read}</aside>").blocks
     assert [
-        (group.urls[0].removeprefix(SITE), len(group.urls), group.teasers, group.indexes) for group in groups
+        (block.urls[0].removeprefix(SITE), len(block.urls), block.teasers, block.indexes) for block in blocks
     ] == [
         ("/sport", 3, False, False),
         ("/n/s-0", 4, True, False),
@@ -63,7 +65,7 @@ def test_links_fall_into_the_groups_that_a_reader_sees():
     ],
 )
 def test_the_next_page(path, html, expected):
-    assert next_page(SITE + path, read_links(html, path).all) == (expected and SITE + expected)
+    assert next_page(SITE + path, read_links(html, path).anchors) == (expected and SITE + expected)
 
 
 @pytest.mark.parametrize(

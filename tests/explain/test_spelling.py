@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmap.diagnose.typed_urls import address_of, spellings
+from newsmap.diagnose.typed_urls import spellings, typed_url
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.urls import origin
 
@@ -26,7 +26,7 @@ STORED = "https://www.news.example/town/m%C3%BChle-%27neu%27/?id=7&p=x"
     ],
 )
 def test_any_spelling_leads_to_the_stored_one(typed):
-    assert STORED in spellings(address_of(typed, HOME))
+    assert STORED in spellings(typed_url(typed, HOME))
 
 
 @pytest.mark.parametrize(
@@ -41,18 +41,18 @@ def test_any_spelling_leads_to_the_stored_one(typed):
     ],
 )
 def test_hosts_are_told_from_paths(typed, home, url):
-    assert address_of(typed, home) == url
+    assert typed_url(typed, home) == url
 
 
 @pytest.mark.parametrize(("typed", "home"), [("", HOME), ("ftp://news.example/a", HOME), ("/a", None)])
 def test_what_is_no_address_is_refused(typed, home):
     with pytest.raises(UsageError):
-        address_of(typed, home)
+        typed_url(typed, home)
 
 
 @given(st.text() | st.text("/:.?#%@[] aé"))
 def test_any_text_is_refused_or_stays_on_one_origin(typed):
     with suppress(UsageError):
-        url = address_of(typed, HOME)
+        url = typed_url(typed, HOME)
         assert spellings(url)[0] == url
         assert {origin(each) for each in spellings(url)} == {origin(url)}

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 from scrapy.http import Headers
 
-from newsmap.fetch.headers import normalize_headers
+from newsmap.fetch.requests import normalize_headers
 from newsmap_pipelines.reasons import Reason
 from tests.extract.pages import TEXT, TIME, html, meta, news_article, read, script, story, teasers
 

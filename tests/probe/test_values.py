@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsmap.diagnose.settings_file import comment, setting
-from newsmap.diagnose.time_zone import likely_zone
+from newsmap.diagnose.survey import likely_zone
 
 TEXTS = st.text(min_size=1) | st.text("\"'\\\n\r\x7f#=[]u0 🗞", min_size=1)
 

@@ -1,6 +1,6 @@
 """The end of a news run, without the crawl before it."""
 
-import sqlite3
+from contextlib import contextmanager
 from datetime import timedelta
 
 from newsmap.config.sources import load
@@ -8,7 +8,12 @@ from newsmap.news.delivery import deliver
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.publish.upload import publish
-from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.run import Mode, Run
+from newsmap_pipelines.export.news import UNANNOUNCED
+from newsmap.fetch.site import Site
+from newsmap.fetch.robots import Robots
+from newsmap_pipelines.store.database import open_for_run
+from newsmap_pipelines.store.news import NEWS
 from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP
 from tests.publish.sets import NOW, SITE, empty_meta, stories
 
@@ -19,38 +24,37 @@ class Runs:
     def __init__(self, folder, url=SITE, **settings):
         self.out = folder / "out"
         self.settings = {"url": url, "out": str(self.out), "state": folder / "state", **settings}
-        self.database = sqlite3.connect(":memory:")
-        self.meta = empty_meta(self.database)
         self.now = NOW
 
     def __call__(self, count=3, *, changed=(), robots=None, problem=None, published=True, minutes=5):
         self.now += timedelta(minutes=minutes)
         config = load(**self.settings)
-        target, files = open_target(config.out), stories(count, site=config.site)
-        base = config.public_url or config.site
-        result = RunResult(site=config.site, started=self.now, sitemap_url=base + NEWS_SITEMAP)
-        if published:
-            result.files_changed = publish(target, files, family=NEWS_FILES, meta=self.meta)
-            result.published = True
-        else:
-            result.report(Severity.FAILURE, "The upload failed.")
-        if problem:
-            result.report(*problem)
-        deliver(
-            config,
-            self.meta,
-            result,
-            files=files,
-            changed_urls=changed,
-            robots_sitemaps=robots,
-            target=target,
-            now=self.now,
-        )
+        run, site = Run(config, Mode.NEWS, lambda: self.now), Site.of(config)
+        run.files, result = stories(count, site=config.site), run.result
+        result.sitemap_url = (config.public_url or config.site) + NEWS_SITEMAP
+        if robots is not None:
+            site.robots[site.origin] = Robots("".join(f"Sitemap: {url}\n" for url in robots).encode())
+        with run.resources:
+            run.news.meta[UNANNOUNCED] = list(changed)
+            if published:
+                result.files_changed = publish(run.target, run.files, family=NEWS_FILES, meta=run.news.meta)
+                result.published = True
+            else:
+                result.report(Severity.FAILURE, "The upload failed.")
+            if problem:
+                result.report(*problem)
+            deliver(run, config, site)
         return result
+
+    @contextmanager
+    def state(self):
+        with open_for_run(self.settings["state"], NEWS, self.settings["url"]) as connection:
+            yield connection
 
     def file(self, url):
         path = self.out / url.rpartition("/")[2]
         return path.read_bytes() if path.is_file() else None
 
     def remembered(self):
-        return "\n".join(self.database.iterdump())
+        with self.state() as connection:
+            return "\n".join(connection.iterdump())

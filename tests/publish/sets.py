@@ -7,7 +7,7 @@ from functools import cache
 from lxml import etree
 
 from newsmap_pipelines.items import Article
-from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, Layout, news_set
+from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, news_set
 from newsmap_pipelines.store.meta import StateMeta
 
 NOW = datetime(2030, 3, 10, 12, tzinfo=UTC)
@@ -22,7 +22,7 @@ def stories(count, *, site=SITE, wording="Story"):
         when = NOW - timedelta(hours=40) + timedelta(seconds=number)
         url, headline = f"{site}a/{number}", f"{wording} {number}"
         articles.append(Article(url=url, headline=headline, published=when, counts_from=when, language="en"))
-    return news_set(articles, name="Post", home=site, public_url=site, layout=Layout(), now=NOW).files
+    return news_set(articles, name="Post", home=site, public_url=site, layout={}, now=NOW).files
 
 
 def empty_meta(database=None):

@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsmap.redirects.matching import compare
-from newsmap_pipelines.store.archive.inventory import Archived
+from newsmap_pipelines.items import Article
 
 at = datetime.fromisoformat
-OLD = Archived(
-    "https://news.example/2019/03/mill-reopens.html",
-    "“Mill” reopens – at last",
-    at("2019-03-04T10:00:20+01:00"),
+OLD = Article(
+    url="https://news.example/2019/03/mill-reopens.html",
+    headline="“Mill” reopens – at last",
+    published=at("2019-03-04T10:00:20+01:00"),
     image="https://news.example/mill.jpg",
     fingerprint="mill",
 )
@@ -52,14 +52,21 @@ def test_two_equal_candidates_are_both_named_and_neither_is_chosen():
 
 
 def test_next_years_story_does_not_stand_in_for_a_lost_one():
-    kept = Archived("https://news.example/1", "Budget passed", at("2018-01-01T10:00Z"), fingerprint="budget")
+    kept = Article(
+        url="https://news.example/1",
+        headline="Budget passed",
+        published=at("2018-01-01T10:00Z"),
+        fingerprint="budget",
+    )
     later = replace(NEW, published=at("2030-03-04T10:00Z"))
     assert findings([kept, OLD], [kept, later]) == ["ambiguous"]
 
 
 def test_a_reused_address_is_no_match_and_is_never_redirected():
     old = replace(OLD, url="https://news.example/node/5")
-    stranger = Archived(old.url, "Ferry strike ends", at("2020-01-01T10:00Z"), fingerprint="ferry")
+    stranger = Article(
+        url=old.url, headline="Ferry strike ends", published=at("2020-01-01T10:00Z"), fingerprint="ferry"
+    )
     assert findings([old], [stranger]) == ["missing"]
     assert findings([old], [stranger, NEW]) == ["address-taken"]
     assert compare([old], [stranger, NEW]).redirects == []
@@ -76,8 +83,11 @@ def test_an_address_that_stays_needs_no_redirect_unless_the_host_changes():
 def test_no_pair_is_wrong_whichever_articles_are_lost_or_added(stories):
     def site(name, column):
         return [
-            Archived(
-                f"https://news.example/{name}/{n}", each[0], date(2019, 3, each[1]), fingerprint=f"text {n}"
+            Article(
+                url=f"https://news.example/{name}/{n}",
+                headline=each[0],
+                published=date(2019, 3, each[1]),
+                fingerprint=f"text {n}",
             )
             for n, each in enumerate(stories)
             # Two stories of one headline and day cannot be told apart unless a site has both.

@@ -8,8 +8,7 @@ from newsmap.report.page import write_report
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_for_run
 from newsmap_pipelines.store.meta import Key
-from newsmap_pipelines.store.news import NEWS, NewsStore
-from newsmap_pipelines.store.records import PageRecord, SitemapEntry
+from newsmap_pipelines.store.news import NEWS, NewsStore, PageRecord, SitemapEntry
 from tests.support.pages import NOW
 
 SITE = "http://127.0.0.1:1/"
@@ -46,7 +45,7 @@ def report(folder, listings=(), pages=(), runs=None, **meta):
         with store.transaction():
             for name, value in meta.items():
                 store.meta[Key[str](name, "")] = value
-            store.listings.save(listings)
+            store.entries.save(listings)
             store.pages.save(pages)
             for each in [run()] if runs is None else runs:
                 store.add_run(each)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from lxml import html
 
 from newsmap.report import charts
-from newsmap.report.health import health
+from newsmap.report.contents import health
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import Reason
 from tests.report.states import listing, page, report, run

@@ -9,7 +9,7 @@ from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.sitemap import rules
 from newsmap_pipelines.sitemap.check import Checker
 from newsmap_pipelines.sitemap.findings import Findings
-from newsmap_pipelines.sitemap.news_set import Layout, news_set
+from newsmap_pipelines.sitemap.news_set import news_set
 
 NOW = datetime(2030, 3, 10, 12, tzinfo=UTC)
 HOME = "https://news.example/"
@@ -25,7 +25,7 @@ def article(number=0, **changes):
 
 
 def export(articles, layout=None, *, now=NOW, name="Larkfield Post", home=HOME):
-    return news_set(articles, name=name, home=home, public_url=home, layout=layout or Layout(), now=now)
+    return news_set(articles, name=name, home=home, public_url=home, layout=layout or {}, now=now)
 
 
 def story(

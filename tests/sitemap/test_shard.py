@@ -1,4 +1,3 @@
-import json
 import random
 from datetime import timedelta, timezone
 
@@ -6,7 +5,8 @@ import pytest
 from lxml import etree
 from usp.tree import sitemap_from_str
 
-from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP, Layout
+from newsmap_pipelines.export.news import LAYOUT
+from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP
 from tests.sitemap.samples import HOME, NOW, NS, article, export, found
 
 STORIES = [article(number) for number in range(4000)]
@@ -51,7 +51,7 @@ def test_index_begins_above_1000(count, files):
 
 
 def test_same_stories_give_the_same_bytes_in_any_order_at_any_time(first):
-    stored = Layout.from_json(json.loads(json.dumps(first.layout.to_json())))
+    stored = LAYOUT.adapter.validate_json(LAYOUT.adapter.dump_json(first.layout))
     assert export(random.Random(1).sample(STORIES[:2300], 2300), stored, now=LATER) == first
 
 
@@ -74,7 +74,7 @@ def test_articles_keep_their_shard_as_the_window_moves(first):
         old, new = places(before), places(after)
         assert new.keys() == {each.url for each in STORIES[start:end]}
         assert all(old.get(url, name) == name for url, name in new.items())
-        assert all(0 < len(shard.urls) <= 1000 for shard in after.layout.shards.values())
+        assert all(0 < len(shard.urls) <= 1000 for shard in after.layout.values())
         before = after
 
 
@@ -86,7 +86,7 @@ def test_emptied_shard_goes_and_the_others_keep_their_names(first):
 
 def test_set_shrinks_back_to_one_file(first):
     news = export(STORIES[:300], first.layout)
-    assert ([file.name for file in news.files], news.layout) == ([NEWS_SITEMAP], Layout())
+    assert ([file.name for file in news.files], news.layout) == ([NEWS_SITEMAP], {})
 
 
 @pytest.mark.parametrize(

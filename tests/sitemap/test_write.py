@@ -11,7 +11,6 @@ from lxml import etree
 from newsmap_pipelines.sitemap import rules
 from newsmap_pipelines.sitemap.files import SitemapFile, is_ours
 from newsmap_pipelines.sitemap.write import (
-    Entry,
     Unwritable,
     gzipped,
     index,
@@ -78,9 +77,9 @@ def test_any_text_and_any_url_give_a_valid_file(
 
 @given(any_url, any_time | st.dates(), any_url, st.dictionaries(any_text | st.just("de"), any_url))
 def test_any_entry_gives_a_valid_ordinary_sitemap(schema, url, lastmod, image, alternates):
-    lines = [plain_url(Entry(f"{HOME}sound/page", lastmod, image, alternates | {"en": f"{HOME}sound/page"}))]
+    lines = [plain_url(f"{HOME}sound/page", lastmod, image, alternates | {"en": f"{HOME}sound/page"})]
     with suppress(Unwritable):
-        lines.append(plain_url(Entry(url)))
+        lines.append(plain_url(url, None, None, {}))
     assert_valid(schema, plain_urlset(lines))
 
 
@@ -183,16 +182,16 @@ def test_quiet_day_lists_the_home_page_alone(schema, home, loc):
 
 
 def test_size_of_an_ordinary_sitemap_is_the_sum_of_its_parts():
-    lines = [plain_url(Entry(f"{HOME}{number}", NOW, f"{HOME}ü.jpg")) for number in range(3)]
+    lines = [plain_url(f"{HOME}{number}", NOW, f"{HOME}ü.jpg", {}) for number in range(3)]
     assert len(plain_urlset(lines)) == len(plain_urlset([])) + sum(map(len, lines))
     assert b"xmlns" not in lines[0]
 
 
 def test_alternates_are_written_only_with_the_page_itself():
     others = {"de": f"{HOME}de", "not a code": f"{HOME}x", "fr": "/fr"}
-    tree = etree.fromstring(plain_urlset([plain_url(Entry(HOME, alternates=others | {"en-GB": HOME}))]))
+    tree = etree.fromstring(plain_urlset([plain_url(HOME, None, None, others | {"en-GB": HOME})]))
     assert tree.xpath("//xhtml:link/@hreflang", namespaces=NS) == ["de", "en-GB"]
-    assert b"link" not in plain_url(Entry(HOME, alternates=others))
+    assert b"link" not in plain_url(HOME, None, None, others)
 
 
 def test_index_has_the_exact_namespace(schema):

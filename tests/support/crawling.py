@@ -1,9 +1,7 @@
 """Real crawls on an injected clock. Each runs in a fork of one process that has done the imports."""
 
-import multiprocessing
 import os
 import time
-import warnings
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -17,9 +15,7 @@ from newsmap_pipelines.store.database import open_to_read
 from newsmap_pipelines.store.news import NEWS, NewsStore
 from newsmap_pipelines.urls import path_and_query
 from tests.support.pages import NOW
-
-FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["tests.support.warm"])
+from tests.support.process import FORKS, enter
 
 
 @dataclass(frozen=True)
@@ -59,7 +55,7 @@ class Operator:
     def start(self, url, at=NOW, *, recheck=False, env=None, **settings):
         results, sender = FORKS.Pipe(duplex=False)
         settings = {"url": url, "out": str(self.out), "state": self.state, **settings}
-        process = FORKS.Process(target=_crawl, args=(sender, settings, at, recheck, env or {}))
+        process = FORKS.Process(target=_crawl, args=(sender, settings, at, recheck, os.environ | (env or {})))
         process.start()
         sender.close()
         return process, results
@@ -89,26 +85,18 @@ def said(outcome):
 
 
 def _crawl(sender, settings, at, recheck, env):
-    from scrapy.exceptions import ScrapyDeprecationWarning
-
     from newsmap.config.sources import load
     from newsmap.spiders.news import NewsSpider
-    from newsmap.spiders.runner import run
+    from newsmap.spiders.runner import run_spider
 
-    for name in [
-        name for name in os.environ if name.startswith("NEWSMAP_") or name.lower().endswith("_proxy")
-    ]:
-        del os.environ[name]
-    os.environ.update(env)
-    time.tzset()
-    warnings.simplefilter("error", ScrapyDeprecationWarning)
+    enter(env)
     started = time.monotonic()
 
     def clock():
         return at + timedelta(seconds=time.monotonic() - started)
 
     try:
-        outcome = run(NewsSpider, config=load(**settings), recheck=recheck, clock=clock).outcome
+        outcome = run_spider(NewsSpider, load(**settings), recheck=recheck, clock=clock).result
     except NewsmapError as error:
         outcome = RunResult(site=settings["url"], started=at)
         outcome.report(Severity.FAILURE, str(error))

@@ -1,109 +1,132 @@
-"""One run of the archive: begin or resume a crawl, and finish it."""
+"""One run of the archive: begin or resume a crawl, send its articles down the pipelines, and sum up."""
 
-import hashlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Iterator
 
-from newsmap import __version__
-from newsmap.archive.export import ArchiveOutcome, Export
-from newsmap.archive.plan import ArchivePlan
-from newsmap.archive.replay import replay
-from newsmap.archive.scope import Scope
+from newsmap.archive.articles import read_all_again
+from newsmap.archive.frontier import ArchiveFrontier
+from newsmap.archive.replay import WARC_POSITION, replay
+from newsmap.archive.summary import report_gaps, write_tables
 from newsmap.config import Config
-from newsmap.config.reading import ReadingSettings
 from newsmap.discovery.sources.url_list import read_urls
+from newsmap.fetch.frontier import Job
 from newsmap.fetch.site import Site
-from newsmap_pipelines.clock import Clock, system_clock
+from newsmap_pipelines.copies import Originals
 from newsmap_pipelines.errors import NewsmapError, UsageError
-from newsmap_pipelines.publish.targets import Target, open_target
-from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.store.archive.state import ARCHIVE, ArchiveStore
-from newsmap_pipelines.store.database import open_for_run
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.reasons import Reason, Verdict
+from newsmap_pipelines.run import ArchiveResult, Run
+from newsmap_pipelines.store.archive import ORIGINS, Origins
+from newsmap_pipelines.store.meta import Key
+
+UNFINISHED = Key[str | None]("unfinished", None)
+"""The source of a crawl that has not finished. Each step can be repeated until the last has been taken."""
+FETCHED_FROM = Key[str | None]("fetched from", None)
+READ_WITH = Key[str | None]("reader", None)
+"""The digest of the settings with which the evidence was gathered."""
 
 # A run that resumes tries these again: the server may be back, or the settings may have changed.
-_TRIED_AGAIN = (Reason.FAILED, Reason.BLOCKED, Reason.ROBOTS, Reason.EXCLUDED, Reason.OUT_OF_RANGE)
+_TRIED_AGAIN = (
+    Reason.FAILED,
+    Reason.BLOCKED,
+    Reason.ROBOTS,
+    Reason.EXCLUDED,
+    Reason.OUT_OF_RANGE,
+    Reason.DROPPED,
+)
+_VERDICTS_AT_ONCE = 1000
 
 
-@contextmanager
-def open_job(
-    config: Config, site: Site, show_progress: Callable[[str], None], clock: Clock = system_clock
-) -> Iterator["Job"]:
-    if config.warc and config.urls:
-        raise UsageError("Give --warc or --urls, not both. A second run adds to the same archive.")
-    site.obey_robots = not config.ignore_robots
-    target = open_target(config.out, config.out_password)
-    urls = read_urls(config.urls, config.site) if config.urls else None
-    with open_for_run(config.state, ARCHIVE, config.site) as connection:
-        yield Job(ArchiveStore(connection), site, config, urls, target, show_progress, clock)
+class ArchiveJob(Job):
+    """A crawl of the whole site reads every known page again. A list or a WARC file adds to the state."""
 
-
-class Job:
-    """Carry out `plan`, which is empty for a WARC file, and then call `finish`.
-
-    A crawl of the whole site reads every known page again. A list or a WARC file adds to what the state has.
-    """
-
-    def __init__(
-        self,
-        store: ArchiveStore,
-        site: Site,
-        config: Config,
-        urls: list[str] | None,
-        target: Target,
-        show_progress: Callable[[str], None],
-        clock: Clock,
-    ) -> None:
-        self.store = store
-        self._config, self._target, self._show_progress, self._clock = config, target, show_progress, clock
-        self._scope = Scope(site, config)
+    def __init__(self, run: Run, config: Config, site: Site) -> None:
+        if config.warc and config.urls:
+            raise UsageError("Give --warc or --urls, not both. A second run adds to the same archive.")
+        site.obey_robots, site.list_as = not config.ignore_robots, config.list_as
+        run.check_target()
+        urls = read_urls(config.urls, config.site) if config.urls else None
+        self._run, self._config, self._site, self._store = run, config, site, run.archive
         self._source = "a WARC file" if config.warc else "a list of URLs" if urls else "the site"
-        self._outcome = ArchiveOutcome(site=config.site, started=clock())
-        if (unfinished := store.meta.get("unfinished", self._source)) != self._source:
+        if (unfinished := self._store.meta[UNFINISHED]) not in (None, self._source):
             raise UsageError(
                 f"{config.state} holds an unfinished archive from {unfinished}. "
                 "Finish that with its own command, or name another --state."
             )
-        self.plan = ArchivePlan(
-            store, self._scope, config, urls=urls, begin=self._begin, show_progress=show_progress
-        )
+        super().__init__(ArchiveFrontier(run, config, site, urls, self._begin))
+        self._verdicts: list[tuple[str, Verdict]] = []
+        self._wanting: Counter[str] = Counter()
 
-    def finish(self) -> ArchiveOutcome:
-        config, store, site = self._config, self.store, self._scope.site
-        if config.warc:
-            replay(config.warc, store, self._scope, config, self._begin, self._show_progress)
-        elif site.halted:
-            raise NewsmapError(f"Stopped because {site.halted}. The next run goes on from here.")
-        self._outcome.requests = site.requests
-        Export(store, self._scope, config, self._outcome, self._show_progress).run(
-            self._target, self._clock()
-        )
-        self._outcome.finished = self._clock()
-        return self._outcome
+    def articles(self) -> Iterator[Article | None]:
+        run, config, site, store = self._run, self._config, self._site, self._store
+        if site.stopped:
+            raise NewsmapError(f"Stopped because {site.stopped}. The next run goes on from here.")
+        for count in replay(config.warc, store, site, config, self._begin) if config.warc else ():
+            run.show_progress(f"{count:,} records read")
+            yield None
+        for count in read_all_again(store, site, config, run.clock(), self._wanting):
+            run.show_progress(f"Reading dates and headlines again: {count:,} pages")
+            yield None
+        run.show_progress("Telling stories from their copies")
+        run.origin = site.public(f"{site.origin}/").rstrip("/")
+        store.pages.clear_verdicts()
+        originals = Originals(store.readings.lookup, store.readings.canonicals())
+        for article in store.readings.articles():
+            originals.mark(article)
+            article.blocked_for_google = site.blocked_for_google(article.url)
+            yield self._as_listed(article)
+
+    def record(self, article: Article, verdict: Verdict | None) -> None:
+        url = self._site.own(article.url) if self._site.list_as else article.url
+        self._verdicts.append((url, verdict or Verdict(Reason.LISTED)))
+        if len(self._verdicts) >= _VERDICTS_AT_ONCE:
+            self._save_verdicts()
+
+    def finish(self) -> None:
+        run, store, result = self._run, self._store, self._run.result
+        assert isinstance(result, ArchiveResult)
+        self._save_verdicts()
+        run.show_progress("Writing the tables")
+        result.requests = self._site.requests
+        write_tables(store, self._config.state, result)
+        report_gaps(store, self._config.state, result, self._wanting)
+        if result.published:
+            store.meta[ORIGINS] = Origins(listed=run.origin, fetched=self._site.origin)
+        store.meta[UNFINISHED] = None
 
     def _begin(self) -> bool:
         """Make the queue ready, and say whether the crawl is a new one. The caller holds a transaction."""
-        notes, pages, here = self.store.meta, self.store.pages, self._scope.site.origin
-        is_new = "unfinished" not in notes
-        notes["unfinished"] = self._source
-        if notes.setdefault("fetched from", here) != here:
-            pages.move(notes["fetched from"], here)
-            notes["fetched from"] = here
-            notes["reader"] = None
-        if notes.get("reader") != (reader := reader_version(self._config)):
+        meta, pages, here = self._store.meta, self._store.pages, self._site.origin
+        is_new = meta[UNFINISHED] is None
+        if (before := meta[FETCHED_FROM] or here) != here:
+            pages.move(before, here)
+        if before != here or meta[READ_WITH] != self._config.digest():
             if not is_new and not self._config.urls:
                 pages.requeue_all(list(Reason))
-            self.store.readings.clear_evidence()
-            notes["reader"], notes["place in file"] = reader, None
+            self._store.readings.clear_evidence()
+            meta[WARC_POSITION] = None
+        meta[UNFINISHED], meta[FETCHED_FROM], meta[READ_WITH] = self._source, here, self._config.digest()
         if not is_new and not self._config.warc:
             pages.requeue_all(_TRIED_AGAIN)
         elif is_new and self._source == "the site":
             pages.requeue_all(list(Reason))
             pages.clear_links()
-            self.store.tallies.clear()
+            self._store.tallies.clear()
         return is_new
 
+    def _as_listed(self, article: Article) -> Article:
+        site = self._site
+        if site.list_as:
+            article.url, article.image = (
+                site.public(article.url),
+                article.image and site.public(article.image),
+            )
+            article.canonical = article.canonical and site.public(article.canonical)
+        article.alternates = {code: site.public(site.own(url)) for code, url in article.alternates.items()}
+        return article
 
-def reader_version(config: Config) -> str:
-    """Changes with whatever may make the evidence of a page differ."""
-    settings = [repr(getattr(config, name)) for name in sorted(ReadingSettings.model_fields)]
-    return hashlib.sha256(repr((__version__, settings)).encode()).hexdigest()
+    def _save_verdicts(self) -> None:
+        with self._store.transaction():
+            for url, verdict in self._verdicts:
+                self._store.pages.keep_verdict(url, verdict)
+        self._verdicts.clear()

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, urlsplit
 
 from newsmap.config import Config
-from newsmap.fetch.frontier import GeneratorFrontier, Steps
-from newsmap.fetch.redirects import MAX_REDIRECTS, fetch_each
-from newsmap.fetch.requests import SITEMAP_LIMIT, FetchResult
+from newsmap.fetch.frontier import Steps
+from newsmap.fetch.redirects import fetch, follow_redirects
+from newsmap.fetch.requests import SITEMAP_LIMIT, FetchRequest, FetchResult
 from newsmap.fetch.site import Site
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.errors import NewsmapError, UsageError
@@ -25,9 +25,9 @@ from newsmap_pipelines.sitemap.rules import MAX_BYTES, TOO_LARGE
 from newsmap_pipelines.urls import origin
 
 if TYPE_CHECKING:
-    from newsmap.check.pages import Audit
+    from newsmap.check.pages import PageCheck
 
-_PAGES_PER_SLOT = 10  # A batch's answers are held in memory, and the crawl waits for its slowest.
+_PAGES_PER_SLOT = 10  # A batch's results are held in memory, and the crawl waits for its slowest.
 
 
 class Check:
@@ -42,7 +42,7 @@ class Check:
         self._stories: dict[str, CheckedEntry] = {}
         self._other_pages: dict[str, CheckedEntry] = {}
         self._pages_passed_over = 0
-        self._audit: Audit | None = None
+        self._page_check: PageCheck | None = None
         self.files = self._checker.files.values()
         self.pages_read = 0
 
@@ -59,7 +59,7 @@ class Check:
             elif not place and whole and "?" not in shard.url:
                 self._add(
                     shard,
-                    error("shard", "The shard is not beside the index", "Write it, or unlist it."),
+                    error("shard", "The shard is not beside the index", "Write it, or remove the entry."),
                 )
             else:
                 fix = "Check the index by its URL, or put the shards beside it."
@@ -71,72 +71,69 @@ class Check:
             site = Site(self._config.url, self._config.origins)
             self._run(self._pages(site), site)
 
-    def address(self, url: str) -> None:
+    def url(self, url: str) -> None:
         """Check the sitemap at `url`, and its shards."""
-        from newsmap.spiders.runner import site_for
-
-        site = site_for(self._config, [url])
+        site = Site.around(self._config, url)
         self._run(self._set(url, site), site)
 
     def _read(
         self, path: Path, folder: Path, public_url: str | None, shard: CheckedEntry | None = None
     ) -> CheckedFile:
         self._show_progress(f"Reading {path}")
-        address = public_url and f"{public_url.rstrip('/')}/{quote(bytes(path.relative_to(folder)))}"
+        file_url = public_url and f"{public_url.rstrip('/')}/{quote(bytes(path.relative_to(folder)))}"
         try:
             with path.open("rb") as stream:
                 # A pipe cannot be rewound. One byte past the limit is enough to tell that it is too long.
                 source = stream if stream.seekable() else BytesIO(stream.read(MAX_BYTES + 1))
-                return self._checker.check(source, str(path), file_url=address, shard=shard)
+                return self._checker.check(source, str(path), file_url=file_url, shard=shard)
         except OSError as cause:
             hint = "" if shard else " Give a sitemap's file, or its URL with https://."
             raise UsageError(f"{path} cannot be read: {cause.strerror}.{hint}") from None
 
     def _run(self, steps: Steps[None], site: Site) -> None:
-        from newsmap.spiders.runner import run_plan
+        from newsmap.spiders.runner import run_steps
 
         try:
-            run_plan(self._config, GeneratorFrontier(steps), site)
+            run_steps(self._config, steps, site)
         except NewsmapError:
-            if not site.halted or not self.files:
+            if not site.stopped or not self.files:
                 raise
-            fault = error("stopped", f"The check stopped because {site.halted}", "Run it again later.")
+            fault = error("stopped", f"The check stopped because {site.stopped}", "Run it again later.")
             self._findings.add(next(iter(self.files)).file, 1, fault)
-        for page, fault in self._audit.faults(system_clock()) if self._audit else ():
+        for page, fault in self._page_check.findings(system_clock()) if self._page_check else ():
             self._add(page, fault)
 
     def _set(self, url: str, site: Site) -> Steps[None]:
-        (answer,) = yield from fetch_each([url], redirects=MAX_REDIRECTS, size_limit=SITEMAP_LIMIT)
-        if answer.reason not in (None, Reason.TOO_LARGE):
-            hint = " Allow it with --origin." if answer.reason is Reason.OFF_SITE else ""
-            raise NewsmapError(f"{answer.url} cannot be fetched: {_cause(answer)}.{hint}")
-        shards = self._fetched(answer, site).shards
+        [result] = yield from _fetch_files([url])
+        if result.reason not in (None, Reason.TOO_LARGE):
+            hint = " Allow it with --origin." if result.reason is Reason.OFF_SITE else ""
+            raise NewsmapError(f"{result.url} cannot be fetched: {_cause(result)}.{hint}")
+        shards = self._fetched(result, site).shards
         for batch in self._batches(shards, self._config.concurrency, site, "shards"):
-            urls = [shard.url for shard in batch]
-            answers = yield from fetch_each(urls, redirects=MAX_REDIRECTS, size_limit=SITEMAP_LIMIT)
-            for shard, answer in zip(batch, answers, strict=True):
-                self._shard(shard, answer, site)
+            results = yield from _fetch_files([shard.url for shard in batch])
+            for shard, result in zip(batch, results, strict=True):
+                self._shard(shard, result, site)
         yield from self._pages(site)
 
-    def _shard(self, shard: CheckedEntry, answer: FetchResult, site: Site) -> None:
-        if answer.url != shard.url:
-            problem = f"The shard redirects to {answer.url}"
-            self._add(shard, warning("redirect", problem, "List the final address."))
-        if answer.reason in (None, Reason.TOO_LARGE):
-            self._fetched(answer, site, shard)
-        elif answer.reason is Reason.OFF_SITE:
-            self._add(shard, _elsewhere("The shard was", origin(answer.url)))
+    def _shard(self, shard: CheckedEntry, result: FetchResult, site: Site) -> None:
+        if result.url != shard.url:
+            problem = f"The shard redirects to {result.url}"
+            self._add(shard, warning("redirect", problem, "List the final URL."))
+        if result.reason in (None, Reason.TOO_LARGE):
+            self._fetched(result, site, shard)
+        elif result.reason is Reason.OFF_SITE:
+            self._add(shard, _elsewhere("The shard was", origin(result.url)))
         else:
-            problem = f"The shard cannot be fetched: {_cause(answer)}"
+            problem = f"The shard cannot be fetched: {_cause(result)}"
             self._add(shard, error("shard", problem, "Serve it, or take it out of the index."))
 
-    def _fetched(self, answer: FetchResult, site: Site, shard: CheckedEntry | None = None) -> CheckedFile:
-        if objection := site.closed_to_google(answer.url):
-            self._findings.add(answer.url, 1, error("closed-to-google", objection, "Allow it in robots.txt."))
-        if answer.reason is Reason.TOO_LARGE:
-            self._findings.add(answer.url, 1, TOO_LARGE)
-            return CheckedFile(answer.url)
-        return self._checker.check(BytesIO(answer.body), answer.url, file_url=answer.url, shard=shard)
+    def _fetched(self, result: FetchResult, site: Site, shard: CheckedEntry | None = None) -> CheckedFile:
+        if rule := site.blocked_for_google(result.url):
+            self._findings.add(result.url, 1, error("closed-to-google", rule, "Allow it in robots.txt."))
+        if result.reason is Reason.TOO_LARGE:
+            self._findings.add(result.url, 1, TOO_LARGE)
+            return CheckedFile(result.url)
+        return self._checker.check(BytesIO(result.body), result.url, file_url=result.url, shard=shard)
 
     def _remember(self, page: CheckedEntry) -> None:
         """Keep stories apart so that they are read first, and no more of either than a run may fetch."""
@@ -150,15 +147,16 @@ class Check:
         others = (page for page in self._other_pages.values() if page.url not in self._stories)
         if not (pages := [*self._stories.values(), *others]):
             return
-        from newsmap.check.pages import Audit
+        from newsmap.check.pages import PageCheck
 
-        self._audit = Audit(self._config, site)
+        self._page_check = PageCheck(self._config, site)
         size = _PAGES_PER_SLOT * self._config.concurrency
         for batch in self._batches(pages, size, site, "pages", self._pages_passed_over):
-            answers = yield from fetch_each([page.url for page in batch], redirects=0)
-            for page, answer in zip(batch, answers, strict=True):
-                self.pages_read += answer.status is not None
-                self._audit.receive(page, answer)
+            results = yield from fetch([FetchRequest(page.url) for page in batch])
+            for page, result in zip(batch, results, strict=True):
+                self.pages_read += result.status is not None
+                self._page_check.receive(page, result)
+        yield from self._page_check.read_context()
 
     def _batches(
         self, wanted: Sequence[CheckedEntry], size: int, site: Site, kind: str, passed_over: int = 0
@@ -179,12 +177,17 @@ class Check:
             done += len(batch)
             yield batch
         if left := len(allowed) - done + passed_over:
-            problem = f"{left:,} of the {kind} {_were(left)} not fetched, because the run's budget ended"
+            problem = f"{left:,} of the {kind} {_were(left)} not fetched, because the run reached its limit"
             fault = warning("not-checked", problem, "Raise `max_requests` or `max_minutes`.")
             self._add(allowed[done] if done < len(allowed) else wanted[-1], fault)
 
     def _add(self, entry: CheckedEntry, fault: Message) -> None:
         self._findings.add(entry.file, entry.line, fault, entry.url)
+
+
+def _fetch_files(urls: list[str]) -> Steps[list[FetchResult]]:
+    chains = yield from follow_redirects(FetchRequest(url, size_limit=SITEMAP_LIMIT) for url in urls)
+    return [chain[-1] for chain in chains]
 
 
 def _beside(index: Path, url: str) -> Path | None:
@@ -201,8 +204,8 @@ def _was_written_here(path: Path) -> bool:
         return is_ours(stream.read(1024))
 
 
-def _cause(answer: FetchResult) -> str:
-    return "it redirects without end" if answer.reason is Reason.REDIRECT else answer.detail
+def _cause(result: FetchResult) -> str:
+    return "it redirects without end" if result.reason is Reason.REDIRECT else result.detail
 
 
 def _were(count: int) -> str:

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 from rich.text import Text
 from typer import Argument, Exit, Option
 
-from newsmap.cli import options
-from newsmap.cli.terminal import print_json, printable, progress, start_logging, stdout
-from newsmap_pipelines.errors import UsageError
+from newsmap.cli.options import Flags, Json, Quiet, Verbose, with_flags
+from newsmap.cli.terminal import print_json, progress, start_logging, stdout
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.sitemap.findings import SHOWN_PER_RULE, Findings
-from newsmap_pipelines.wording import counted
+from newsmap_pipelines.wording import counted, printable
 
 if TYPE_CHECKING:
     from newsmap.check.run import Check
@@ -21,7 +20,9 @@ _LABELS = {Severity.FAILURE: "error", Severity.ATTENTION: "warning", Severity.NO
 _STYLES = {Severity.FAILURE: "bold red", Severity.ATTENTION: "bold yellow", Severity.NOTE: "bold cyan"}
 
 
+@with_flags("file", "timezone", "concurrency")
 def command(
+    flags: Flags,
     sitemap: Annotated[str, Argument(metavar="SITEMAP", help="A sitemap or an index: its file or its URL.")],
     pages: Annotated[bool, Option("--pages", help="Also fetch the listed pages and compare them.")] = False,
     url: Annotated[str | None, Option(help="The site, if the sitemap is a file or on another host.")] = None,
@@ -30,26 +31,22 @@ def command(
     ] = None,
     public_url: Annotated[str | None, Option(help="Where a file's folder is served.")] = None,
     limit: Annotated[int, Option(min=1, help="The most findings to show for one rule.")] = SHOWN_PER_RULE,
-    config: options.ConfigFile = None,
-    timezone: options.Timezone = None,
-    concurrency: options.Concurrency = None,
-    json: options.Json = False,
-    quiet: options.Quiet = False,
-    verbose: options.Verbose = False,
+    json: Json = False,
+    quiet: Quiet = False,
+    verbose: Verbose = False,
 ) -> None:
     """Validate anyone's sitemap, from a file or a URL."""
     from newsmap.check.run import Check
     from newsmap.config.sources import load
+    from newsmap.config.values import given_url
 
     start_logging(verbose=verbose)
-    settings = load(
-        config, url=url, origins=origin, public_url=public_url, timezone=timezone, concurrency=concurrency
-    )
+    settings = load(url=url, origins=origin, public_url=public_url, **flags)
     findings = Findings(limit)
     with progress(quiet=quiet) as show:
         check = Check(settings, findings, pages=pages, show_progress=show)
         if re.match(r"\s*[a-z]+://", sitemap, re.I):
-            check.address(_url(sitemap))
+            check.url(given_url("SITEMAP", sitemap))
         else:
             # The setting is about one's own folder, and this file may be anyone's. So only the flag counts.
             check.file(Path(sitemap), public_url and settings.public_url)
@@ -58,15 +55,6 @@ def command(
     elif not quiet or findings.count(Severity.FAILURE) or findings.count(Severity.ATTENTION):
         _print_text(check, findings)
     raise Exit(1 if findings.count(Severity.FAILURE) else 0)
-
-
-def _url(text: str) -> str:
-    from newsmap.config.values import web_address
-
-    try:
-        return web_address(text)
-    except ValueError as error:
-        raise UsageError(f"SITEMAP: {error}.") from None
 
 
 def _print_json(check: "Check", findings: Findings) -> None:

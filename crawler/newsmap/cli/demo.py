@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from newsmap.cli import options
-from newsmap.cli.rows import print_table
+from newsmap.cli.options import Verbose
 from newsmap.cli.summary import show_problems
-from newsmap.cli.terminal import printable, progress, start_logging, stdout
-from newsmap_pipelines.wording import short_url
+from newsmap.cli.terminal import print_table, progress, start_logging, stdout
+from newsmap_pipelines.wording import printable, short_url
 
 if TYPE_CHECKING:
     from newsmap.report.contents import Contents
@@ -21,12 +20,12 @@ def command(
     folder: Annotated[Path, Option(help="Where to write the sitemap, the state and the report.")] = Path(
         "newsmap-demo"
     ),
-    verbose: options.Verbose = False,
+    verbose: Verbose = False,
 ) -> None:
     """Crawl a bundled sample paper on this machine and show the result."""
     from newsmap.demo.run import run_demo
     from newsmap.news.saved import read_state
-    from newsmap.report.contents import contents_of
+    from newsmap.report.contents import Contents
     from newsmap.report.page import FILE_NAME
     from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP
 
@@ -37,7 +36,7 @@ def command(
     if result.failed:
         raise Exit(result.exit_status)
     with read_state(config) as state:
-        contents = contents_of(state, result.started)
+        contents = Contents(state, result.started)
     stdout.print(f"Served {contents.name}, an invented paper, and crawled it in {result.requests} requests.")
     _print_result(contents)
     example = short_url(contents.left_out[0].pages[0].url, contents.home)

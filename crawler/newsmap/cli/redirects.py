@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 from rich.console import Console
 from typer import Argument, Exit, Option
 
-from newsmap.cli import options
-from newsmap.cli.terminal import print_json, printable, progress, start_logging, stderr, stdout
+from newsmap.cli.options import Flags, Json, Quiet, with_flags
+from newsmap.cli.terminal import print_json, progress, start_logging, stderr, stdout
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.messages import Message
 from newsmap_pipelines.tables import CSV_ENCODING, replacing, save_csv, write_csv
+from newsmap_pipelines.wording import printable
 
 if TYPE_CHECKING:
     from newsmap.redirects.matching import Comparison
@@ -29,7 +30,9 @@ class MapFormat(StrEnum):
     APACHE = "apache"
 
 
+@with_flags("file", "concurrency", "ignore_robots")
 def command(
+    flags: Flags,
     old_state: Annotated[Path, Argument(help="The state folder of the old site's archive.")],
     new_state: Annotated[Path, Argument(help="The state folder of the new site's archive.")],
     form: Annotated[
@@ -45,11 +48,8 @@ def command(
         str | None,
         Option(metavar="ORIGIN", help="With --verify, the server to use in place of the old site."),
     ] = None,
-    ignore_robots: Annotated[bool, Option("--ignore-robots", help="Verify in spite of robots.txt.")] = False,
-    config_file: options.ConfigFile = None,
-    concurrency: options.Concurrency = None,
-    as_json: options.Json = False,
-    quiet: options.Quiet = False,
+    as_json: Json = False,
+    quiet: Quiet = False,
 ) -> None:
     """Map an old site's articles to a new site's, from an archive of each."""
     from newsmap.config.sources import load
@@ -67,7 +67,7 @@ def command(
         _write_map(sys.stdout, form, comparison)
 
     if verify:
-        config = load(config_file, concurrency=concurrency, ignore_robots=ignore_robots or None)
+        config = load(**flags)
         with progress(quiet=quiet) as show_progress:
             findings = migration.verify(config, at, show_progress)
         summary = f"Requested {migration.old_count:,} old URLs: {len(findings):,} faults."

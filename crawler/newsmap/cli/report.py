@@ -5,27 +5,27 @@ from typing import Annotated
 
 from typer import Option
 
-from newsmap.cli import options
-from newsmap.cli.terminal import printable, stdout
+from newsmap.cli.options import Flags, Quiet, with_flags
+from newsmap.cli.terminal import stdout
 from newsmap_pipelines.clock import system_clock
+from newsmap_pipelines.wording import printable
 
 
+@with_flags("file", "state", "timezone")
 def command(
+    flags: Flags,
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="The file to write.", show_default="report.html in the state folder"),
     ] = None,
-    config_file: options.ConfigFile = None,
-    state: options.State = None,
-    timezone: Annotated[str | None, Option(help="Time zone to show.", show_default="the site's")] = None,
-    quiet: options.Quiet = False,
+    quiet: Quiet = False,
 ) -> None:
     """Write a private HTML page on the sitemap's health and contents."""
     from newsmap.config.sources import load
     from newsmap.news.saved import read_state
     from newsmap.report.page import FILE_NAME, write_report
 
-    config = load(config_file, state=state, timezone=timezone)
+    config = load(**flags)
     path = output or config.state
     path = path / FILE_NAME if output is None or output.is_dir() else path
     with read_state(config) as saved:

@@ -1,8 +1,9 @@
 """The summary that a run prints at its end."""
 
-from newsmap.cli.terminal import complain, print_json, printable, stdout
+from newsmap.cli.terminal import complain, print_json, stderr, stdout
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.wording import printable
 
 _LABELS = {
     Severity.NOTE: ("warning", "yellow"),
@@ -24,6 +25,8 @@ def show_problems(result: RunResult, *, quiet: bool = False, prefix: str = "") -
     for problem in result.problems:
         if not quiet or problem.severity is not Severity.NOTE:
             complain(prefix + problem.text, *_LABELS[problem.severity])
+            for way_out in problem.fix.splitlines():
+                stderr.print(f"  - {printable(way_out)}")
 
 
 def news_summary(result: RunResult) -> list[str]:

@@ -5,24 +5,23 @@ Text from a site stays text. Rich's markup is off, and `printable` disarms contr
 
 import json
 import logging
-import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from rich import box
 from rich.console import Console
+from rich.table import Column, Table
 from rich.text import Text
+
+from newsmap_pipelines.wording import printable
 
 stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: object) -> str:
-    return _CONTROL.sub(lambda match: ascii(match[0]).strip("'"), str(text))
+if TYPE_CHECKING:
+    from newsmap.diagnose.explanation import Value
 
 
 def complain(message: str, label: str = "error", colour: str = "red") -> None:
@@ -51,7 +50,29 @@ class _LogHandler(logging.Handler):
 
 
 def start_logging(*, verbose: bool) -> None:
-    """With `verbose`, log newsmap's decisions. Problems reach the user through a run's outcome instead."""
+    """With `verbose`, log newsmap's decisions. Problems reach the user through a run's result instead."""
     handler = _LogHandler(logging.INFO if verbose else logging.CRITICAL)
     handler.addFilter(lambda record: record.name.startswith("newsmap") or record.levelno >= logging.ERROR)
+    handler.addFilter(lambda record: record.name != "newsmap.extensions")  # It logs those problems.
     logging.basicConfig(level=handler.level, format="%(message)s", handlers=[handler], force=True)
+
+
+def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    columns = (Column(heading, overflow="fold") for heading in headings)
+    table = Table(*columns, box=box.SIMPLE_HEAD, header_style="dim", show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    stdout.print(f"\n{printable(title)}", style="bold")
+    stdout.print(table, soft_wrap=False)
+
+
+def print_row(label: str, value: str, remark: str | None = None) -> None:
+    aside = f"  ({printable(remark)})" if remark else ""
+    stdout.print(Text.assemble((f"  {label:<12}", "bold"), printable(value), (aside, "dim")))
+
+
+def print_fields(fields: Mapping[str, "Value"]) -> None:
+    """A page's values, each with the rule behind it."""
+    for name, each in fields.items():
+        text = each.value.isoformat() if isinstance(each.value, date) else each.value
+        print_row(name.capitalize(), text or "none", each.source)

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from newsmap.cli import options
-from newsmap.cli.terminal import print_json, printable, start_logging, stderr, stdout
+from newsmap.cli.options import OUTPUT, READING, Flags, Json, Quiet, Verbose, with_flags
+from newsmap.cli.summary import show_problems
+from newsmap.cli.terminal import print_json, start_logging, stderr, stdout
+from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.wording import printable
 
 if TYPE_CHECKING:
     from newsmap.watch.sites import WatchedSite
-    from newsmap_pipelines.results import RunResult
 
 ConfigFiles = Annotated[
     list[Path] | None,
@@ -28,42 +30,25 @@ StaleAfter = Annotated[
 ]
 
 
+@with_flags("url", *OUTPUT, *READING, "concurrency")
 def command(
-    url: options.Url = None,
+    flags: Flags,
     config: ConfigFiles = None,
     every: Every = "5m",
     serve: Serve = None,
     stale_after: StaleAfter = None,
-    out: options.Out = None,
-    state: options.State = None,
-    name: options.Name = None,
-    language: options.Language = None,
-    timezone: options.Timezone = None,
-    public_url: options.PublicUrl = None,
-    concurrency: options.Concurrency = None,
     recheck: Annotated[bool, Option("--recheck", help="Read every listed article again at first.")] = False,
-    json: options.Json = False,
-    quiet: options.Quiet = False,
-    verbose: options.Verbose = False,
+    json: Json = False,
+    quiet: Quiet = False,
+    verbose: Verbose = False,
 ) -> None:
     """Crawl on a schedule, for one site or several, until stopped."""
     import asyncio
 
-    from newsmap.watch.schedule import parse_duration
-    from newsmap.watch.service import watch
+    from newsmap.watch.schedule import parse_duration, watch
     from newsmap.watch.sites import load_sites
 
     seconds = parse_duration(every, "--every")
-    flags = {
-        "url": url,
-        "out": out,
-        "state": state,
-        "name": name,
-        "language": language,
-        "timezone": timezone,
-        "public_url": public_url,
-        "concurrency": concurrency,
-    }
     stale = parse_duration(stale_after, "--stale-after") if stale_after else 3 * seconds
     sites = load_sites(config or [], flags, stale_after=stale)
     start_logging(verbose=verbose)
@@ -79,9 +64,7 @@ def command(
     asyncio.run(service)
 
 
-def _show_result(site: "WatchedSite", result: "RunResult", *, json: bool, quiet: bool) -> None:
-    from newsmap.cli.summary import show_problems
-
+def _show_result(site: "WatchedSite", result: RunResult, *, json: bool, quiet: bool) -> None:
     prefix = f"{result.started:%Y-%m-%dT%H:%M:%SZ} {site.name}: "
     with suppress(OSError):  # A log on a full disk is no reason to stop.
         if json:

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 from rich.text import Text
 from typer import Argument
 
-from newsmap.cli import options
-from newsmap.cli.rows import print_fields, print_row
-from newsmap.cli.terminal import print_json, printable, progress, start_logging, stdout
+from newsmap.cli.options import READING, Flags, Json, Verbose, with_flags
+from newsmap.cli.terminal import print_fields, print_json, print_row, progress, start_logging, stdout
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.wording import duration
+from newsmap_pipelines.wording import duration, printable
 
 if TYPE_CHECKING:
     from newsmap.diagnose.explanation import Explanation
@@ -20,21 +19,18 @@ if TYPE_CHECKING:
 _STEPS = {Reason.REDIRECT: "redirects to", Reason.DUPLICATE: "is a copy of"}
 
 
+@with_flags("file", "state", *READING)
 def command(
-    url: Annotated[str, Argument(metavar="URL", help="A page's address in any spelling, or its path alone.")],
-    config_file: options.ConfigFile = None,
-    state: options.State = None,
-    name: options.Name = None,
-    language: options.Language = None,
-    timezone: options.Timezone = None,
-    as_json: options.Json = False,
-    verbose: options.Verbose = False,
+    flags: Flags,
+    url: Annotated[str, Argument(metavar="URL", help="A page's URL in any spelling, or its path alone.")],
+    as_json: Json = False,
+    verbose: Verbose = False,
 ) -> None:
     """Say why a URL is in the sitemap or not."""
     from newsmap.config.sources import load
     from newsmap.diagnose.why import explain
 
-    config = load(config_file, state=state, name=name, language=language, timezone=timezone)
+    config = load(**flags)
     start_logging(verbose=verbose)
     with progress() as show_progress:
         explanation = explain(url, config, system_clock(), show_progress)

@@ -1,11 +1,12 @@
 """The user's settings. A flag beats a NEWSMAP_* variable, which beats the file."""
 
+import hashlib
+
 from pydantic import ConfigDict
 
-from newsmap.config.archiving import ArchivingSettings
-from newsmap.config.crawling import CrawlingSettings
-from newsmap.config.delivery import DeliverySettings
-from newsmap.config.output import OutputSettings
+from newsmap import __version__
+from newsmap.config.crawling import ArchivingSettings, CrawlingSettings
+from newsmap.config.output import DeliverySettings, OutputSettings
 from newsmap.config.reading import ReadingSettings
 from newsmap_pipelines.errors import UsageError
 
@@ -17,7 +18,12 @@ class Config(ArchivingSettings, DeliverySettings, OutputSettings, ReadingSetting
 
     @property
     def site(self) -> str:
-        """The site's address, for the jobs that cannot do without one."""
+        """The site's URL, for the jobs that cannot do without one."""
         if self.url is None:
             raise UsageError("Name the site: give its URL, or set `url` in newsmap.toml.")
         return self.url
+
+    def digest(self, *others: str) -> str:
+        """Changes with whatever may change how a page is read: the version, those settings, and `others`."""
+        values = [__version__, *(getattr(self, name) for name in (*ReadingSettings.model_fields, *others))]
+        return hashlib.sha256(repr(values).encode()).hexdigest()[:12]

@@ -1,24 +1,28 @@
-"""Settings for where to look and how hard."""
+"""Settings for where to look and how hard, in a news run and in an archive."""
 
 import re
+from base64 import b64encode
+from datetime import date
 from pathlib import Path
+from typing import Any, Self
 
-from pydantic import BaseModel, Field, SecretStr, field_validator
+from pydantic import BaseModel, Field, SecretStr, field_validator, model_validator
 
 from newsmap import __version__
-from newsmap.config.values import Address, Addresses, Patterns
+from newsmap.config.values import Patterns, Url, Urls
+from newsmap_pipelines.urls import origin, path_and_query
 
 
 class CrawlingSettings(BaseModel):
-    url: Address | None = Field(None, description="The site's home page.")
-    start: Addresses = Field((), description="Further feeds, sitemaps or pages to read on every run.")
+    url: Url | None = Field(None, description="The site's home page.")
+    start: Urls = Field((), description="Further feeds, sitemaps or pages to read on every run.")
     urls: Path | None = Field(None, description="A file of URLs to read, in place of exploring the site.")
-    origins: Addresses = Field((), description="Further origins of the site that may be fetched.")
+    origins: Urls = Field((), description="Further origins of the site that may be fetched.")
     include: Patterns = Field((), description="If set, only articles that match a pattern are listed.")
     exclude: Patterns = Field((), description="URL patterns that are neither fetched nor listed.")
     concurrency: int = Field(2, ge=1, le=64, description="Requests in flight.")
     delay: float = Field(0, ge=0, le=300, description="Least seconds between requests.")
-    timeout: float = Field(30, gt=0, le=600, description="Seconds to wait for one answer.")
+    timeout: float = Field(30, gt=0, le=600, description="Seconds to wait for one response.")
     max_requests: int = Field(10_000, ge=1, description="The most requests in one news run.")
     max_minutes: float = Field(30, gt=0, le=10_000, description="The longest that one news run may fetch.")
     user_agent: str = Field(
@@ -28,6 +32,13 @@ class CrawlingSettings(BaseModel):
     )
     auth: SecretStr | None = Field(None, description="`user:password` for HTTP basic authentication.")
     headers: dict[str, SecretStr] = Field({}, description="Further request headers, sent to the site alone.")
+
+    @property
+    def site_headers(self) -> dict[str, str]:
+        """`headers` and `auth`, which only the site itself may get."""
+        login = self.auth and b64encode(self.auth.get_secret_value().encode()).decode()
+        headers = {name: value.get_secret_value() for name, value in self.headers.items()}
+        return headers | ({"Authorization": f"Basic {login}"} if login else {})
 
     @field_validator("auth")
     @classmethod
@@ -43,3 +54,40 @@ class CrawlingSettings(BaseModel):
             if not re.fullmatch(r"[\w-]+", name, re.A) or not value.get_secret_value().isprintable():
                 raise ValueError("a name is letters, digits and dashes, and a value is one line of text")
         return headers
+
+
+class ArchivingSettings(BaseModel):
+    since: date | None = Field(None, description="The first day of publication that an archive covers.")
+    until: date | None = Field(None, description="The last day of publication that an archive covers.")
+    warc: Path | None = Field(None, description="A WARC file to archive from, in place of the live site.")
+    list_as: Url | None = Field(None, description="The public origin of a staging site that is archived.")
+    ignore_robots: bool = Field(
+        False, description="Archive and verify in spite of a staging site's robots.txt."
+    )
+    ignore_noindex: bool = Field(False, description="Archive articles in spite of a staging site's noindex.")
+
+    @field_validator("since", "until", mode="before")
+    @classmethod
+    def _day(cls, day: Any) -> Any:
+        """Pydantic would take a bare year for seconds since 1970."""
+        try:
+            return (
+                day
+                if isinstance(day, date | None)
+                else date.fromisoformat(str(day).strip().replace("/", "-"))
+            )
+        except ValueError:
+            raise ValueError(f"write {day!r} as year-month-day, such as 2019-03-01") from None
+
+    @field_validator("list_as")
+    @classmethod
+    def _origin_alone(cls, url: str | None) -> str | None:
+        if url and path_and_query(url) != "/":
+            raise ValueError(f"give an origin without a path, such as {origin(url)}")
+        return url and origin(url)
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError(f"since ({self.since}) is later than until ({self.until})")
+        return self

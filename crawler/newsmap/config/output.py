@@ -1,4 +1,4 @@
-"""Settings for what is written, and where."""
+"""Settings for what is written, where it goes, and who is told."""
 
 import json
 import re
@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, cast
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationInfo, field_validator
 from pydantic_settings import NoDecode
 
-from newsmap.config.values import Address, Pattern
+from newsmap.config.values import Pattern, Several, Url, web_url
 from newsmap_pipelines.items import OptionalTag
-from newsmap_pipelines.patterns import first_match
 from newsmap_pipelines.sitemap.rules import TAG_RULES
 from newsmap_pipelines.sitemap.tidy import LIST_TAGS, MAX_TAG_LENGTH, tag_items, tidy_tag
+from newsmap_pipelines.urls import absolute, first_match
 
 
 class TagRule(BaseModel):
@@ -50,9 +50,9 @@ class TagRule(BaseModel):
 
 
 class OutputSettings(BaseModel):
-    out: str = Field("sitemaps", description="The public folder for the sitemaps, or a remote address.")
+    out: str = Field("sitemaps", description="The public folder for the sitemaps, or a remote URL.")
     state: Path = Field(Path(".newsmap"), description="The private folder for what newsmap remembers.")
-    public_url: Address | None = Field(None, description="Where `out` is served, if not at the site's root.")
+    public_url: Url | None = Field(None, description="Where `out` is served, if not at the site's root.")
     tags: Annotated[tuple[OptionalTag, ...], NoDecode] = Field(
         (), description="Which of the tags that Google no longer documents to write."
     )
@@ -81,3 +81,54 @@ class OutputSettings(BaseModel):
             if given and (value := tidy_tag(tag, ",".join(given) if tag in LIST_TAGS else given[0])):
                 tags[tag] = value
         return tags
+
+
+def _secret_url(secret: SecretStr) -> SecretStr:
+    """Like a `Url`, but a mistaken one is not repeated."""
+    text = secret.get_secret_value().strip()
+    if absolute(text) is None or "@" in text.split("/")[2]:
+        raise ValueError("give a whole http or https URL, without user:password@")
+    return SecretStr(text)
+
+
+SecretUrl = Annotated[SecretStr, AfterValidator(_secret_url)]
+
+
+class DeliverySettings(BaseModel):
+    out_password: SecretStr | None = Field(None, description="The password for an FTP or SFTP `out`.")
+    submitted: bool = Field(
+        False, description="The sitemap was submitted in Search Console, so robots.txt need not name it."
+    )
+    indexnow_key: SecretStr | None = Field(None, description="Tell IndexNow of changed pages, with this key.")
+    indexnow_endpoint: Url = Field("https://api.indexnow.org/indexnow", description="IndexNow's URL.")
+    search_console_key: Path | None = Field(
+        None, description="Submit each change to Search Console, with this service account's JSON key file."
+    )
+    search_console_property: str | None = Field(
+        None, description="The property there, if not the site's root: a URL prefix or `sc-domain:DOMAIN`."
+    )
+    search_console_endpoint: Url = Field(
+        "https://www.googleapis.com/webmasters/v3", description="The URL of Search Console's API."
+    )
+    ping: Annotated[tuple[SecretUrl, ...], NoDecode, Several] = Field(
+        (), description="URLs to GET after each change; `{sitemap}` stands for the sitemap's URL."
+    )
+    alert_webhook: SecretUrl | None = Field(
+        None, description="A URL that gets a POST when the site turns unhealthy, and when it recovers."
+    )
+
+    @field_validator("indexnow_key")
+    @classmethod
+    def _key_form(cls, key: SecretStr | None) -> SecretStr | None:
+        if key is not None and not re.fullmatch(r"[a-zA-Z0-9-]{8,128}", key.get_secret_value()):
+            raise ValueError("a key is 8 to 128 letters, digits and dashes")
+        return key
+
+    @field_validator("search_console_property")
+    @classmethod
+    def _property_form(cls, name: str | None) -> str | None:
+        if name is None or (name := name.strip()).lower().startswith("sc-domain:"):
+            return name and name.lower()
+        if "://" not in name:
+            raise ValueError("write it as Search Console does: https://example.com/ or sc-domain:example.com")
+        return web_url(name).rstrip("/") + "/"

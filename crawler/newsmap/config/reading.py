@@ -81,7 +81,7 @@ Encoding = Annotated[str, AfterValidator(_encoding)]
 class ReadingSettings(BaseModel):
     name: Name | None = Field(None, description="The publication's name, as Google News shows it.")
     language: Language | None = Field(None, description="The language of articles that show none.")
-    timezone: TimeZone | None = Field(None, description="The zone of times that are given without one.")
+    timezone: TimeZone | None = Field(None, description="The time zone of times that are given without one.")
     articles: Patterns = Field((), description="URL patterns that are articles, whatever they look like.")
     not_articles: Patterns = Field((), description="URL patterns that are never articles.")
     headline_selector: Selector | None = Field(None, description="CSS or XPath for the headline.")

@@ -8,18 +8,26 @@ from zoneinfo import ZoneInfo, available_timezones
 from pydantic import AfterValidator, BeforeValidator
 from pydantic_settings import NoDecode
 
-from newsmap_pipelines.patterns import compile_pattern
-from newsmap_pipelines.urls import absolute
+from newsmap_pipelines.errors import UsageError
+from newsmap_pipelines.urls import absolute, compile_pattern
 
 
-def web_address(text: str) -> str:
+def web_url(text: str) -> str:
     text = text.strip()
     if "@" in text.split("://")[-1].split("/")[0]:
-        raise ValueError("the address holds credentials; put them in NEWSMAP_AUTH as user:password")
-    address = absolute(text if "://" in text else f"https://{text}")
-    if address is None or not re.search(r"[.:]", text.split("/")[0]):  # A bare word is a folder, not a host.
-        raise ValueError(f"{text!r} is no http or https address")
-    return address
+        raise ValueError("the URL holds credentials; put them in NEWSMAP_AUTH as user:password")
+    url = absolute(text if "://" in text else f"https://{text}")
+    if url is None or not re.search(r"[.:]", text.split("/")[0]):  # A bare word is a folder, not a host.
+        raise ValueError(f"{text!r} is no http or https URL")
+    return url
+
+
+def given_url(argument: str, text: str) -> str:
+    """The URL in a command's argument."""
+    try:
+        return web_url(text)
+    except ValueError as error:
+        raise UsageError(f"{argument}: {error}.") from None
 
 
 def _time_zone(name: Any) -> Any:
@@ -44,8 +52,8 @@ def _several(value: Any) -> Any:
 
 
 Several = BeforeValidator(_several)
-Address = Annotated[str, AfterValidator(web_address)]
-Addresses = Annotated[tuple[Address, ...], NoDecode, Several]
+Url = Annotated[str, AfterValidator(web_url)]
+Urls = Annotated[tuple[Url, ...], NoDecode, Several]
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Patterns = Annotated[tuple[Pattern, ...], NoDecode, Several]
 TimeZone = Annotated[ZoneInfo, BeforeValidator(_time_zone)]

@@ -1,18 +1,22 @@
 """The demo from start to end: a folder of its own, the paper, a real crawl, and the report."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 
 from newsmap.config import Config
 from newsmap.demo import paper
-from newsmap.demo.server import serve
+from newsmap.demo.paper import File
 from newsmap.news.saved import read_state
 from newsmap.report.page import FILE_NAME, write_report
 from newsmap.spiders.news import NewsSpider
-from newsmap.spiders.runner import run
+from newsmap.spiders.runner import run_spider
 from newsmap_pipelines.clock import system_clock
-from newsmap_pipelines.errors import UsageError
+from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_for_run, open_to_read
 from newsmap_pipelines.store.meta import SITE, Key, StateMeta
@@ -35,7 +39,7 @@ def run_demo(folder: Path, show_progress: Callable[[str], None]) -> tuple[Config
         _clear(folder, state)
         with open_for_run(state, NEWS, config.site) as connection:
             StateMeta(connection)[_IS_DEMO] = True
-        result = run(NewsSpider, config=config, show_progress=show_progress).outcome
+        result = run_spider(NewsSpider, config, show_progress=show_progress).result
     with read_state(config) as saved:
         embedded = {origin + path: png for path, png in pictures.items()}  # They outlast the server.
         write_report(saved, folder / FILE_NAME, system_clock(), embedded)
@@ -59,3 +63,33 @@ def _clear(folder: Path, state: Path) -> None:
                 database.unlink()
             return
     raise UsageError(f"{folder} holds files that the demo did not write. Name a new folder with --folder.")
+
+
+@contextmanager
+def serve(site: Mapping[str, File]) -> Iterator[str]:
+    """Serve whatever `site` holds at the time of each request, on a free port. Gives the origin."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            if (file := site.get(self.path.partition("?")[0])) is None:
+                self.send_error(HTTPStatus.NOT_FOUND)
+                return
+            self.send_response(HTTPStatus.OK)
+            self.send_header("Content-Type", file.media_type)
+            self.send_header("Content-Length", str(len(file.content)))
+            self.end_headers()
+            self.wfile.write(file.content)
+
+        def log_message(self, *_: object) -> None:
+            """The crawl shows its own progress."""
+
+    try:
+        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    except OSError as error:
+        raise NewsmapError(f"The demo cannot listen on 127.0.0.1: {error.strerror}.") from None
+    with server:
+        Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

@@ -7,17 +7,16 @@ from newsmap.config import Config
 from newsmap.diagnose.typed_urls import spellings
 from newsmap.fetch.redirects import MAX_REDIRECTS
 from newsmap.fetch.site import Site
-from newsmap.news.knowledge import Knowledge
+from newsmap.news.readings import Readings
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.store.news import NewsStore
-from newsmap_pipelines.store.records import PageRecord
+from newsmap_pipelines.store.news import NewsStore, PageRecord
 
 _LEADING_ON = (Reason.REDIRECT, Reason.DUPLICATE)
 
 
 @dataclass(frozen=True)
 class Step:
-    """An address that stands for another."""
+    """A URL that stands for another."""
 
     url: str
     reason: Reason
@@ -32,7 +31,7 @@ class Value:
 @dataclass(kw_only=True)
 class Explanation:
     url: str
-    """The address that the one asked about leads to."""
+    """The URL that the one asked about leads to."""
     steps: list[Step]
     listed: bool
     reason: Reason
@@ -51,13 +50,13 @@ class Explanation:
     notes: list[str] = field(default_factory=list)
 
 
-def trail(url: str, store: NewsStore, site: Site) -> list[PageRecord]:
+def records_from(url: str, store: NewsStore, site: Site) -> list[PageRecord]:
     """The record of `url`, and those that its redirects and originals lead to. Empty if it is unknown."""
     known = list(filter(None, map(store.pages.get, spellings(url))))
     records = sorted(known, key=lambda each: each.fetched_at is None)[:1]
     while records and records[-1].reason in _LEADING_ON and len(records) <= MAX_REDIRECTS:
         target = records[-1].detail
-        onward = store.pages.get(site.adopt(target) or target)
+        onward = store.pages.get(site.own(target))
         if onward is None or onward in records:
             break
         records.append(onward)
@@ -66,15 +65,15 @@ def trail(url: str, store: NewsStore, site: Site) -> list[PageRecord]:
 
 def explanation_of(records: list[PageRecord], store: NewsStore, config: Config) -> Explanation:
     record = records[-1]
-    listing = store.listings.get(record.url)
-    reading = Knowledge(store, Site.of(config), config).reading(record) if record.evidence else None
-    is_listed = listing is not None and listing.left_at is None
+    entry = store.entries.get(record.url)
+    reading = Readings(store, Site.of(config), config).of(record) if record.evidence else None
+    is_listed = entry is not None and entry.left_at is None
     # What a run stored comes first, as the settings may have been others then.
     values = {"headline": record.headline, "published": record.published}
     sources = dict(reading.sources) if reading else {}
-    if listing and is_listed:
-        values = {name: getattr(listing, name) for name in ("headline", "published", "language", "image")}
-        sources |= listing.sources
+    if entry and is_listed:
+        values = {name: getattr(entry, name) for name in ("headline", "published", "language", "image")}
+        sources |= entry.sources
     elif reading:
         values |= {"language": reading.language, "image": reading.image}
     fields = {name: Value(value, sources.get(name) if value else None) for name, value in values.items()}
@@ -86,15 +85,16 @@ def explanation_of(records: list[PageRecord], store: NewsStore, config: Config) 
         listed=is_listed,
         reason=record.reason,
         meaning=record.reason.meaning,
-        rule=record.detail or (sources.get("article", "") if record.reason is Reason.LISTED else ""),
+        rule=record.detail
+        or (sources.get("article", "") if record.reason in (Reason.LISTED, Reason.READY) else ""),
         setting=_setting(record),
         fields=fields if reading or record.headline else {},
         found_on=record.via,
         first_seen=record.first_seen,
         fetched_at=record.fetched_at,
         next_check=record.due_at,
-        listed_at=listing.listed_at if listing else None,
-        left_at=listing.left_at if listing else None,
+        listed_at=entry.listed_at if entry else None,
+        left_at=entry.left_at if entry else None,
         notes=_notes(record, zone_missing=bool(reading and reading.zone_missing)),
     )
 
@@ -108,11 +108,13 @@ def _setting(record: PageRecord) -> str | None:
 def _notes(record: PageRecord, *, zone_missing: bool) -> list[str]:
     notes = []
     if record.failures and record.fetched_at:
-        notes.append(f"The last request for it went wrong ({record.trouble}), so its earlier reading stands.")
+        notes.append(
+            f"The last request for it went wrong ({record.last_error}), so its earlier reading stands."
+        )
     if record.redated:
         notes.append("The page now claims a later date, and the story keeps its first.")
     if zone_missing and not isinstance(record.published, datetime):
         notes.append(
-            "Its time has no zone, so the date alone counts, from the start of that day. Set `timezone`."
+            "Its time has no time zone, so the date alone counts, from the start of that day. Set `timezone`."
         )
     return notes

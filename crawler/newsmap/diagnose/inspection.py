@@ -10,17 +10,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from newsmap.config import Config
-from newsmap.config.values import web_address
-from newsmap.discovery.responses import examine
+from newsmap.config.values import given_url
+from newsmap.discovery.responses import read_evidence
 from newsmap.extract import Evidence, Reading, Unreadable, learn, settle
-from newsmap.fetch.requests import PAGE_LIMIT, FetchResult
+from newsmap.fetch.redirects import follow_redirects
+from newsmap.fetch.requests import PAGE_LIMIT, FetchRequest, FetchResult
+from newsmap.fetch.site import Site
 from newsmap.fetch.warc import open_unpacked, read_warc
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import origin, site_key
 
 _ARCHIVE_START = re.compile(rb"\s*(?:WARC/\d|filedesc://)")
-_BARE_ADDRESS = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/.*|www\..+")
+_BARE_URL = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/.*|www\..+")
 
 
 class Inspection(NamedTuple):
@@ -30,25 +32,20 @@ class Inspection(NamedTuple):
 
 
 def inspect(target: str, url: str | None, config: Config) -> Inspection:
-    """`url` is the address of a saved page."""
+    """`url` is the URL of a saved page."""
     path = Path(target).expanduser()
-    if re.match(r"\s*[a-z]+://", target, re.I) or (_BARE_ADDRESS.fullmatch(target) and not path.exists()):
-        from newsmap.spiders.runner import fetch
+    if re.match(r"\s*[a-z]+://", target, re.I) or (_BARE_URL.fullmatch(target) and not path.exists()):
+        from newsmap.spiders.runner import run_steps
 
-        [answer] = fetch(config, [_address("TARGET", target)])
+        asked = given_url("TARGET", target)
+        [chain] = run_steps(config, follow_redirects([FetchRequest(asked)]), Site.around(config, asked))
+        result = chain[-1]
     elif _ARCHIVE_START.match(_start_of(path, 20)):
         return Inspection(_archive(path, config))
     else:
-        answer = _saved_page(path, url, config)
-    page = _gathered(answer, config)
+        result = _saved_page(path, url, config)
+    page = _gathered(result, config)
     return Inspection(_settled([page], config), failed=isinstance(page, Reading))
-
-
-def _address(name: str, text: str) -> str:
-    try:
-        return web_address(text)
-    except ValueError as error:
-        raise UsageError(f"{name}: {error}.") from None
 
 
 def _start_of(path: Path, size: int) -> bytes:
@@ -71,27 +68,27 @@ def _archive(path: Path, config: Config) -> Iterator[Reading]:
 
 
 def _saved_page(path: Path, url: str | None, config: Config) -> FetchResult:
-    """The time of saving stands for that of the fetch and, without `url`, the page names its own address."""
+    """The time of saving stands for that of the fetch and, without `url`, the page names its own URL."""
     body = _start_of(path, PAGE_LIMIT + 1)
-    answer = FetchResult(url="", at=datetime.fromtimestamp(path.stat().st_mtime, UTC), status=200, body=body)
+    result = FetchResult(url="", at=datetime.fromtimestamp(path.stat().st_mtime, UTC), status=200, body=body)
     if url:
-        return replace(answer, url=_address("--url", url))
-    page = _gathered(answer, config)
+        return replace(result, url=given_url("--url", url))
+    page = _gathered(result, config)
     return (
-        replace(answer, url=page.canonical.value) if isinstance(page, Evidence) and page.canonical else answer
+        replace(result, url=page.canonical.value) if isinstance(page, Evidence) and page.canonical else result
     )
 
 
-def _gathered(answer: FetchResult, config: Config) -> Evidence | Reading:
+def _gathered(result: FetchResult, config: Config) -> Evidence | Reading:
     """What a page says or, where there is no page, the reason."""
-    reason, detail = answer.reason, answer.detail
+    reason, detail = result.reason, result.detail
     if reason is None:
         try:
-            return examine(answer, config)[1]
+            return read_evidence(result, config)[1]
         except Unreadable as error:
             reason, detail = error.reason, error.detail
     detail = f"it redirects to {detail}" if reason is Reason.REDIRECT else detail
-    return Reading(url=answer.url, reason=reason, detail=detail, sources={"article": detail})
+    return Reading(url=result.url, reason=reason, detail=detail, sources={"article": detail})
 
 
 def _settled(pages: list[Evidence | Reading], config: Config) -> Iterator[Reading]:

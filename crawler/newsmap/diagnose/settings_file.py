@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from newsmap.diagnose.survey import Findings
+from newsmap.diagnose.survey import Survey
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.urls import path_and_query
 
@@ -14,11 +14,11 @@ from newsmap_pipelines.urls import path_and_query
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-def settings_text(found: Findings, given: Mapping[str, str | None]) -> str:
+def settings_text(found: Survey, given: Mapping[str, str | None]) -> str:
     """`given` holds the values of flags. A setting without a value becomes a comment with an example."""
-    tour = found.tour
+    probe = found.probe
     offsets = ", ".join(found.offsets) or "none"
-    zone = f"The zone of times that are shown without one. The site's offsets: {offsets}."
+    zone = f"The time zone of times that are shown without one. The site's offsets: {offsets}."
     blocks = [
         [
             comment("newsmap's settings for one site. A flag or a NEWSMAP_* variable beats them."),
@@ -32,22 +32,22 @@ def settings_text(found: Findings, given: Mapping[str, str | None]) -> str:
         [comment("The language of stories that show none."), setting("language", found.language, "en")],
         [comment(zone), setting("timezone", given["timezone"], found.likely_zone or "Europe/London")],
         [
-            comment("The public folder for the sitemap, and the address at which it is served."),
+            comment("The public folder for the sitemap, and the URL at which it is served."),
             setting("out", given["out"], "sitemaps"),
             setting("public_url", given["public_url"], found.url),
             *([setting("state", given["state"])] if given["state"] else []),
         ],
         [
             comment("Feeds, sitemaps or pages to read on every run, beside those that the site links to."),
-            *_listing(
+            *_items(
                 "Found without help",
-                (look.url for look in (*tour.feeds, *tour.sitemaps) if look.url not in tour.guessed),
+                (page.url for page in (*probe.feeds, *probe.sitemaps) if page.url not in probe.guessed),
             ),
-            setting("start", tour.guessed, [f"{found.url.rstrip('/')}/latest"]),
+            setting("start", probe.guessed, [f"{found.url.rstrip('/')}/latest"]),
         ],
         [
-            comment("Addresses to leave alone, as patterns in the style of robots.txt."),
-            *_listing("Sections", map(path_and_query, tour.sections)),
+            comment("URLs not to fetch, as patterns in the style of robots.txt."),
+            *_items("Sections", map(path_and_query, probe.sections)),
             setting("exclude", None, ["/sponsored/"]),
         ],
     ]
@@ -64,7 +64,7 @@ def setting(name: str, value: str | list[str] | None, example: str | list[str] =
     return line if value else f"# {line}"
 
 
-def _listing(label: str, items: Iterable[str]) -> list[str]:
+def _items(label: str, items: Iterable[str]) -> list[str]:
     return [comment(f"{label}: {text}")] if (text := "  ".join(items)) else []
 
 

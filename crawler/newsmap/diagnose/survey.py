@@ -1,83 +1,80 @@
-"""Probing a site, and what that shows."""
+"""What `init` has found out about a site."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timezone
+from importlib.resources import files
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+import langcodes
 
 from newsmap.config import Config
-from newsmap.diagnose.explanation import Explanation, explanation_of, trail
-from newsmap.diagnose.probe import MAX_REQUESTS, Tour
-from newsmap.diagnose.time_zone import likely_zone
-from newsmap.fetch.requests import FetchResult
+from newsmap.diagnose.dry_run import dry_run
+from newsmap.diagnose.explanation import explanation_of, records_from
+from newsmap.diagnose.probe import MAX_REQUESTS, SiteProbe
 from newsmap.fetch.site import Site
-from newsmap.news.knowledge import Knowledge
-from newsmap.spiders.runner import run
-from newsmap.spiders.trial import TrialSpider, scratch_store
+from newsmap.news.readings import Readings
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.results import RunResult
+
+# zone.tab orders a wide country's zones by geography, which puts small ones before these.
+_CENTRES = ("Los_Angeles", "Toronto", "Winnipeg", "Vancouver", "Sao_Paulo", "Sydney", "Adelaide", "Kyiv")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Findings:
-    url: str
-    name: str | None
-    language: str | None
-    tour: Tour
-    answers: dict[str, FetchResult]
-    """By URL, in the order in which they came."""
-    stories: list[Explanation]
-    """The pages that could be read as articles, fresh ones first."""
-    others: list[Explanation]
-    """The pages whose links looked like those of stories, but which could not."""
-    zone_missing: bool
-    """Whether a story's time was cut to its date for want of a zone."""
-    outcome: RunResult
-
-    @property
-    def offsets(self) -> list[str]:
-        return sorted(
-            {str(timezone(offset)) for when in self._times if (offset := when.utcoffset()) is not None}
+class Survey:
+    def __init__(self, config: Config, show_progress: Callable[[str], None]) -> None:
+        """Probe the site of `config`, and keep no state."""
+        config = config.model_copy(update={"max_requests": min(config.max_requests, MAX_REQUESTS)})
+        site = Site.of(config)
+        self.probe = SiteProbe(site)
+        with dry_run(config, site, self.probe.steps, show_progress) as (self.result, store):
+            readings = Readings(store, site, config)
+            ends = (records_from(page.url, store, site)[-1] for page in self.probe.stories)
+            records = sorted(
+                {each.url: each for each in ends}.values(), key=lambda each: each.reason is not Reason.READY
+            )
+            stories = [each for each in records if each.published and each.counts_from and each.headline]
+            self.stories = [explanation_of([each], store, config) for each in stories]
+            """The pages that could be read as articles, fresh ones first."""
+            self.others = [explanation_of([each], store, config) for each in records if each not in stories]
+            """The pages whose links looked like those of stories, but which could not."""
+            self.zone_missing = any(readings.of(each).zone_missing for each in stories if each.evidence)
+        self.url = site.own(config.site)
+        self.name = config.name or readings.profile.name
+        self.language = config.language or readings.profile.language
+        times = [each.published for each in stories if isinstance(each.published, datetime)]
+        self.offsets = sorted(
+            {str(timezone(offset)) for each in times if (offset := each.utcoffset()) is not None}
         )
-
-    @property
-    def likely_zone(self) -> str | None:
-        return likely_zone(self._times, self.url, self.language)
-
-    @property
-    def _times(self) -> list[datetime]:
-        values = (story.fields["published"].value for story in self.stories)
-        return [when for when in values if isinstance(when, datetime)]
+        self.likely_zone = likely_zone(times, self.url, self.language)
 
 
-def probe(config: Config, show_progress: Callable[[str], None]) -> Findings:
-    """Look at the site of `config`, and keep no state."""
-    config = config.model_copy(update={"max_requests": min(config.max_requests, MAX_REQUESTS)})
-    site = Site.of(config)
-    tour, answers = Tour(site), dict[str, FetchResult]()
-    with scratch_store(config.site) as store:
-        outcome = run(
-            TrialSpider,
-            store=store,
-            steps=tour.steps,
-            watch=lambda answer: answers.update({answer.url: answer}),
-            config=config,
-            site=site,
-            show_progress=show_progress,
-        ).outcome
-        knowledge = Knowledge(store, site, config)
-        ends = (trail(look.url, store, site)[-1] for look in tour.stories)
-        records = sorted(
-            {each.url: each for each in ends}.values(), key=lambda each: each.reason is not Reason.LISTED
-        )
-        stories = [each for each in records if each.published and each.counts_from and each.headline]
-        return Findings(
-            url=site.adopt(config.site) or config.site,
-            name=config.name or knowledge.profile.name,
-            language=config.language or knowledge.profile.language,
-            tour=tour,
-            answers=answers,
-            stories=[explanation_of([each], store, config) for each in stories],
-            others=[explanation_of([each], store, config) for each in records if each not in stories],
-            zone_missing=any(knowledge.reading(each).zone_missing for each in stories if each.evidence),
-            outcome=outcome,
-        )
+def likely_zone(times: Sequence[datetime], home: str, language: str | None) -> str | None:
+    """A zone of the country of `home` or of `language` that has the offsets of `times`, if one stands out."""
+    local = [each for each in times if each.utcoffset()]  # UTC alone says nothing of the site.
+    for country in _countries(home, language, has_offsets=bool(local)):
+        zones = _zones_of(country)
+        fitting = [zone for zone in zones if all(_fits(zone, each) for each in local)]
+        if fitting and (local or len({_habits(zone) for zone in zones}) == 1):
+            return min(fitting, key=lambda zone: zone.key.rpartition("/")[2] not in _CENTRES).key
+    return None
+
+
+def _countries(home: str, language: str | None, *, has_offsets: bool) -> Iterator[str]:
+    domain = (urlsplit(home).hostname or "").rpartition(".")[2].upper()
+    yield {"UK": "GB"}.get(domain, domain)
+    if language and has_offsets:  # A language alone is spoken in too many places.
+        yield langcodes.Language.get(language).maximize().territory or ""
+
+
+def _zones_of(country: str) -> list[ZoneInfo]:
+    table = files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8")
+    return [ZoneInfo(line.split("\t")[2]) for line in table.splitlines() if line.startswith(f"{country}\t")]
+
+
+def _fits(zone: ZoneInfo, moment: datetime) -> bool:
+    return moment.astimezone(zone).utcoffset() == moment.utcoffset()
+
+
+def _habits(zone: ZoneInfo) -> tuple[object, ...]:
+    now = datetime.now(zone)
+    return tuple(now.replace(month=month, day=1).utcoffset() for month in (1, 7))

@@ -12,8 +12,8 @@ from newsmap_pipelines.urls import normalize, origin, path_and_query
 _HOST_FIRST = re.compile(r"[^/?#]*[.:][^/?#]*/")
 
 
-def address_of(typed: str, home: str | None) -> str:
-    """`typed` as a whole address, on the origin of `home` if it is on any form of that site."""
+def typed_url(typed: str, home: str | None) -> str:
+    """`typed` as a whole URL, on the origin of `home` if it is on any form of that site."""
     text = typed.strip().lstrip('<"“').rstrip('>"”').replace("&amp;", "&")  # As in a mail or a sitemap.
     site = Site(home) if home else None
     if re.match(r"[a-z][a-z0-9+.-]*://", text, re.I):
@@ -27,8 +27,8 @@ def address_of(typed: str, home: str | None) -> str:
             f"There is no state or setting that says which site {typed!r} is on. Give a whole URL."
         )
     if url is None or not text:
-        raise UsageError(f"{typed!r} is no http or https address.")
-    return (site and site.adopt(url)) or url
+        raise UsageError(f"{typed!r} is no http or https URL.")
+    return site.own(url) if site else url
 
 
 def _names_host(text: str, site: Site | None) -> bool:
@@ -36,7 +36,7 @@ def _names_host(text: str, site: Site | None) -> bool:
     if text.startswith("/"):
         return False
     as_host = normalize(f"https://{text}")
-    if site and as_host and site.adopt(as_host):
+    if site and as_host and site.contains(as_host):
         return True
     return bool(_HOST_FIRST.match(text if site else f"{text}/"))
 

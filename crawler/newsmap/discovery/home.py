@@ -1,32 +1,41 @@
-"""The first step of a crawl: getting to the home page, wherever on its own site it has moved."""
+"""The first step of a crawl: getting to the home page, on whichever form of its origin the site uses."""
 
+from newsmap.discovery.responses import PageResult, ResponseParser
 from newsmap.fetch.frontier import Steps
-from newsmap.fetch.redirects import MAX_REDIRECTS
-from newsmap.fetch.requests import FetchRequest, FetchResult
+from newsmap.fetch.redirects import Chain, follow_redirects, redirect_target
+from newsmap.fetch.requests import FetchRequest
 from newsmap.fetch.site import Site
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import origin
 
 
-def open_home(site: Site, url: str) -> Steps[list[FetchResult]]:
-    """Follow `url` through its redirects, and move `site` to its www or https form if they end there.
+def open_home(site: Site, url: str, parser: ResponseParser) -> Steps[list[PageResult]]:
+    """Every result on the way from `url`. The last is the home page, or has the reason why there is none.
 
-    Returns every answer on the way. The last is the home page, or has the reason why there is none.
+    `site` moves to its www or https form if it redirects there, or names that form as canonical.
     """
-    answers: list[FetchResult] = []
-    for _ in range(MAX_REDIRECTS):
-        answers += yield [FetchRequest(url)]
-        if answers[-1].reason is not Reason.REDIRECT or origin(answers[-1].detail) not in site.own_origins:
-            break
-        url = answers[-1].detail
-    if answers[-1].reason is None:
-        site.origin = origin(url)
-    return answers
+    chain = yield from _follow(site, url)
+    pages = list(map(parser.parse, chain))
+    named = (evidence := pages[-1].evidence) and evidence.canonical and evidence.canonical.value
+    if named and origin(named) != site.origin and site.admit_form(pages[-1].url, named):
+        onward = yield from _follow(site, named)
+        if onward[-1].reason is None:
+            return list(map(parser.parse, chain + onward))
+    return pages
 
 
-def why_no_home(answer: FetchResult) -> str:
-    """One sentence on the last answer of `open_home`, if that is not a page."""
-    if answer.reason is Reason.REDIRECT:
-        return f"{answer.url} redirects to {answer.detail}. If the site has moved there, give that address."
-    advice = " Set NEWSMAP_AUTH to user:password." if answer.status == 401 else ""
-    return f"The home page {answer.url} cannot be read: {answer.detail}.{advice}"
+def _follow(site: Site, url: str) -> Steps[Chain]:
+    def on_the_site(chain: Chain) -> str | None:
+        return target if (target := redirect_target(chain)) and origin(target) in site.own_origins else None
+
+    [chain] = yield from follow_redirects([FetchRequest(url)], on_the_site)
+    if chain[-1].reason is None:
+        site.origin = origin(chain[-1].url)
+    return chain
+
+
+def why_no_home(home: PageResult) -> str:
+    if home.reason is Reason.REDIRECT:
+        return f"{home.url} redirects to {home.detail}. If the site has moved there, give that URL."
+    advice = " Set NEWSMAP_AUTH to user:password." if home.status == 401 else ""
+    return f"The home page {home.url} cannot be read: {home.detail}.{advice}"

@@ -1,163 +1,119 @@
-"""A page's links, in the groups that a reader sees: the teasers, the menu, the "most read" box."""
+"""The one link extractor: every URL that a page leads to, in the spelling under which it is fetched."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from itertools import accumulate, count, islice
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
 
 from lxml.html import HtmlElement
 
-from newsmap.discovery.url_patterns import is_index, shape
-from newsmap_pipelines.urls import normalize
+from newsmap.discovery.blocks import Link, LinkBlock, blocks_of, link_of
+from newsmap.discovery.sessions import SessionParams, session_parameter
+from newsmap.extract import Page
+from newsmap.fetch.site import Site
+from newsmap_pipelines.urls import normalize, origin
 
-MAX_LINKS = 20_000
+MAX_LINKS = 20_000  # Of a page whose links are sorted into blocks, which takes much longer than finding them.
 MAX_LINK_LENGTH = 8192  # Servers refuse longer ones.
-_GROUP_SIZE = 3  # A box is the nearest element that holds this many links of one shape.
-_BOX_DEPTH = 10
-_HEADLINE_BYTES = 24  # Counting bytes lets short headlines in Chinese or Japanese pass.
-_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
+CACHED_LINKS = 10_000  # Most links stand on every page of a site, and are resolved once.
+
+_FROM_ROOT = ("/", "http://", "https://")  # Such an href means the same on every page.
+_FEED_TYPE = re.compile(r"application/(?:rss|atom|rdf)\+xml", re.I)
 _REFRESH = re.compile(r"""\s*\d+\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.I)
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
-    url: str
-    text: str = ""
-    marks: str = ""
-    """Its `rel`, class, title and label, in lower case."""
-
-    @property
-    def is_headline(self) -> bool:
-        return len(self.text.encode()) >= _HEADLINE_BYTES
-
-
-@dataclass(frozen=True, slots=True)
-class Group:
-    """Links of one shape in one box, in the page's order."""
-
-    urls: tuple[str, ...]
-    place: str
-    """Names the spot in the template, so it is the same for this box on other pages."""
-    teasers: bool = False
-    """Whether they look like links to stories."""
-    indexes: bool = False
-    """Whether they look like tags or authors, outside the menu."""
-    number: int = 0
-    """How many groups with the same `place` come before it."""
-
-    @property
-    def slot(self) -> str:
-        return f"{self.place} {self.number}"
-
-
-@dataclass(frozen=True, slots=True)
-class Links:
-    all: tuple[Link, ...] = ()
-    groups: tuple[Group, ...] = ()
+class PageLinks:
+    urls: tuple[str, ...] = ()
+    """All but the feeds, once each."""
     feeds: tuple[str, ...] = ()
-    stand_ins: tuple[str, ...] = ()
-    """The pages that a reader gets in its place: frames, and the target of a meta refresh."""
+    frames_and_refreshes: tuple[str, ...] = ()
+    """The pages that a reader gets in its place."""
+    anchors: tuple[Link, ...] = ()
+    blocks: tuple[LinkBlock, ...] = ()
 
 
-def links_of(root: HtmlElement, base: str, respell: Callable[[str], str] = str) -> Links:
-    """The links of a parsed page, normalized and then passed through `respell`."""
+class LinkExtractor:
+    def __init__(self, site: Site, sessions: SessionParams, *, with_blocks: bool) -> None:
+        """`anchors` and `blocks` are filled only `with_blocks`. An archive needs neither."""
+        self._site, self._sessions, self._with_blocks = site, sessions, with_blocks
+        self._cache: dict[str, str] = {}
+        self._cached_for = site.origin
 
-    def address(href: str | None) -> str | None:
-        is_link = href and not href.startswith("#") and len(href) <= MAX_LINK_LENGTH
-        url = normalize(href or "", base) if is_link else None
-        return url and respell(url)
+    def canonicalize(self, url: str) -> str:
+        """The spelling of a normalized URL from a feed or a sitemap."""
+        return self._sessions.strip(self._site.own(url)) if self._site.contains(url) else url
 
-    anchors = [
-        (element, _link(element, url))
-        for element in islice(root.iter("a", "area"), MAX_LINKS)
-        if (url := address(element.get("href")))
-    ]
-    heads = [(element, url) for element in root.iter("link") if (url := address(element.get("href")))]
-    following = [_link(each, url) for each, url in heads if each.get("rel", "").lower() == "next"]
-    return Links(
-        all=(*following, *(link for _, link in anchors)),
-        groups=tuple(_groups(anchors)),
-        feeds=tuple(dict.fromkeys(url for each, url in heads if each.get("type", "").lower() in _FEED_TYPES)),
-        stand_ins=tuple(url for href in _stand_ins(root) if (url := address(href))),
-    )
+    def extract(self, page: Page) -> PageLinks:
+        root = page.root
+        hrefs = root.xpath("descendant::a/@href", smart_strings=False)
+        anchors = self._resolve(hrefs[: MAX_LINKS if self._with_blocks else None], page)
+        others = list(_other_links(root))
+        urls = self._without_sessions(anchors | self._resolve([href for _, href in others], page), anchors)
 
-
-def _link(element: HtmlElement, url: str) -> Link:
-    marks = " ".join(element.get(name, "") for name in ("rel", "class", "title", "aria-label"))
-    text = " ".join("".join(islice(element.itertext(), 20)).split())
-    if not text and (picture := element.find("img")) is not None:
-        text, marks = picture.get("alt", ""), f"{marks} {picture.get('src', '').rpartition('/')[2]}"
-    return Link(url, text[:200], marks.lower())
-
-
-def _stand_ins(root: HtmlElement) -> Iterator[str | None]:
-    yield from (frame.get("src") for frame in root.iter("frame"))
-    for meta in root.iter("meta"):
-        if meta.get("http-equiv", "").lower() == "refresh" and (
-            to := _REFRESH.match(meta.get("content", ""))
-        ):
-            yield to[1]
-
-
-def _groups(anchors: list[tuple[HtmlElement, Link]]) -> Iterator[Group]:
-    links = [link for _, link in anchors]
-    headlines = _headlines(anchors)
-    # How many headlines precede each link. Those between the teasers of a list are their tags and authors.
-    headlines_before = list(accumulate(link.url in headlines for link in links))
-    numbers: defaultdict[str, Iterator[int]] = defaultdict(count)
-    for (box, kind), positions in _boxes(anchors, headlines).items():
-        urls = tuple(dict.fromkeys(links[each].url for each in positions))
-        lineage = [box, *box.iterancestors()]
-        place = f"{'<'.join(map(_style, lineage[:3]))} {kind}"
-        group = Group(urls, place, number=next(numbers[place]))
-        if urls[0] in headlines:
-            yield replace(group, teasers=True)
-        elif any(each.tag == "nav" for each in lineage):
-            yield group
-        elif is_index(urls[0]) or _is_strewn([headlines_before[each] for each in positions]):
-            yield replace(group, indexes=True)
-        else:
-            yield replace(
-                group, teasers=kind.endswith("S") or (len(headlines) < _GROUP_SIZE and kind[-1] not in "w/")
+        def of_kind(wanted: str) -> tuple[str, ...]:
+            return tuple(
+                dict.fromkeys(urls[href] for kind, href in others if kind == wanted and href in urls)
             )
 
+        feeds = of_kind("feed")
+        shown, following = [], []
+        if self._with_blocks:
+            elements = islice(root.iter("a", "area"), MAX_LINKS)
+            shown = [
+                (each, link_of(each, url)) for each in elements if (url := urls.get(each.get("href", "")))
+            ]
+            following = [Link(url, marks="next") for url in of_kind("next")]
+        return PageLinks(
+            urls=tuple(
+                dict.fromkeys(url for href, url in urls.items() if href in anchors or url not in feeds)
+            ),
+            feeds=feeds,
+            frames_and_refreshes=of_kind("in its place"),
+            anchors=(*following, *(link for _, link in shown)),
+            blocks=tuple(blocks_of(shown)),
+        )
 
-def _headlines(anchors: list[tuple[HtmlElement, Link]]) -> set[str]:
-    """The links with a long text, and those with a short one that are set in the same way."""
-    styles = defaultdict(list)
-    for element, link in anchors:
-        styles[tuple(map(_style, (element, *islice(element.iterancestors(), 3))))].append(link)
-    alike = (
-        links for links in styles.values() if sum(link.is_headline for link in links) * 3 >= len(links) * 2
-    )
-    return {link.url for _, link in anchors if link.is_headline} | {
-        link.url for links in alike for link in links
-    }
+    def _resolve(self, hrefs: list[str], page: Page) -> dict[str, str]:
+        """The URL of each href that has one."""
+        if len(self._cache) > CACHED_LINKS or self._cached_for != self._site.origin:
+            self._cache, self._cached_for = {}, self._site.origin
+        cache = self._cache if origin(page.base_url) == self._site.origin else {}
+        urls = {}
+        for href in hrefs:
+            if (url := cache.get(href)) is None:
+                is_link = href and not href.startswith("#") and len(href) <= MAX_LINK_LENGTH
+                url = self._site.own(url) if is_link and (url := normalize(href, page.base_url)) else ""
+                if href.startswith(_FROM_ROOT):
+                    cache[href] = url
+            if url:
+                urls[href] = url
+        return urls
+
+    def _without_sessions(self, urls: dict[str, str], anchors: dict[str, str]) -> dict[str, str]:
+        own = f"{self._site.origin}/"
+        with_query = {href: url for href, url in urls.items() if "?" in url and url.startswith(own)}
+        if not with_query:
+            return urls
+        session = session_parameter({url for url in anchors.values() if url.startswith(own)})
+        return urls | {href: self._sessions.strip(url, session) for href, url in with_query.items()}
 
 
-def _style(element: HtmlElement) -> str:
-    return f"{element.tag!s}.{''.join(element.get('class', '').split()[:1])}"
-
-
-def _is_strewn(headlines_before: list[int]) -> bool:
-    return len(set(headlines_before)) >= _GROUP_SIZE
-
-
-def _boxes(
-    anchors: list[tuple[HtmlElement, Link]], headlines: set[str]
-) -> dict[tuple[HtmlElement, str], list[int]]:
-    """The positions of the links, by box and by kind: headline or not, and the shape of the address."""
-    kinds = {link.url: "headline " * (link.url in headlines) + shape(link.url) for _, link in anchors}
-    around = [list(islice(element.iterancestors(), _BOX_DEPTH)) or [element] for element, _ in anchors]
-    held: defaultdict[tuple[HtmlElement, str], set[str]] = defaultdict(set)
-    for (_, link), boxes in zip(anchors, around, strict=True):
-        for box in boxes:
-            held[box, kinds[link.url]].add(link.url)
-
-    positions = defaultdict(list)
-    for position, ((_, link), boxes) in enumerate(zip(anchors, around, strict=True)):
-        kind = kinds[link.url]
-        box = next((box for box in boxes if len(held[box, kind]) >= _GROUP_SIZE), boxes[-1])
-        positions[box, kind].append(position)
-    return positions
+def _other_links(root: HtmlElement) -> Iterator[tuple[str, str]]:
+    """The kind and the href of each link that is no `<a>`."""
+    for element in root.iter("link", "area", "frame", "option", "meta"):
+        if (tag := element.tag) == "meta":
+            is_refresh = element.get("http-equiv", "").lower() == "refresh"
+            if is_refresh and (target := _REFRESH.match(element.get("content", ""))):
+                yield "in its place", target[1]
+        elif tag == "link":
+            if _FEED_TYPE.match(element.get("type", "")):
+                yield "feed", element.get("href", "")
+            elif (relation := element.get("rel", "").lower()) in ("next", "prev") or element.get("hreflang"):
+                yield relation, element.get("href", "")
+        elif tag == "frame":
+            yield "in its place", element.get("src", "")
+        elif tag == "area":
+            yield "other", element.get("href", "")
+        elif element.get("value", "").startswith(_FROM_ROOT):  # Archives by month are often a drop-down list.
+            yield "other", element.get("value", "")

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from newsmap.discovery.links import Link
+from newsmap.discovery.blocks import Link
 from newsmap.extract.locales import words
 from newsmap_pipelines.urls import origin, path_and_query
 

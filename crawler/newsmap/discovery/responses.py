@@ -1,19 +1,100 @@
-"""From an answer to what its page says."""
+"""From the result of a request to what it holds: a page with its evidence and links, a feed or a sitemap."""
 
-from newsmap.extract import Evidence, Page, ReadingSettings, Unreadable, gather, parse
+from dataclasses import dataclass, field, fields, replace
+from datetime import datetime
+
+from newsmap.discovery.links import LinkExtractor, PageLinks
+from newsmap.discovery.sessions import SessionParams
+from newsmap.discovery.sources import Source, read_source
+from newsmap.extract import Evidence, Page, Reading, ReadingSettings, Unreadable, gather, parse
 from newsmap.fetch.requests import FetchResult
+from newsmap.fetch.site import Site
 from newsmap_pipelines.errors import UsageError
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason
 
+_EMPTY_TEXT, _EMPTY_LINK_TEXT = 200, 300  # Characters. Before its scripts run, an app has a menu at most.
+_SHOWN_TEXT = (
+    "//body//text()[not(ancestor::script or ancestor::style or ancestor::noscript or ancestor::template)]"
+)
+_ITEM_FIELDS = [each.name for each in fields(Article)]
 
-def examine(answer: FetchResult, settings: ReadingSettings) -> tuple[Page, Evidence]:
-    """Raises `Unreadable` if there is no page, or if it trips a rule: one page must not cost the others."""
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PageResult(FetchResult):
+    """A parsed result. `reason` is None for a page whose `evidence` is not judged yet, and for a 304."""
+
+    evidence: Evidence | None = None
+    links: PageLinks = field(default_factory=PageLinks)
+    source: Source | None = None
+    needs_scripts: bool = False
+    """Whether the page has scripts, and next to nothing to read without them."""
+
+
+class ResponseParser:
+    """Every command reads its responses here, and each response once."""
+
+    def __init__(
+        self, site: Site, settings: ReadingSettings, sessions: SessionParams, *, with_blocks: bool = False
+    ) -> None:
+        self.sessions = sessions
+        self._settings, self._with_blocks = settings, with_blocks
+        self._links = LinkExtractor(site, sessions, with_blocks=with_blocks)
+
+    def parse(self, result: FetchResult) -> PageResult:
+        bare = PageResult(
+            url=result.url,
+            at=result.at,
+            status=result.status,
+            headers=result.headers,
+            reason=result.reason,
+            detail=result.detail,
+        )
+        if result.reason or result.status == 304:
+            return bare
+        if source := read_source(result.body, result.url):
+            reason = Reason.FEED if source.kind == "feed" else Reason.SITEMAP
+            return replace(bare, reason=reason, source=self._canonicalized(source))
+        try:
+            page, evidence = read_evidence(result, self._settings)
+        except Unreadable as error:
+            return replace(bare, reason=error.reason, detail=error.detail)
+        needs_scripts = self._with_blocks and not evidence.fingerprint and _needs_scripts(page)
+        return replace(bare, evidence=evidence, links=self._links.extract(page), needs_scripts=needs_scripts)
+
+    def _canonicalized(self, source: Source) -> Source:
+        entries = tuple(replace(each, url=self._links.canonicalize(each.url)) for each in source.entries)
+        return Source(source.kind, entries, source.next_page and self._links.canonicalize(source.next_page))
+
+
+def read_evidence(result: FetchResult, settings: ReadingSettings) -> tuple[Page, Evidence]:
+    """Raises `Unreadable` if there is no page, or if a rule fails on it: one page must not end a run."""
     try:
         page = parse(
-            answer.body, answer.url, headers=answer.headers, fetched_at=answer.at, encoding=settings.encoding
+            result.body, result.url, headers=result.headers, fetched_at=result.at, encoding=settings.encoding
         )
         return page, gather(page, settings)
     except (Unreadable, UsageError):
         raise
     except Exception as error:
         raise Unreadable(Reason.FAILED, f"reading it failed: {error!r}") from error
+
+
+def _needs_scripts(page: Page) -> bool:
+    def length(where: str) -> int:
+        return sum(len(text.strip()) for text in page.root.xpath(f"{_SHOWN_TEXT}[{where}]"))
+
+    return (
+        length("not(ancestor::a)") < _EMPTY_TEXT
+        and length("ancestor::a") < _EMPTY_LINK_TEXT
+        and page.root.xpath("boolean(//script[not(contains(@type, 'json'))])")
+    )
+
+
+def article_of(reading: Reading, site: Site, now: datetime) -> Article:
+    """The item for a page of `site`."""
+    article = Article(**{name: getattr(reading, name) for name in _ITEM_FIELDS})
+    canonical = reading.canonical and site.own(reading.canonical)
+    article.canonical = canonical if canonical != reading.url else None
+    article.noindex = reading.noindex_at(now)
+    return article

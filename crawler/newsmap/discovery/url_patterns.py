@@ -77,17 +77,20 @@ def date_in(url: str) -> date | None:
 def shape(url: str) -> str:
     """What the URLs of one kind of page share, such as `/w/S` for `/sport/late-goal-wins-cup`.
 
-    N stands for a number, S for a slug and w for a word. A query gives its script and parameter names.
+    N stands for a number, S for a slug and w for a word.
+    A query adds its parameter names, and names its script.
     """
     path, _, query = path_and_query(url).partition("?")
     if is_index(url):
         return "index"
-    if query:
-        return series(path) + "?" + "&".join(pair.partition("=")[0] for pair in query.split("&"))
     kinds = (
         "N" if part.isdigit() else "S" if _SLUG.search(part) else "w" for part in path.split("/") if part
     )
-    return "/" + "/".join(kinds)
+    folders = "/" + "/".join(kinds)
+    if not query:
+        return folders
+    names = "&".join(sorted({pair.partition("=")[0] for pair in query.split("&")}))
+    return f"{folders if 'S' in folders else series(path)}?{names}"
 
 
 def family(url: str) -> str:

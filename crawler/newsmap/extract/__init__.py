@@ -12,7 +12,7 @@ from newsmap.extract.gathering import gather
 from newsmap.extract.locales import words
 from newsmap.extract.page import Page, Unreadable, parse
 from newsmap.extract.reading import Reading, settle
-from newsmap.fetch.headers import Headers
+from newsmap.fetch.requests import Headers
 from newsmap.site_model.evidence import Evidence
 from newsmap.site_model.profile import SiteProfile, learn_profile
 from newsmap_pipelines.reasons import Reason

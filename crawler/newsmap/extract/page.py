@@ -10,8 +10,7 @@ from lxml import etree
 from lxml.html import HtmlComment, HtmlElement, HTMLParser
 from w3lib.encoding import html_encoding, html_to_unicode
 
-from newsmap.fetch.headers import Headers, normalize_headers
-from newsmap.fetch.requests import PAGE_LIMIT
+from newsmap.fetch.requests import PAGE_LIMIT, Headers, normalize_headers
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import absolute
 

@@ -11,8 +11,8 @@ from newsmap.site_model.profile import SiteProfile
 from newsmap.site_model.titles import key, name_keys, without_names
 from newsmap_pipelines.clock import instant
 from newsmap_pipelines.items import Article
-from newsmap_pipelines.patterns import first_match
 from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.urls import first_match
 
 _FIELDS = ("headline", "published", "language", "image")
 _IMAGE_TAGS = ("caption", "title", "geo_location", "license")

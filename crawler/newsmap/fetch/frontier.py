@@ -1,10 +1,12 @@
 """A frontier decides what to fetch next. A spider only sends its requests and hands back their results."""
 
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from typing import Generic, Protocol, TypeVar
 
 from newsmap.fetch.requests import FetchRequest, FetchResult
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.reasons import Verdict
 
 Value = TypeVar("Value")
 Steps = Generator[list[FetchRequest], list[FetchResult], Value]
@@ -49,3 +51,20 @@ class GeneratorFrontier(Generic[Value]):
             self._unsent.extend(self._batch)
         except StopIteration as end:
             self.value, self._ended = end.value, True
+
+
+class Job:
+    """What a spider carries out. This one only fetches; others also have articles to send."""
+
+    def __init__(self, frontier: Frontier) -> None:
+        self.frontier = frontier
+
+    def articles(self) -> Iterable[Article | None]:
+        """The items, once there is nothing left to fetch. None lets Scrapy notice a Ctrl-C in a long step."""
+        return ()
+
+    def record(self, article: Article, verdict: Verdict | None) -> None:
+        """Take the reason for which the pipelines dropped an article, or None if it passed them all."""
+
+    def finish(self) -> None:
+        """The last step, after the export."""

@@ -1,19 +1,22 @@
 """A request for one URL, and its result."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.reasons import Reason, Verdict
+from newsmap_pipelines.urls import normalize
 
 PAGE_LIMIT = 10 * 2**20
 SITEMAP_LIMIT = 50 * 2**20  # The protocol's own limit.
+REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+Headers = Mapping[Any, Any] | Iterable[tuple[Any, Any]]
+"""Names and values are text or bytes. A value may also be a list of them."""
 
 
 @dataclass(frozen=True, slots=True)
 class FetchRequest:
-    """One GET request."""
-
     url: str
     etag: str | None = None
     last_modified: str | None = None
@@ -35,12 +38,50 @@ class FetchResult:
     detail: str = ""
     """The cause in words or, for a redirect, its normalized target."""
 
+    def header(self, name: str) -> str | None:
+        """The first value of a header."""
+        return self.headers.get(name, "").partition("\n")[0] or None
 
-def reason_for_status(status: int) -> Reason | None:
+
+def from_response(
+    url: str, at: datetime, status: int, headers: Mapping[str, str], body: bytes
+) -> FetchResult:
+    """The result for an HTTP response, from a server or from a WARC file."""
+    reason, detail = _status_verdict(status, headers.get("location", ""), url) or (None, "")
+    return FetchResult(
+        url=url, at=at, status=status, headers=headers, body=body, reason=reason, detail=detail
+    )
+
+
+def too_large(url: str, at: datetime, limit: int) -> FetchResult:
+    return FetchResult(
+        url=url, at=at, reason=Reason.TOO_LARGE, detail=f"it is larger than {limit // 2**20} MB"
+    )
+
+
+def _status_verdict(status: int, location: str, url: str) -> Verdict | None:
     if status in (200, 304):
         return None
-    if status in (301, 302, 303, 307, 308):
-        return Reason.REDIRECT
+    if status in REDIRECT_STATUSES:
+        # Headers are read as Latin-1, but servers send a URL in UTF-8.
+        written = location.rpartition("\n")[2].encode("latin-1", "replace").decode(errors="replace")
+        if written.strip() and (target := normalize(written, url)):
+            return Verdict(Reason.REDIRECT, target)
+        return Verdict(Reason.FAILED, f"HTTP {status} without a URL to go to")
     if status in (404, 410, 451):
-        return Reason.NOT_FOUND
-    return Reason.BLOCKED if status in (401, 402, 403, 406, 407) else Reason.FAILED
+        return Verdict(Reason.NOT_FOUND, f"HTTP {status}")
+    return Verdict(Reason.BLOCKED if status in (401, 402, 403, 406, 407) else Reason.FAILED, f"HTTP {status}")
+
+
+def normalize_headers(headers: Headers) -> dict[str, str]:
+    """Lower-case names, each with all its values joined by line breaks."""
+    found: dict[str, list[str]] = {}
+    for name, value in headers.items() if isinstance(headers, Mapping) else headers:
+        for each in value if isinstance(value, list | tuple) else [value]:
+            if each is not None:
+                found.setdefault(_text(name).lower(), []).append(_text(each))
+    return {name: "\n".join(values) for name, values in found.items()}
+
+
+def _text(value: object) -> str:
+    return value.decode("latin-1") if isinstance(value, bytes) else str(value)

@@ -23,13 +23,13 @@ class Robots:
     def crawl_delay(self) -> float:
         return self._rules.crawl_delay(AGENT) or 0
 
-    def objection(self, url: str, *agents: str) -> str | None:
-        """Why `url` is closed to one of `agents`, with the rule, or None if it is open to all of them."""
+    def blocking_rule(self, url: str, *agents: str) -> str:
+        """Why `url` is blocked for one of `agents`, with the rule, or nothing if it is open to all."""
         for agent in agents:
             if not self._rules.can_fetch(url, agent):
                 rules = (rule for rule, alone in self._disallows if not alone.can_fetch(url, agent))
-                return f"robots.txt closes it to {agent} with `{next(rules, 'Disallow')}`"
-        return None
+                return f"robots.txt blocks it for {agent} with `{next(rules, 'Disallow')}`"
+        return ""
 
     @cached_property
     def _disallows(self) -> list[tuple[str, Protego]]:

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from newsmap.config import Config
 from newsmap.fetch.robots import GOOGLE, Robots
-from newsmap_pipelines.urls import normalize, origin, path_and_query, site_key
+from newsmap_pipelines.urls import is_same_site, normalize, origin, path_and_query
 
 
 def is_own_form(source: str, target: str) -> bool:
@@ -19,25 +19,32 @@ def is_own_form(source: str, target: str) -> bool:
 
 
 class Site:
-    """Shared by a plan and the middlewares."""
+    """Shared by a frontier and the middlewares."""
 
     def __init__(self, home: str, others: Iterable[str] = (), *, obey_robots: bool = True) -> None:
         self.origin = origin(home)
-        """The origin that pages are fetched from. A plan moves it if the home page redirects."""
+        """The origin that pages are fetched from. It changes if the home page redirects."""
         self.own_origins = {self.origin}
-        """The start address's origin, and its www or https forms once it has redirected there."""
+        """The origin of `home`, and its www or https forms once it has redirected there."""
         self.named_origins = {origin(url) for url in others}
+        self.list_as: str | None = None
+        """For a staging site, the public origin, which its pages may name already."""
         self.obey_robots = obey_robots
         self.robots: dict[str, Robots] = {}
         """By origin, from the first request there."""
         self.requests = 0
-        self.halted: str | None = None
-        """Why no further request is made, once the server is down or has asked for a long rest."""
-        self.rest_until: datetime | None = None
+        self.stopped: str | None = None
+        """Why no further request is made, once the server is down or has asked for a long pause."""
+        self.paused_until: datetime | None = None
 
     @classmethod
     def of(cls, config: Config) -> "Site":
         return cls(config.site, (*config.origins, *config.start))
+
+    @classmethod
+    def around(cls, config: Config, url: str) -> "Site":
+        """For fetching a URL that the user typed. Credentials go to the configured site, if there is one."""
+        return cls(config.url or url, (url, *config.origins))
 
     @property
     def crawl_delay(self) -> float:
@@ -53,21 +60,27 @@ class Site:
         (self.own_origins if origin(source) in self.own_origins else self.named_origins).add(origin(target))
         return True
 
-    def adopt(self, url: str) -> str | None:
-        """`url` on the site's origin if it is on any form of it, as old links often are, or else None."""
-        there = origin(url)
-        if there == self.origin:
-            return url
-        if there in self.own_origins or site_key(there) == site_key(self.origin):
-            return self.origin + path_and_query(url)
-        return None
+    def contains(self, url: str) -> bool:
+        """Whether `url` is on any form of the site's origin, as old links often are."""
+        if origin(url) in self.own_origins or is_same_site(url, self.origin):
+            return True
+        return self.list_as is not None and is_same_site(url, self.list_as)
+
+    def own(self, url: str) -> str:
+        """`url` on the origin that pages are fetched from. Another site's URL stays as it is."""
+        return self.origin + path_and_query(url) if self.contains(url) else url
+
+    def public(self, url: str) -> str:
+        """`url` as it is listed."""
+        return self.list_as + path_and_query(url) if self.list_as and self.contains(url) else url
 
     def sitemaps(self) -> list[str]:
         """Those that the site's robots.txt names."""
         robots = self.robots.get(self.origin, Robots())
         urls = filter(None, (normalize(line, self.origin) for line in robots.sitemaps))
-        return list(dict.fromkeys(self.adopt(url) or url for url in urls if not url.endswith("/robots.txt")))
+        return list(dict.fromkeys(self.own(url) for url in urls if not url.endswith("/robots.txt")))
 
-    def closed_to_google(self, url: str) -> str | None:
+    def blocked_for_google(self, url: str) -> str:
+        """The rule of robots.txt that keeps Google from `url`, if there is one."""
         robots = self.robots.get(origin(url))
-        return robots.objection(url, *GOOGLE) if robots else None
+        return robots.blocking_rule(url, *GOOGLE) if robots else ""

@@ -1,7 +1,8 @@
-"""The answers that a WARC file holds."""
+"""The responses that a WARC file holds."""
 
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from gzip import BadGzipFile, GzipFile
 from io import BufferedIOBase
@@ -12,7 +13,7 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
-from newsmap.fetch.requests import PAGE_LIMIT, FetchResult, reason_for_status
+from newsmap.fetch.requests import PAGE_LIMIT, FetchResult, from_response, normalize_headers, too_large
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import normalize
@@ -27,7 +28,7 @@ def read_warc(path: Path) -> Iterator[FetchResult]:
                 is_sound |= record.rec_type is not None
                 target = (record.rec_headers.get_header("WARC-Target-URI") or "").strip("<>")
                 if record.rec_type in ("response", "resource") and target.lower().startswith("http"):
-                    yield _answer(record, target)
+                    yield _result(record, target)
     except (ArchiveLoadFailed, StatusAndHeadersParserException, BadGzipFile, EOFError, zlib.error) as error:
         raise UsageError(f"{path} is no sound WARC file: {' '.join(str(error).split())[:200]}") from None
     except OSError as error:
@@ -43,7 +44,7 @@ def open_unpacked(path: Path) -> BufferedIOBase:
     return GzipFile(path) if is_packed else path.open("rb")
 
 
-def _answer(record: Any, target: str) -> FetchResult:
+def _result(record: Any, target: str) -> FetchResult:
     http, url = record.http_headers, normalize(target)
     try:
         at = datetime.fromisoformat(record.rec_headers.get_header("WARC-Date") or "")
@@ -55,27 +56,11 @@ def _answer(record: Any, target: str) -> FetchResult:
         return FetchResult(
             url=target, at=never, reason=Reason.FAILED, detail="its record's header is damaged"
         )
-    headers: dict[str, str] = {}
-    for name, value in http.headers if http else [("content-type", record.content_type or "")]:
-        name = name.lower()
-        headers[name] = f"{headers[name]}\n{value}" if name in headers else value
-    body = record.content_stream().read(PAGE_LIMIT + 1)
-    reason, detail = _fault(status, headers.get("location"), url, len(body))
-    if reason is None and not record.raw_stream.read(1) and record.length and record.raw_stream.limit:
-        reason, detail = Reason.FAILED, "the file ends within its record"
-    at, body = at.replace(tzinfo=at.tzinfo or UTC), body if len(body) <= PAGE_LIMIT else b""
-    return FetchResult(
-        url=url, at=at, status=status, headers=headers, body=body, reason=reason, detail=detail
-    )
-
-
-def _fault(status: int, location: str | None, url: str, size: int) -> tuple[Reason | None, str]:
-    reason = reason_for_status(status)
-    if reason is Reason.REDIRECT:
-        target = normalize(location, url) if location else None
-        return (
-            (reason, target) if target else (Reason.FAILED, f"HTTP {status} without a web address to go to")
-        )
-    if reason is None and size > PAGE_LIMIT:
-        return Reason.TOO_LARGE, f"it is larger than {PAGE_LIMIT // 2**20} MB"
-    return reason, f"HTTP {status}" if reason else ""
+    at = at.replace(tzinfo=at.tzinfo or UTC)
+    headers = normalize_headers(http.headers if http else [("content-type", record.content_type or "")])
+    result = from_response(url, at, status, headers, record.content_stream().read(PAGE_LIMIT + 1))
+    if result.reason is None and len(result.body) > PAGE_LIMIT:
+        return too_large(url, at, PAGE_LIMIT)
+    if result.reason is None and not record.raw_stream.read(1) and record.length and record.raw_stream.limit:
+        return replace(result, reason=Reason.FAILED, detail="the file ends within its record")
+    return result

@@ -12,15 +12,14 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
 from scrapy.http import Response
 
-from newsmap.middlewares.refusal import Refusal
-from newsmap.spiders.answers import describe_error, header
-from newsmap.spiders.plan import spider_of
+from newsmap.extensions import CrawlRun
+from newsmap.middlewares.exchange import Skipped, describe_error, header
 from newsmap_pipelines.reasons import Reason
 
-SLOW = 0.5  # From this many seconds an answer, requests go one after another.
+SLOW = 0.5  # From this many seconds for a response, requests go one after another.
 LONGEST_PAUSE = 120  # A longer Retry-After ends the run, and later runs keep to it.
 LONGEST_DELAY = 600  # With more, a run could not keep up with any news.
-LONGEST_REST = 24 * 3600
+LONGEST_RETRY_AFTER = 24 * 3600
 FIRST_PENALTY, LONGEST_PENALTY = 0.5, 4
 GIVE_UP_AFTER = 16  # Signs of overload in a row.
 _OVERLOADED = frozenset({408, 429, 502, 503, 504, 520, 521, 522, 523, 524})
@@ -29,8 +28,8 @@ _OVERLOADED = frozenset({408, 429, 502, 503, 504, 520, 521, 522, 523, 524})
 class BackoffMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._spider = spider_of(crawler)
-        self._site = self._spider.site
+        self._run = CrawlRun.of(crawler)
+        self._site = self._run.site
         self._last_activity = float("-inf")
         self._paused_until = 0.0
         self._latency = 0.0
@@ -43,50 +42,52 @@ class BackoffMiddleware:
 
     async def process_request(self, request: Request) -> None:
         if (delay := self._site.crawl_delay) > LONGEST_DELAY:
-            self._site.halted = (
+            self._site.stopped = (
                 f"robots.txt asks for a Crawl-delay of {delay:g} seconds; the limit is {LONGEST_DELAY}"
             )
-        while (wait := self._next_turn() - monotonic()) > 0 and not self._site.halted:
+        while (wait := self._next_start() - monotonic()) > 0 and not self._site.stopped:
             if not self._crawler.engine.running:
-                raise Refusal(Reason.FAILED, "the run was interrupted")
+                raise Skipped(Reason.FAILED, "the run was interrupted")
             await asyncio.sleep(min(wait, 0.25))
-        if self._site.halted:
-            raise Refusal(Reason.FAILED, self._site.halted)
+        if self._site.stopped:
+            raise Skipped(Reason.FAILED, self._site.stopped)
         self._last_activity = monotonic()
         self._site.requests += 1
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        # Counting from the answer as well keeps the gap as the server sees it.
+        # Counting from the response as well keeps the gap as the server sees it.
         self._last_activity = monotonic()
         self._latency += (request.meta.get("download_latency", 0) - self._latency) / 3
         if response.status < 500 and response.status not in _OVERLOADED:
             self._overloads = 0
             self._penalty = self._penalty / 2 if self._penalty > FIRST_PENALTY else 0
             return response
-        self._rest(_retry_after(header(response, "Retry-After"), self._spider.clock()))
+        self._pause(_retry_after(header(response, "Retry-After"), self._run.clock()))
         self._slow_down(f"HTTP {response.status}", overloaded=response.status in _OVERLOADED)
         return self._retry(request) or response
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        if isinstance(exception, IgnoreRequest | DownloadCancelledError):  # Our own refusals and limits.
+        if isinstance(
+            exception, IgnoreRequest | DownloadCancelledError
+        ):  # It was not sent, or met our own limit.
             return None
         self._last_activity = monotonic()
         self._slow_down(describe_error(exception), overloaded=True)
         return self._retry(request)
 
-    def _next_turn(self) -> float:
+    def _next_start(self) -> float:
         gap = max(
-            self._spider.config.delay,
+            self._run.config.delay,
             self._penalty,
             self._latency if self._latency > SLOW else 0,
             self._site.crawl_delay,
         )
         return max(self._last_activity + gap, self._paused_until)
 
-    def _rest(self, seconds: float) -> None:
+    def _pause(self, seconds: float) -> None:
         if seconds > LONGEST_PAUSE:
-            self._site.rest_until = self._spider.clock() + timedelta(seconds=seconds)
-            self._site.halted = f"the server asked for a rest of {seconds:.0f} seconds with Retry-After"
+            self._site.paused_until = self._run.clock() + timedelta(seconds=seconds)
+            self._site.stopped = f"the server asked for a pause of {seconds:.0f} seconds with Retry-After"
         self._paused_until = max(self._paused_until, monotonic() + seconds)
 
     def _slow_down(self, cause: str, *, overloaded: bool) -> None:
@@ -94,11 +95,11 @@ class BackoffMiddleware:
         self._penalty = min(max(self._penalty * (2 if overloaded else 1), FIRST_PENALTY), LONGEST_PENALTY)
         self._overloads += overloaded
         if self._overloads >= GIVE_UP_AFTER:
-            self._site.halted = f"the server failed {GIVE_UP_AFTER} times in a row, lastly with {cause}"
+            self._site.stopped = f"the server failed {GIVE_UP_AFTER} times in a row, lastly with {cause}"
 
     def _retry(self, request: Request) -> Request | None:
         """One more try. After that the page is left to a later run."""
-        if request.meta.get("retried") or self._site.halted:
+        if request.meta.get("retried") or self._site.stopped:
             return None
         return request.replace(meta={**request.meta, "retried": True})
 
@@ -111,4 +112,4 @@ def _retry_after(value: str, now: datetime) -> float:
         else:
             until = parsedate_to_datetime(value)
             seconds = (until.replace(tzinfo=until.tzinfo or UTC) - now).total_seconds()
-    return min(max(seconds, 0), LONGEST_REST)
+    return min(max(seconds, 0), LONGEST_RETRY_AFTER)

@@ -13,7 +13,7 @@ from newsmap_pipelines.urls import origin, site_key
 
 
 class CookiesMiddleware:
-    """A jar for each site, so that no list of public suffixes is needed to keep them apart."""
+    """A jar for each site. Scrapy's own middleware downloads a list of public suffixes to keep them apart."""
 
     def __init__(self) -> None:
         self._jars: defaultdict[str, CookieJar] = defaultdict(CookieJar)

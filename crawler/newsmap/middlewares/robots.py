@@ -7,22 +7,25 @@ from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 
+from newsmap.extensions import CrawlRun
+from newsmap.fetch.frontier import GeneratorFrontier
+from newsmap.fetch.redirects import follow_redirects
+from newsmap.fetch.requests import FetchRequest
 from newsmap.fetch.robots import AGENT, Robots
-from newsmap.middlewares.refusal import Refusal
-from newsmap.spiders.answers import describe_error, redirect_target
-from newsmap.spiders.plan import spider_of
+from newsmap.middlewares.exchange import Skipped, to_request, to_result
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import origin
 
-_MAX_REDIRECTS = 5
-_MAX_AGE = 24 * 3600
+_MAX_AGE = 24 * 3600  # The RFC's limit. An archive can take longer.
 
 
 class RobotsMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._site = spider_of(crawler).site
+        self._run = CrawlRun.of(crawler)
+        self._site = self._run.site
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._expires: dict[str, float] = {}
         self._failures: dict[str, str] = {}
@@ -32,7 +35,7 @@ class RobotsMiddleware:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
-        if not self._site.obey_robots or request.meta.get("dont_obey_robotstxt"):
+        if not self._site.obey_robots or request.meta.get("is_robots_txt"):
             return
         there = origin(request.url)
         async with self._locks[there]:
@@ -40,25 +43,25 @@ class RobotsMiddleware:
                 self._expires[there] = monotonic() + _MAX_AGE
                 await self._load(there)
         if there not in self._site.robots:
-            raise Refusal(Reason.FAILED, f"the request for robots.txt failed ({self._failures[there]})")
-        if objection := self._site.robots[there].objection(request.url, AGENT):
-            raise Refusal(Reason.ROBOTS, objection)
+            raise Skipped(Reason.FAILED, f"the request for robots.txt failed ({self._failures[there]})")
+        if rule := self._site.robots[there].blocking_rule(request.url, AGENT):
+            raise Skipped(Reason.ROBOTS, rule)
 
     async def _load(self, there: str) -> None:
-        try:
-            self._site.robots[there] = await self._download(f"{there}/robots.txt")
-        except Exception as error:
-            self._failures[there] = describe_error(error)
-
-    async def _download(self, url: str) -> Robots:
-        for _ in range(_MAX_REDIRECTS + 1):
-            request = Request(url, meta={"dont_obey_robotstxt": True})
-            response = await self._crawler.engine.download_async(request)
-            if response.status >= 500 or response.status == 429:
-                raise Refusal(Reason.FAILED, f"HTTP {response.status}")
-            if (target := redirect_target(response)) is None:
-                return Robots(response.body if response.status < 300 else b"")
-            if not self._site.may_fetch(url := target):
-                advice = "give that address if the site has moved, or else add it to `origins`"
-                raise Refusal(Reason.OFF_SITE, f"it redirects to {origin(url)}; {advice}")
-        return Robots()  # The RFC counts a longer chain as a missing file.
+        frontier = GeneratorFrontier(follow_redirects([FetchRequest(f"{there}/robots.txt")]))
+        while wanted := frontier.next_request():
+            request = to_request(wanted, is_robots_txt=True)
+            try:
+                reply: Response | BaseException = await self._crawler.engine.download_async(request)
+            except Exception as error:
+                reply = error
+            frontier.receive(to_result(wanted, reply, self._run.clock()))
+        assert frontier.value
+        last = frontier.value[0][-1]
+        if last.reason is Reason.OFF_SITE:
+            advice = "give that URL if the site has moved, or else add it to `origins`"
+            self._failures[there] = f"it redirects to {origin(last.url)}; {advice}"
+        elif last.status is None or last.status >= 500 or last.status == 429:
+            self._failures[there] = last.detail
+        else:  # The RFC counts an endless chain of redirects as a missing file.
+            self._site.robots[there] = Robots(last.body if last.status < 300 else b"")

@@ -1,1 +1,1 @@
-"""One run of the news crawl: what to fetch next, what it means, and whether the run was healthy."""
+"""One run of the news crawl: what to fetch next, what is recorded of it, and whether the run was healthy."""

@@ -1,145 +1,121 @@
-"""The plan of a news run, from the home page to the verdict on its health."""
+"""The requests of a news run, from the home page to the check of its health."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from newsmap.config import Config
 from newsmap.discovery.home import open_home, why_no_home
-from newsmap.discovery.sessions import Noise
 from newsmap.fetch.frontier import Steps
-from newsmap.fetch.requests import FetchResult
 from newsmap.fetch.site import Site
-from newsmap.news.health import diagnose
-from newsmap.news.intake import Intake, Look
-from newsmap.news.knowledge import Knowledge
-from newsmap.news.ledger import Ledger
-from newsmap.news.patience import FRONT
-from newsmap.news.reader import OverBudget, Reader
-from newsmap.news.recheck import BATCH, recheck
-from newsmap.news.survey import Survey
+from newsmap.news.discovery import DISCOVERED_AT, NewsDiscovery
+from newsmap.news.fetcher import BATCH, OverBudget, PageFetcher
+from newsmap.news.health import crawl_problems
+from newsmap.news.known_pages import KnownPages
+from newsmap.news.processor import RecordedPage
+from newsmap.news.readings import Readings
+from newsmap.news.recheck import recheck
 from newsmap.news.takedowns import Takedowns
-from newsmap_pipelines.clock import Clock
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.results import RunResult
-from newsmap_pipelines.store.news import NewsStore
-from newsmap_pipelines.urls import origin
+from newsmap_pipelines.run import Run
+from newsmap_pipelines.store.meta import Key
+
+
+class LastRead(NamedTuple):
+    origin: str
+    settings_digest: str
+
+
+LAST_READ = Key[LastRead | None]("reading", None)
+"""Where and how the site was read, the last time that its home page could be."""
+PAUSED_UNTIL = Key[datetime | None]("rest_until", None)
 
 _NO_HOME = (Reason.BLOCKED, Reason.SOFT_404, Reason.EMPTY, Reason.NOT_HTML, Reason.TOO_LARGE, Reason.PASSWORD)
 
 
-class Crawl:
-    def __init__(
-        self, config: Config, site: Site, store: NewsStore, outcome: RunResult, clock: Clock
-    ) -> None:
-        self._config, self._site, self._store, self._outcome = config, site, store, outcome
-        self.ledger = Ledger(store, site, config, outcome.started)
-        self.knowledge = Knowledge(store, site, config)
-        self.intake = Intake(self.ledger, self.knowledge, site, config, Noise(store.meta))
-        self.reader = Reader(self.intake, self.ledger, self.knowledge, site, config, clock)
+class NewsCrawl:
+    def __init__(self, run: Run, config: Config, site: Site) -> None:
+        self._config, self._site, self._store, self._result = config, site, run.news, run.result
+        if last := self._store.meta[LAST_READ]:
+            site.origin = last.origin  # In case the site cannot be reached.
+        self.known = KnownPages(self._store, site, config, run.result.started)
+        self.readings = Readings(self._store, site, config)
+        self.fetcher = PageFetcher(run, config, site, self.known, self.readings)
+        self.home: RecordedPage | None = None
+        """What the request for the home page gave."""
         self.reached_home = False
 
-    def steps(self, urls: list[str] | None, *, everything: bool) -> Steps[None]:
-        """Explore the site, or read `urls` instead. `everything` rechecks stories that are not due too."""
+    def steps(self, urls: list[str] | None, *, recheck_all: bool) -> Steps[None]:
+        """Explore the site, or read `urls` instead."""
         if (home := (yield from self.open(may_be_missing=urls is not None))) is None:
             return
+        registry, processor = self.known.registry, self.fetcher.processor
         try:
             if urls is None:
-                yield from self._explore(home, everything=everything)
+                yield from self._explore(home, recheck_all=recheck_all)
             else:
-                yield from self._read_all(urls, everything=everything)
-            takedowns = Takedowns(self.reader, self.intake, self.ledger, self.knowledge, self._store)
-            if problem := (yield from takedowns.settle()):
-                self._outcome.report(problem.severity, problem.text)
+                yield from self._read_all(urls, recheck_all=recheck_all)
+            self._result.add(
+                (yield from Takedowns(self.fetcher, self.known, self.readings, self._store).confirm())
+            )
         except OverBudget as budget:
-            self.ledger.close_early()
-            self._outcome.report(
-                Severity.ATTENTION,
-                f"The budget {budget} ended the run early, so stories may be missing. The next run goes on.",
-            )
+            for record in registry.seen.values():
+                if record.reason is Reason.UNVISITED:
+                    registry.set_reason(record, Reason.OVER_BUDGET)
+            text = f"The limit {budget} ended the run early, so stories may be missing. The next run goes on."
+            self._result.report(Severity.ATTENTION, text)
             return
-        for problem in diagnose(
-            home if urls is None else None, self.intake, self.ledger, self._site, self._store
-        ):
-            self._outcome.report(problem.severity, problem.text)
+        explored = home if urls is None else None
+        self._result.add(crawl_problems(explored, processor.results, self.known, self._site, self._store))
 
-    def _is_resting(self) -> bool:
-        until = self._store.meta.get("rest_until")
-        if until and datetime.fromisoformat(until) > self.ledger.now:
-            self._outcome.report(
-                Severity.FAILURE, f"The server asked with Retry-After for a rest until {until}."
-            )
-            return True
-        return False
-
-    def open(self, *, may_be_missing: bool = False) -> Steps[Look | None]:
+    def open(self, *, may_be_missing: bool = False) -> Steps[RecordedPage | None]:
         """Read the home page, or report why the site cannot be crawled."""
-        if self._is_resting():
+        report, until = self._result.report, self._store.meta[PAUSED_UNTIL]
+        if until and until > self.known.now:
+            when = until.isoformat(timespec="seconds")
+            report(Severity.FAILURE, f"The server asked with Retry-After for a pause until {when}.")
             return None
-        answers = yield from open_home(self._site, self._config.site)
-        if answers[-1].reason is None:
-            answers += yield from self._try_canonical_form(answers[-1])
-            self._follow_move()
-        self.ledger.requested.update(answer.url for answer in answers)
-        home = [self.intake.take(answer) for answer in answers][-1]
-        self.ledger.meet(home.url, home.url)
+        pages = yield from open_home(self._site, self._config.site, self.fetcher.parser)
+        has_body = pages[-1].status == 200
+        if has_body:
+            self._note_origin()
+        self.known.requested.update(page.url for page in pages)
+        home = self.home = [self.fetcher.processor.process(page) for page in pages][-1]
+        self.known.registry.record_seen(home.url, home.url)
         if may_be_missing and home.reason in (Reason.NOT_FOUND, Reason.SOFT_404, Reason.EMPTY):
-            self._follow_move()
-        elif answers[-1].reason:
-            self._outcome.report(Severity.FAILURE, why_no_home(answers[-1]))
+            self._note_origin()
+        elif not has_body or home.reason is Reason.FAILED:
+            report(Severity.FAILURE, why_no_home(home))
         elif home.reason in _NO_HOME:
-            self._outcome.report(
-                Severity.FAILURE, f"The home page {home.url} is {home.reason}: {home.detail}."
-            )
-        self.reached_home = not self._outcome.failed
+            report(Severity.FAILURE, f"The home page {home.url} is {home.reason}: {home.detail}.")
+        self.reached_home = not self._result.failed
         return home if self.reached_home else None
 
-    def _try_canonical_form(self, home: FetchResult) -> Steps[list[FetchResult]]:
-        """A site that answers in several forms names the one that it wants listed."""
-        canonical = self.intake.canonical_of(home)
-        if (
-            canonical
-            and origin(canonical) != self._site.origin
-            and self._site.admit_form(home.url, canonical)
-        ):
-            answers = yield from open_home(self._site, canonical)
-            return answers if answers[-1].reason is None else []
-        return []
+    def _note_origin(self) -> None:
+        """If the site has moved to its www or https form, or the settings have changed, all links are new."""
+        store, now = self._store, LastRead(self._site.origin, self.known.settings_digest)
+        if (last := store.meta[LAST_READ]) != now:
+            with store.transaction():
+                store.move((last or now).origin, now.origin)
+                store.lists.delete()
+                store.meta[DISCOVERED_AT], store.meta[LAST_READ] = None, now
 
-    def _follow_move(self) -> None:
-        notes, now_at = self._store.meta, [self._site.origin, self.ledger.digest]
-        if (before := notes.get("reading", now_at)) != now_at or "reading" not in notes:
-            with self._store.transaction():
-                self._store.move(before[0], self._site.origin)
-                self._store.lists.delete()  # All links count as new again.
-                notes.pop("surveyed_at", None)
-                notes["reading"] = now_at
+    def _explore(self, home: RecordedPage, *, recheck_all: bool) -> Steps[None]:
+        discovery = NewsDiscovery(self.fetcher, self.known, self._store, self._site, self._config, home)
+        yield from discovery.find_news()
+        for page in (yield from recheck(self.fetcher, self.known, self._store, everything=recheck_all)):
+            yield from discovery.follow(page)
+        yield from discovery.explore()
+        discovery.save()
+        for text in discovery.notes():
+            self._result.report(Severity.NOTE, text)
 
-    def _explore(self, home: Look, *, everything: bool) -> Steps[None]:
-        survey = Survey(self.reader, self.ledger, self._store, self._site, self._config, home)
-        yield from survey.find_news()
-        for look in (yield from recheck(self.reader, self.ledger, self._store, everything=everything)):
-            yield from survey.walker.enter(look, FRONT)
-        last = self._store.meta.get("surveyed_at")
-        yield from survey.take_detours(self.ledger.now - datetime.fromisoformat(last) if last else None)
-        self.ledger.commit()
-        with self._store.transaction():  # Only now, so that a run that is cut short is made up for.
-            survey.remember()
-            self._store.meta["surveyed_at"] = self.ledger.now.isoformat()
-        for look in survey.duds:
-            self._outcome.report(
-                Severity.NOTE, f"{look.url} should be a feed or a sitemap, but is {look.reason}."
-            )
-        for trap in sorted(survey.walker.traps):
-            self._outcome.report(
-                Severity.NOTE, f"Stopped at the trap {trap}: its pages go on without a story."
-            )
-
-    def _read_all(self, urls: list[str], *, everything: bool) -> Steps[None]:
-        urls = list(dict.fromkeys(self._site.adopt(url) or url for url in urls))
+    def _read_all(self, urls: list[str], *, recheck_all: bool) -> Steps[None]:
+        urls = list(dict.fromkeys(map(self._site.own, urls)))
         for url in urls:
-            self.ledger.meet(url, "the list of URLs")
+            self.known.registry.record_seen(url, "the list of URLs")
         for start in range(0, len(urls), BATCH):
-            yield from self.reader.read(
-                [url for url in urls[start : start + BATCH] if self.ledger.is_wanted(url)]
+            yield from self.fetcher.fetch(
+                [url for url in urls[start : start + BATCH] if self.known.is_wanted(url)]
             )
-        yield from recheck(self.reader, self.ledger, self._store, everything=everything)
+        yield from recheck(self.fetcher, self.known, self._store, everything=recheck_all)

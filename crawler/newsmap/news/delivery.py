@@ -1,10 +1,8 @@
-"""What follows the publishing: verify it, notify search engines, and alert a person."""
+"""What follows the publishing: verify it, notify search engines, alert a person, and record the run."""
 
 import sqlite3
 import time
-from base64 import b64encode
-from collections.abc import Collection, Sequence
-from datetime import datetime
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from hashlib import sha256
 
@@ -12,50 +10,42 @@ from newsmap.config import Config
 from newsmap.fetch.frontier import GeneratorFrontier
 from newsmap.fetch.redirects import Chain, follow_redirects
 from newsmap.fetch.requests import FetchRequest, FetchResult
-from newsmap.fetch.site import is_own_form
+from newsmap.fetch.site import Site, is_own_form
 from newsmap_pipelines.clock import system_clock
+from newsmap_pipelines.export.news import UNANNOUNCED
 from newsmap_pipelines.http_client import Response, request
-from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.notify.alert import alert
 from newsmap_pipelines.notify.indexnow import IndexNow
 from newsmap_pipelines.notify.pending import Ping, Service, notify
 from newsmap_pipelines.notify.search_console import SearchConsole
-from newsmap_pipelines.publish.targets import Target
 from newsmap_pipelines.publish.verify import check_placement, listed_urls, verify
 from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.run import Run
 from newsmap_pipelines.sitemap.files import SitemapFile
-from newsmap_pipelines.store.meta import Key, StateMeta
-from newsmap_pipelines.urls import absolute, origin, site_key
+from newsmap_pipelines.store.meta import Key
+from newsmap_pipelines.urls import absolute, is_same_site, origin
 
 _ANNOUNCED = Key[str | None]("notify.announced", None)  # A digest of the last files that were announced.
 
 
-def deliver(
-    config: Config,
-    meta: StateMeta,
-    result: RunResult,
-    *,
-    files: Sequence[SitemapFile],
-    changed_urls: Collection[str],
-    robots_sitemaps: Sequence[str] | None,
-    target: Target,
-    now: datetime,
-    crawl_delay: float = 0,
-) -> None:
-    """End a news run, failed or not. Blocks, and reports through `result`."""
+def deliver(run: Run, config: Config, site: Site) -> None:
+    """End a news run of any spider, failed or not. Blocks, and reports through the run's result."""
+    store, result = run.news, run.result
     try:
-        _notify(config, meta, result, files, changed_urls, target, now)
+        _notify(run, config)
         if config.public_url and result.published and not result.failed:
-            fetch = partial(_fetch, config, result, max(config.delay, crawl_delay))
-            problems = [verify(files, _public_folder(result), fetch, meta, now)]
-            if robots_sitemaps is not None and not (config.submitted or config.search_console_key):
-                problems.append(check_placement(result.sitemap_url, listed_urls(files), robots_sitemaps))
-            for problem in filter(None, problems):
-                result.report(problem.severity, problem.text)
+            result.add(_check_public_files(run, config, site))
     except sqlite3.Error as error:
         result.report(Severity.FAILURE, f"The state in {config.state} cannot be used: {error}.")
     if config.alert_webhook:
         alert(config.alert_webhook, result, config.state)
+    result.finished = run.clock()
+    with store.transaction():
+        store.add_run(result)
+        store.meta[UNANNOUNCED] = []
+        if not result.failed:
+            store.prune(run.clock())
 
 
 def alert_failure(config: Config, message: str) -> None:
@@ -66,27 +56,28 @@ def alert_failure(config: Config, message: str) -> None:
         alert(config.alert_webhook, result, config.state)
 
 
-def _notify(
-    config: Config,
-    meta: StateMeta,
-    result: RunResult,
-    files: Sequence[SitemapFile],
-    changed_urls: Collection[str],
-    target: Target,
-    now: datetime,
-) -> None:
+def _notify(run: Run, config: Config) -> None:
+    meta, result = run.news.meta, run.result
     # The digest shows a change that an earlier run published, and was killed before it could announce.
-    digest = sha256(b"".join(file.content for file in files)).hexdigest()[:16]
-    last = meta[_ANNOUNCED]
-    changed = result.published and (result.files_changed or last not in (None, digest))
+    digest = sha256(b"".join(file.content for file in run.files)).hexdigest()[:16]
+    changed = result.published and (result.files_changed or meta[_ANNOUNCED] not in (None, digest))
     changes: dict[Service, Collection[str]] = {
-        service: [result.sitemap_url] if changed else [] for service in _sitemap_services(config, files)
+        service: [result.sitemap_url] if changed else [] for service in _sitemap_services(config, run.files)
     }
     if key := config.indexnow_key:
-        changes[IndexNow(config.indexnow_endpoint, key, target, _public_folder(result))] = changed_urls
-    notify(changes, meta, result, now)
+        changes[IndexNow(config.indexnow_endpoint, key, run.target, _public_folder(result))] = meta[
+            UNANNOUNCED
+        ]
+    notify(changes, meta, result, run.clock())
     if result.published:
         meta[_ANNOUNCED] = digest
+
+
+def _check_public_files(run: Run, config: Config, site: Site) -> Iterator[Message | None]:
+    fetch = partial(_fetch, config, run.result, max(config.delay, site.crawl_delay))
+    yield verify(run.files, _public_folder(run.result), fetch, run.news.meta, run.clock())
+    if (robots := site.robots.get(site.origin)) and not (config.submitted or config.search_console_key):
+        yield check_placement(run.result.sitemap_url, listed_urls(run.files), robots.sitemaps)
 
 
 def _public_folder(result: RunResult) -> str:
@@ -108,7 +99,7 @@ def _fetch(config: Config, result: RunResult, delay: float, url: str, limit: int
     while step := frontier.next_request():
         headers = {}
         if is_own_form(config.site, step.url):
-            headers = _site_headers(config)
+            headers = {"User-Agent": config.user_agent} | config.site_headers
             result.requests += 1
             time.sleep(delay)
         response = request("GET", step.url, headers=headers, limit=limit)
@@ -120,11 +111,4 @@ def _fetch(config: Config, result: RunResult, delay: float, url: str, limit: int
 def _same_host_target(chain: Chain) -> str | None:
     """A redirect is followed only between the http, https and www forms of one host."""
     url, target = chain[-1].url, chain[-1].detail
-    return target if target != url and site_key(origin(target)) == site_key(origin(url)) else None
-
-
-def _site_headers(config: Config) -> dict[str, str]:
-    headers = {"User-Agent": config.user_agent}
-    if config.auth:
-        headers["Authorization"] = f"Basic {b64encode(config.auth.get_secret_value().encode()).decode()}"
-    return headers | {name: value.get_secret_value() for name, value in config.headers.items()}
+    return target if target != url and is_same_site(target, url) else None

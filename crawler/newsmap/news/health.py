@@ -1,99 +1,127 @@
 """Telling a quiet day from a broken one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from datetime import datetime
 
 from newsmap.fetch.site import Site
-from newsmap.news.intake import UNREADABLE, Intake, Look
-from newsmap.news.ledger import LISTS, Ledger
+from newsmap.news.known_pages import LISTS, KnownPages
+from newsmap.news.processor import UNREADABLE, RecordedPage
 from newsmap.news.schedule import PROMPT_RETRIES
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.messages import Message, Severity
-from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.store.news import NewsStore
-from newsmap_pipelines.store.records import PageRecord
+from newsmap_pipelines.reasons import UNCLEAR, Reason
+from newsmap_pipelines.store.news import NewsStore, PageRecord
 
-MANY = 3
-_BROKEN = (Reason.FAILED, Reason.BLOCKED)
+MANY = 3  # One page with a problem is usual, and two may be chance.
+Results = Mapping[str, Reason | None]
+"""What each request of the run showed. None stands for an unchanged page."""
+
+_INELIGIBLE = (
+    Reason.NOINDEX,
+    Reason.CLOSED_TO_GOOGLE,
+    Reason.FOREIGN_CANONICAL,
+    Reason.NOT_INCLUDED,
+    Reason.NO_LANGUAGE,
+    Reason.UNWRITABLE,
+)
 
 
-def diagnose(
-    home: Look | None, intake: Intake, ledger: Ledger, site: Site, store: NewsStore
+def crawl_problems(
+    home: RecordedPage | None, results: Results, known: KnownPages, site: Site, store: NewsStore
 ) -> Iterator[Message]:
-    """What is wrong with a run that got to its end. `home` is None if it read a list of URLs."""
-    failed = [ledger.meet(url) for url, reason in intake.looks.items() if reason in _BROKEN]
-    yield from _failed_requests([record for record in failed if record.failures], intake, ledger, store)
-    if not any(map(ledger.is_story, list(ledger.linked))) and not _has_unchanged_list(intake, store):
-        yield _nothing_found(home, ledger, intake)
-    yield from _unreadable_news(ledger, store)
-    yield from _closed_to_us(ledger, site, store)
-    for record in ledger.met.values():
-        if intake.looks.get(record.url) is Reason.BAD_ENCODING and ledger.is_fresh(record.url):
-            yield Message(Severity.ATTENTION, f"{record.url} is left out because {record.detail}.")
-            break
+    """What is wrong with a crawl that got to its end. `home` is None if it read a list of URLs."""
+    yield from _failed_requests(results, known, store)
+    has_unchanged_list = any(reason is None and store.lists.get(url) for url, reason in results.items())
+    if not has_unchanged_list and not any(map(known.is_story, list(known.registry.linked))):
+        yield _nothing_found(home, results, known)
+    yield from _unreadable_news(known)
+    yield from _blocked_for_newsmap(known, site, store)
+    garbled = (
+        url for url, reason in results.items() if reason is Reason.BAD_ENCODING and known.is_fresh(url)
+    )
+    if url := next(garbled, None):
+        yield Message(Severity.ATTENTION, f"{url} is left out because {known.registry[url].detail}.")
 
 
-def _failed_requests(
-    failed: list[PageRecord], intake: Intake, ledger: Ledger, store: NewsStore
-) -> Iterator[Message]:
+def sitemap_problems(listed: int, known: KnownPages, store: NewsStore, now: datetime) -> Iterator[Message]:
+    """What is wrong with the sitemap that the run has made, which holds `listed` stories."""
+    early = store.entries.where("left_at IS NOT NULL AND counts_from >= ?", now - WINDOW)
+    if len(early) >= MANY and len(early) > listed:  # They may have gone one by one.
+        why = known.registry.get(early[0].url)
+        yield Message(
+            Severity.ATTENTION,
+            f"{len(early)} of {len(early) + listed} stories were removed before they were 48 hours old."
+            + (f" For example, {why.url} is {why.reason}." if why else ""),
+        )
+    seen = list(known.registry.seen.values())
+    left_out = [each for each in seen if each.reason in _INELIGIBLE and known.is_fresh(each.url)]
+    if len(left_out) > MANY and not listed:
+        example = f"{left_out[0].url} is {left_out[0].reason}"
+        yield Message(Severity.ATTENTION, f"Every fresh story is left out. For example, {example}.")
+    for record in map(known.registry.record_seen, sorted(known.requested)):
+        if record.redated and record.published:
+            first = record.published.isoformat()
+            yield Message(Severity.NOTE, f"{record.url} was re-dated. It keeps its first date, {first}.")
+
+
+def _failed_requests(results: Results, known: KnownPages, store: NewsStore) -> Iterator[Message]:
     def is_needed(record: PageRecord) -> bool:
-        known = store.lists.get(record.url)
-        return ledger.is_fresh(record.url) or bool(known and (known.regular or known.led_at))
+        listing = store.lists.get(record.url)
+        is_source = listing is not None and (listing.regular or listing.found_news_at is not None)
+        return record.expected or is_source or known.is_fresh(record.url)
 
-    if not failed:
+    records = (known.registry[url] for url, reason in results.items() if reason in UNCLEAR)
+    if not (failed := [record for record in records if record.failures]):
         return
-    needed = [record for record in failed if is_needed(record) or record.expected]
+    needed = list(filter(is_needed, failed))
     example = (needed or failed)[0]
     summary = (
-        f"{len(failed)} of {len(intake.looks)} requests failed, such as {example.url} ({example.trouble})."
+        f"{len(failed)} of {len(results)} requests failed, such as {example.url} ({example.last_error})."
     )
-    any_story = any(reason in (Reason.READY, None) for reason in intake.looks.values())
+    any_story = any(reason in (Reason.READY, None) for reason in results.values())
     # A members' area or an e-paper in the menu refuses every crawler, and that is no fault.
     faults = [
-        each for each in failed if each.reason is not Reason.BLOCKED or ledger.is_like_a_story(each.url)
+        each for each in failed if each.reason is not Reason.BLOCKED or known.story_urls.match(each.url)
     ]
     is_new_fault = sum(record.failures == 1 for record in faults) >= MANY
-    if not any_story and (len(needed) >= MANY or (is_new_fault and len(failed) * 2 >= len(intake.looks))):
+    if not any_story and (len(needed) >= MANY or (is_new_fault and len(failed) * 2 >= len(results))):
         yield Message(Severity.FAILURE, f"{summary} Nothing was removed.")
-    elif is_new_fault or any(_is_lasting(record) for record in needed):
+    elif is_new_fault or any(map(_is_lasting, needed)):
         yield Message(Severity.ATTENTION, f"{summary} Stories may be missing until a later run gets through.")
     else:
         yield Message(Severity.NOTE, f"{summary} A later run will try again.")
 
 
-def _has_unchanged_list(intake: Intake, store: NewsStore) -> bool:
-    return any(reason is None and store.lists.get(url) for url, reason in intake.looks.items())
-
-
 def _is_lasting(record: PageRecord) -> bool:
-    return record.failures > PROMPT_RETRIES or record.trouble.startswith(Reason.BLOCKED)
+    return record.failures > PROMPT_RETRIES or record.last_error.startswith(Reason.BLOCKED)
 
 
-def _nothing_found(home: Look | None, ledger: Ledger, intake: Intake) -> Message:
-    if home and not any(link.url != home.url and not ledger.objection(link.url) for link in home.links.all):
+def _nothing_found(home: RecordedPage | None, results: Results, known: KnownPages) -> Message:
+    if home and not any(
+        link.url != home.url and not known.forbidden(link.url) for link in home.links.anchors
+    ):
         return Message(
             Severity.FAILURE,
             f"Found no links on {home.url}. If the site builds its pages with JavaScript,"
             " name a feed or a sitemap in `start`, or give a list of URLs with --urls.",
         )
-    tried = {
-        url: reason for url, reason in intake.looks.items() if url in ledger.linked and reason not in LISTS
-    }
-    dead = [url for url, reason in tried.items() if reason in (*_BROKEN, Reason.NOT_FOUND, Reason.SOFT_404)]
+    linked = known.registry.linked
+    tried = {url: reason for url, reason in results.items() if url in linked and reason not in LISTS}
+    dead = [url for url, reason in tried.items() if reason in (*UNCLEAR, Reason.NOT_FOUND, Reason.SOFT_404)]
     if len(dead) * 2 > len(tried):
-        return Message(
-            Severity.FAILURE, f"No article could be read. For example, {dead[0]} is {tried[dead[0]]}."
-        )
+        example = f"{dead[0]} is {tried[dead[0]]}"
+        return Message(Severity.FAILURE, f"No article could be read. For example, {example}.")
     return Message(
         Severity.ATTENTION,
         "Found no article, new or old. `newsmap inspect URL` shows how a story's page is read.",
     )
 
 
-def _unreadable_news(ledger: Ledger, store: NewsStore) -> Iterator[Message]:
+def _unreadable_news(known: KnownPages) -> Iterator[Message]:
     """New links that keep giving no story. This looks across runs, which may bring one link each."""
-    latest = store.pages.where(
+    latest = known.registry.select(
         "expected AND fetched_at IS NOT NULL AND first_seen >= ? ORDER BY first_seen DESC LIMIT ?",
-        *(ledger.now - WINDOW, MANY),
+        *(known.now - WINDOW, MANY),
     )
     if len(latest) == MANY and all(record.reason in UNREADABLE for record in latest):
         yield Message(
@@ -103,10 +131,10 @@ def _unreadable_news(ledger: Ledger, store: NewsStore) -> Iterator[Message]:
         )
 
 
-def _closed_to_us(ledger: Ledger, site: Site, store: NewsStore) -> Iterator[Message]:
-    """Stories and fronts that Google may still read, and newsmap no longer."""
+def _blocked_for_newsmap(known: KnownPages, site: Site, store: NewsStore) -> Iterator[Message]:
+    """Stories and section pages that Google may still read, and newsmap no longer."""
     for url in [each.url for each in store.listed()] + [each.url for each in store.lists.where("regular")]:
-        reason, rule = ledger.objection(url) or (None, "")
-        if reason is Reason.ROBOTS and not site.closed_to_google(url):
-            yield Message(Severity.ATTENTION, f"{url} can no longer be kept up with: {rule}.")
+        verdict = known.forbidden(url)
+        if verdict and verdict.reason is Reason.ROBOTS and not site.blocked_for_google(url):
+            yield Message(Severity.ATTENTION, f"{url} can no longer be read: {verdict.detail}.")
             return

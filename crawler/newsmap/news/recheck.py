@@ -2,59 +2,59 @@
 
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.requests import FetchRequest
-from newsmap.news.intake import Look
-from newsmap.news.ledger import Ledger
-from newsmap.news.reader import Reader
+from newsmap.news.fetcher import BATCH, PageFetcher
+from newsmap.news.known_pages import KnownPages
+from newsmap.news.processor import RecordedPage
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.store.news import NewsStore
-from newsmap_pipelines.store.records import PageRecord
+from newsmap_pipelines.store.news import NewsStore, PageRecord
 
-BATCH = 32
-WATCHED_AT_ONCE = 20
+WATCHED_AT_ONCE = 20  # Of the pages that are no stories so far. The others wait for the next run.
 
 
-def recheck(reader: Reader, ledger: Ledger, store: NewsStore, *, everything: bool) -> Steps[list[Look]]:
+def recheck(
+    fetcher: PageFetcher, known: KnownPages, store: NewsStore, *, everything: bool
+) -> Steps[list[RecordedPage]]:
     """Returns the pages that have turned out to be lists or new stories, whose links are yet to follow."""
-    visits = [
-        FetchRequest(each.url) if everything else _visit(each, ledger.digest)
-        for each in _due(ledger, store, everything=everything)
+    requests = [
+        FetchRequest(each.url) if everything else _request(each, known.settings_digest)
+        for each in _due(known, store, everything=everything)
     ]
-    looks = []
-    for start in range(0, len(visits), BATCH):
-        batch = [each for each in visits[start : start + BATCH] if each.url not in ledger.requested]
-        looks += [look for look in (yield from reader.read(batch)) if look.is_list or look.is_new]
-    return looks
+    pages = []
+    for start in range(0, len(requests), BATCH):
+        batch = [each for each in requests[start : start + BATCH] if each.url not in known.requested]
+        pages += [page for page in (yield from fetcher.fetch(batch)) if page.is_list or page.is_new]
+    return pages
 
 
-def _due(ledger: Ledger, store: NewsStore, *, everything: bool) -> list[PageRecord]:
+def _due(known: KnownPages, store: NewsStore, *, everything: bool) -> list[PageRecord]:
     """Fresh stories, then first retries, then the other pages that have waited longest."""
-    cutoff = ledger.now - WINDOW
-    after_trouble = any(run.exit_status for run in store.runs(1))  # The site may have been repaired since.
-    records = store.pages.where(
+    cutoff = known.now - WINDOW
+    after_problem = any(run.exit_status for run in store.runs(1))  # The site may have been repaired since.
+    records = known.registry.select(
         """due_at IS NOT NULL AND coalesce(counts_from >= ?, failures OR first_seen >= ?)
         AND (due_at <= ? OR ? OR read_with != ? OR (? AND expected AND counts_from IS NULL))
         ORDER BY due_at""",
-        *(cutoff, cutoff, ledger.now, everything, ledger.digest, after_trouble),
+        *(cutoff, cutoff, known.now, everything, known.settings_digest, after_problem),
     )
     urgent, watched = [], []
     for record in records:
-        if record.url in ledger.requested or ledger.objection(record.url) or _is_moot(record, store):
+        if record.url in known.requested or known.forbidden(record.url) or _is_never_listed(record, store):
             continue
         if record.counts_from or record.failures == 1:
             urgent.append(record)
-        elif record.failures or ledger.is_like_a_story(record.url):
+        elif record.failures or known.story_urls.match(record.url):
             watched.append(record)
     return urgent + (watched if everything else watched[:WATCHED_AT_ONCE])
 
 
-def _is_moot(record: PageRecord, store: NewsStore) -> bool:
+def _is_never_listed(record: PageRecord, store: NewsStore) -> bool:
     """Whether it is a copy that was never listed itself, or a page that the settings keep out."""
-    is_copy = record.reason is Reason.DUPLICATE and store.listings.get(record.url) is None
+    is_copy = record.reason is Reason.DUPLICATE and store.entries.get(record.url) is None
     return is_copy or record.reason is Reason.NOT_INCLUDED
 
 
-def _visit(record: PageRecord, digest: str) -> FetchRequest:
+def _request(record: PageRecord, digest: str) -> FetchRequest:
     if record.reason in (Reason.LISTED, Reason.FUTURE) and not record.failures and record.read_with == digest:
         return FetchRequest(record.url, record.etag, record.last_modified)
     return FetchRequest(record.url)

@@ -1,4 +1,4 @@
-"""The news state, opened for a look by the commands that need no settings to find their site."""
+"""The news state, opened for reading by the commands that need no settings to find their site."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -7,16 +7,18 @@ from dataclasses import dataclass
 
 from newsmap.config import Config
 from newsmap.fetch.site import Site
+from newsmap.news.crawl import LAST_READ
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.store.database import open_to_read
+from newsmap_pipelines.store.meta import SITE
 from newsmap_pipelines.store.news import NEWS, NewsStore
-from newsmap_pipelines.urls import origin
+from newsmap_pipelines.urls import is_same_site
 
 
 @dataclass(frozen=True)
 class State:
     config: Config
-    """With `url` set to the home page, in the form in which the site last answered."""
+    """With `url` set to the home page, in the form in which the site last responded."""
     store: NewsStore
     connection: sqlite3.Connection
 
@@ -26,9 +28,9 @@ def read_state(config: Config) -> Iterator[State]:
     with open_to_read(config.state, NEWS) as connection:
         connection.execute("BEGIN")  # One moment's view, whatever a run stores meanwhile.
         store = NewsStore(connection)
-        owner = store.meta["site"]
-        if config.url and not Site(owner).adopt(config.url):
+        owner, last = store.meta[SITE], store.meta[LAST_READ]
+        if config.url and not is_same_site(owner, config.url):
             raise UsageError(f"The state in {config.state} belongs to {owner}, not to {config.url}.")
-        answered_at = store.meta.get("reading", [origin(owner)])[0]
-        home = Site(answered_at).adopt(config.url or owner) or f"{answered_at}/"
+        site = Site(last.origin if last else owner)
+        home = site.own(config.url or owner) if site.contains(owner) else f"{site.origin}/"
         yield State(config.model_copy(update={"url": home}), store, connection)

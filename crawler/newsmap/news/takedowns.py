@@ -3,105 +3,97 @@
 from itertools import islice
 
 from newsmap.fetch.frontier import Steps
-from newsmap.news.intake import GONE, UNREADABLE, Intake
-from newsmap.news.knowledge import Knowledge
-from newsmap.news.ledger import Ledger
-from newsmap.news.reader import Reader
+from newsmap.news.fetcher import PageFetcher
+from newsmap.news.known_pages import KnownPages
+from newsmap.news.processor import GONE, UNREADABLE
+from newsmap.news.readings import Readings
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.store.news import NewsStore
-from newsmap_pipelines.store.records import PageRecord
+from newsmap_pipelines.store.news import NewsStore, PageRecord
 
-CONTROLS = 3
+CONTROLS = 3  # Known stories that are fetched to test the site. One of them may have been taken down too.
 
 
 class Takedowns:
-    def __init__(
-        self, reader: Reader, intake: Intake, ledger: Ledger, knowledge: Knowledge, store: NewsStore
-    ) -> None:
-        self._reader, self._intake, self._ledger = reader, intake, ledger
-        self._knowledge, self._store = knowledge, store
+    def __init__(self, fetcher: PageFetcher, known: KnownPages, readings: Readings, store: NewsStore) -> None:
+        self._fetcher, self._known, self._readings, self._store = fetcher, known, readings, store
+        self._processor, self._registry = fetcher.processor, known.registry
 
-    def settle(self) -> Steps[Message | None]:
+    def confirm(self) -> Steps[list[Message]]:
+        """Accept the changes to listed stories that are real, and return the problems with the others."""
         yield from self._trace_moves()
-        problem = yield from self._judge_doubts()
-        yield from self._read_twins()
-        self._ledger.commit()
-        return problem
-
-    def _judge_doubts(self) -> Steps[Message | None]:
-        """Take a story out only if another can still be read. If none can, the fault is the site's."""
-        doubts, looks = self._intake.doubts, self._intake.looks
-        missed = [
-            url for url, reason in looks.items() if reason in UNREADABLE and self._ledger.held(url).expected
-        ]
-        if not doubts and not missed:
-            return None
-
-        suspects = {*doubts, *missed}
-        self._ledger.commit()
-        for url in self._controls():
-            yield from self._reader.read_one(url)
-            if looks[url] in (Reason.READY, Reason.NOINDEX):
-                break
-            suspects.add(url)
-        else:
-            if len(suspects) > 1:
-                return self._site_fault(sorted(suspects))
-        self._take_out()
-        return self._site_fault(list(doubts)) if doubts else None
+        problems = yield from self._test_site()
+        yield from self._check_copies()
+        return problems
 
     def _trace_moves(self) -> Steps[None]:
-        """Find the earlier addresses of new stories, and let each story keep its first date."""
-        namesakes = self._store.namesakes(self._ledger.now)
-        yield from self._reader.read(sorted({old for old, _ in namesakes} - self._ledger.requested))
-        for url, record in list(self._intake.doubts.items()):
+        """Find the earlier URLs of new stories, and let each story keep its first date."""
+        self._registry.commit()
+        pairs, results = self._store.same_stories(self._known.now), self._processor.results
+        yield from self._fetcher.fetch(sorted({old for old, _ in pairs} - self._known.requested))
+        for url, record in list(self._processor.unconfirmed.items()):
             if record.reason is Reason.REDIRECT and self._successor(record):
-                self._intake.confirm(url)
-        for old, new in namesakes:
-            if self._intake.looks.get(old) in GONE:
-                self._hand_down_date(self._ledger.held(old), self._ledger.held(new))
-        for record in map(self._ledger.held, self._intake.looks):
-            if successor := self._successor(record):
-                self._hand_down_date(record, successor)
+                self._processor.confirm(url)
+        for old, new in pairs:
+            if results.get(old) in GONE:
+                self._pass_on_date(self._registry[old], self._registry[new])
+        for url in results:
+            if successor := self._successor(self._registry[url]):
+                self._pass_on_date(self._registry[url], successor)
 
     def _successor(self, record: PageRecord) -> PageRecord | None:
         """The story that `record` redirects to or names as canonical."""
         onward = record.detail if record.reason is Reason.REDIRECT else record.canonical
-        target = self._ledger.landing(onward) if onward else record
+        target = self._registry.resolve_redirects(onward) if onward else record
         return target if target.url != record.url and target.evidence and target.counts_from else None
 
-    def _hand_down_date(self, old: PageRecord, new: PageRecord) -> None:
+    def _pass_on_date(self, old: PageRecord, new: PageRecord) -> None:
         if old.headline == new.headline and old.first_seen < new.first_seen and new.evidence:
-            reading = self._knowledge.reading(new)
-            self._knowledge.keep_first_date(new, old, reading)
-            self._knowledge.apply(new, reading)
-            self._ledger.save(new)
+            self._readings.update(new, earlier=old)
+            self._registry.save(new)
+
+    def _test_site(self) -> Steps[list[Message]]:
+        """Remove a story only if another can still be read. If none can, the fault is the site's."""
+        unconfirmed, results = self._processor.unconfirmed, self._processor.results
+        suspects = {
+            url for url, reason in results.items() if reason in UNREADABLE and self._registry[url].expected
+        }
+        if not (suspects := suspects | unconfirmed.keys()):
+            return []
+        for url in self._controls():
+            yield from self._fetcher.fetch_one(url)
+            if results[url] in (Reason.READY, Reason.NOINDEX):
+                break
+            suspects.add(url)
+        else:
+            if len(suspects) > 1:
+                return [self._site_fault(sorted(suspects))]
+        for url, record in list(unconfirmed.items()):
+            # A page that still shows its headline was not taken down: its template has changed.
+            if record.reason not in UNREADABLE or record.headline != self._registry[url].headline:
+                self._processor.confirm(url)
+        return [self._site_fault(list(unconfirmed))] if unconfirmed else []
 
     def _controls(self) -> list[str]:
         """Stories that were sound when last read, the newest first."""
-        known = self._store.pages.where(
-            "reason IN (?, ?, ?) AND failures = 0 AND canonical IS NULL ORDER BY counts_from DESC LIMIT ?",
+        sound = self._registry.select(
+            """(reason = ? OR (reason IN (?, ?) AND canonical IS NULL)) AND failures = 0
+            ORDER BY counts_from DESC LIMIT ?""",
             *(Reason.LISTED, Reason.READY, Reason.TOO_OLD, CONTROLS * 10),
         )
-        return list(islice((each.url for each in known if not self._ledger.objection(each.url)), CONTROLS))
+        return list(islice((each.url for each in sound if not self._known.forbidden(each.url)), CONTROLS))
 
-    def _take_out(self) -> None:
-        for url, record in list(self._intake.doubts.items()):
-            # A page that still shows its headline was not taken down: its template has changed.
-            if record.reason not in UNREADABLE or record.headline != self._ledger.held(url).headline:
-                self._intake.confirm(url)
-
-    def _read_twins(self) -> Steps[None]:
+    def _check_copies(self) -> Steps[None]:
         """A copy may take the place of a story that has left, but only if it is still there itself."""
-        left = {url for url in self._intake.looks if self._ledger.held(url).reason in GONE | {Reason.NOINDEX}}
-        twins = self._store.pages.where("reason = ?", Reason.DUPLICATE) if left else []
-        yield from self._reader.read(
-            sorted({each.url for each in twins if each.detail in left} - self._ledger.requested)
-        )
+        left = {
+            url for url in self._processor.results if self._registry[url].reason in GONE | {Reason.NOINDEX}
+        }
+        copies = self._registry.select("reason = ?", Reason.DUPLICATE) if left else []
+        urls = {each.url for each in copies if each.detail in left}
+        yield from self._fetcher.fetch(sorted(urls - self._known.requested))
 
     def _site_fault(self, urls: list[str]) -> Message:
-        faults = [self._intake.looks[url] for url in urls]
+        faults = [self._processor.results[url] for url in urls]
         example = f"For example, {urls[0]} is {faults[0]}."
         if sum(fault in UNREADABLE for fault in faults) * 2 >= len(faults):
             return Message(

@@ -9,12 +9,13 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from urllib.parse import unquote
 
 from newsmap.redirects.maps import as_served
+from newsmap_pipelines.clock import SAME_TIME
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.messages import Message, Severity
-from newsmap_pipelines.store.archive.inventory import Archived
 from newsmap_pipelines.urls import origin, path_and_query, site_key
 
 # From the surest to the weakest. Each is a set of the features in `_Features`.
@@ -39,8 +40,8 @@ _SHOWN_CANDIDATES = 5
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    old: Archived
-    new: Archived
+    old: Article
+    new: Article
     matched_by: str
 
     @property
@@ -54,14 +55,14 @@ class Comparison:
     pairs: list[Pair] = field(default_factory=list)
     redirects: list[Pair] = field(default_factory=list)
     """The pairs that need a redirect and can have one."""
-    unpaired: list[Archived] = field(default_factory=list)
+    unpaired: list[Article] = field(default_factory=list)
     findings: list[Message] = field(default_factory=list)
 
 
 class _Features:
     __slots__ = ("article", "day", "headline", "partner", "path", "rule", "slug", "text", "time")
 
-    def __init__(self, article: Archived) -> None:
+    def __init__(self, article: Article) -> None:
         self.article = article
         self.headline = _letters(article.headline or "")
         # To the minute, because many templates show no seconds.
@@ -78,7 +79,7 @@ class _Features:
         return values if all(values) else None
 
 
-def compare(old_articles: Iterable[Archived], new_articles: Iterable[Archived]) -> Comparison:
+def compare(old_articles: Iterable[Article], new_articles: Iterable[Article]) -> Comparison:
     old, new = [_Features(each) for each in old_articles], [_Features(each) for each in new_articles]
     _pair_up(old, new)
     result = Comparison(findings=list(_explain([each for each in old if not each.partner], new)))
@@ -158,7 +159,7 @@ def _choose_redirects(result: Comparison, in_use: Iterable[str]) -> None:
 def _changes(pair: Pair) -> Iterator[Message]:
     old, new = pair.old, pair.new
     if isinstance(old.published, datetime) and isinstance(new.published, datetime):
-        redated = abs(old.published - new.published) >= timedelta(minutes=1)
+        redated = abs(old.published - new.published) >= SAME_TIME
     else:
         redated = old.day is not None and old.day != new.day
     if redated:
@@ -168,7 +169,7 @@ def _changes(pair: Pair) -> Iterator[Message]:
         yield _finding("image-lost", f"it had {old.image}", old, new)
 
 
-def _finding(rule: str, text: str, old: Archived, new: Archived | None = None) -> Message:
+def _finding(rule: str, text: str, old: Article, new: Article | None = None) -> Message:
     return Message(Severity.ATTENTION, text, rule=rule, url=old.url, new_url=new.url if new else None)
 
 

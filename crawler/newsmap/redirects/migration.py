@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Self
 
 from newsmap.config import Config
-from newsmap.config.values import web_address
-from newsmap.fetch.frontier import GeneratorFrontier
+from newsmap.config.values import given_url
 from newsmap.fetch.site import Site
 from newsmap.redirects.matching import Comparison, compare
 from newsmap.redirects.verify import StagingServers, verify_redirects
-from newsmap_pipelines.errors import Interrupted, NewsmapError, UsageError
+from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.messages import Message
-from newsmap_pipelines.store.archive.state import ARCHIVE, ArchiveStore
+from newsmap_pipelines.store.archive import ARCHIVE, ORIGINS, ArchiveStore, Origins
 from newsmap_pipelines.store.database import open_to_read
 from newsmap_pipelines.urls import origin
 
@@ -35,9 +34,7 @@ class Migration:
         with open_to_read(old_state, ARCHIVE) as first, open_to_read(new_state, ARCHIVE) as second:
             old, new = ArchiveStore(first), ArchiveStore(second)
             before, after = _origins(old, old_state), _origins(new, new_state)
-            return cls(
-                compare(old.inventory, new.inventory), before["listed"], after["listed"], after["fetched"]
-            )
+            return cls(compare(old.inventory, new.inventory), before.listed, after.listed, after.fetched)
 
     @property
     def old_count(self) -> int:
@@ -45,11 +42,13 @@ class Migration:
 
     def verify(self, config: Config, at: str | None, show_progress: Callable[[str], None]) -> list[Message]:
         """Request every old URL, from the server `at` if one is given, and return the faults."""
-        from newsmap.spiders.runner import run_plan
+        from newsmap.spiders.runner import run_steps
 
         expected: dict[str, str | None] = {each.url: None for each in self.comparison.unpaired}
         expected |= {pair.old.url: pair.new.url for pair in self.comparison.pairs}
-        staging = StagingServers(_server(at), self.new_site, self.new_server) if at else None
+        staging = (
+            StagingServers(origin(given_url("--at", at)), self.new_site, self.new_server) if at else None
+        )
         servers = (staging.old_server, self.new_server) if staging else (self.old_site, self.new_site)
         # Credentials are for the configured site or else the new one. Only a staging server shares them.
         site = Site(
@@ -58,20 +57,10 @@ class Migration:
         if staging:
             site.own_origins.add(staging.old_server)
         steps = verify_redirects(expected, staging, _URLS_PER_SLOT * config.concurrency, show_progress)
-        run_plan(config, frontier := GeneratorFrontier(steps), site)
-        if frontier.value is None:
-            raise Interrupted
-        return sorted(frontier.value, key=lambda finding: (finding.rule, finding.url))
+        return sorted(run_steps(config, steps, site), key=lambda finding: (finding.rule, finding.url))
 
 
-def _origins(store: ArchiveStore, folder: Path) -> dict[str, str]:
-    if "origins" not in store.meta:
+def _origins(store: ArchiveStore, folder: Path) -> Origins:
+    if (origins := store.meta[ORIGINS]) is None:
         raise NewsmapError(f"The archive in {folder} is unfinished. Run its `newsmap archive` command again.")
-    return dict(store.meta["origins"])
-
-
-def _server(url: str) -> str:
-    try:
-        return origin(web_address(url))
-    except ValueError as error:
-        raise UsageError(f"--at: {error}") from None
+    return origins

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, tzinfo
 
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.results import RunResult, SiteStatus
-from newsmap_pipelines.store.records import SitemapEntry
+from newsmap_pipelines.store.news import SitemapEntry
 from newsmap_pipelines.wording import counted, duration
 
 _HOUR = timedelta(hours=1)

@@ -1,20 +1,56 @@
 """What the report says, gathered from the state."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from itertools import pairwise
 from statistics import median
 from urllib.parse import urlsplit
 
 from newsmap.news.saved import State
 from newsmap.report import charts
-from newsmap.report.health import Health, health
 from newsmap_pipelines.reasons import NOT_LEFT_OUT, Reason
-from newsmap_pipelines.results import RunResult
-from newsmap_pipelines.store.news import NewsStore
-from newsmap_pipelines.store.records import PageRecord, SitemapEntry
+from newsmap_pipelines.results import RunResult, SiteStatus
+from newsmap_pipelines.store.news import NAME, NewsStore, PageRecord, SitemapEntry
+from newsmap_pipelines.wording import counted, duration
 
+_OVERDUE_AT_LEAST = timedelta(hours=1)
+_OVERDUE_INTERVALS = 3
+_OVERDUE_AT_MOST = timedelta(days=1)
 SHOWN_PER_REASON = 500  # A site's own sitemaps can name a hundred thousand old pages.
+
+
+@dataclass(frozen=True)
+class Health:
+    status: SiteStatus
+    title: str
+    text: str
+
+
+def health(runs: Sequence[RunResult], now: datetime) -> Health:
+    if not runs:
+        advice = "Run newsmap crawl, then write the report again."
+        return Health(SiteStatus.ATTENTION, "No run has finished yet", advice)
+    last = runs[-1]
+    if last.failed:
+        good = next((run for run in reversed(runs) if not run.failed), None)
+        text = f"The last good one was {duration(now - good.started)} ago." if good else "None has succeeded."
+    elif (age := now - (last.finished or last.started)) > _overdue_after(runs):
+        advice = "The sitemap is getting out of date. See whether cron or newsmap watch is still running."
+        return Health(SiteStatus.ATTENTION, f"No run for {duration(age)}", advice)
+    elif last.listed or last.status is not SiteStatus.HEALTHY:
+        text = f"The sitemap lists {counted(last.listed, 'story', 'stories')} from the last 48 hours."
+    else:
+        text = "It is a quiet day, with no fresh story."
+    return Health(last.status, last.status.title, text)
+
+
+def _overdue_after(runs: Sequence[RunResult]) -> timedelta:
+    """How long without a run is unusual for this site's schedule."""
+    gaps = [(later.started - earlier.started).total_seconds() for earlier, later in pairwise(runs[-20:])]
+    usual = timedelta(seconds=median(gaps)) if gaps else _OVERDUE_AT_MOST
+    return min(max(usual * _OVERDUE_INTERVALS, _OVERDUE_AT_LEAST), _OVERDUE_AT_MOST)
 
 
 @dataclass(frozen=True)
@@ -25,59 +61,28 @@ class LeftOut:
     """The latest of them."""
 
 
-@dataclass(frozen=True, kw_only=True)
 class Contents:
-    name: str
-    home: str
-    now: datetime
-    zone: tzinfo
-    health: Health
-    runs: list[RunResult]
-    stories: list[SitemapEntry]
-    left_out: list[LeftOut]
-    timeline: charts.Chart
-    requests: charts.Chart
-    lag: charts.Chart
-    usual_lag: timedelta | None
+    def __init__(self, state: State, now: datetime) -> None:
+        store, runs, stories = state.store, state.store.runs(), state.store.listed()
+        self.now, self.runs, self.stories, self.home = now, runs, stories, state.config.site
+        self.name = store.meta[NAME] or state.config.name or urlsplit(self.home).netloc
+        self.zone = zone = state.config.timezone or _newest_offset(stories)
+        self.health = health(runs, now)
+        self.left_out = _left_out(store)
+        self.languages = Counter(story.language for story in stories).most_common()
+        self.date_sources = Counter(
+            each.sources.get("published", "unknown") for each in stories
+        ).most_common()
+        self.dates_alone = sum(not isinstance(story.published, datetime) for story in stories)
 
-    @property
-    def languages(self) -> list[tuple[str, int]]:
-        return Counter(story.language for story in self.stories).most_common()
-
-    @property
-    def date_sources(self) -> list[tuple[str, int]]:
-        return Counter(story.sources.get("published", "unknown") for story in self.stories).most_common()
-
-    @property
-    def dates_alone(self) -> int:
-        return sum(not isinstance(story.published, datetime) for story in self.stories)
-
-    @property
-    def runs_per_column(self) -> int:
-        return charts.runs_per_column(self.runs)
-
-
-def contents_of(state: State, now: datetime) -> Contents:
-    store, home = state.store, state.config.site
-    runs, stories = store.runs(), store.listed()
-    zone = state.config.timezone or _newest_offset(stories)
-    exported = next((run.finished for run in reversed(runs) if run.published), None)
-    waits = charts.lags(store.listings.where(), runs)
-    all_waits = [wait for each in waits for wait in each]
-    return Contents(
-        name=store.meta.get("name") or state.config.name or urlsplit(home).netloc,
-        home=home,
-        now=now,
-        zone=zone,
-        health=health(runs, now),
-        runs=runs,
-        stories=stories,
-        left_out=_left_out(store),
-        timeline=charts.timeline(stories, exported or now, zone),
-        requests=charts.requests_chart(runs, zone),
-        lag=charts.lag_chart(waits, runs, zone),
-        usual_lag=timedelta(seconds=median(all_waits)) if all_waits else None,
-    )
+        exported = next((run.finished for run in reversed(runs) if run.published), None)
+        waits = charts.lags(store.entries.where(), runs)
+        all_waits = [wait for each in waits for wait in each]
+        self.timeline = charts.timeline(stories, exported or now, zone)
+        self.requests = charts.requests_chart(runs, zone)
+        self.runs_per_column = charts.runs_per_column(runs)
+        self.lag = charts.lag_chart(waits, runs, zone)
+        self.usual_lag = timedelta(seconds=median(all_waits)) if all_waits else None
 
 
 def _newest_offset(stories: list[SitemapEntry]) -> tzinfo:

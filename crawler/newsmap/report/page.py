@@ -12,9 +12,10 @@ from types import MappingProxyType
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from newsmap.news.saved import State
-from newsmap.report.contents import Contents, contents_of
+from newsmap.report.contents import Contents
 from newsmap_pipelines.atomic import replace_text, temp_name
 from newsmap_pipelines.errors import UsageError
+from newsmap_pipelines.store.news import OUT
 from newsmap_pipelines.urls import absolute
 from newsmap_pipelines.wording import counted, duration, short_url
 
@@ -27,10 +28,10 @@ def write_report(
     state: State, path: Path, now: datetime, pictures: Mapping[str, bytes] = _NO_PICTURES
 ) -> None:
     """Write the report to `path`. `pictures` are PNG files by URL, to embed in place of loading them."""
-    for out in (state.config.out, state.store.meta.get("out")):
+    for out in (state.config.out, state.store.meta[OUT]):
         if out and "://" not in out and path.resolve().is_relative_to(Path(out).resolve()):
             raise UsageError(f"The report names embargoed stories, and {out} is public. Write it elsewhere.")
-    page = render(contents_of(state, now), pictures)
+    page = render(Contents(state, now), pictures)
     try:
         if path.exists() and not _is_report(path):
             raise UsageError(f"{path} is not a report, so it stays. Name another file with --output.")

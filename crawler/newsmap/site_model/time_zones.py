@@ -7,12 +7,12 @@ from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from newsmap.site_model.evidence import Candidate
+from newsmap_pipelines.clock import SAME_TIME, parse_time
 
 LOWEST_OFFSET, HIGHEST_OFFSET = timedelta(hours=-12), timedelta(hours=14)
 
 _QUARTER = timedelta(minutes=15)
 _PART_HOURS = (-3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 9.5, 10.5)  # The offsets in use that are no whole hours.
-_SAME_TIME = timedelta(minutes=1)  # Pages often leave out the seconds.
 _SAMPLES = 60  # Each is tried in some 400 time zones, which is slow.
 _AGREEMENT = 0.8  # Not all days need to fit, because agency copy may carry its own offset.
 
@@ -44,7 +44,7 @@ class PossibleZones(tzinfo):
 
 def meanings(value: str) -> list[datetime | date]:
     """What a date in `Evidence` may mean."""
-    return [(datetime if "T" in each else date).fromisoformat(each) for each in value.split("|")]
+    return list(map(parse_time, value.split("|")))
 
 
 def in_zone(local: datetime, zone: tzinfo | None) -> datetime | None:
@@ -60,7 +60,7 @@ def offset_between(local: datetime, instant: datetime) -> timezone | None:
     offset = round(difference / _QUARTER) * _QUARTER
     hours = offset / timedelta(hours=1)
     exists = LOWEST_OFFSET < offset <= HIGHEST_OFFSET and (hours.is_integer() or hours in _PART_HOURS)
-    return timezone(offset) if exists and abs(difference - offset) < _SAME_TIME else None
+    return timezone(offset) if exists and abs(difference - offset) < SAME_TIME else None
 
 
 def with_offsets(local: datetime, others: list[datetime | date], zone: tzinfo | None) -> Iterator[datetime]:

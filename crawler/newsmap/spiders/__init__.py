@@ -1,1 +1,1 @@
-"""Scrapy spiders. Each is a thin adapter around a plan that says what to fetch next."""
+"""Scrapy spiders. Each is a thin adapter around a job, whose frontier says what to fetch next."""

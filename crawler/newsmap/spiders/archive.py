@@ -1,24 +1,22 @@
 """The spider `archive`: every article that a site ever published."""
 
-from collections.abc import Iterator
+from scrapy.settings import BaseSettings
 
-from newsmap.archive.job import open_job
-from newsmap.spiders.plan import PlanSpider
+from newsmap.archive.job import ArchiveJob
+from newsmap.extensions import CrawlRun
+from newsmap.spiders.frontier import FrontierSpider
+from newsmap_pipelines.run import Mode
+from newsmap_pipelines.store.archive.inventory import PUBLIC_FIELDS
 
 
-class ArchiveSpider(PlanSpider):
-    """Its items are the rows of the inventory."""
-
+class ArchiveSpider(FrontierSpider):
     name = "archive"
+    mode = Mode.ARCHIVE
 
-    def prepare(self) -> None:
-        self._job = self.resources.enter_context(
-            open_job(self.config, self.site, self.show_progress, self.clock)
-        )
-        self.plan = self._job.plan
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        settings.set("FEED_EXPORT_FIELDS", PUBLIC_FIELDS, "addon")  # `-O` writes the rows of the inventory.
 
-    def items(self) -> Iterator[dict[str, str | None]]:
-        if self.crawler.engine.running:
-            self.outcome = self._job.finish()
-            if self.settings.getdict("FEEDS"):
-                yield from self._job.store.inventory.records()
+    def open_job(self, run: CrawlRun) -> ArchiveJob:
+        return ArchiveJob(run, run.config, run.site)

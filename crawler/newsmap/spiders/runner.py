@@ -1,40 +1,56 @@
 """Runs a spider to its end from ordinary code. Twisted allows that once in a process."""
 
 import gc
-from collections.abc import Sequence
-from typing import Any, TypeVar, cast
+from collections.abc import Callable
+from typing import Any
 
+from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
 from newsmap.config import Config
-from newsmap.fetch.frontier import Frontier, GeneratorFrontier
-from newsmap.fetch.redirects import MAX_REDIRECTS, fetch_each
-from newsmap.fetch.requests import PAGE_LIMIT, FetchResult
+from newsmap.extensions import CrawlRun
+from newsmap.fetch.frontier import GeneratorFrontier, Job, Steps, Value
 from newsmap.fetch.site import Site
-from newsmap.spiders.plan import PlanSpider, spider_of
+from newsmap.spiders.frontier import FrontierSpider
+from newsmap_pipelines.clock import Clock
 from newsmap_pipelines.errors import Interrupted, NewsmapError
 
-AnySpider = TypeVar("AnySpider", bound=PlanSpider)
 
+class DryRunSpider(FrontierSpider):
+    """Carries out any job as gently as a crawl, and publishes nothing."""
 
-class _GivenPlanSpider(PlanSpider):
-    name = "fetch"
+    name = "dry-run"
 
-    def __init__(self, plan: Frontier, **arguments: Any) -> None:
+    def __init__(self, job: Callable[[CrawlRun], Job], **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.plan = plan
+        self._make_job = job
+
+    def open_job(self, run: CrawlRun) -> Job:
+        return self._make_job(run)
 
 
-def run(spider_class: type[AnySpider], **arguments: Any) -> AnySpider:
-    """Crawl, and return the finished spider or raise what stopped it."""
+def run_spider(
+    spider: type[Spider],
+    config: Config,
+    *,
+    site: Site | None = None,
+    clock: Clock | None = None,
+    **arguments: Any,
+) -> CrawlRun:
+    """Crawl, and return the finished run or raise what stopped it."""
     settings = Settings({"LOG_INSTALL_ROOT_HANDLER": False, "SPIDER_MODULES": []}, priority="cmdline")
     settings.setmodule("newsmap.settings")
     process = AsyncCrawlerProcess(settings)
-    return cast(AnySpider, run_in(process, process.create_crawler(spider_class), **arguments))
+    crawler = process.create_crawler(spider)
+    crawler.settings.setdict({"NEWSMAP": config, "NEWSMAP_SITE": site, "NEWSMAP_CLOCK": clock})
+    crawl_to_end(process, crawler, **arguments)
+    if (run := CrawlRun.of(crawler)).error:
+        raise run.error
+    return run
 
 
-def run_in(process: AsyncCrawlerProcess, crawler: Crawler, **arguments: Any) -> PlanSpider:
+def crawl_to_end(process: AsyncCrawlerProcess, crawler: Crawler, **arguments: Any) -> None:
     crawl = process.crawl(crawler, **arguments)
     # Each page makes thousands of short-lived objects, so the collector would keep walking the imports.
     gc.freeze()
@@ -43,30 +59,12 @@ def run_in(process: AsyncCrawlerProcess, crawler: Crawler, **arguments: Any) -> 
     if not crawl.done():
         raise Interrupted
     crawl.result()
-    spider = spider_of(crawler)
-    if spider.error:
-        raise spider.error
-    return spider
 
 
-def run_plan(config: Config, plan: Frontier, site: Site | None = None) -> None:
-    """Carry out `plan` on `site`, by default that of `config`, as gently as any crawl."""
-    site = run(_GivenPlanSpider, plan=plan, config=config, site=site).site
-    if site.halted:
-        raise NewsmapError(f"Stopped because {site.halted}.")
-
-
-def site_for(config: Config, urls: Sequence[str]) -> Site:
-    """The scope for fetching addresses that the user typed. Credentials go to the configured site, if any."""
-    return Site(config.url or urls[0], (*urls, *config.origins))
-
-
-def fetch(
-    config: Config, urls: Sequence[str], *, follow_redirects: bool = True, size_limit: int = PAGE_LIMIT
-) -> list[FetchResult]:
-    """The last answer for each of `urls`, which are absolute."""
-    plan = GeneratorFrontier(
-        fetch_each(urls, redirects=MAX_REDIRECTS if follow_redirects else 0, size_limit=size_limit)
-    )
-    run_plan(config, plan, site_for(config, urls))
-    return plan.value or []
+def run_steps(config: Config, steps: Steps[Value], site: Site) -> Value:
+    """Fetch what `steps` ask for, and return what they return."""
+    frontier = GeneratorFrontier(steps)
+    run_spider(DryRunSpider, config, site=site, job=lambda _: Job(frontier))
+    if site.stopped:
+        raise NewsmapError(f"Stopped because {site.stopped}.")
+    return frontier.value  # type: ignore[return-value]  # The steps have ended.

@@ -6,8 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import quote
 
-from newsmap_pipelines.errors import NewsmapError
-from newsmap_pipelines.extras import needs_extra
+from newsmap_pipelines.errors import NewsmapError, needs_extra
 from newsmap_pipelines.http_client import NoResponse, request
 from newsmap_pipelines.notify.pending import StatusError
 from newsmap_pipelines.urls import absolute

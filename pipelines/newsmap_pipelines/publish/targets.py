@@ -11,8 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import SecretStr
 
-from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.extras import needs_extra
+from newsmap_pipelines.errors import UsageError, needs_extra
 from newsmap_pipelines.publish.local import LocalTarget
 from newsmap_pipelines.sitemap.files import SitemapFile
 

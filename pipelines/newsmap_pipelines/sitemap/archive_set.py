@@ -7,10 +7,11 @@ from datetime import date, datetime
 from itertools import groupby
 
 from newsmap_pipelines.clock import CLOCK_SKEW, instant
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.sitemap import rules
 from newsmap_pipelines.sitemap.files import SitemapFile
-from newsmap_pipelines.sitemap.write import Entry, gzipped, index, plain_url, plain_urlset
-from newsmap_pipelines.store.archive.inventory import Archived, Inventory
+from newsmap_pipelines.sitemap.write import gzipped, index, plain_url, plain_urlset
+from newsmap_pipelines.store.archive.inventory import Inventory
 
 INDEX = "sitemap.xml"
 FAMILY = re.compile(r"sitemap\.xml|sitemap-(?:\d{4}-\d\d|undated)(?:-\d+)?\.xml\.gz")
@@ -27,7 +28,7 @@ def sitemap_files(
     versions.clear()
     for period, articles in groupby(inventory, _period):
         lines = (
-            plain_url(Entry(each.url, _lastmod(each, now), each.image, _mutual_versions(each, inventory)))
+            plain_url(each.url, _lastmod(each, now), each.image, _mutual_versions(each, inventory))
             for each in articles
         )
         for number, content in enumerate(_urlsets(lines), 1):
@@ -43,7 +44,7 @@ def sitemap_files(
     yield SitemapFile(INDEX, index(shards))
 
 
-def _period(article: Archived) -> str:
+def _period(article: Article) -> str:
     return article.published.isoformat()[:7] if article.published else "undated"
 
 
@@ -60,7 +61,7 @@ def _urlsets(lines: Iterable[bytes]) -> Iterator[bytes]:
     yield plain_urlset(batch)
 
 
-def _lastmod(article: Archived, now: datetime) -> datetime | date | None:
+def _lastmod(article: Article, now: datetime) -> datetime | date | None:
     """The last change that the page itself states. The time of a crawl says nothing about that."""
     times = [
         when for when in (article.published, article.modified) if when and instant(when) <= now + CLOCK_SKEW
@@ -68,7 +69,7 @@ def _lastmod(article: Archived, now: datetime) -> datetime | date | None:
     return max(times, key=instant, default=None)
 
 
-def _mutual_versions(article: Archived, inventory: Inventory) -> dict[str, str]:
+def _mutual_versions(article: Article, inventory: Inventory) -> dict[str, str]:
     """The language versions that name `article` in turn, with the article itself. Google ignores others."""
     versions = {code: url for code, url in article.alternates.items() if url == article.url}
     for code, url in article.alternates.items():

@@ -3,11 +3,10 @@
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any, Self
 
 from newsmap_pipelines.clock import CLOCK_SKEW, instant
 from newsmap_pipelines.items import Article
@@ -26,28 +25,8 @@ class Shard:
     changed: datetime
 
 
-@dataclass(frozen=True, slots=True)
-class Layout:
-    """What an export leaves for the next one: its shards by number, or none for a single file."""
-
-    shards: Mapping[int, Shard] = field(default_factory=dict)
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            str(number): {"urls": list(each.urls), "digest": each.digest, "changed": each.changed.isoformat()}
-            for number, each in self.shards.items()
-        }
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Self:
-        return cls(
-            {
-                int(number): Shard(
-                    tuple(each["urls"]), each["digest"], datetime.fromisoformat(each["changed"])
-                )
-                for number, each in data.items()
-            }
-        )
+Layout = dict[int, Shard]
+"""What an export leaves for the next one: its shards by number, or none for a single file."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,25 +37,31 @@ class NewsSet:
 
 
 def news_set(
-    articles: Sequence[Article], *, name: str, home: str, public_url: str, layout: Layout, now: datetime
+    articles: Sequence[Article],
+    *,
+    name: str,
+    home: str,
+    public_url: str,
+    layout: Layout | None,
+    now: datetime,
 ) -> NewsSet:
     """The files that list `articles` under the folder `public_url`, given the previous export's `layout`.
 
     An article that is not `writable` is left out. To record why, call that function first.
     """
-    listed = _newest_first(articles, now)
+    listed, layout = _newest_first(articles, now), layout or {}
     if len(listed) <= MAX_NEWS:
-        return NewsSet([SitemapFile(NEWS_SITEMAP, news_urlset(listed, name=name, home=home))], Layout())
+        return NewsSet([SitemapFile(NEWS_SITEMAP, news_urlset(listed, name=name, home=home))], {})
     files, shards, entries = [], {}, []
-    for number, members in sorted(_deal(listed, layout).items()):
+    for number, members in sorted(_assign(listed, layout).items()):
         file = SitemapFile(f"news-sitemap-{number}.xml", news_urlset(members, name=name, home=home))
         digest = hashlib.sha256(file.content).hexdigest()
-        before = layout.shards.get(number)
+        before = layout.get(number)
         changed = before.changed if before and before.digest == digest else now.astimezone(UTC)
         files.append(file)
         shards[number] = Shard(tuple(article.url for article in members), digest, changed)
         entries.append((public_url + file.name, changed))
-    return NewsSet([*files, SitemapFile(NEWS_SITEMAP, index(entries))], Layout(shards))
+    return NewsSet([*files, SitemapFile(NEWS_SITEMAP, index(entries))], shards)
 
 
 def _newest_first(articles: Sequence[Article], now: datetime) -> list[Article]:
@@ -90,9 +75,9 @@ def _newest_first(articles: Sequence[Article], now: datetime) -> list[Article]:
     return sorted(by_url.values(), key=lambda article: (article.counts_from, article.url), reverse=True)
 
 
-def _deal(articles: list[Article], layout: Layout) -> dict[int, list[Article]]:
+def _assign(articles: list[Article], layout: Layout) -> dict[int, list[Article]]:
     """Leave known articles where they are, and put new ones, oldest first, into the first shard with room."""
-    before = {url: number for number, shard in layout.shards.items() for url in shard.urls}
+    before = {url: number for number, shard in layout.items() for url in shard.urls}
     places = {article.url: before[article.url] for article in articles if article.url in before}
     sizes = Counter(places.values())
     number = 1

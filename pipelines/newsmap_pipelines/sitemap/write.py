@@ -3,7 +3,7 @@
 import gzip
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import date, datetime
 
 from lxml import etree
@@ -25,17 +25,6 @@ class Unwritable(NewsmapError):
     """A sitemap cannot hold this entry."""
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """A page in an ordinary sitemap."""
-
-    url: str
-    lastmod: datetime | date | None = None
-    image: str | None = None
-    alternates: Mapping[str, str] = field(default_factory=dict)
-    """The URL of each version by its hreflang code. They are written only if they include `url`."""
-
-
 class _Document:
     """One kind of file. Entries are serialized one at a time, and only the root declares namespaces."""
 
@@ -48,7 +37,7 @@ class _Document:
 
     def entry(self, url: str, lastmod: datetime | date | None) -> etree._Element:
         entry = etree.SubElement(etree.Element(self._root, nsmap=self._nsmap), self._entry)
-        _add(entry, _CORE + "loc", _location(url))
+        _add(entry, _CORE + "loc", location(url))
         _add(entry, _CORE + "lastmod", tidy_time(lastmod))
         return entry
 
@@ -71,17 +60,17 @@ def writable(article: Article) -> Article:
         raise Unwritable("The headline is empty.")
     if fault := rules.language_fault(article.language or ""):
         raise Unwritable(f"The language {fault.text}.")
-    if tidy_time(article.published) is None:
-        raise Unwritable("The time of publication has no zone.")
+    if article.published is None or tidy_time(article.published) is None:
+        raise Unwritable("The time of publication has no time zone.")
+    counts_from = article.counts_from or instant(article.published)
     image, modified = tidy_url(article.image), article.modified
     tags = {tag: tidy_tag(tag, value) for tag, value in article.tags.items()}
-    is_later = (
-        modified and tidy_time(modified) and instant(modified) >= (article.counts_from or instant(modified))
-    )
+    is_later = modified and tidy_time(modified) and instant(modified) >= counts_from
     clean = replace(
         article,
-        url=_location(article.url),
+        url=location(article.url),
         headline=headline,
+        counts_from=counts_from,
         image=image,
         modified=modified if is_later else None,
         tags={tag: value for tag, value in tags.items() if value and (image or tag not in _IMAGE_TAGS)},
@@ -98,18 +87,23 @@ def news_urlset(articles: Iterable[Article], *, name: str, home: str) -> bytes:
     return _NEWS_URLSET.around([_NEWS_URLSET.line(_NEWS_URLSET.entry(home, None))])
 
 
-def plain_url(entry: Entry) -> bytes:
-    """One `<url>` for `plain_urlset`, less what is optional and invalid. Raises `Unwritable`."""
-    url = _PLAIN_URLSET.entry(entry.url, entry.lastmod)
-    _add_image(url, tidy_url(entry.image), {})
-    versions = {
-        code: tidy_url(href) for code, href in entry.alternates.items() if not rules.hreflang_fault(code)
-    }
-    if url[0].text in versions.values():
+def plain_url(
+    url: str, lastmod: datetime | date | None, image: str | None, alternates: Mapping[str, str]
+) -> bytes:
+    """One `<url>` for `plain_urlset`, less what is optional and invalid. Raises `Unwritable`.
+
+    `alternates` are the URLs of its versions by hreflang code. They are written only if they include `url`.
+    """
+    entry = _PLAIN_URLSET.entry(url, lastmod)
+    _add_image(entry, tidy_url(image), {})
+    versions = {code: tidy_url(href) for code, href in alternates.items() if not rules.hreflang_fault(code)}
+    if entry[0].text in versions.values():
         for code, href in sorted(versions.items()):
             if href:
-                etree.SubElement(url, f"{{{rules.XHTML_NS}}}link", rel="alternate", hreflang=code, href=href)
-    return _PLAIN_URLSET.line(url)
+                etree.SubElement(
+                    entry, f"{{{rules.XHTML_NS}}}link", rel="alternate", hreflang=code, href=href
+                )
+    return _PLAIN_URLSET.line(entry)
 
 
 def plain_urlset(urls: Iterable[bytes]) -> bytes:
@@ -126,7 +120,8 @@ def gzipped(content: bytes) -> bytes:
     return gzip.compress(content, compresslevel=6, mtime=0)
 
 
-def _location(url: str) -> str:
+def location(url: str) -> str:
+    """`url` as it is written. Raises `Unwritable`."""
     address = absolute(url) or url
     if len(address) < rules.MIN_URL_LENGTH and (short := re.fullmatch(r"(https?://[\w.-]+)(/.*)", address)):
         # A home page such as http://web/ is too short for the schema until its port is spelled out.

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from newsmap_pipelines.errors import Busy, NewsmapError, UsageError
 from newsmap_pipelines.store.meta import SITE, StateMeta
-from newsmap_pipelines.urls import origin, site_key
+from newsmap_pipelines.urls import is_same_site
 
 _APPLICATION_ID = int.from_bytes(b"nmap")
 
@@ -27,6 +27,9 @@ class Format:
 @contextmanager
 def transaction(connection: sqlite3.Connection) -> Iterator[None]:
     """Store everything in the block or nothing. Outside one, each statement is stored at once."""
+    if connection.in_transaction:
+        yield
+        return
     connection.execute("BEGIN IMMEDIATE")
     with connection:
         yield
@@ -46,7 +49,7 @@ def open_for_run(folder: Path, kind: Format, site: str) -> Iterator[sqlite3.Conn
             raise UsageError(f"The state folder {folder} cannot be written: {error.strerror}.") from None
         connection = stack.enter_context(_connect(path))
         version = _version(connection, path, kind)
-        if version and site_key(origin(owner := StateMeta(connection)[SITE])) != site_key(origin(site)):
+        if version and not is_same_site(owner := StateMeta(connection)[SITE], site):
             raise UsageError(f"{path} belongs to {owner}, not to {site}. Give each site its own --state.")
         connection.execute("PRAGMA journal_mode = WAL")  # `why` and `report` can read during a run.
         connection.execute("PRAGMA synchronous = NORMAL")
@@ -56,15 +59,23 @@ def open_for_run(folder: Path, kind: Format, site: str) -> Iterator[sqlite3.Conn
 
 @contextmanager
 def open_to_read(folder: Path, kind: Format) -> Iterator[sqlite3.Connection]:
-    """Open existing state for a look, even while a run is using it."""
+    """Open existing state to read it, even while a run is using it."""
     path = folder / kind.file_name
     if not path.is_file():
         raise UsageError(f"There is no {kind.file_name} in {folder}. Crawl first, or name the right state.")
     with _connect(path) as connection:
         connection.execute("PRAGMA query_only = ON")
-        if _version(connection, path, kind) < len(kind.steps):
+        if not (version := _version(connection, path, kind)):
             raise NewsmapError(f"{path} is not ready to be read. Crawl once more first.")
-        yield connection
+        if version == len(kind.steps):
+            yield connection
+            return
+        # The file itself stays as it is: it may be read-only, or in use by an older newsmap.
+        with closing(sqlite3.connect("", isolation_level=None)) as copy:
+            connection.backup(copy)
+            copy.row_factory = sqlite3.Row
+            _upgrade(copy, kind, version, "")
+            yield copy
 
 
 @contextmanager

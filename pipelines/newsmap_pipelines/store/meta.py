@@ -33,35 +33,13 @@ class StateMeta:
         self._execute = connection.execute
 
     def __getitem__(self, key: Key[Value]) -> Value:
-        row = self._execute("SELECT value FROM notes WHERE name = ?", (_key(key).name,)).fetchone()
-        return _key(key).adapter.validate_python(json.loads(row[0])) if row else deepcopy(_key(key).default)
+        row = self._execute("SELECT value FROM notes WHERE name = ?", (key.name,)).fetchone()
+        return key.adapter.validate_python(json.loads(row[0])) if row else deepcopy(key.default)
 
     def __setitem__(self, key: Key[Value], value: Value) -> None:
         """An unchanged value is not written, so that an idle run works on a full disk."""
-        text = json.dumps(_key(key).adapter.dump_python(value, mode="json"))
+        text = json.dumps(key.adapter.dump_python(value, mode="json"))
         self._execute(
             "INSERT INTO notes VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET value = ?2 WHERE value != ?2",
-            (_key(key).name, text),
+            (key.name, text),
         )
-
-    # Untyped access, until every caller has its keys.
-    def __contains__(self, name: str) -> bool:
-        return self._execute("SELECT 1 FROM notes WHERE name = ?", (name,)).fetchone() is not None
-
-    def get(self, name: str, default: Any = None) -> Any:
-        return self[Key[Any](name, default)]
-
-    def pop(self, name: str, default: Any = None) -> None:
-        self._execute("DELETE FROM notes WHERE name = ?", (name,))
-
-    def setdefault(self, name: str, value: Any) -> Any:
-        self[_key(name)] = value = self.get(name, value)
-        return value
-
-    def update(self, **values: Any) -> None:
-        for name, value in values.items():
-            self[_key(name)] = value
-
-
-def _key(key: Any) -> Any:
-    return Key[Any](key, None) if isinstance(key, str) else key

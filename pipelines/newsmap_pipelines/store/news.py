@@ -1,15 +1,17 @@
-"""The state of the news crawl: pages, lists, what is listed, and the runs so far."""
+"""The state of the news crawl. The fields of each record are the columns of its table."""
 
 import json
 import sqlite3
 from contextlib import AbstractContextManager
-from datetime import datetime, timedelta
+from dataclasses import dataclass, field, fields
+from datetime import date, datetime, timedelta
+from typing import Literal, Self
 
+from newsmap_pipelines.items import Article, OptionalTag
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import Format, transaction
-from newsmap_pipelines.store.meta import StateMeta
-from newsmap_pipelines.store.records import ListRecord, PageRecord, SitemapEntry
+from newsmap_pipelines.store.meta import Key, StateMeta
 from newsmap_pipelines.store.table import Table
 
 # A released step never changes. A new format adds a step.
@@ -36,12 +38,124 @@ NEWS = Format(
         );
         CREATE TABLE runs (id INTEGER PRIMARY KEY, started TEXT NOT NULL, outcome TEXT NOT NULL)
         """,
+        """
+        ALTER TABLE listings RENAME TO entries;
+        ALTER TABLE entries ADD COLUMN modified TEXT;
+        ALTER TABLE entries ADD COLUMN tags TEXT NOT NULL DEFAULT '{}';
+        ALTER TABLE pages RENAME COLUMN trouble TO last_error;
+        ALTER TABLE lists RENAME COLUMN walked_at TO completed_at;
+        ALTER TABLE lists RENAME COLUMN led_at TO found_news_at;
+        UPDATE lists SET kind = 'page' WHERE kind = 'front';
+        ALTER TABLE runs RENAME COLUMN outcome TO result
+        """,
     ),
 )
 
-KEEP = timedelta(days=14)  # Runs, past listings, and URLs that nothing links to any more.
+NAME = Key[str | None]("name", None)
+"""The publication's name in the last sitemap."""
+OUT = Key[str | None]("out", None)
+"""The last local `out`, where no private file may be written."""
+
+KEEP = timedelta(days=14)  # Runs, past entries, and URLs that nothing links to any more.
 KEEP_STORIES = timedelta(days=180)  # So long, a story that returns with a later date is recognised.
-SAMPLE = 500  # Pages to learn the site's habits from.
+SAMPLE = 500  # Pages to learn the site's conventions from.
+
+
+@dataclass(slots=True, kw_only=True)
+class PageRecord:
+    """A URL that a crawl has seen, and what became of it."""
+
+    url: str
+    reason: Reason = Reason.UNVISITED
+    detail: str = ""
+    via: str | None = None
+    """The page on which it was first found."""
+    first_seen: datetime
+    last_seen: datetime
+    expected: bool = False
+    """Whether it turned up where new stories do, under a URL like theirs."""
+
+    fetched_at: datetime | None = None
+    """When it last gave a response that counted."""
+    read_with: str | None = None
+    """A digest of the settings of that time."""
+    etag: str | None = None
+    last_modified: str | None = None
+    failures: int = 0
+    """Failed attempts since then."""
+    last_error: str = ""
+    """What went wrong in the last of them."""
+    due_at: datetime | None = None
+    """When to fetch it again."""
+
+    evidence: str | None = None
+    """What the page said, as JSON."""
+    feed_time: datetime | None = None
+    headline: str | None = None
+    fingerprint: str | None = None
+    canonical: str | None = None
+    published: datetime | date | None = None
+    """Its first publication. This outlasts a takedown."""
+    redated: bool = False
+    """Whether the page has since claimed a later date."""
+    counts_from: datetime | None = None
+    """`published` as an instant or, while the date is in doubt, its reading nearest to `first_seen`."""
+
+
+@dataclass(slots=True, kw_only=True)
+class ListRecord:
+    """A page, feed or sitemap that is read for its links, as of the last run that followed them all."""
+
+    url: str
+    kind: Literal["page", "feed", "sitemap"]
+    links: str | None = None
+    """A short digest of each link, apart by spaces."""
+    etag: str | None = None
+    last_modified: str | None = None
+    read_at: datetime
+    completed_at: datetime | None = None
+    """When its later pages were last read to the end of the window."""
+    found_news_at: datetime | None = None
+    """When it was last the first to show a fresh story."""
+    depth: int | None = None
+    """How many clicks through menus it lies from the home page, if they lead to it."""
+    regular: bool = False
+    """Whether it is worth reading often even if it has led to nothing lately."""
+
+
+@dataclass(slots=True, kw_only=True)
+class SitemapEntry:
+    """An article's stay in the sitemap."""
+
+    url: str
+    headline: str
+    published: datetime | date
+    counts_from: datetime
+    language: str
+    image: str | None
+    sources: dict[str, str]
+    listed_at: datetime
+    left_at: datetime | None = None
+    # A change in these two is no news for search engines.
+    modified: datetime | date | None = field(default=None, compare=False)
+    tags: dict[OptionalTag, str] = field(default_factory=dict, compare=False)
+
+    @classmethod
+    def of(cls, article: Article, listed_at: datetime) -> Self:
+        return cls(**{name: getattr(article, name) for name in _ARTICLE_FIELDS}, listed_at=listed_at)
+
+    def article(self) -> Article:
+        return Article(**{name: getattr(self, name) for name in _ARTICLE_FIELDS})
+
+    @property
+    def lag(self) -> float | None:
+        """Seconds from publication to listing, where the time of day is known."""
+        if not isinstance(self.published, datetime):
+            return None
+        return max((self.listed_at - self.counts_from).total_seconds(), 0)
+
+
+_ARTICLE_FIELDS = {each.name for each in fields(SitemapEntry)} & {each.name for each in fields(Article)}
 
 
 class NewsStore:
@@ -50,20 +164,20 @@ class NewsStore:
         self.meta = StateMeta(connection)
         self.pages = Table(connection, "pages", PageRecord)
         self.lists = Table(connection, "lists", ListRecord)
-        self.listings = Table(connection, "listings", SitemapEntry)
+        self.entries = Table(connection, "entries", SitemapEntry)
 
     def transaction(self) -> AbstractContextManager[None]:
         return transaction(self._connection)
 
     def listed(self) -> list[SitemapEntry]:
         """What the sitemap holds, newest first."""
-        return self.listings.where("left_at IS NULL ORDER BY counts_from DESC, url")
+        return self.entries.where("left_at IS NULL ORDER BY counts_from DESC, url")
 
     def sample(self) -> list[PageRecord]:
         """The pages that were read last."""
         return self.pages.where("evidence IS NOT NULL ORDER BY fetched_at DESC LIMIT ?", SAMPLE)
 
-    def namesakes(self, since: datetime) -> list[tuple[str, str]]:
+    def same_stories(self, since: datetime) -> list[tuple[str, str]]:
         """Pairs of an earlier page and one first seen `since` then, with the same headline and text."""
         rows = self._connection.execute(
             """SELECT old.url, new.url FROM pages AS new JOIN pages AS old USING (headline, fingerprint)
@@ -79,16 +193,16 @@ class NewsStore:
 
     def runs(self, limit: int = -1) -> list[RunResult]:
         """The latest runs, oldest first."""
-        rows = self._connection.execute("SELECT outcome FROM runs ORDER BY id DESC LIMIT ?", (limit,))
+        rows = self._connection.execute("SELECT result FROM runs ORDER BY id DESC LIMIT ?", (limit,))
         return [RunResult.from_json(json.loads(text)) for (text,) in rows][::-1]
 
-    def add_run(self, outcome: RunResult) -> None:
-        row = (outcome.started.isoformat(), json.dumps(outcome.to_json()))
-        self._connection.execute("INSERT INTO runs (started, outcome) VALUES (?, ?)", row)
+    def add_run(self, result: RunResult) -> None:
+        row = (result.started.isoformat(), json.dumps(result.to_json()))
+        self._connection.execute("INSERT INTO runs (started, result) VALUES (?, ?)", row)
 
     def move(self, old_origin: str, new_origin: str) -> None:
         """Keep what is known of each page when the site goes to its www or https form."""
-        for table in ("pages", "listings"):
+        for table in ("pages", "entries"):
             self._connection.execute(
                 f"UPDATE OR REPLACE {table} SET url = :new || substr(url, length(:old))"
                 " WHERE substr(url, 1, length(:old)) = :old",
@@ -102,7 +216,7 @@ class NewsStore:
             "last_seen < ? AND (published IS NULL OR last_seen < ?)", cutoff, now - KEEP_STORIES
         )
         self.lists.delete("url NOT IN (SELECT url FROM pages)")
-        self.listings.delete("left_at < ?", cutoff)
+        self.entries.delete("left_at < ?", cutoff)
         self._connection.execute("DELETE FROM runs WHERE started < ?", (cutoff.isoformat(),))
         self._connection.execute(
             """UPDATE pages SET evidence = NULL WHERE evidence IS NOT NULL AND fetched_at < :cutoff

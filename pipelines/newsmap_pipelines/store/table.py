@@ -5,8 +5,9 @@ import sqlite3
 from collections.abc import Callable, Iterable
 from dataclasses import fields
 from datetime import date, datetime
-from typing import Any, Generic, TypeVar, get_args
+from typing import Any, Generic, TypeVar, get_args, get_origin
 
+from newsmap_pipelines.clock import parse_time
 from newsmap_pipelines.reasons import Reason
 
 Row = TypeVar("Row")
@@ -53,6 +54,7 @@ def _stored(value: Any) -> Any:
 
 def _reader(annotation: Any) -> Callable[[Any], Any]:
     if annotation is datetime or datetime in get_args(annotation):
-        return lambda text: (datetime if "T" in text else date).fromisoformat(text)
-    readers: dict[Any, Callable[[Any], Any]] = {Reason: Reason, bool: bool, dict[str, str]: json.loads}
-    return readers.get(annotation, lambda value: value)
+        return parse_time
+    if get_origin(annotation) is dict:
+        return json.loads
+    return annotation if annotation in (Reason, bool) else lambda value: value

@@ -1,4 +1,4 @@
-"""`scrapy crawl`, with newsmap's messages and exit statuses."""
+"""`scrapy crawl`, with newsmap's exit statuses."""
 
 import logging
 from argparse import Namespace
@@ -8,10 +8,10 @@ from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
 
-from newsmap.cli.terminal import printable
-from newsmap.spiders.runner import run_in
+from newsmap.extensions import CrawlRun
+from newsmap.spiders.runner import crawl_to_end
 from newsmap_pipelines.errors import NewsmapError
-from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.wording import printable
 
 logger = logging.getLogger(__name__)
 
@@ -21,13 +21,12 @@ class Command(crawl.Command):
         process = cast(AsyncCrawlerProcess, self.crawler_process)
         if len(args) != 1 or args[0] not in process.spider_loader.list():
             raise UsageError(f"name one spider: {' or '.join(sorted(process.spider_loader.list()))}")
+        crawler = self._create_crawler(args[0])
         try:
-            spider = run_in(process, self._create_crawler(args[0]), **opts.spargs)
+            crawl_to_end(process, crawler, **opts.spargs)
         except NewsmapError as error:
             logger.error("%s", printable(error))
             self.exitcode = error.exit_status
             return
-        for problem in spider.outcome.problems:
-            level = logging.ERROR if problem.severity is Severity.FAILURE else logging.WARNING
-            logger.log(level, "%s", printable(problem.text))
-        self.exitcode = spider.outcome.exit_status
+        if run := crawler.get_extension(CrawlRun):
+            self.exitcode = getattr(run.error, "exit_status", 1) if run.error else run.result.exit_status

@@ -1,4 +1,4 @@
-"""The dates that a page shows, as_shown_date by where they stand. Each public function is one rule."""
+"""The dates that a page shows, judged by where they stand. Each public function is one rule."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from newsmap.site_model.evidence import Candidate, Trait
 from newsmap.site_model.time_zones import in_zone, meanings, with_offsets
+from newsmap_pipelines.clock import day_of
 
 
 class Published(NamedTuple):
@@ -13,10 +14,6 @@ class Published(NamedTuple):
     label: str = ""
     zone_missing: bool = False
     possible: tuple[date, ...] = ()
-
-
-def day_of(when: datetime | date) -> date:
-    return when.date() if isinstance(when, datetime) else when
 
 
 def choose(

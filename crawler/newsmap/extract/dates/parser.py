@@ -7,10 +7,10 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import NamedTuple
 
 from newsmap.extract.dates import forms, vocabulary
-from newsmap.extract.dates.choice import day_of
 from newsmap.extract.locales import language
 from newsmap.extract.text import MAX_ELEMENTS, MAX_LINE
 from newsmap.site_model.time_zones import HIGHEST_OFFSET, LOWEST_OFFSET, meanings
+from newsmap_pipelines.clock import day_of
 
 _CACHE_AGE = timedelta(minutes=2)  # A clock on a cached page may be this far behind the request.
 _FIRST_YEAR = 1850  # Earlier years are placeholders or other calendars.

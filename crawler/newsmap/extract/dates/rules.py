@@ -7,13 +7,13 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from newsmap.extract.dates import bylines
-from newsmap.extract.dates.choice import day_of
 from newsmap.extract.dates.context import DateContext
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.linked_data import strings
 from newsmap.extract.metadata import Metadata
 from newsmap.site_model.evidence import Candidate
 from newsmap.site_model.time_zones import meanings
+from newsmap_pipelines.clock import day_of
 from newsmap_pipelines.urls import path_and_query
 
 _PUBLISHED_NAME = re.compile(

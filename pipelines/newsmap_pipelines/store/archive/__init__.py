@@ -1,1 +1,114 @@
-"""What becomes of a whole site's articles: an inventory, and ordinary sitemaps."""
+"""The state of an archive. It has a file of its own, so that a long crawl never locks out the news runs."""
+
+import sqlite3
+from contextlib import AbstractContextManager
+
+from pydantic import BaseModel
+
+from newsmap_pipelines.store.archive.inventory import Inventory
+from newsmap_pipelines.store.archive.pages import Pages
+from newsmap_pipelines.store.archive.readings import Readings
+from newsmap_pipelines.store.database import Format, transaction
+from newsmap_pipelines.store.meta import Key, StateMeta
+
+ARCHIVE = Format(
+    "archive.sqlite",
+    (
+        """
+        -- Every URL that was seen. Those without a reason are the queue.
+        CREATE TABLE pages (
+            id INTEGER PRIMARY KEY,
+            url TEXT NOT NULL UNIQUE,
+            found_on INTEGER,  -- The first page that named it.
+            priority INTEGER NOT NULL,  -- Low goes first.
+            depth INTEGER NOT NULL DEFAULT 0,  -- How far it lies behind the last page that led to an article.
+            reason TEXT,
+            detail TEXT NOT NULL DEFAULT ''
+        );
+        CREATE INDEX queue ON pages (priority, id) WHERE reason IS NULL;
+        CREATE INDEX traps ON pages (found_on) WHERE reason = 'trap';
+        CREATE INDEX redirects ON pages (detail) WHERE reason = 'redirect';
+
+        -- A JSON list of the pages that a page links to, less those known to be sound by then.
+        CREATE TABLE links (page INTEGER PRIMARY KEY, targets TEXT NOT NULL);
+
+        -- What the reader noted on a page. It serves one version of the reader, and may always be deleted.
+        CREATE TABLE evidence (page INTEGER PRIMARY KEY, json TEXT NOT NULL);
+
+        -- The articles among the pages, copies too. One stays until its page gives another clear answer.
+        CREATE TABLE readings (
+            page INTEGER PRIMARY KEY,
+            story TEXT NOT NULL,
+            canonical TEXT,
+            noindex TEXT NOT NULL,  -- The rule that forbids indexing, or nothing.
+            headline TEXT, published TEXT, modified TEXT, language TEXT, image TEXT,
+            fingerprint TEXT NOT NULL,
+            alternates TEXT
+        );
+        CREATE INDEX stories ON readings (story);
+
+        -- Counts from which a crawl learns what is not worth fetching. They too may always be deleted.
+        CREATE TABLE tallies (
+            topic TEXT NOT NULL, form TEXT NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (topic, form)
+        ) WITHOUT ROWID;
+
+        -- What the last finished crawl made of each reading, and the articles that it listed.
+        CREATE TABLE verdicts (page INTEGER PRIMARY KEY, reason TEXT NOT NULL, detail TEXT NOT NULL);
+        CREATE TABLE inventory (
+            url TEXT NOT NULL UNIQUE,
+            headline TEXT, published TEXT, modified TEXT, language TEXT, image TEXT,
+            fingerprint TEXT NOT NULL,
+            alternates TEXT
+        );
+        CREATE INDEX by_date ON inventory (published, url)
+        """,
+        "ALTER TABLE pages ADD COLUMN feed_time TEXT",
+    ),
+)
+
+
+class Origins(BaseModel):
+    listed: str
+    fetched: str
+    """It differs from `listed` for a staging site."""
+
+
+ORIGINS = Key[Origins | None]("origins", None)
+"""None until an archive has been finished."""
+
+
+class Tallies:
+    """Counters by topic and by URL pattern."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def get(self, topic: str, pattern: str) -> int:
+        query = "SELECT count FROM tallies WHERE topic = ? AND form = ?"
+        row = self._connection.execute(query, (topic, pattern)).fetchone()
+        return int(row[0]) if row else 0
+
+    def add(self, topic: str, pattern: str) -> None:
+        query = (
+            "INSERT INTO tallies VALUES (?, ?, 1) ON CONFLICT (topic, form) DO UPDATE SET count = count + 1"
+        )
+        self._connection.execute(query, (topic, pattern))
+
+    def reset(self, topic: str, pattern: str) -> None:
+        self._connection.execute("DELETE FROM tallies WHERE topic = ? AND form = ?", (topic, pattern))
+
+    def clear(self) -> None:
+        self._connection.execute("DELETE FROM tallies")
+
+
+class ArchiveStore:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self.meta = StateMeta(connection)
+        self.pages = Pages(connection)
+        self.readings = Readings(connection)
+        self.tallies = Tallies(connection)
+        self.inventory = Inventory(connection)
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return transaction(self._connection)

@@ -2,113 +2,103 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from datetime import date, datetime
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Self
 
+from newsmap_pipelines.clock import parse_time
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.store.database import transaction
 from newsmap_pipelines.tables import replacing, save_csv
 
-COLUMNS = "url, headline, published, modified, language, image, fingerprint, alternates"
-_PUBLIC = ("url", "headline", "published", "modified", "language", "image")
+PUBLIC_FIELDS = ("url", "headline", "published", "modified", "language", "image")
+_BATCH = 1000  # Rows that are inserted at once, which is much faster than one by one.
 
 
-@dataclass(frozen=True, slots=True)
-class Archived:
-    """An article in an archive. Unlike a news article, it may lack anything but its address."""
+def from_row(row: sqlite3.Row) -> Article:
+    return Article(
+        url=row["url"],
+        headline=row["headline"],
+        published=row["published"] and parse_time(row["published"]),
+        modified=row["modified"] and parse_time(row["modified"]),
+        language=row["language"],
+        image=row["image"],
+        fingerprint=row["fingerprint"],
+        alternates=json.loads(row["alternates"]) if row["alternates"] else {},
+    )
 
-    url: str
-    headline: str | None = None
-    published: datetime | date | None = None
-    modified: datetime | date | None = None
-    language: str | None = None
-    image: str | None = None
-    fingerprint: str = ""
-    alternates: Mapping[str, str] = field(default_factory=dict)
-    """The URL of each version by its hreflang code."""
 
-    @classmethod
-    def from_row(cls, row: sqlite3.Row) -> Self:
-        return cls(
-            row["url"],
-            row["headline"],
-            _time(row["published"]),
-            _time(row["modified"]),
-            row["language"],
-            row["image"],
-            row["fingerprint"],
-            json.loads(row["alternates"]) if row["alternates"] else {},
-        )
-
-    def as_row(self) -> tuple[str | None, ...]:
-        """The values of `COLUMNS`."""
-        return (
-            self.url,
-            self.headline,
-            self.published.isoformat() if self.published else None,
-            self.modified.isoformat() if self.modified else None,
-            self.language,
-            self.image,
-            self.fingerprint,
-            json.dumps(self.alternates) if self.alternates else None,
-        )
-
-    @property
-    def day(self) -> date | None:
-        """The day of publication where the site is."""
-        return self.published.date() if isinstance(self.published, datetime) else self.published
+def as_row(article: Article) -> tuple[str | None, ...]:
+    return (
+        article.url,
+        article.headline,
+        article.published.isoformat() if article.published else None,
+        article.modified.isoformat() if article.modified else None,
+        article.language,
+        article.image,
+        article.fingerprint,
+        json.dumps(article.alternates) if article.alternates else None,
+    )
 
 
 class Inventory:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
+        self._next: list[tuple[str | None, ...]] = []
 
-    def __iter__(self) -> Iterator[Archived]:
+    def __iter__(self) -> Iterator[Article]:
         """The undated articles, then the others from the oldest day on."""
-        return map(Archived.from_row, self._rows())
+        return map(from_row, self._rows())
 
-    def __len__(self) -> int:
-        return self._count("inventory")
-
-    def get(self, url: str) -> Archived | None:
+    def get(self, url: str) -> Article | None:
         row = self._connection.execute("SELECT * FROM inventory WHERE url = ?", (url,)).fetchone()
-        return Archived.from_row(row) if row else None
+        return from_row(row) if row else None
 
     def count_undated(self) -> int:
         return self._count("inventory WHERE published IS NULL")
 
-    def replace(self, articles: Iterable[Archived]) -> tuple[int, int]:
-        """Make `articles` the inventory. Returns how many addresses are new, and how many are gone."""
-        execute = self._connection.execute
-        execute("DROP TABLE IF EXISTS temp.replaced")
-        execute("CREATE TEMP TABLE replaced AS SELECT * FROM inventory")
-        execute("DELETE FROM inventory")
-        query = f"INSERT OR IGNORE INTO inventory ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-        self._connection.executemany(query, map(Archived.as_row, articles))
-        gone = self._count("replaced WHERE url NOT IN (SELECT url FROM inventory)")
-        return len(self) - self._count("replaced") + gone, gone
+    def add_to_next(self, article: Article) -> None:
+        """The next inventory waits in a temporary table, so that an unfinished run leaves this one whole."""
+        self._next.append(as_row(article))
+        if len(self._next) >= _BATCH:
+            self._flush()
 
-    def replaced(self) -> Iterator[Archived]:
-        """The articles before the last call of `replace`."""
-        return map(Archived.from_row, self._connection.execute("SELECT * FROM replaced"))
+    def count_changes(self) -> tuple[int, int]:
+        """How many URLs the next inventory adds, and how many it lacks."""
+        self._flush()
+        gone = self._count("inventory WHERE url NOT IN (SELECT url FROM next_inventory)")
+        return self._count("next_inventory") - self._count("inventory") + gone, gone
 
-    def records(self) -> Iterator[dict[str, str | None]]:
-        return ({name: row[name] for name in _PUBLIC} for row in self._rows())
+    def replace_with_next(self) -> None:
+        self._flush()
+        self._connection.execute("DELETE FROM inventory")
+        self._connection.execute("INSERT OR IGNORE INTO inventory SELECT * FROM next_inventory")
+        self._connection.execute("DELETE FROM next_inventory")
+
+    def replace(self, articles: Iterable[Article]) -> None:
+        for article in articles:
+            self.add_to_next(article)
+        self.replace_with_next()
 
     def save(self, folder: Path) -> None:
-        save_csv(folder / "inventory.csv", _PUBLIC, (record.values() for record in self.records()))
+        save_csv(folder / "inventory.csv", PUBLIC_FIELDS, (record.values() for record in self._records()))
         with replacing(folder / "inventory.jsonl") as file:
-            file.writelines(json.dumps(record) + "\n" for record in self.records())
+            file.writelines(json.dumps(record) + "\n" for record in self._records())
+
+    def _flush(self) -> None:
+        self._connection.execute(
+            "CREATE TEMP TABLE IF NOT EXISTS next_inventory AS SELECT * FROM inventory LIMIT 0"
+        )
+        with transaction(self._connection):
+            self._connection.executemany(
+                "INSERT INTO next_inventory VALUES (?, ?, ?, ?, ?, ?, ?, ?)", self._next
+            )
+        self._next.clear()
+
+    def _records(self) -> Iterator[dict[str, str | None]]:
+        return ({name: row[name] for name in PUBLIC_FIELDS} for row in self._rows())
 
     def _count(self, rows: str) -> int:
         return int(self._connection.execute(f"SELECT count(*) FROM {rows}").fetchone()[0])
 
     def _rows(self) -> Iterator[sqlite3.Row]:
         return self._connection.execute("SELECT * FROM inventory ORDER BY published, url")
-
-
-def _time(text: str | None) -> datetime | date | None:
-    if not text:
-        return None
-    return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)

@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.reasons import Reason, Verdict
 
 _BROKEN = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.FAILED)
 _WAITING = """
-    SELECT page.id, page.url, page.priority, page.found_on, referrer.url, coalesce(referrer.depth, 0)
+    SELECT page.id, page.url, page.priority, page.found_on, referrer.url, coalesce(referrer.depth, 0),
+        page.feed_time
     FROM pages AS page LEFT JOIN pages AS referrer ON referrer.id = page.found_on"""
 _OUTCOMES = """
     SELECT id, url, found_on,
@@ -25,7 +26,7 @@ class Priority(IntEnum):
     LINK = 3
 
 
-class Waiting(NamedTuple):
+class QueuedPage(NamedTuple):
     id: int
     url: str
     priority: int
@@ -33,6 +34,7 @@ class Waiting(NamedTuple):
     referrer: str | None = None
     """The URL of `found_on`."""
     referrer_depth: int = 0
+    feed_time: str | None = None
 
 
 class Pages:
@@ -58,17 +60,17 @@ class Pages:
             or 0
         )
 
-    def get(self, page: int) -> Waiting:
-        return Waiting(*self._execute(f"{_WAITING} WHERE page.id = ?", (page,)).fetchone())
+    def get(self, page: int) -> QueuedPage:
+        return QueuedPage(*self._execute(f"{_WAITING} WHERE page.id = ?", (page,)).fetchone())
 
-    def waiting(self, limit: int) -> list[Waiting]:
+    def waiting(self, limit: int) -> list[QueuedPage]:
         query = f"{_WAITING} WHERE page.reason IS NULL ORDER BY page.priority, page.id LIMIT ?"
-        return [Waiting(*row) for row in self._execute(query, (limit,))]
+        return [QueuedPage(*row) for row in self._execute(query, (limit,))]
 
     def count_waiting(self) -> int:
         return int(self._execute("SELECT count(*) FROM pages WHERE reason IS NULL").fetchone()[0])
 
-    def settle(self, page: int, reason: Reason, detail: str = "", depth: int = 0) -> None:
+    def set_reason(self, page: int, reason: Reason, detail: str = "", depth: int = 0) -> None:
         query = "UPDATE pages SET reason = ?, detail = ?, depth = ? WHERE id = ?"
         self._execute(query, (reason.value, detail, depth, page))
 
@@ -78,11 +80,18 @@ class Pages:
             WHERE id = ?3 AND reason NOT IN (?1, 'failed', 'blocked')"""
         self._execute(query, (reason.value, detail, page))
 
-    def settle_waiting(self, reason: Reason, detail: str) -> None:
+    def set_reason_of_waiting(self, reason: Reason, detail: str) -> None:
         self._execute("UPDATE pages SET reason = ?, detail = ? WHERE reason IS NULL", (reason.value, detail))
 
-    def keep_verdict(self, page: int, reason: Reason, detail: str) -> None:
-        self._execute("INSERT INTO verdicts VALUES (?, ?, ?)", (page, reason.value, detail))
+    def keep_feed_time(self, page: int, time: str) -> None:
+        """The earliest time that a feed has given for the page counts."""
+        query = """UPDATE pages SET feed_time = ?1
+            WHERE id = ?2 AND (feed_time IS NULL OR julianday(?1) < julianday(feed_time))"""
+        self._execute(query, (time, page))
+
+    def keep_verdict(self, url: str, verdict: Verdict) -> None:
+        query = "REPLACE INTO verdicts SELECT id, ?, ? FROM pages WHERE url = ?"
+        self._execute(query, (verdict.reason.value, verdict.detail, url))
 
     def clear_verdicts(self) -> None:
         self._execute("DELETE FROM verdicts")
@@ -96,8 +105,8 @@ class Pages:
     def requeue_all(self, reasons: Collection[Reason]) -> None:
         self._execute(f"UPDATE pages SET reason = NULL WHERE reason IN ({_listed(reasons)})")
 
-    def requeue_copies(self, form: str) -> None:
-        self._execute("UPDATE pages SET reason = NULL WHERE reason = 'duplicate' AND detail = ?", (form,))
+    def requeue_copies(self, pattern: str) -> None:
+        self._execute("UPDATE pages SET reason = NULL WHERE reason = 'duplicate' AND detail = ?", (pattern,))
 
     def credit(self, page: int) -> None:
         """Note that `page` has led to an article, so that what it links to is no trap."""
@@ -133,7 +142,7 @@ class Pages:
         )
 
     def count_skipped(self, reason: Reason) -> dict[str, int]:
-        """How many URLs of each form were left unfetched for `reason`."""
+        """How many URLs of each pattern were left unfetched for `reason`."""
         query = "SELECT detail, count(*) FROM pages WHERE reason = ? GROUP BY 1 ORDER BY 2 DESC, 1"
         return dict(self._execute(query, (reason.value,)))
 

@@ -1,0 +1,61 @@
+"""From evidence to articles: first page by page, and at the end with what is known of the whole site."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+
+from newsmap.config import Config
+from newsmap.discovery.responses import article_of
+from newsmap.discovery.url_patterns import series, shape
+from newsmap.extract import Evidence, Reading, learn, settle
+from newsmap.fetch.site import Site
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.store.archive import ArchiveStore
+
+_SAMPLE = 400  # Pages to learn the site's conventions from.
+_BATCH = 1000  # Pages in one transaction, which takes a fraction of a second.
+
+
+def article_in(reading: Reading, site: Site, now: datetime) -> Article | None:
+    """The article on a page, if there is one. In an archive it may lack a date or a headline.
+
+    Only a date would tell some stories from static pages. Those count if their URL has a slug or a number.
+    """
+    if not reading.article and not (reading.reason is Reason.NO_DATE and shape(reading.url).strip("/w")):
+        return None
+    article = article_of(reading, site, now)
+    if "\ufffd" in (article.headline or ""):
+        article.headline = None
+    return article
+
+
+def feed_time(stored: str | None) -> datetime | None:
+    return datetime.fromisoformat(stored) if stored else None
+
+
+def read_all_again(
+    store: ArchiveStore, site: Site, config: Config, now: datetime, wanting: Counter[str]
+) -> Iterator[int]:
+    """Yields the count of pages so far. `wanting` counts the articles that each setting would improve."""
+    sample = store.readings.sample(_SAMPLE, f"{site.origin}/")
+    feed_times = {row["url"]: time for row in sample if (time := feed_time(row["feed_time"]))}
+    profile = learn([Evidence.from_json(row["json"]) for row in sample], feed_times)
+    traps = store.pages.count_skipped(Reason.TRAP)
+    page = count = 0
+    while rows := store.readings.evidence(after=page, limit=_BATCH):
+        with store.transaction():
+            for page, url, time, json in rows:
+                reading = settle(Evidence.from_json(json), config, profile, feed_time(time))
+                article = (
+                    article_in(reading, site, now) if reading.article or series(url) not in traps else None
+                )
+                store.readings.keep(page, article)
+                if article:
+                    store.pages.revise(page, Reason.READY, "")
+                    wanting["timezone"] += reading.zone_missing
+                    wanting["date_format"] += bool(reading.possible_dates)
+                    wanting["encoding"] += reading.headline != article.headline
+                else:
+                    store.pages.revise(page, reading.reason or Reason.NOT_ARTICLE, reading.detail)
+        yield (count := count + len(rows))

@@ -1,0 +1,153 @@
+"""What an archive fetches next. Its queue is in the state, and each result is stored before the next."""
+
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from time import monotonic
+
+from newsmap.archive.copy_patterns import PossibleCopy
+from newsmap.archive.processor import ArchiveProcessor
+from newsmap.archive.traps import depth_of
+from newsmap.config import Config
+from newsmap.discovery.home import open_home, why_no_home
+from newsmap.discovery.responses import PageResult
+from newsmap.discovery.sources import USUAL_FEEDS, USUAL_SITEMAPS
+from newsmap.discovery.url_patterns import date_in, series
+from newsmap.fetch.frontier import GeneratorFrontier
+from newsmap.fetch.requests import PAGE_LIMIT, SITEMAP_LIMIT, FetchRequest, FetchResult
+from newsmap.fetch.site import Site
+from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.reasons import UNCLEAR, Reason, Verdict
+from newsmap_pipelines.run import Run
+from newsmap_pipelines.store.archive.pages import Priority, QueuedPage
+from newsmap_pipelines.store.meta import Key
+
+EXPLORED = Key[bool]("explored", False)
+"""Whether the state holds a crawl of the whole site."""
+
+_CHECK_HOME_AFTER = 20  # Refusals and failures in a row. They may be the pages' own, or a firewall's.
+_DATE_MARGIN = timedelta(days=62)  # A URL may name only a month, or the day of a draft.
+
+
+class ArchiveFrontier:
+    def __init__(
+        self, run: Run, config: Config, site: Site, urls: Sequence[str] | None, begin: Callable[[], bool]
+    ) -> None:
+        """`begin` is called once the site has responded, and says whether this crawl is a new one."""
+        self._run, self._config, self._site, self._urls, self._begin = run, config, site, urls, begin
+        self._store = store = run.archive
+        # In the archive of a whole site, a list's pages may lead to more that the crawl could not reach.
+        self._processor = ArchiveProcessor(store, site, config, explore=urls is None or store.meta[EXPLORED])
+        self._queue = self._processor.queue
+        self._opening: GeneratorFrontier[list[PageResult]] | None
+        self._opening = GeneratorFrontier(open_home(site, config.site, self._processor.parser))
+        self._home: QueuedPage | None = None
+        """The home page, if it responded well at the start."""
+        self._in_flight: dict[str, tuple[QueuedPage, PossibleCopy | None]] = {}
+        self._unclear = 0
+        self._checking_home = False
+        self._results = 0
+        self._started = self._shown = monotonic()
+
+    def next_request(self) -> FetchRequest | None:
+        if self._config.warc or self._checking_home:
+            return None
+        if self._opening:
+            if (request := self._opening.next_request()) or self._opening.value is None:
+                return request
+            self._open(self._opening.value[-1])
+            self._opening = None
+        if self._unclear < _CHECK_HOME_AFTER and (request := self._next_page()):
+            return request
+        if self._home and self._unclear and not self._in_flight:
+            self._checking_home = True
+            return FetchRequest(self._home.url)
+        return None
+
+    def receive(self, result: FetchResult) -> None:
+        processor = self._processor
+        if self._opening:
+            self._opening.receive(result)
+        elif self._home and self._checking_home:
+            self._checking_home, self._unclear = False, 0
+            if (outcome := processor.read(self._home, processor.parse(result))).reason in UNCLEAR:
+                self._site.stopped = f"the home page no longer responds either: {outcome.detail}"
+        else:
+            page, copy = self._in_flight.pop(result.url)
+            with self._store.transaction():
+                outcome = processor.read(page, processor.parse(result), copy)
+                processor.record(page, outcome, copy)
+            self._unclear = self._unclear + 1 if outcome.reason in UNCLEAR and self._home else 0
+            self._show_progress()
+
+    def _open(self, home: PageResult) -> None:
+        has_body = home.status == 200
+        # The pages of a list may well outlast their home page.
+        if not has_body and (self._urls is None or home.reason is Reason.FAILED or home.status == 401):
+            advice = " For a staging site, add --ignore-robots." if home.reason is Reason.ROBOTS else ""
+            raise NewsmapError(why_no_home(home) + advice)
+        with self._store.transaction():
+            is_new = self._begin()
+            if self._urls is None:
+                self._queue_sources(home)
+            for url in self._urls or ():
+                if (queued := self._queue.add(self._site.own(url), None, Priority.NAMED)) and is_new:
+                    self._store.pages.requeue(queued.id)
+            if has_body:
+                self._read_home(home)
+
+    def _queue_sources(self, home: PageResult) -> None:
+        self._store.meta[EXPLORED] = True
+        site, usual = self._site, (*USUAL_SITEMAPS, *(() if home.links.feeds else USUAL_FEEDS))
+        for url in (*site.sitemaps(), *(site.origin + path for path in usual), *self._config.start):
+            self._queue.add(site.own(url), None, Priority.SOURCE)
+
+    def _read_home(self, home: PageResult) -> None:
+        """Even with a list, because the home page shows best what the site calls itself."""
+        if queued := self._queue.add(home.url, None, Priority.NAMED):
+            self._home = QueuedPage(*queued, Priority.NAMED)
+            outcome = self._processor.read(self._home, home)
+            if outcome.reason is Reason.BLOCKED:
+                raise NewsmapError(f"The home page {home.url} cannot be read: {outcome.detail}.")
+            self._processor.record(self._home, outcome)
+
+    def _next_page(self) -> FetchRequest | None:
+        while True:
+            waiting = self._store.pages.waiting(len(self._in_flight) + 1)
+            if (page := next((each for each in waiting if each.url not in self._in_flight), None)) is None:
+                return None
+            copy = self._processor.copies.possible_copy(page)
+            if (verdict := self._skip_reason(page, copy)) is None:
+                self._in_flight[page.url] = page, copy
+                limit = SITEMAP_LIMIT if page.priority == Priority.SOURCE else PAGE_LIMIT
+                return FetchRequest(page.url, size_limit=limit)
+            with self._store.transaction():
+                self._store.pages.set_reason(page.id, *verdict, depth_of(page))
+                self._store.readings.replace(page.id, None, None)
+
+    def _skip_reason(self, page: QueuedPage, copy: PossibleCopy | None) -> Verdict | None:
+        if verdict := self._queue.skip_reason(page.url):  # The settings may have changed since it was queued.
+            return verdict
+        if copy and self._processor.copies.may_skip(copy):
+            return Verdict(Reason.DUPLICATE, copy.pattern)
+        if self._processor.traps.is_trap(page):
+            return Verdict(Reason.TRAP, series(page.url))
+        # Without a sitemap, an article outside the range may be the only way to those inside.
+        if page.priority == Priority.ENTRY and self._looks_out_of_range(page.url):
+            return Verdict(Reason.OUT_OF_RANGE, "by the date in its URL")
+        return None
+
+    def _looks_out_of_range(self, url: str) -> bool:
+        since, until = self._config.since, self._config.until
+        if not (since or until) or (day := date_in(url)) is None:
+            return False
+        return max((since or day) - day, day - (until or day)) > _DATE_MARGIN
+
+    def _show_progress(self) -> None:
+        self._results += 1
+        if (now := monotonic()) - self._shown >= 1:
+            self._shown = now
+            rate, left = self._results / (now - self._started), self._store.pages.count_waiting()
+            self._run.show_progress(
+                f"{self._results:,} pages read, {rate:,.1f} a second; "
+                f"{left:,} left so far, about {timedelta(seconds=round(left / rate))}"
+            )

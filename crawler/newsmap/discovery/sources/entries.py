@@ -1,0 +1,48 @@
+"""What a feed or a sitemap says, in the same terms for all formats."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from typing import Literal
+
+_ROOT = re.compile(rb"<(?![?!])(?:[\w.-]+:)?([\w.-]+)")
+_COMMENT = re.compile(rb"<!--.*?-->", re.S)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    url: str
+    published: datetime | None = None
+    """A feed's publication time, if it has a time zone. This alone counts as evidence."""
+    changed: datetime | None = None
+    """About when the page was published or changed, at the latest."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    kind: Literal["feed", "sitemap", "index"]
+    entries: tuple[Entry, ...]
+    next_page: str | None = None
+
+
+def root_tag(body: bytes) -> bytes:
+    """The name of the first element of an XML file, in lower case and without its prefix."""
+    root = _ROOT.search(_COMMENT.sub(b"", body[:4096]))
+    return root[1].lower() if root else b""
+
+
+def time_in(text: str | None) -> datetime | None:
+    for parse in (datetime.fromisoformat, parsedate_to_datetime):
+        with suppress(ValueError, OverflowError):
+            moment: datetime = parse((text or "").strip())
+            return moment if 1900 < moment.year < 3000 else None
+    return None
+
+
+def at_the_latest(moment: datetime | None) -> datetime | None:
+    """A date alone, or a time without a time zone, may mean as much as a day later."""
+    if moment is None or moment.tzinfo:
+        return moment
+    return moment.replace(tzinfo=UTC) + timedelta(days=1)

@@ -1,0 +1,34 @@
+"""RSS and Atom feeds."""
+
+import re
+from io import BytesIO
+
+from w3lib.url import add_or_replace_parameter, url_query_parameter
+
+from newsmap.discovery.sources.entries import Entry, Source, at_the_latest, root_tag, time_in
+from newsmap.fetch.requests import PAGE_LIMIT
+from newsmap_pipelines.urls import normalize
+
+
+def read_feed(body: bytes, url: str) -> Source | None:
+    if root_tag(body) not in (b"rss", b"feed", b"rdf"):
+        return None
+    import feedparser
+
+    feed = feedparser.parse(BytesIO(body[:PAGE_LIMIT]), sanitize_html=False, resolve_relative_uris=False)
+    entries = []
+    for item in map(dict, feed.entries):  # A plain dict, or `updated` would fall back on `published`.
+        link = item.get("feedburner_origlink") or item.get("link")
+        if link and (target := normalize(link, url)):
+            # feedparser's own dates drop the offset, and take a time without one for UTC.
+            published = time_in(item.get("published"))
+            is_evidence = published and published.tzinfo and not re.search(r"#(?:div-)?comment", link)
+            changed = at_the_latest(published or time_in(item.get("updated")))
+            entries.append(Entry(target, published if is_evidence else None, changed))
+    onward = next(
+        (each.get("href") for each in feed.feed.get("links", ()) if each.get("rel") == "next"), None
+    )
+    if not onward and "wordpress" in feed.feed.get("generator", "").lower():  # It pages, but does not say so.
+        page = url_query_parameter(url, "paged") or "1"
+        onward = add_or_replace_parameter(url, "paged", str(int(page) + 1)) if page.isdecimal() else None
+    return Source("feed", tuple(entries), normalize(onward, url) if onward else None)

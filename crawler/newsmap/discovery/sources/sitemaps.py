@@ -1,0 +1,41 @@
+"""Sitemaps in XML and in plain text, and sitemap indexes."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO
+from itertools import islice
+
+from lxml import etree
+
+from newsmap.discovery.sources.entries import Entry, Source, at_the_latest, root_tag, time_in
+from newsmap_pipelines.urls import normalize
+
+MAX_ENTRIES = 100_000  # Twice what the protocol allows.
+
+
+def read_text_sitemap(body: bytes, url: str) -> Source | None:
+    if not body.startswith((b"http://", b"https://")):
+        return None
+    lines = body.decode(errors="replace").split()[:MAX_ENTRIES]
+    return Source("sitemap", tuple(Entry(each) for line in lines if (each := normalize(line))))
+
+
+def read_xml_sitemap(body: bytes, url: str) -> Source | None:
+    match root_tag(body):
+        case b"urlset":
+            return Source("sitemap", tuple(islice(_entries(body, url, "url"), MAX_ENTRIES)))
+        case b"sitemapindex":
+            return Source("index", tuple(islice(_entries(body, url, "sitemap"), MAX_ENTRIES)))
+    return None
+
+
+def _entries(body: bytes, url: str, tag: str) -> Iterator[Entry]:
+    with suppress(etree.XMLSyntaxError):  # Whatever came before the fault still counts.
+        for _, element in etree.iterparse(
+            BytesIO(body), tag=f"{{*}}{tag}", recover=True, resolve_entities=False
+        ):
+            location = element.findtext("{*}loc")
+            dated = element.findtext("{*}news/{*}publication_date") or element.findtext("{*}lastmod")
+            if location and (target := normalize(location, url)):
+                yield Entry(target, changed=at_the_latest(time_in(dated)))
+            element.clear()

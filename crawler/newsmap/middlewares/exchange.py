@@ -1,0 +1,79 @@
+"""Between a frontier's requests and results, and Scrapy's requests, responses and errors."""
+
+from datetime import datetime
+from typing import Any
+
+from scrapy import Request
+from scrapy.exceptions import (
+    CannotResolveHostError,
+    DownloadCancelledError,
+    DownloadConnectionRefusedError,
+    DownloadTimeoutError,
+    IgnoreRequest,
+)
+from scrapy.http import Response
+
+from newsmap.fetch.requests import (
+    REDIRECT_STATUSES,
+    FetchRequest,
+    FetchResult,
+    from_response,
+    normalize_headers,
+    too_large,
+)
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.urls import absolute
+
+_CAUSES: dict[type, str] = {
+    CannotResolveHostError: "the host name is unknown",
+    DownloadConnectionRefusedError: "the connection was refused",
+    DownloadTimeoutError: "the server did not respond in time",
+}
+
+
+class Skipped(IgnoreRequest):
+    """How our middlewares say that a request is not sent."""
+
+    def __init__(self, reason: Reason, detail: str) -> None:
+        super().__init__(detail)
+        self.reason = reason
+
+
+def to_request(wanted: FetchRequest, /, **meta: Any) -> Request:
+    """A frontier needs a result for each request, so Scrapy may not filter it by URL or by status."""
+    conditions = {"If-None-Match": wanted.etag, "If-Modified-Since": wanted.last_modified}
+    return Request(
+        wanted.url,
+        headers={name: value.encode("latin-1") for name, value in conditions.items() if value},
+        meta={"download_maxsize": wanted.size_limit, "handle_httpstatus_all": True, **meta},
+        dont_filter=True,
+    )
+
+
+def to_result(wanted: FetchRequest, reply: Response | BaseException, at: datetime) -> FetchResult:
+    if isinstance(reply, Response):
+        return from_response(wanted.url, at, reply.status, normalize_headers(reply.headers), reply.body)
+    if isinstance(reply, Skipped):
+        return FetchResult(url=wanted.url, at=at, reason=reply.reason, detail=str(reply))
+    # Scrapy cancels a body that is too large as sent, and ignores one that is too large once unpacked.
+    if isinstance(reply, DownloadCancelledError) or "DOWNLOAD_MAXSIZE" in str(reply):
+        return too_large(wanted.url, at, wanted.size_limit)
+    reason = Reason.DROPPED if isinstance(reply, IgnoreRequest) else Reason.FAILED
+    return FetchResult(url=wanted.url, at=at, reason=reason, detail=describe_error(reply))
+
+
+def header(response: Response, name: str) -> str:
+    return (response.headers.get(name) or b"").decode(errors="replace").strip()
+
+
+def location(response: Response) -> str | None:
+    """The target of a redirect, with any session id still in it."""
+    if response.status in REDIRECT_STATUSES and (target := header(response, "Location")):
+        return absolute(target, response.url)
+    return None
+
+
+def describe_error(error: BaseException) -> str:
+    if "certificate" in (text := str(error)).lower() or "VerificationError" in text:
+        return "the TLS certificate is not valid for this host"
+    return _CAUSES.get(type(error)) or text or type(error).__name__

@@ -1,0 +1,191 @@
+"""The order in which a run looks for news: feeds, the home page, section pages, sitemaps, then samples."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from newsmap.config import Config
+from newsmap.discovery.sources import USUAL_FEEDS, USUAL_SITEMAPS, Entry
+from newsmap.discovery.url_patterns import date_in, is_action
+from newsmap.fetch.frontier import Steps
+from newsmap.fetch.site import Site
+from newsmap.news import exploration, schedule
+from newsmap.news.fetcher import OverBudget, PageFetcher, request_for
+from newsmap.news.known_pages import KnownPages
+from newsmap.news.listing_crawler import ListingCrawler
+from newsmap.news.miss_budget import ListKind
+from newsmap.news.processor import RecordedPage
+from newsmap_pipelines.store.meta import Key
+from newsmap_pipelines.store.news import ListRecord, NewsStore
+
+DISCOVERED_AT = Key[datetime | None]("surveyed_at", None)
+"""When a run last followed all of its lists."""
+
+_STALE = timedelta(days=1)  # After so long, a guess or a sample may try a known URL again.
+_SITEMAPS_EVERY_RUN = 3  # Of those that robots.txt names. The others are read when they are new.
+_CHILDREN = 3  # Of an index without dates, so many at each end are read.
+_MOST_CHILDREN = 20  # No site changes more sitemaps than this in three days.
+_MAX_NESTING = 3  # The protocol allows no index in an index, but sites have them.
+
+
+class NewsDiscovery:
+    def __init__(
+        self,
+        fetcher: PageFetcher,
+        known: KnownPages,
+        store: NewsStore,
+        site: Site,
+        config: Config,
+        home: RecordedPage,
+    ) -> None:
+        self._fetcher, self._known, self._site, self._config, self._home = fetcher, known, site, config, home
+        self._store = store
+        self._lists = {each.url: each for each in store.lists.where()}
+        self._not_crawled: list[ListRecord] = []
+        """The lists that were requested, and had no links to follow."""
+        self._crawler = ListingCrawler(fetcher, known, store, home)
+        self._false_sources: list[RecordedPage] = []
+        """What the site names as feeds or sitemaps, and are none."""
+
+    def save(self) -> None:
+        """Store what the run has learned of its lists. Only at its end, so that a cut run is made up for."""
+        self._known.registry.commit()
+        with self._store.transaction():
+            self._store.lists.save(self._not_crawled)
+            self._crawler.save()
+            self._store.meta[DISCOVERED_AT] = self._known.now
+
+    def notes(self) -> Iterator[str]:
+        for page in self._false_sources:
+            yield f"{page.url} should be a feed or a sitemap, but is {page.reason}."
+        for trap in sorted(self._crawler.traps):
+            yield f"Stopped at the trap {trap}: its pages go on without a story."
+
+    def follow(self, page: RecordedPage) -> Steps[None]:
+        """Follow the links of a page that was fetched for another purpose."""
+        yield from self._crawler.enter(page, ListKind.SECTION)
+
+    def find_news(self) -> Steps[None]:
+        # A feed comes first because it gives the times. Sitemaps come last because they are heavy: so they
+        # get the credit for a story, and with it a request on every run, only if nothing else showed it.
+        for url in map(self._site.own, self._config.start):
+            self._known.registry.record_seen(url, "the setting start")
+            yield from self._read(url, ListKind.MAIN)
+        feeds = [url for url in self._home.links.feeds if not is_action(url)]
+        yield from self._read_sources(feeds, every_run=1)
+        follow = self._take if self._home.source else self._crawler.crawl
+        yield from follow(self._home, ListKind.MAIN)
+        for record in self._lists_due():
+            yield from self._read(record.url, ListKind.SECTION)
+
+        sitemaps = self._site.sitemaps()
+        for url in sitemaps:
+            self._known.registry.record_seen(url, f"{self._site.origin}/robots.txt")
+        yield from self._read_sources(sitemaps, every_run=_SITEMAPS_EVERY_RUN)
+        yield from self._guess([*(() if feeds else USUAL_FEEDS), *(() if sitemaps else USUAL_SITEMAPS)])
+
+    def explore(self) -> Steps[None]:
+        last = self._store.meta[DISCOVERED_AT]
+        left = exploration.allowance(self._known.now - last if last else None, self._fetcher.new_stories)
+        with suppress(OverBudget):  # Samples are optional, so the run is still complete.
+            while left > 0 and (turn := self._crawler.samples.take(self._is_worth_a_sample)):
+                position, url = turn
+                requests, stories = len(self._known.requested), self._fetcher.new_stories
+                yield from self._take((yield from self._fetcher.fetch_one(url)), ListKind.TAG)
+                found = self._fetcher.new_stories - stories
+                self._crawler.samples.score(position, found=found > 0)
+                left += found * exploration.SAMPLES_PER_STORY - (len(self._known.requested) - requests)
+                left = min(left, 2 * exploration.MOST_SAMPLES)
+
+    def _lists_due(self) -> list[ListRecord]:
+        """In the order of the home page's links, with sitemaps last."""
+        resolve = self._known.registry.resolve_redirects
+        linked = dict.fromkeys(resolve(link.url).url for link in self._home.links.anchors)
+        places = {url: place for place, url in enumerate(linked)}
+        stored = sorted(self._lists.values(), key=lambda each: places.get(each.url, len(places)))
+        due = schedule.lists_due([each for each in stored if each.url != self._home.url], self._known.now)
+        return sorted(due, key=lambda each: each.kind == "sitemap")
+
+    def _is_worth_a_sample(self, url: str) -> bool:
+        """Whether it is unread, or is no story and has not been looked at for a day."""
+        known, record = self._known, self._known.registry.record_seen(url)
+        if record.fetched_at and not record.published and not record.failures and url not in known.requested:
+            is_stale = known.now - record.fetched_at > _STALE and not known.is_story(url)
+            return (is_stale and not known.forbidden(url)) or known.is_wanted(url)
+        return known.is_wanted(url)
+
+    def _read_sources(self, urls: Sequence[str], *, every_run: int, nesting: int = 0) -> Steps[None]:
+        """Read the first few of some feeds or sitemaps, and those of the others that are new."""
+        for place, url in enumerate(urls):
+            if place < every_run or self._known.is_wanted(url):
+                page = yield from self._read(url, ListKind.MAIN, nesting)
+                if page and page.reason and not page.source and not page.failed:
+                    self._false_sources.append(page)
+
+    def _guess(self, paths: Iterable[str]) -> Steps[None]:
+        """Try the usual URLs of what the site does not advertise."""
+        for url in (self._site.origin + path for path in paths):
+            record = self._known.registry.resolve_redirects(url)
+            if (stored := self._lists.get(record.url)) and stored.kind != "page":
+                self._known.registry.record_seen(record.url, self._home.url)
+            elif record.failures or (record.fetched_at and self._known.now - record.fetched_at < _STALE):
+                continue
+            yield from self._read(url, ListKind.SECTION)
+
+    def _read(self, url: str, kind: ListKind, nesting: int = 0) -> Steps[RecordedPage | None]:
+        """Read a list and follow it, unless this run has."""
+        stored = self._lists.get(url) or self._lists.get(self._known.registry.resolve_redirects(url).url)
+        url = stored.url if stored else url
+        if url in self._known.requested or self._known.forbidden(url):
+            return None
+        if stored and not schedule.is_full_read_due(stored, self._known.now):
+            page = yield from self._fetcher.fetch_one(request_for(url, stored.etag, stored.last_modified))
+        else:
+            page = yield from self._fetcher.fetch_one(url)
+        if stored and not page.failed and not (page.url == url and page.is_list):
+            self._not_crawled.append(self._not_followed(stored, page))
+        yield from self._take(page, kind, nesting)
+        return page
+
+    def _not_followed(self, stored: ListRecord, page: RecordedPage) -> ListRecord:
+        """A list that is unchanged, gone or moved. One bad response is no reason to stop reading it."""
+        now = self._known.now
+        if page.url == stored.url and page.reason is None:
+            return replace(stored, read_at=now)
+        if stored.completed_at is None or stored.read_at - stored.completed_at > _STALE:
+            return ListRecord(url=stored.url, kind=stored.kind, read_at=now, depth=stored.depth)
+        return replace(stored, read_at=now, etag=None, last_modified=None)
+
+    def _take(self, page: RecordedPage, kind: ListKind, nesting: int = 0) -> Steps[None]:
+        if page.source is None or page.source.kind != "index":
+            yield from self._crawler.enter(page, kind)
+            return
+        now, failures = self._known.now, self._fetcher.failures
+        changed, undated = self._children(page.source.entries if nesting < _MAX_NESTING else ())
+        ends = [*filter(date_in, undated), *undated[: -_CHILDREN - 1 : -1], *undated[:_CHILDREN]]
+        children = [*changed, *ends[:_MOST_CHILDREN]]
+        yield from self._read_sources(children, every_run=len(changed), nesting=nesting + 1)
+        self._crawler.samples.add("sitemap index", undated)
+        record = ListRecord(url=page.url, kind="sitemap", read_at=now, completed_at=now, regular=True)
+        if self._fetcher.failures == failures:
+            record.etag, record.last_modified = page.header("etag"), page.header("last-modified")
+        self._not_crawled.append(record)
+
+    def _children(self, entries: Iterable[Entry]) -> tuple[list[str], list[str]]:
+        """The sitemaps of an index that have changed lately, and those of which it does not say."""
+        changed, undated = [], []
+        for entry in entries:
+            stored = self._lists.get(entry.url)
+            if entry.changed is None:
+                undated.append(entry.url)
+            # A sitemap from a cache may be some minutes behind its index.
+            elif not self._known.story_urls.is_long_ago(entry.changed) and not (
+                stored and stored.read_at > entry.changed + schedule.SOONEST
+            ):
+                changed.append((entry.changed, entry.url))
+        if len(changed) > _MOST_CHILDREN:  # The dates are those of the request, and say nothing.
+            changed, undated = [], undated + [url for _, url in changed]
+        return [url for _, url in sorted(changed, reverse=True)], [
+            url for url in undated if not self._known.story_urls.has_old_date(url)
+        ]

@@ -1,0 +1,133 @@
+"""Fetching and recording pages within the run's budget, each through to the page that it stands for."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from newsmap.config import Config
+from newsmap.discovery.responses import ResponseParser
+from newsmap.discovery.sessions import SessionParams
+from newsmap.fetch.frontier import Steps
+from newsmap.fetch.redirects import MAX_REDIRECTS, fetch, follow_with
+from newsmap.fetch.requests import PAGE_LIMIT, SITEMAP_LIMIT, FetchRequest
+from newsmap.fetch.site import Site
+from newsmap.news.known_pages import KnownPages
+from newsmap.news.processor import RecordedPage, ResponseProcessor
+from newsmap.news.readings import Readings
+from newsmap_pipelines.copies import Originals
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.run import Run
+from newsmap_pipelines.store.news import PageRecord
+from newsmap_pipelines.urls import is_marked_copy, original_of
+
+BATCH = 32  # Requests between two checks of the budgets. Their responses are in memory together.
+_FIRST_LEARNING = 16  # A site's date order or time zone takes a few pages to show. Then the gap doubles.
+_COOKIE_HOPS = 3  # A site that sets a cookie redirects there and back.
+_MAY_BE_SITEMAP = re.compile(r"sitemap|\.xml|\.gz", re.I)
+
+
+class OverBudget(Exception):
+    """Its text names the setting that ended the run."""
+
+
+class PageFetcher:
+    def __init__(self, run: Run, config: Config, site: Site, known: KnownPages, readings: Readings) -> None:
+        sessions = SessionParams(config.site, run.news.meta)
+        self.parser = ResponseParser(site, config, sessions, with_blocks=True)
+        self.processor = ResponseProcessor(known, readings, sessions)
+        self.new_stories = 0
+        self.failures = 0
+        self._run, self._config, self._site, self._known, self._readings = run, config, site, known, readings
+        self._registry = known.registry
+        self._learn_at = _FIRST_LEARNING
+
+    def fetch_one(self, request: FetchRequest | str) -> Steps[RecordedPage]:
+        return (yield from self.fetch([request]))[0]
+
+    def fetch(self, requests: Sequence[FetchRequest | str]) -> Steps[list[RecordedPage]]:
+        """For each request, the page where its redirects and its canonical link end."""
+        batch = [request_for(each) if isinstance(each, str) else each for each in requests]
+        pages = list(map(self._end_of, (yield from follow_with(self._send, batch, self._next_url))))
+        self.new_stories += sum(page.is_new for page in pages)
+        if pages:
+            self._run.show_progress(
+                f"{self._site.requests} requests, {self.new_stories} new stories  {pages[-1].url}"
+            )
+        return pages
+
+    def _send(self, requests: Sequence[FetchRequest]) -> Steps[list[RecordedPage]]:
+        pages: list[RecordedPage] = []
+        while len(pages) < len(requests):
+            batch = [
+                replace(each, size_limit=request_for(each.url).size_limit)
+                for each in requests[len(pages) :][: self._allowance()]
+            ]
+            self._known.requested.update(request.url for request in batch)
+            pages += [self.processor.process(self.parser.parse(each)) for each in (yield from fetch(batch))]
+            self._registry.commit()
+        self.failures += sum(page.failed for page in pages)
+        if len(self._known.requested) >= self._learn_at:
+            self._learn_at *= 2
+            self._readings.learn()
+        return pages
+
+    def _allowance(self) -> int:
+        """How many requests may go out before the budgets are checked again."""
+        config, site = self._config, self._site
+        if site.requests >= config.max_requests:
+            raise OverBudget(f"max_requests ({config.max_requests})")
+        if self._run.clock() - self._known.now > timedelta(minutes=config.max_minutes):
+            raise OverBudget(f"max_minutes ({config.max_minutes:g})")
+        is_slow = max(site.crawl_delay, config.delay) >= 1  # Then the clock is checked each time.
+        return 1 if is_slow else min(config.max_requests - site.requests, BATCH)
+
+    def _next_url(self, chain: list[RecordedPage]) -> str | None:
+        page = chain[-1]
+        if page.reason is Reason.REDIRECT:
+            url = self._redirect_target(page, len(chain))
+        else:
+            url = self._original(page) if page.reason is Reason.READY else None
+        if url:
+            self._known.requested.add(url)  # No other chain of this batch goes there too.
+        return url
+
+    def _redirect_target(self, page: RecordedPage, hops: int) -> str | None:
+        known, target = self._known, self._site.own(page.detail)
+        record = self._pass_on_feed_time(page.url, target)
+        is_circle = self.processor.results.get(target) is Reason.REDIRECT and hops <= _COOKIE_HOPS
+        is_known = target in known.requested or (record.counts_from and not known.is_wanted(target))
+        return None if known.forbidden(target) or (is_known and not is_circle) else target
+
+    def _original(self, page: RecordedPage) -> str | None:
+        """The unread page that a fresh story may be a copy of."""
+        original = self._registry[page.url].canonical or (is_marked_copy(page.url) and original_of(page.url))
+        if not original or not self._known.is_fresh(page.url):
+            return None
+        self._pass_on_feed_time(page.url, original)
+        return original if self._known.is_wanted(original) else None
+
+    def _end_of(self, chain: list[RecordedPage]) -> RecordedPage:
+        """A copy stands for its original, unless that is the news."""
+        end = chain[-1]
+        if end.reason is Reason.REDIRECT and len(chain) <= MAX_REDIRECTS:  # Its target needs no request.
+            end = RecordedPage(url=self._site.own(end.detail), at=end.at)
+        elif end.is_new:
+            record = self._registry[end.url]
+            if Originals(self._registry.get).find(end.url, record.headline, record.canonical):
+                end = replace(end, is_new=False)
+        copies = (page for page in chain[:-1] if page.reason is Reason.READY)
+        return end if end.is_new else next(copies, end)
+
+    def _pass_on_feed_time(self, url: str, target: str) -> PageRecord:
+        record, feed_time = self._registry.record_seen(target, url), self._registry[url].feed_time
+        if feed_time and record.feed_time is None:
+            record.feed_time = feed_time
+            self._registry.save(record)
+        return record
+
+
+def request_for(url: str, etag: str | None = None, last_modified: str | None = None) -> FetchRequest:
+    return FetchRequest(
+        url, etag, last_modified, SITEMAP_LIMIT if _MAY_BE_SITEMAP.search(url) else PAGE_LIMIT
+    )

@@ -1,0 +1,125 @@
+"""A news run: the crawl, the items that it sends down the pipelines, and what it records of their fate."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+
+from newsmap.config import Config
+from newsmap.discovery.responses import article_of
+from newsmap.discovery.url_patterns import is_alias
+from newsmap.fetch.frontier import GeneratorFrontier, Job, Steps
+from newsmap.fetch.robots import GOOGLE, Robots
+from newsmap.fetch.site import Site
+from newsmap.news.crawl import PAUSED_UNTIL, NewsCrawl
+from newsmap.news.health import sitemap_problems
+from newsmap_pipelines.clock import WINDOW
+from newsmap_pipelines.copies import Originals, rank
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.reasons import NOT_LEFT_OUT, Reason, Verdict
+from newsmap_pipelines.run import Run
+from newsmap_pipelines.store.meta import Key
+from newsmap_pipelines.store.news import PageRecord
+from newsmap_pipelines.urls import is_marked_copy
+from newsmap_pipelines.wording import counted
+
+ROBOTS_TXT = Key[str]("robots", "")
+"""As of the last run that reached the site."""
+_RECENT = WINDOW + timedelta(days=1)  # A corrected time zone can move a story back into the window.
+
+
+class NewsJob(Job):
+    def __init__(
+        self, run: Run, config: Config, site: Site, steps: Callable[[NewsCrawl], Steps[None]]
+    ) -> None:
+        self._run, self._config, self._site, self._store = run, config, site, run.news
+        self.crawl = NewsCrawl(run, config, site)
+        super().__init__(GeneratorFrontier(steps(self.crawl)))
+        self._registry = self.crawl.known.registry
+        self._without_zone: set[str] = set()
+
+    def articles(self) -> Iterator[Article]:
+        """An item for every recent page, known or new, however the crawl has ended.
+
+        Each is read afresh, so that what was learned late also counts for the pages that were fetched early.
+        """
+        run, site, registry = self._run, self._site, self._registry
+        if site.stopped:
+            run.result.report(Severity.FAILURE, f"The run stopped because {site.stopped}.")
+        if site.paused_until:
+            self._store.meta[PAUSED_UNTIL] = site.paused_until
+        registry.commit()
+        self.crawl.readings.learn()
+        run.origin, run.name = site.origin, run.name or self.crawl.readings.profile.name
+        cutoff, listed = registry.now - _RECENT, {entry.url for entry in self._store.listed()}
+        records = registry.select(
+            "evidence IS NOT NULL AND (fetched_at >= ? OR counts_from >= ? OR reason = ?)",
+            *(cutoff, cutoff, Reason.LISTED),
+        )
+        articles = list(map(self._article, sorted(records, key=_preference)))
+        self._apply_robots_txt(articles, listed)
+        canonicals = sorted((each.canonical, each.headline or "") for each in articles if each.canonical)
+        originals = Originals(registry.get, canonicals)
+        for article in articles:
+            originals.mark(article)
+        yield from articles
+        for url in listed.difference(each.url for each in articles):  # Its page is gone.
+            record = registry.record_seen(url)
+            yield Article(url=url, reason=record.reason, detail=record.detail)
+
+    def record(self, article: Article, verdict: Verdict | None) -> None:
+        if verdict:
+            self._without_zone.discard(article.url)
+        if (record := self._registry.get(article.url)) and (verdict or record.reason is not Reason.LISTED):
+            self._registry.set_reason(record, *(verdict or Verdict(Reason.READY)))
+
+    def finish(self) -> None:
+        result, known, registry = self._run.result, self.crawl.known, self._registry
+        for entry in self._store.listed() if result.published else ():
+            if record := registry.get(entry.url):
+                registry.set_reason(record, Reason.LISTED)
+        registry.commit()
+        result.requests = self._site.requests
+        counts = Counter(each.reason for each in registry.seen.values() if each.reason not in NOT_LEFT_OUT)
+        result.left_out = {reason.value: count for reason, count in counts.most_common()}
+        if not result.sitemap_url:
+            return
+        result.add(sitemap_problems(result.listed, known, self._store, self._run.clock()))
+        if self._without_zone:
+            stories = counted(len(self._without_zone), "story", "stories")
+            text = f"Only the date is written for {stories} without a time zone. Set `timezone`."
+            result.report(Severity.NOTE, text)
+        if warning := self.crawl.fetcher.processor.warning:
+            result.report(Severity.NOTE, warning)
+
+    def _article(self, record: PageRecord) -> Article:
+        before = (record.headline, record.canonical, record.published, record.counts_from)
+        reading = self.crawl.readings.update(record)
+        if before != (record.headline, record.canonical, record.published, record.counts_from):
+            record.due_at = record.due_at or (self._registry.now if record.counts_from else None)
+            self._registry.save(record)
+        if reading.zone_missing:
+            self._without_zone.add(record.url)
+        article = article_of(reading, self._site, self._registry.now)
+        article.url, article.canonical = record.url, record.canonical
+        article.published, article.counts_from = record.published, record.counts_from
+        if record.redated:
+            article.sources = article.sources | {"published": "its first date, kept"}
+        return article
+
+    def _apply_robots_txt(self, articles: list[Article], listed: set[str]) -> None:
+        """A rule that blocks the whole site for Google is nearly always an error, so it removes nothing."""
+        if self.crawl.reached_home and (fetched := self._site.robots.get(self._site.origin)):
+            self._store.meta[ROBOTS_TXT] = fetched.text
+        robots = Robots(self._store.meta[ROBOTS_TXT].encode())
+        if whole_site := robots.blocking_rule(f"{self._site.origin}/", *GOOGLE):
+            self._run.result.report(Severity.ATTENTION, f"Google cannot read the site: {whole_site}.")
+        for article in articles:
+            if not article.reason and not (whole_site and article.url in listed):
+                article.blocked_for_google = robots.blocking_rule(article.url, *GOOGLE)
+
+
+def _preference(record: PageRecord) -> tuple[object, ...]:
+    """Sorts the URLs of one story, the best first. Among equals, one that is listed stays so."""
+    url = record.url
+    return is_marked_copy(url), is_alias(url), record.reason is not Reason.LISTED, rank(url)

@@ -1,0 +1,73 @@
+"""What the records say about a URL. Discovery decides from this alone what to fetch next."""
+
+from datetime import datetime, timedelta
+
+from newsmap.config import Config
+from newsmap.discovery.url_filter import UrlFilter
+from newsmap.fetch.site import Site
+from newsmap.news.registry import UrlRegistry
+from newsmap.news.story_urls import FAR_FUTURE, StoryUrls
+from newsmap_pipelines.clock import WINDOW
+from newsmap_pipelines.reasons import UNREAD, Reason, Verdict
+from newsmap_pipelines.store.news import NewsStore
+
+LISTS = frozenset({Reason.LISTING, Reason.NOT_ARTICLE, Reason.FEED, Reason.SITEMAP})
+"""The pages that are read for their links."""
+_LARGEST_OFFSET = timedelta(hours=14)  # A date alone may start so much earlier or later than we think.
+
+
+def settings_digest(config: Config) -> str:
+    """When it changes, the next run reads the site as if it were the first."""
+    return config.digest("include", "exclude", "origins")
+
+
+class KnownPages:
+    def __init__(self, store: NewsStore, site: Site, config: Config, now: datetime) -> None:
+        self.now = now
+        self.settings_digest = settings_digest(config)
+        self.story_urls = StoryUrls(store, now)
+        self.registry = UrlRegistry(store, site, now, self._skip_reason)
+        self.requested: set[str] = set()
+        """In this run."""
+        self._store, self._filter = store, UrlFilter(site, config)
+        self.forbidden = self._filter.forbids
+
+    def is_wanted(self, url: str) -> bool:
+        """Whether fetching `url` would tell something new. Known pages are fetched again by the schedule."""
+        record = self.registry.resolve_redirects(url)
+        if url in self.requested or record.url in self.requested or record.failures:
+            return False
+        if record.fetched_at is None:
+            return record.reason in UNREAD
+        is_new_list = record.reason in LISTS and self._store.lists.get(record.url) is None
+        return (record.read_with != self.settings_digest or is_new_list) and not self.forbidden(url)
+
+    def is_story(self, url: str) -> bool:
+        """Whether `url` leads to a story of any age, as far as is known."""
+        record = self.registry.resolve_redirects(url)
+        return record.counts_from is not None or record.reason is Reason.LOOKS_OLD
+
+    def is_fresh(self, url: str) -> bool:
+        """Whether `url` is known to lead to a story in or near the window, be it listed or not."""
+        record = self.registry.resolve_redirects(url)
+        if record.counts_from is None or record.reason in LISTS:
+            return False
+        margin = timedelta(0) if isinstance(record.published, datetime) else _LARGEST_OFFSET
+        return self.now - WINDOW - margin <= record.counts_from <= self.now + FAR_FUTURE
+
+    def mark_old(self, url: str, why: str) -> None:
+        if (record := self.registry.record_seen(url)).reason in UNREAD:
+            self.registry.set_reason(record, Reason.LOOKS_OLD, why)
+
+    def mark_expected(self, url: str) -> None:
+        """Note a link that has just appeared where stories do, if its URL is like theirs."""
+        if (record := self.registry.record_seen(url)).reason in UNREAD and self.story_urls.match(url):
+            record.expected = True
+            self.registry.save(record)
+
+    def _skip_reason(self, url: str) -> Verdict | None:
+        if (verdict := self._filter.skip_reason(url)) or self._filter.is_named_article(url):
+            return verdict
+        if self.story_urls.is_distant_calendar_page(url):
+            return Verdict(Reason.TRAP, "it is a calendar page outside the window")
+        return None

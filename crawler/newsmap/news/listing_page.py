@@ -1,0 +1,182 @@
+"""One page of a list, be it a section page, a feed or a sitemap, and whether there is news beyond it."""
+
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import dropwhile, pairwise
+from operator import itemgetter
+from typing import Literal
+
+from newsmap.discovery.blocks import LinkBlock
+from newsmap.discovery.links import PageLinks
+from newsmap.discovery.pagination import is_pager, last_first, next_page
+from newsmap.discovery.sources import Entry, Source
+from newsmap.discovery.url_patterns import date_in, is_index
+from newsmap.news.known_pages import KnownPages
+from newsmap.news.processor import RecordedPage
+
+MOST_SECTIONS = 16  # More lists than this in one block are tags and no sections.
+_MAJOR = 8  # A block of so many links counts, however long the others are.
+OLD_TAIL = 3  # So many old stories at its end suggest that the news has ended.
+_CAUGHT_UP = 0.4  # With this share of known links below the new ones, a page has nothing new beyond it.
+
+
+@dataclass(frozen=True)
+class ListingPage:
+    url: str
+    kind: Literal["page", "feed", "sitemap"]
+    blocks: tuple[LinkBlock, ...]
+    next_page: str | None = None
+    dated_old: frozenset[str] = frozenset()
+    """Entries whose own date puts them long before the window."""
+    pagers: tuple[str, ...] = ()
+    """Its links to numbered pages, the last first."""
+    boilerplate: frozenset[tuple[str, ...]] = frozenset()
+    """The links of each block on the home page. The same block on another page says nothing of that page."""
+
+    @cached_property
+    def own(self) -> list[LinkBlock]:
+        return [block for block in self.blocks if block.urls not in self.boilerplate]
+
+    @property
+    def urls(self) -> set[str]:
+        return {url for block in self.blocks for url in block.urls}
+
+    def is_major(self, block: LinkBlock) -> bool:
+        """Whether `block` is the list itself, or a good part of it, and no box at its side."""
+        return not block.indexes and (len(block.urls) >= _MAJOR or len(block.urls) * 2 > self._longest)
+
+    @cached_property
+    def _longest(self) -> int:
+        return max((len(each.urls) for each in self.own if each.teasers), default=0)
+
+
+def listing_of(page: RecordedPage, known: KnownPages, home: PageLinks) -> ListingPage:
+    if page.source is None:
+        return _web_page(page, known, home)
+    if page.source.kind == "feed":
+        block = LinkBlock(_urls(page.source.entries), "feed", teasers=True)
+        return ListingPage(page.url, "feed", (block,), page.source.next_page, _dated_old(page.source, known))
+    return _sitemap(page.url, page.source, known)
+
+
+def _web_page(page: RecordedPage, known: KnownPages, home: PageLinks) -> ListingPage:
+    is_home = page.links is home
+    elsewhere = {link.url for link in page.links.anchors if link.is_headline and not is_pager(link)}
+    elsewhere |= set() if is_home else {link.url for link in home.anchors if not is_pager(link)}
+    candidates = [
+        link
+        for link in page.links.anchors
+        if link.url not in elsewhere
+        and link.url not in known.requested
+        and not known.forbidden(link.url)
+        and not known.registry.resolve_redirects(link.url).counts_from
+    ]
+    onward = next_page(page.url, candidates)
+    # "More news" on the home page is as likely a section page of its own, so it stays among the blocks.
+    pagers = last_first(filter(is_pager, page.links.anchors))
+    paging = {*pagers, None if is_home else onward}
+    blocks = [_without(paging, block, known) for block in page.links.blocks]
+    blocks.append(LinkBlock(page.links.frames_and_refreshes, "frames", teasers=True))
+    blocks.sort(key=lambda block: 0 if block.teasers else 1 if len(block.urls) <= MOST_SECTIONS else 2)
+    boilerplate = frozenset(() if is_home else (block.urls for block in home.blocks))
+    return ListingPage(
+        page.url,
+        "page",
+        tuple(each for each in blocks if each.urls),
+        onward,
+        pagers=pagers,
+        boilerplate=boilerplate,
+    )
+
+
+def _without(paging: set[str | None], block: LinkBlock, known: KnownPages) -> LinkBlock:
+    """`block` less its links to later pages, as teasers if its URLs are like known stories'."""
+    urls = tuple(url for url in block.urls if url not in paging)
+    if urls and known.story_urls.match(urls[0], strictly=block.indexes):
+        return replace(block, urls=urls, teasers=True, indexes=False)
+    return replace(block, urls=urls)
+
+
+def _sitemap(url: str, source: Source, known: KnownPages) -> ListingPage:
+    old = _dated_old(source, known)
+    entries = [each for each in source.entries if each.url not in old and not is_index(each.url)]
+    newest_first = sorted(
+        ((each.changed, each.url) for each in entries if each.changed), key=itemgetter(0), reverse=True
+    )
+    dated = tuple(url for _, url in newest_first)
+    undated = _urls(
+        each for each in entries if not each.changed and not known.story_urls.has_old_date(each.url)
+    )
+    blocks = (
+        # Without dates, or where every date is the time of the request, the news may be at either end.
+        *(LinkBlock(urls, "sitemap, dated", teasers=True) for urls in (dated, dated[::-1])),
+        LinkBlock(undated, "sitemap, from the top"),
+        LinkBlock(undated[::-1], "sitemap, from the end"),
+        LinkBlock(
+            _urls(each for each in source.entries if is_index(each.url)), "sitemap, tags", indexes=True
+        ),
+    )
+    return ListingPage(url, "sitemap", tuple(block for block in blocks if block.urls))
+
+
+def _urls(entries: Iterable[Entry]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(entry.url for entry in entries))
+
+
+def _dated_old(source: Source, known: KnownPages) -> frozenset[str]:
+    return frozenset(
+        each.url for each in source.entries if each.changed and known.story_urls.is_long_ago(each.changed)
+    )
+
+
+def without_old_tail(urls: Sequence[str], known: KnownPages) -> Sequence[str]:
+    """`urls` up to the last one that has no old date in it."""
+    end = len(urls)
+    if sum(date_in(url) is not None for url in urls) < max(end / 2, 2):  # Then it is a date in a headline.
+        return urls
+    while end and known.story_urls.has_old_date(urls[end - 1]):
+        end -= 1
+        known.mark_old(urls[end], "its URL has an old date")
+    return urls[:end]
+
+
+def news_continues(
+    listing: ListingPage, known: KnownPages, earlier_pages: Container[str], had: Callable[[str], bool]
+) -> bool:
+    """Whether the next page may have news too. `had` tells the links that were known last time."""
+    with_news = [block for block in listing.blocks if any(map(known.is_fresh, block.urls))]
+    longest = max((len(block.urls) for block in with_news), default=0)  # A side box may be longer still.
+    for block in (each for each in with_news if listing.is_major(each) or len(each.urls) == longest):
+        if listing.kind != "page" and not any(map(known.is_fresh, block.urls[-OLD_TAIL:])):
+            continue  # Only a section page may have old stories pinned at its foot.
+        # Known stories above the first new one are sticky, and say nothing.
+        rest = list(
+            dropwhile(lambda url: not known.is_fresh(url) or url in earlier_pages or had(url), block.urls)
+        )
+        if sum(map(had, rest)) < _CAUGHT_UP * len(rest):
+            return True
+    return False
+
+
+def ends_old(listing: ListingPage, known: KnownPages) -> bool:
+    def is_old(url: str) -> bool:
+        return known.is_story(url) and not known.is_fresh(url)
+
+    tails = (block.urls[-OLD_TAIL:] for block in listing.own if block.teasers and listing.is_major(block))
+    return any(len(tail) == OLD_TAIL and all(map(is_old, tail)) for tail in tails)
+
+
+def runs_old_to_new(block: LinkBlock, known: KnownPages) -> bool:
+    dates = [when for url in block.urls if (when := known.registry.resolve_redirects(url).counts_from)]
+    return len(dates) > OLD_TAIL and all(earlier < later for earlier, later in pairwise(dates))
+
+
+def has_own_stories(listing: ListingPage, known: KnownPages) -> bool:
+    return any(known.is_story(url) for block in listing.own for url in block.urls)
+
+
+def is_blank(listing: ListingPage, known: KnownPages) -> bool:
+    """Whether it has nothing but the site's boilerplate, like a month of an empty calendar."""
+    has_teasers = any(block.teasers and len(block.urls) >= OLD_TAIL for block in listing.own)
+    return listing.kind == "page" and not has_teasers and not has_own_stories(listing, known)

@@ -1,0 +1,129 @@
+"""How long to keep following a block of links that is not leading to news."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from enum import IntEnum
+
+from newsmap.discovery.blocks import LinkBlock
+from newsmap.news.listing_page import MOST_SECTIONS, ListingPage
+
+
+class ListKind(IntEnum):
+    """What a list seems to be, going by how it was reached. A higher kind is likelier to show news."""
+
+    OTHER = 0
+    TAG = 1
+    SECTION = 2
+    MAIN = 3  # The home page, a feed or a sitemap that the site names, or a URL in `start`.
+
+
+# How many links in a row may turn out to be no fresh stories.
+UNSORTED_MISSES = 24  # Editors order a home page by hand, and may pin a whole screen of old stories.
+SORTED_MISSES = 5  # A list from new to old may have a few sticky posts on top.
+SIDE_BOX_MISSES = 3  # A box beside the list, such as "most read".
+SAMPLE_MISSES = 2  # Links that are not meant for news at all.
+_MISSES = {ListKind.MAIN: UNSORTED_MISSES, ListKind.SECTION: SORTED_MISSES, ListKind.TAG: SAMPLE_MISSES}
+
+_NEWER_STORY_COST = 0.25  # An old story that is newer than the one above it shows a list in another order.
+_LONGEST_CLIMB = 50  # From the end of a list, stories may get newer for so long before they are fresh.
+_UNPRODUCTIVE = 12  # Old stories in one block, across runs, before it counts as a box of random picks.
+_BLOCKS_KEPT = 200
+
+
+def allowed_misses(block: LinkBlock, page: ListingPage, kind: ListKind, *, is_known: bool) -> int:
+    """`is_known` says that the list was read before, so that its new links are likely to be news."""
+    usual = _MISSES.get(kind, 0)
+    if block.indexes or block.urls in page.boilerplate:
+        return 0
+    if page.kind != "page":
+        return UNSORTED_MISSES if block.teasers or is_known else SORTED_MISSES
+    if kind is ListKind.MAIN or not any(each.teasers for each in page.own):  # Or it lists only other lists.
+        return usual
+    if not block.teasers:
+        return SAMPLE_MISSES if is_known or kind > ListKind.TAG else 0
+    if page.is_major(block):
+        return max(usual, SORTED_MISSES if is_known else 0)
+    return min(usual, SIDE_BOX_MISSES)
+
+
+def kind_of_linked(kind: ListKind, block: LinkBlock, *, among_stories: bool) -> ListKind:
+    """The kind of a list that `block` links to. One among stories, or among very many, is a tag page."""
+    if kind <= ListKind.TAG:
+        return ListKind.OTHER
+    is_menu = kind is ListKind.MAIN and not among_stories and len(block.urls) <= MOST_SECTIONS
+    return ListKind.SECTION if is_menu else ListKind.TAG
+
+
+@dataclass
+class MissBudget:
+    """How many more misses one block may have."""
+
+    limit: int
+    previous: datetime
+    """The date of the last story that was too old."""
+    left: float = 0
+    is_from_end: bool = False
+    rises: int = 0
+    """How often an old story was newer than the one before it."""
+    _runs_of_news: int = 0
+    _in_news: bool = False
+
+    def __post_init__(self) -> None:
+        self.left = self.limit
+
+    def hit(self, *, was_known: bool = False) -> None:
+        self._runs_of_news += not self._in_news
+        self._in_news = True
+        if self.limit >= SORTED_MISSES or not was_known:
+            # A second run of news, after old stories, shows a list in an editor's order.
+            self.limit = max(self.limit, SORTED_MISSES if self._runs_of_news == 1 else UNSORTED_MISSES)
+        self.left = self.limit
+
+    def miss(self, when: datetime | None, *, is_list: bool) -> None:
+        """`when` is the story's date, if it is one."""
+        is_rising = when is not None and when > self.previous
+        self.rises += is_rising
+        self._in_news &= when is None
+        self.previous = when or self.previous
+        if is_rising:
+            self.left -= 1 / _LONGEST_CLIMB if self.is_from_end else _NEWER_STORY_COST
+        else:
+            self.left -= 2 if is_list else 1
+
+    @property
+    def may_hide_news(self) -> bool:
+        """Whether the block may have news below a long row of sticky posts, or run from old to new."""
+        return self.limit >= SORTED_MISSES or self.rises >= SIDE_BOX_MISSES
+
+    def start_from_end(self) -> None:
+        """Allow one request at the end of the block, and more while the stories there get newer."""
+        self.left, self.is_from_end = 1, True
+
+
+class BlockStats:
+    """The blocks in a site's templates that keep showing old stories, across pages and across runs."""
+
+    def __init__(self, misses: Mapping[str, int]) -> None:
+        self._misses = Counter(misses)
+        """By block. A box of random picks from the archive has new links on every request, and never news."""
+        self._on_list: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        """By position and list. One page may consist of hundreds of small boxes."""
+
+    def hit(self, block: LinkBlock) -> None:
+        self._misses[block.key] = -10 * _UNPRODUCTIVE
+        self._on_list.pop(block.position, None)
+
+    def miss(self, block: LinkBlock, url: str, *, counts_for_long: bool) -> None:
+        self._misses[block.key] += counts_for_long
+        self._on_list[block.position][url] += 1
+
+    def is_unproductive(self, block: LinkBlock, url: str) -> bool:
+        return (
+            self._misses[block.key] >= _UNPRODUCTIVE
+            or self._on_list[block.position][url] >= 2 * UNSORTED_MISSES
+        )
+
+    def to_json(self) -> dict[str, int]:
+        return dict(list(self._misses.items())[-_BLOCKS_KEPT:])

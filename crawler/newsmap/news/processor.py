@@ -1,0 +1,144 @@
+"""From a parsed response to the records: that of its own URL, and those of the URLs that it names."""
+
+import logging
+import re
+from dataclasses import dataclass, fields, replace
+from datetime import datetime
+
+from newsmap.discovery.responses import PageResult
+from newsmap.discovery.sessions import SessionParams
+from newsmap.news import schedule
+from newsmap.news.known_pages import LISTS, KnownPages
+from newsmap.news.readings import Readings
+from newsmap_pipelines.reasons import UNCLEAR, Reason
+from newsmap_pipelines.store.news import PageRecord
+
+logger = logging.getLogger(__name__)
+
+GONE = frozenset({Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECT})
+UNREADABLE = frozenset(
+    {Reason.NO_DATE, Reason.NO_HEADLINE, Reason.BAD_ENCODING, Reason.NOT_ARTICLE, Reason.LISTING}
+)
+_TEMPORARY = UNCLEAR | {Reason.ROBOTS}
+_NO_PAGE = frozenset({Reason.EMPTY, Reason.NOT_HTML, Reason.TOO_LARGE})
+_NOINDEX_HEADER = re.compile(r"noindex|unavailable_after|(?:^|[\n,:]\s*)none", re.I)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RecordedPage(PageResult):
+    """Its `reason` is READY for a story that could be listed, and None if the page is unchanged."""
+
+    is_list: bool = False
+    is_new: bool = False
+    """Whether it is a fresh story that was not known before."""
+
+    @property
+    def failed(self) -> bool:
+        return self.reason in UNCLEAR
+
+
+class ResponseProcessor:
+    def __init__(self, known: KnownPages, readings: Readings, sessions: SessionParams) -> None:
+        self._known, self._registry, self._readings, self._sessions = (
+            known,
+            known.registry,
+            readings,
+            sessions,
+        )
+        self.results: dict[str, Reason | None] = {}
+        """What each request of this run showed."""
+        self.unconfirmed: dict[str, PageRecord] = {}
+        """What listed stories seem to have become. They stay as they were until that is confirmed."""
+        self.warning: str | None = None
+        """The first about a story's markup."""
+        self._stories: set[object] = set()
+
+    def process(self, page: PageResult) -> RecordedPage:
+        old = self._registry.record_seen(page.url)
+        new = replace(
+            old, fetched_at=page.at, read_with=self._known.settings_digest, failures=0, last_error=""
+        )
+        self._record_links(page)
+        if page.status == 304:
+            reason, detail, is_new = None, "", False
+            self._record_unchanged(new, page)
+        else:
+            self._read(page, new, old)
+            reason, detail = new.reason, new.detail
+            is_new = self._record(old, new, page.status) and self._is_new_story(old, new)
+        # A page with a text and no date may be a section page in very plain markup, or show whole posts.
+        may_be_list = reason is Reason.NO_DATE and not self._known.story_urls.match(page.url, strictly=True)
+        self.results[page.url] = reason
+        logger.info("%s: %s %s", page.url, reason or "unchanged", detail)
+        values = {each.name: getattr(page, each.name) for each in fields(page)}
+        values |= {"reason": reason, "detail": detail, "evidence": None}
+        return RecordedPage(**values, is_list=reason in LISTS or may_be_list, is_new=is_new)
+
+    def confirm(self, url: str) -> None:
+        self._registry.save(self.unconfirmed.pop(url))
+
+    def _record_links(self, page: PageResult) -> None:
+        for url in (*page.links.urls, *page.links.feeds):
+            self._registry.record_seen(url, page.url)
+        for entry in page.source.entries if page.source else ():
+            record = self._registry.record_seen(entry.url, page.url)
+            if entry.changed and self._known.story_urls.is_long_ago(entry.changed):
+                self._known.mark_old(entry.url, f"a {page.reason} dates it {entry.changed.date()}")
+            if entry.published and (record.feed_time is None or entry.published < record.feed_time):
+                record.feed_time = entry.published
+                self._registry.save(record)
+
+    def _record_unchanged(self, record: PageRecord, page: PageResult) -> None:
+        record.due_at = self._next_check(record, page.at)
+        if _NOINDEX_HEADER.search(page.headers.get("x-robots-tag", "")):  # Validators cover the body alone.
+            record.etag, record.last_modified, record.due_at = None, None, page.at
+        self._registry.save(record)
+
+    def _read(self, page: PageResult, new: PageRecord, old: PageRecord) -> None:
+        new.etag, new.last_modified = page.header("etag"), page.header("last-modified")
+        new.evidence = page.evidence.to_json() if page.evidence else None
+        new.reason, new.detail = page.reason or Reason.READY, page.detail
+        if new.evidence:
+            reading = self._readings.update(new, earlier=old)
+            if reading.reason:
+                new.reason, new.detail = reading.reason, reading.detail
+            if reading.article:
+                self._sessions.observe(reading)
+                self.warning = self.warning or next((f"{new.url}: {each}" for each in reading.warnings), None)
+
+    def _record(self, old: PageRecord, new: PageRecord, status: int | None) -> bool:
+        """Whether `new` has taken the place of `old`. One bad response does not remove a listed story."""
+        assert new.fetched_at is not None
+        new.due_at = self._next_check(new, new.fetched_at)
+        is_listed = old.reason is Reason.LISTED
+        # Some systems give 403 for a story that was unpublished. A firewall's 403 seldom comes twice.
+        is_withdrawn = status == 403 and is_listed and old.failures and old.last_error.endswith(new.detail)
+        if is_withdrawn or (is_listed and new.reason in GONE | UNREADABLE):
+            self.unconfirmed[new.url] = new
+        elif new.reason not in _TEMPORARY and not (is_listed and new.reason in _NO_PAGE):
+            if is_listed and new.reason is Reason.READY:
+                new.reason = Reason.LISTED
+            self._registry.save(new)
+            self._known.story_urls.learn(new)
+            return True
+        kept = replace(old, failures=old.failures + 1, last_error=f"{new.reason}: {new.detail}")
+        kept.due_at = schedule.retry_at(self._known.now, 1 if is_listed else kept.failures)
+        if old.evidence is None:
+            kept.reason, kept.detail = new.reason, new.detail
+        self._registry.save(kept)
+        return False
+
+    def _is_new_story(self, old: PageRecord, new: PageRecord) -> bool:
+        if not new.evidence or not self._known.is_fresh(new.url):
+            return False
+        story = (new.headline, new.counts_from, new.fingerprint)
+        is_new = old.counts_from is None and story not in self._stories
+        self._stories.add(story)
+        return is_new
+
+    def _next_check(self, record: PageRecord, now: datetime) -> datetime | None:
+        if record.counts_from:
+            day_only = not isinstance(record.published, datetime)
+            return schedule.recheck_at(now, record.counts_from, day_only=day_only)
+        is_settled = record.reason in LISTS | {Reason.REDIRECT, Reason.NOT_HTML, Reason.TOO_LARGE}
+        return None if is_settled and not record.expected else schedule.watch_at(now, record.first_seen)

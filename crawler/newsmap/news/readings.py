@@ -1,0 +1,65 @@
+"""Reading stored evidence with the settings and with what the site's other pages have shown."""
+
+from datetime import date, datetime
+
+from newsmap.config import Config
+from newsmap.discovery.url_patterns import is_alias
+from newsmap.extract import Evidence, Reading, SiteProfile, learn, settle
+from newsmap.fetch.site import Site
+from newsmap_pipelines.clock import CLOCK_SKEW, instant
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.store.meta import Key
+from newsmap_pipelines.store.news import NewsStore, PageRecord
+from newsmap_pipelines.window import is_later
+
+PROFILE = Key[str]("profile", "{}")
+
+
+class Readings:
+    def __init__(self, store: NewsStore, site: Site, config: Config) -> None:
+        self._store, self._site, self._config = store, site, config
+        self.profile = SiteProfile.from_json(store.meta[PROFILE])
+
+    def learn(self) -> None:
+        pages = self._store.sample()
+        feed_times = {page.url: page.feed_time for page in pages if page.feed_time}
+        self.profile = learn(
+            [Evidence.from_json(page.evidence) for page in pages if page.evidence], feed_times
+        )
+        self._store.meta[PROFILE] = self.profile.to_json()
+
+    def of(self, record: PageRecord) -> Reading:
+        assert record.evidence is not None
+        return settle(Evidence.from_json(record.evidence), self._config, self.profile, record.feed_time)
+
+    def update(self, record: PageRecord, earlier: PageRecord | None = None) -> Reading:
+        """Copy to `record` what the crawl goes by. A later date than that of `earlier` is ignored."""
+        reading = self.of(record)
+        if earlier:
+            self._keep_first_date(record, earlier, reading)
+        canonical = self._site.own(reading.canonical or record.url)
+        record.canonical = canonical if canonical != record.url else None
+        record.headline, record.fingerprint = reading.headline, reading.fingerprint
+        if reading.reason in (Reason.LISTING, Reason.NOT_ARTICLE):
+            record.counts_from = None
+            return reading
+        if not record.redated:
+            record.published = reading.published or record.published
+        instants = map(self._instant, [record.published] if record.published else reading.possible_dates)
+        record.counts_from = min(instants, key=lambda each: abs(each - record.first_seen), default=None)
+        return reading
+
+    def _keep_first_date(self, record: PageRecord, earlier: PageRecord, reading: Reading) -> None:
+        first, claimed = earlier.published, reading.published
+        if first is None or claimed is None or earlier.fetched_at is None:
+            return
+        had_appeared = self._instant(first) <= earlier.fetched_at + CLOCK_SKEW
+        is_rewritten = earlier.headline != reading.headline and earlier.fingerprint != reading.fingerprint
+        # A URL such as `/top-story` shows another story each day, which is no change of date.
+        is_same_story = not (is_rewritten and is_alias(earlier.url))
+        is_comparable = had_appeared and is_same_story and earlier.read_with == record.read_with
+        record.redated = is_comparable and is_later(claimed, first)
+        record.published = first if record.redated else claimed
+
+    def _instant(self, when: datetime | date) -> datetime:
+        return instant(when, self._config.timezone or self.profile.timezone)

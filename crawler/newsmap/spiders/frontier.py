@@ -1,0 +1,115 @@
+"""The spider that sends a frontier's requests, and then the articles. The others build on it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterator
+from typing import Any, ClassVar, Self
+
+from scrapy import Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from newsmap.addon import SpiderAddon
+from newsmap.extensions import CrawlRun
+from newsmap.fetch.frontier import Job
+from newsmap.fetch.requests import FetchRequest
+from newsmap.middlewares.exchange import location, to_request, to_result
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.run import Mode
+from newsmap_pipelines.stage import verdict_of
+from newsmap_pipelines.urls import normalize
+
+
+class FrontierSpider(Spider):
+    """It asks for a request only when one can be sent. So the frontier alone decides the order."""
+
+    mode: ClassVar[Mode] = Mode.DRY_RUN
+
+    def __init__(self, show_progress: Callable[[str], None] = lambda _: None, **arguments: Any) -> None:
+        """`arguments` are newsmap's settings, from `-a`. Scrapyd adds its own, such as `_job`."""
+        super().__init__()
+        self._show_progress = show_progress
+        self._given = {name: value for name, value in arguments.items() if not name.startswith("_")}
+        self._in_flight: set[FetchRequest] = set()
+        self._scheduled: FetchRequest | None = None
+        self._received = asyncio.Event()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        settings = crawler.settings
+        settings.setdefault_in_component_priority_dict("ADDONS", SpiderAddon, 0)
+        settings.set("NEWSMAP_MODE", cls.mode, "spider")
+        if spider._given:
+            settings.set("NEWSMAP", settings.getdict("NEWSMAP") | spider._given, "cmdline")
+        crawler.signals.connect(spider._request_scheduled, signals.request_scheduled)
+        return spider
+
+    def open_job(self, run: CrawlRun) -> Job:
+        raise NotImplementedError
+
+    async def start(self) -> AsyncIterator[Any]:
+        self._run = run = CrawlRun.of(self.crawler)
+        run.show_progress = self._show_progress
+        with run.keeping_errors():
+            self._job = self.open_job(run)
+            run.after_export = self._job.finish
+            while wanted := await self._next_request():
+                self._in_flight.add(wanted)
+                yield self._request(wanted)
+                if self._scheduled is not wanted:
+                    self._receive(wanted, IgnoreRequest("a spider middleware dropped the request"))
+            self.crawler.signals.connect(self._item_ended, signals.item_scraped)
+            self.crawler.signals.connect(self._item_ended, signals.item_dropped)
+            for article in () if run.error else self._job.articles():
+                if article:
+                    yield article
+                else:
+                    await asyncio.sleep(0)
+                if run.error:
+                    return
+            run.expects_items = False
+
+    def parse(self, response: Response, **_: Any) -> Iterator[Any]:
+        """Every response passes here, whatever its status."""
+        wanted: FetchRequest = response.meta["wanted"]
+        target = location(response)
+        if target and target != wanted.url == response.url and normalize(target) == wanted.url:
+            yield self._request(wanted).replace(url=target)  # The same page, which insists on a session id.
+        else:
+            self._receive(wanted, response)
+
+    async def _next_request(self) -> FetchRequest | None:
+        run = self._run
+        while True:
+            has_room = len(self._in_flight) < run.config.concurrency and not (run.error or run.site.stopped)
+            if has_room and (wanted := self._job.frontier.next_request()):
+                return wanted
+            if not self._in_flight:
+                return None
+            self._received.clear()
+            await self._received.wait()
+
+    def _request(self, wanted: FetchRequest) -> Request:
+        request = to_request(wanted, wanted=wanted)
+        request.errback = self._failed
+        return request
+
+    def _request_scheduled(self, request: Request) -> None:
+        self._scheduled = request.meta.get("wanted", self._scheduled)
+
+    def _failed(self, failure: Failure) -> None:
+        request: Request = failure.request  # type: ignore[attr-defined]  # Scrapy adds it.
+        self._receive(request.meta["wanted"], failure.value or Exception())
+
+    def _receive(self, wanted: FetchRequest, reply: Response | BaseException) -> None:
+        self._in_flight.discard(wanted)
+        self._received.set()
+        with self._run.keeping_errors():
+            self._job.frontier.receive(to_result(wanted, reply, self._run.clock()))
+
+    def _item_ended(self, item: Any, exception: BaseException | None = None) -> None:
+        if isinstance(item, Article):
+            with self._run.keeping_errors():
+                self._job.record(item, verdict_of(exception) if exception else None)

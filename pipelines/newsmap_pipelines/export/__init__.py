@@ -1,0 +1,55 @@
+"""The last item pipeline: it collects the articles that passed all others, and publishes them at the end."""
+
+import asyncio
+from typing import Any, Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from newsmap_pipelines.export.archive import ArchiveExport
+from newsmap_pipelines.export.news import NewsExport
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.reasons import Reason, Verdict
+from newsmap_pipelines.run import Mode, Run
+from newsmap_pipelines.sitemap.write import Unwritable
+from newsmap_pipelines.stage import Stage, as_article
+
+
+class ExportPipeline(Stage):
+    """It collects through Scrapy's signals, so that a pipeline of the user's may come after it."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._export = ArchiveExport(run) if run.mode is Mode.ARCHIVE else NewsExport(run)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        pipeline = super().from_crawler(crawler)
+        crawler.signals.connect(pipeline.item_scraped, signals.item_scraped)
+        crawler.signals.connect(pipeline.item_dropped, signals.item_dropped)
+        return pipeline
+
+    def exclusion_reason(self, article: Article) -> Verdict | None:
+        try:
+            self._export.prepare(article)
+        except Unwritable as error:
+            return Verdict(Reason.UNWRITABLE, str(error))
+        return None
+
+    def item_scraped(self, item: Any) -> None:
+        with self.run.keeping_errors():
+            if article := self.article_in(item):
+                self._export.add(article)
+
+    def item_dropped(self, item: Any) -> None:
+        if article := as_article(item):
+            self._export.remove(article.url)
+
+    async def close_spider(self) -> None:
+        await asyncio.to_thread(self.publish)
+
+    def publish(self) -> None:
+        """Scrapy closes its pipelines after any kind of failure too."""
+        if not (self.run.error or self.run.expects_items or self.run.mode is Mode.DRY_RUN):
+            with self.run.keeping_errors():
+                self._export.publish()

@@ -1,0 +1,100 @@
+"""Publishing the news sitemap. A listed article stays until it ages out, or until a pipeline drops it."""
+
+from dataclasses import asdict
+from datetime import datetime
+from urllib.parse import urlsplit
+
+from newsmap_pipelines.clock import WINDOW
+from newsmap_pipelines.eligibility import exclusion_reason
+from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.publish.upload import publish
+from newsmap_pipelines.run import Run
+from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP, Layout, news_set
+from newsmap_pipelines.sitemap.write import writable
+from newsmap_pipelines.store.meta import Key
+from newsmap_pipelines.store.news import NAME, NEWS, OUT, SitemapEntry
+from newsmap_pipelines.window import outside_window
+
+LAYOUT = Key[Layout | None]("layout", None)
+"""None until this state has published."""
+UNANNOUNCED = Key[list[str]]("unannounced", [])
+"""The URLs that were added, corrected or taken down since search engines were last told."""
+
+
+class NewsExport:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._articles: dict[str, Article] = {}
+        self._removed: set[str] = set()
+
+    def prepare(self, article: Article) -> Article:
+        """`article` as it will be written. Raises `Unwritable`."""
+        article.tags = self._run.settings.tags_for(article.url, article.tags)
+        return writable(article)
+
+    def add(self, article: Article) -> None:
+        clean = self.prepare(article)
+        self._articles.setdefault(clean.url, clean)
+
+    def remove(self, url: str) -> None:
+        self._removed.add(url)
+
+    def publish(self) -> None:
+        run, result = self._run, self._run.result
+        has_state = run.settings.url and (run.settings.state / NEWS.file_name).exists()
+        if not (self._articles or self._removed or has_state):
+            return  # The add-on may be on for a whole project, and this spider may have another job.
+        store, now, home = run.news, run.clock(), f"{run.origin}/"
+        folder = (run.settings.public_url or home).removesuffix(NEWS_SITEMAP).removesuffix("/") + "/"
+        result.sitemap_url = folder + NEWS_SITEMAP
+        if (layout := store.meta[LAYOUT]) is None and result.failed:
+            return  # Any file that is there knows more than this state does.
+        before = {entry.url: entry for entry in store.listed()}
+        kept = (entry.article() for entry in before.values() if self._stays(entry, now))
+        articles = [*self._articles.values(), *kept]
+        try:
+            made = news_set(articles, name=self._name(), home=home, public_url=folder, layout=layout, now=now)
+            # Stored first, so that a run that is killed half-way leaves each article in its shard.
+            store.meta[LAYOUT] = made.layout
+            store.meta[OUT] = None if "://" in run.settings.out else run.settings.out
+            result.files_changed = publish(run.target, made.files, family=NEWS_FILES, meta=store.meta)
+        except NewsmapError as error:
+            result.report(Severity.FAILURE, str(error))
+            result.listed = len(before)
+            return
+        result.published, run.files = True, made.files
+        self._record(articles, before, now)
+
+    def _stays(self, entry: SitemapEntry, now: datetime) -> bool:
+        if entry.url in self._articles or entry.url in self._removed:
+            return False
+        return not (outside_window(entry.counts_from, now) or exclusion_reason(entry.article(), self._run))
+
+    def _name(self) -> str:
+        if (name := self._run.name) is None:
+            name = urlsplit(self._run.origin).netloc
+            self._run.result.report(Severity.NOTE, f"The site shows no name, so {name} is used. Set `name`.")
+        self._run.news.meta[NAME] = name
+        return name
+
+    def _record(self, articles: list[Article], before: dict[str, SitemapEntry], now: datetime) -> None:
+        store, result = self._run.news, self._run.result
+        after = {
+            each.url: SitemapEntry.of(each, before[each.url].listed_at if each.url in before else now)
+            for each in articles
+        }
+        gone = [entry for url, entry in before.items() if url not in after]
+        for entry in gone:
+            entry.left_at = now
+        changed = [entry for url, entry in after.items() if entry != before.get(url)]
+        removed = [entry for entry in gone if entry.counts_from >= now - WINDOW]
+        unsaved = [
+            new for url, new in after.items() if url not in before or asdict(new) != asdict(before[url])
+        ]
+        with store.transaction():
+            store.entries.save([*unsaved, *gone])
+            store.meta[UNANNOUNCED] += [each.url for each in (*changed, *removed)]
+        result.listed, result.new = len(after), len(after.keys() - before.keys())
+        result.removed, result.expired = len(removed), len(gone) - len(removed)

@@ -1,0 +1,66 @@
+"""What the four item pipelines have in common: they judge articles, and pass all other items on."""
+
+from dataclasses import fields
+from datetime import datetime
+from typing import Any, Self
+
+from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+
+from newsmap_pipelines.clock import instant, parse_time
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.reasons import Reason, Verdict
+from newsmap_pipelines.run import Run
+
+
+class LeftOut(DropItem):
+    def __init__(self, verdict: Verdict) -> None:
+        super().__init__(f"{verdict.reason} {verdict.detail}", log_level="DEBUG")
+        self.verdict = verdict
+
+
+def verdict_of(drop: BaseException) -> Verdict:
+    """The reason for a `DropItem`, be it ours or the user's."""
+    return drop.verdict if isinstance(drop, LeftOut) else Verdict(Reason.DROPPED, str(drop))
+
+
+def as_article(item: Any) -> Article | None:
+    """`item` itself, or the article in a dict or a Scrapy item that has a `url` and a `headline`."""
+    if isinstance(item, Article):
+        return item
+    if not ItemAdapter.is_item(item) or not {"url", "headline"} <= (given := ItemAdapter(item)).keys():
+        return None
+    values = {each.name: given[each.name] for each in fields(Article) if given.get(each.name) is not None}
+    for name in ("published", "modified"):
+        if isinstance(values.get(name), str):
+            values[name] = parse_time(values[name])
+    return Article(**values)
+
+
+class Stage:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Run.of(crawler))
+
+    def process_item(self, item: Any) -> Any:
+        if (article := self.article_in(item)) and (verdict := self.exclusion_reason(article)):
+            raise LeftOut(verdict)
+        return item
+
+    def exclusion_reason(self, article: Article) -> Verdict | None:
+        raise NotImplementedError
+
+    def article_in(self, item: Any) -> Article | None:
+        """The article, with the settings `language` and `timezone` filled in where it lacks them."""
+        if article := as_article(item):
+            settings = self.run.settings
+            article.language = article.language or settings.language
+            if isinstance(article.published, datetime) and article.published.tzinfo is None:
+                article.published = article.published.replace(tzinfo=settings.timezone)
+            if article.published and not article.counts_from:
+                article.counts_from = instant(article.published, settings.timezone)
+        return article
