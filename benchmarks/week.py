@@ -11,6 +11,7 @@ from pathlib import Path
 from lxml import etree
 
 from tests.conftest import SHARED
+from tests.support.crawling import Operator
 from tests.support.simulation import simulate
 
 if __name__ == "__main__":
@@ -18,7 +19,9 @@ if __name__ == "__main__":
     days = float(sys.argv[2]) if len(sys.argv) > 2 else 7
     schema = etree.XMLSchema(file=str(SHARED / "xsd" / "all.xsd"))
     with tempfile.TemporaryDirectory() as scratch:
-        tally = simulate(Path(scratch), schema, modern=form == "modern", span=timedelta(days=days), seed=1)
+        tally = simulate(
+            Operator(Path(scratch)), schema, modern=form == "modern", span=timedelta(days=days), seed=1
+        )
         state = (Path(scratch) / "state" / "news.sqlite").stat().st_size
     print(", ".join(f"{count} {name}" for name, count in tally.items()))
     print(f"{tally['requests'] / days:.0f} requests a day, {tally['requests'] / tally['runs']:.1f} a run")

@@ -7,6 +7,7 @@ from hypothesis import settings
 from lxml import etree
 
 from tests.support.crawling import Operator
+from tests.support.direct import DirectOperator
 from tests.support.server import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -44,4 +45,11 @@ def serve():
 
 @pytest.fixture
 def cron(tmp_path):
+    """Runs news crawls by direct calls."""
+    return DirectOperator(tmp_path)
+
+
+@pytest.fixture
+def real_cron(tmp_path):
+    """Runs them through Scrapy and HTTP, each in a process of its own."""
     return Operator(tmp_path)

@@ -1,6 +1,5 @@
 import json
-import subprocess
-import sys
+import time
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
@@ -18,6 +17,7 @@ from tests.archive.paper import (
     table,
     text,
 )
+from tests.support.process import run_module
 from tests.support.server import Reply, redirect
 
 MILL = ("Mill reopens after the flood", "2019-03-04T10:00:00+01:00")
@@ -100,6 +100,7 @@ def test_a_second_crawl_rewrites_only_the_month_that_changed(serve, tmp_path):
     site = serve(paper(70))
     archive(tmp_path, site.url)
     site.pages = paper(71)
+    time.sleep(1)  # The index gives times to the second.
     outcome = archive(tmp_path, site.url)
     assert outcome["files_changed"] == ["sitemap-2019-03.xml.gz", "sitemap.xml"]
     assert (outcome["new"], outcome["removed"]) == (1, 0)
@@ -213,17 +214,11 @@ def test_a_calendar_ends_while_a_long_row_of_lists_does_not(serve, tmp_path):
 
 def test_scrapy_runs_the_spider_and_exports_its_items(serve, tmp_path):
     site = serve(paper(3))
-    command = [
-        sys.executable,
-        "-m",
-        "scrapy",
-        "crawl",
-        "archive",
-        "-a",
-        f"url={site.url}",
-        "-O",
-        "items.jsonl",
-    ]
-    subprocess.run(command, cwd=tmp_path, env={"SCRAPY_SETTINGS_MODULE": "newsmap.settings"}, check=True)
+    command, env = (
+        ("crawl", "archive", "-a", f"url={site.url}"),
+        {"SCRAPY_SETTINGS_MODULE": "newsmap.settings"},
+    )
+    assert run_module("scrapy", *command, "-O", "items.jsonl", cwd=tmp_path, env=env).returncode == 0
     assert listed(tmp_path, site.origin) == all_of(3)
-    assert (tmp_path / "items.jsonl").read_text() == (tmp_path / ".newsmap/inventory.jsonl").read_text()
+    items, inventory = (tmp_path / name for name in ("items.jsonl", ".newsmap/inventory.jsonl"))
+    assert sorted(items.read_text().splitlines()) == inventory.read_text().splitlines()

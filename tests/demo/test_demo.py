@@ -7,6 +7,7 @@ from lxml import etree, html
 
 from newsmap.demo import paper
 from newsmap_pipelines.store.database import open_for_run, open_to_read
+from newsmap_pipelines.store.meta import SITE
 from newsmap_pipelines.store.news import NEWS, NewsStore
 from tests.support.crawling import Operator, read_entries
 from tests.support.process import newsmap
@@ -48,7 +49,7 @@ def test_the_others_are_left_out_for_their_reasons(demo):
     expected = {story.path: story.left_out for story in STORIES if story.left_out}
     with open_to_read(demo[0] / ".newsmap", NEWS) as connection:
         store = NewsStore(connection)
-        origin = store.meta["site"].rstrip("/")
+        origin = store.meta[SITE].rstrip("/")
         assert {path: store.pages.get(origin + path).reason for path in expected} == expected
     assert all(reason in demo[1] for reason in (*expected.values(), "duplicate", "not-found"))
 

@@ -14,7 +14,7 @@ import pytest
 
 from tests.support.crawling import read_entries
 from tests.support.pages import site, story
-from tests.support.process import newsmap
+from tests.support.process import newsmap, run_module
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -27,8 +27,7 @@ def server(serve):
 
 
 def scrapy(*arguments):
-    command = [sys.executable, "-m", "scrapy", "crawl", "news", *map(str, arguments)]
-    return subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True, timeout=120)
+    return run_module("scrapy", "crawl", "news", *arguments, cwd=CHECKOUT)
 
 
 def test_a_url_alone_gives_a_sitemap_and_a_summary(server, tmp_path):
@@ -46,7 +45,7 @@ def test_a_url_alone_gives_a_sitemap_and_a_summary(server, tmp_path):
     quiet = newsmap("crawl", server.url, "--quiet", cwd=tmp_path)
     assert (quiet.returncode, quiet.stdout, quiet.stderr) == (0, "", "")
 
-    server.stop()
+    server.hangs_up = True
     failed = newsmap("crawl", server.url, "--quiet", "--json", cwd=tmp_path)
     assert (failed.returncode, json.loads(failed.stdout)["listed"]) == (1, 2)
     assert failed.stderr.startswith("error: ")
@@ -90,7 +89,7 @@ def test_scrapy_crawl_does_the_same(server, tmp_path):
     assert {item["url"]: item["published"] for item in items} == {
         entry.url: entry.published for entry in read_entries(tmp_path / "sitemaps").values()
     }
-    server.stop()
+    server.hangs_up = True
     assert scrapy("-a", f"config={tmp_path}/site.toml").returncode == 1
     assert scrapy("-a", f"config={tmp_path}/site.toml", "-a", "timzone=UTC").returncode == 2
 
@@ -140,12 +139,12 @@ def _scribble(path):
     ],
     ids=["newer", "damaged", "no database", "another site's"],
 )
-def test_unusable_state_is_refused_and_left_untouched(server, serve, cron, spoil, other_site, named):
-    cron.crawl(server, datetime.now(UTC))
-    spoil(cron.state / "news.sqlite")
-    files = [cron.state / "news.sqlite", cron.out / "news-sitemap.xml"]
+def test_unusable_state_is_refused_and_left_untouched(server, serve, real_cron, spoil, other_site, named):
+    real_cron.crawl(server, datetime.now(UTC))
+    spoil(real_cron.state / "news.sqlite")
+    files = [real_cron.state / "news.sqlite", real_cron.out / "news-sitemap.xml"]
     before = [file.read_bytes() for file in files]
     server = serve(server.pages) if other_site else server
-    outcome = cron.crawl(server)
+    outcome = real_cron.crawl(server)
     assert named in outcome.problems[0].text
     assert ([file.read_bytes() for file in files], server.hits) == (before, [])

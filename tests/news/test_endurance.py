@@ -10,15 +10,15 @@ import pytest
 from lxml import etree
 from usp.tree import sitemap_from_str
 
-from tests.support.crawling import Operator, said
+from tests.support.crawling import said
 from tests.support.kills import kill_repeatedly
 from tests.support.pages import NOW, front, numbered, site, story
 from tests.support.simulation import simulate
 
 
 @pytest.mark.parametrize("modern", [True, False], ids=["modern", "bare"])
-def test_some_eventful_hours(tmp_path, schema, modern):
-    tally = simulate(tmp_path, schema, modern=modern, span=timedelta(hours=4), seed=3, eventful=12)
+def test_some_eventful_hours(cron, schema, modern):
+    tally = simulate(cron, schema, modern=modern, span=timedelta(hours=4), seed=3, eventful=12)
     assert all(tally[event] for event in ("bursts", "corrections", "takedowns", "outages"))
 
 
@@ -26,18 +26,18 @@ def test_kills_break_no_set_and_lose_no_story(tmp_path):
     assert kill_repeatedly(tmp_path, kills=4, seed=1)["reads"] > 0
 
 
-def test_a_first_run_that_is_killed_is_completed_by_the_next(serve, cron):
+def test_a_first_run_that_is_killed_is_completed_by_the_next(serve, real_cron):
     def kill(_):
         os.kill(process.pid, signal.SIGKILL)
 
     stories = numbered(9)
     paths = list(stories)
     server = serve({"/": front(*paths[:3], extra='<a href="/page/2/">Next</a>'), "/page/2/": kill, **stories})
-    process, _ = cron.start(server.url)
+    process, _ = real_cron.start(server.url)
     process.join()
     server.pages["/page/2/"] = front(*paths[3:])
-    cron.crawl(server)
-    assert set(cron.entries) == set(stories)
+    real_cron.crawl(server)
+    assert set(real_cron.entries) == set(stories)
     assert "/a/0" not in server.paths
 
 
@@ -64,7 +64,7 @@ def test_2300_stories_give_three_shards_that_others_can_read(serve, cron, schema
     assert sorted(path.name for path in cron.out.iterdir()) == ["keep.xml", "news-sitemap.xml"]
 
 
-def test_a_second_run_on_the_same_state_stops_at_once(serve, cron):
+def test_a_second_run_on_the_same_state_stops_at_once(serve, real_cron):
     arrived, release = threading.Event(), threading.Event()
 
     def slow_home(_):
@@ -73,9 +73,9 @@ def test_a_second_run_on_the_same_state_stops_at_once(serve, cron):
         return front("/a/0")
 
     server = serve({"/": slow_home, **numbered(1)})
-    _, first = cron.start(server.url)
+    _, first = real_cron.start(server.url)
     assert arrived.wait(60)
-    second = cron.crawl(server)
+    second = real_cron.crawl(server)
     assert (second.exit_status, server.hits) == (1, [])
     assert "Another run is using the state" in said(second)
     release.set()
@@ -84,22 +84,21 @@ def test_a_second_run_on_the_same_state_stops_at_once(serve, cron):
 
 @pytest.mark.system
 @pytest.mark.parametrize("full", ["state", "out"])
-def test_a_full_disk_leaves_the_files_whole(serve, tmp_path, full):
-    cron = Operator(tmp_path)
-    disk = getattr(cron, full)
+def test_a_full_disk_leaves_the_files_whole(serve, real_cron, full):
+    disk = getattr(real_cron, full)
     disk.mkdir()
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk], check=False).returncode:
         pytest.skip("may not mount a small disk")
     try:
         server = serve(site(numbered(3)))
-        cron.crawl(server)
+        real_cron.crawl(server)
         server.pages = site(numbered(3) | {"/a/9": story()})
         with pytest.raises(OSError, match="No space"):
             (disk / "filler").write_bytes(bytes(2**21))
-        outcome = cron.crawl(server)
-        assert (outcome.exit_status, len(cron.entries)) == (1, 3)
+        outcome = real_cron.crawl(server)
+        assert (outcome.exit_status, len(real_cron.entries)) == (1, 3)
         assert str(disk) in said(outcome)
         (disk / "filler").unlink()
-        assert (cron.crawl(server).exit_status, len(cron.entries)) == (0, 4)
+        assert (real_cron.crawl(server).exit_status, len(real_cron.entries)) == (0, 4)
     finally:
         subprocess.run(["umount", "--lazy", disk], check=True)

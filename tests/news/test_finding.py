@@ -174,13 +174,13 @@ def test_redirects_and_refreshes_lose_no_page(serve, cron):
     assert cron.record(f"{server.origin}/go/1").reason is Reason.REDIRECT
 
 
-def test_a_site_that_redirects_until_a_cookie_is_set_is_read(serve, cron):
+def test_a_site_that_redirects_until_a_cookie_is_set_is_read(serve, real_cron):
     def guarded(page):
         return lambda hit: page if hit.headers["Cookie"] == "ok=1" else redirect("/enter", 302)
 
     pages = {path: guarded(page) for path, page in site(numbered(2)).items()}
-    cron.crawl(serve(pages | {"/enter": redirect("/", 302, **{"Set-Cookie": "ok=1; Path=/"})}))
-    assert len(cron.entries) == 2
+    real_cron.crawl(serve(pages | {"/enter": redirect("/", 302, **{"Set-Cookie": "ok=1; Path=/"})}))
+    assert len(real_cron.entries) == 2
 
 
 @pytest.mark.parametrize("has_home", [True, False])

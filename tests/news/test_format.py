@@ -1,5 +1,6 @@
 """State that a released version stored opens whole. Each released format has its dump beside this file."""
 
+import json
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
@@ -7,18 +8,54 @@ from pathlib import Path
 
 import pytest
 
+from newsmap.extract import SiteProfile
+from newsmap.news.crawl import LAST_READ
+from newsmap.news.discovery import DISCOVERED_AT
+from newsmap.news.listing_crawler import BLOCK_MISSES
+from newsmap.news.readings import PROFILE
+from newsmap_pipelines.export.news import LAYOUT
 from newsmap_pipelines.store.database import Format, open_for_run, open_to_read
 from newsmap_pipelines.store.news import NEWS, NewsStore
 from tests.support.pages import NAME, NOW
+from tests.support.process import newsmap
 
 
-@pytest.mark.parametrize("version", range(1, len(NEWS.steps) + 1))
-def test_a_state_of_any_format_keeps_its_stories_through_an_outage(serve, cron, version):
-    server = serve()  # It answers 404, so that everything must come from the state.
-    dump = Path(__file__).with_name(f"format-{version}.sql").read_text()
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("format-*.sql")), ids=lambda dump: dump.stem)
+def server(request, serve, cron):
+    """It gives 404 for every URL, so that all must come from the state."""
+    server = serve()
     cron.state.mkdir()
     with closing(sqlite3.connect(cron.state / NEWS.file_name)) as connection:
-        connection.executescript(dump.replace("https://news.example", server.origin))
+        connection.executescript(request.param.read_text().replace("https://news.example", server.origin))
+    return server
+
+
+def test_the_commands_that_only_read_open_it_whole_and_leave_it_unchanged(server, cron, tmp_path):
+    before = (cron.state / NEWS.file_name).read_bytes()
+    why = json.loads(newsmap("why", "/a/2", "--json", "--state", cron.state, cwd=tmp_path).stdout)
+    assert (why["listed"], why["fields"]["published"]) == (
+        True,
+        {"value": "2030-03-09T18:05:00+01:00", "source": "byline"},
+    )
+    assert newsmap("report", "--state", cron.state, cwd=tmp_path).returncode == 0
+    assert all(
+        text in (cron.state / "report.html").read_text() for text in (NAME, "Mill reopens", "Long ago")
+    )
+    assert ((cron.state / NEWS.file_name).read_bytes(), server.hits) == (before, [])
+
+
+def test_every_value_outside_the_tables_is_read_with_its_type(server, cron):
+    with open_to_read(cron.state, NEWS) as connection:
+        store = NewsStore(connection)
+        assert store.meta[LAST_READ].origin == server.origin
+        assert (store.meta[DISCOVERED_AT].date(), store.meta[BLOCK_MISSES]["feed 0"]) == (NOW.date(), -120)
+        assert (store.meta[LAYOUT], SiteProfile.from_json(store.meta[PROFILE]).name) == ({}, NAME)
+        assert {each.kind: each.completed_at.date() for each in store.lists.where()} == dict.fromkeys(
+            ("feed", "page"), NOW.date()
+        )
+
+
+def test_its_stories_stay_through_an_outage(server, cron):
     outcome = cron.crawl(server, NOW + timedelta(hours=1))
     assert {
         path: (each.title, each.published, each.name, each.image) for path, each in cron.entries.items()

@@ -48,26 +48,26 @@ FAULTS = {
 
 
 @pytest.mark.parametrize(("fault", "status", "cause"), FAULTS.values(), ids=FAULTS)
-def test_a_fault_is_named_and_removes_only_what_has_aged_out(serve, cron, fault, status, cause):
+def test_a_fault_is_named_and_removes_only_what_has_aged_out(serve, real_cron, fault, status, cause):
     server = serve(site(STORIES))
-    cron.crawl(server)
-    before = {path: entry for path, entry in cron.entries.items() if path != "/a/ageing"}
+    real_cron.crawl(server)
+    before = {path: entry for path, entry in real_cron.entries.items() if path != "/a/ageing"}
     server.pages |= fault
-    outcome = cron.crawl(server, LATER)
-    assert (outcome.exit_status, cron.entries) == (status, before)
+    outcome = real_cron.crawl(server, LATER)
+    assert (outcome.exit_status, real_cron.entries) == (status, before)
     assert cause in said(outcome)
 
     server.pages = site(STORIES)
-    assert (cron.crawl(server, LATER + timedelta(minutes=5)).problems, cron.entries) == ([], before)
+    assert (real_cron.crawl(server, LATER + timedelta(minutes=5)).problems, real_cron.entries) == ([], before)
 
 
-def test_a_server_that_is_gone_removes_nothing(serve, cron):
+def test_a_server_that_is_gone_removes_nothing(serve, real_cron):
     server = serve(site(STORIES))
-    cron.crawl(server)
-    server.stop()
-    outcome = cron.crawl(server, LATER)
-    assert (outcome.exit_status, len(cron.entries)) == (1, 4)
-    assert "refused" in said(outcome)
+    real_cron.crawl(server)
+    server.hangs_up = True
+    outcome = real_cron.crawl(server, LATER)
+    assert (outcome.exit_status, len(real_cron.entries)) == (1, 4)
+    assert "the connection broke" in said(outcome)
 
 
 def test_stories_that_fail_one_by_one_do_not_drain_the_sitemap(serve, cron):
@@ -90,12 +90,12 @@ def test_a_template_change_shows_with_the_first_new_story(serve, cron):
     assert (outcome.exit_status, len(cron.entries)) == (0, 4)
 
 
-def test_an_outage_does_not_open_what_robots_txt_closed_to_google(serve, cron):
+def test_an_outage_does_not_open_what_robots_txt_closed_to_google(serve, real_cron):
     server = serve(site(numbered(2)) | {"/robots.txt": "User-agent: Googlebot\nDisallow: /a/0"})
-    cron.crawl(server)
-    server.stop()
-    cron.crawl(server)
-    assert set(cron.entries) == {"/a/1"}
+    real_cron.crawl(server)
+    server.hangs_up = True
+    real_cron.crawl(server)
+    assert set(real_cron.entries) == {"/a/1"}
 
 
 def test_a_failed_run_without_state_leaves_the_files_alone(serve, cron, tmp_path):

@@ -42,14 +42,14 @@ def test_a_future_story_is_listed_at_its_time(serve, cron):
     assert set(cron.entries) == {"/a/1", "/a/2"}
 
 
-def test_the_machines_zone_changes_nothing(serve, cron):
+def test_the_machines_zone_changes_nothing(serve, real_cron):
     server = serve(
         site({"/a/1": story(published="2030-03-10T08:00:00Z"), "/a/2": story("Dam opens", "2030-03-09")})
     )
-    cron.crawl(server, env={"TZ": "UTC"})
-    outcome = cron.crawl(server, env={"TZ": "Asia/Tokyo"}, recheck=True)
+    real_cron.crawl(server, env={"TZ": "UTC"})
+    outcome = real_cron.crawl(server, env={"TZ": "Asia/Tokyo"}, recheck=True)
     assert outcome.files_changed == []
-    assert datetime.fromisoformat(cron.entries["/a/1"].published) == ago(hours=4)
+    assert datetime.fromisoformat(real_cron.entries["/a/1"].published) == ago(hours=4)
 
 
 def test_a_time_without_a_zone_gives_the_date_and_names_the_setting(serve, cron):

@@ -4,18 +4,17 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from newsmap.config.sources import load
+from newsmap.fetch.robots import Robots
+from newsmap.fetch.site import Site
 from newsmap.news.delivery import deliver
+from newsmap_pipelines.export.news import UNANNOUNCED
 from newsmap_pipelines.messages import Severity
-from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.run import Mode, Run
-from newsmap_pipelines.export.news import UNANNOUNCED
-from newsmap.fetch.site import Site
-from newsmap.fetch.robots import Robots
+from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP
 from newsmap_pipelines.store.database import open_for_run
 from newsmap_pipelines.store.news import NEWS
-from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP
-from tests.publish.sets import NOW, SITE, empty_meta, stories
+from tests.publish.sets import NOW, SITE, stories
 
 
 class Runs:
@@ -50,6 +49,10 @@ class Runs:
     def state(self):
         with open_for_run(self.settings["state"], NEWS, self.settings["url"]) as connection:
             yield connection
+
+    def execute(self, *statement):
+        with self.state() as connection:
+            connection.execute(*statement)
 
     def file(self, url):
         path = self.out / url.rpartition("/")[2]

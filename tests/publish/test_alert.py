@@ -59,7 +59,7 @@ def test_a_run_that_could_not_open_its_state_alerts_once_too(run, hook):
 
 
 def test_a_state_that_cannot_be_written_is_a_failure_and_an_alert(run, hook):
-    run.database.execute(
+    run.execute(
         "CREATE TRIGGER disk_full BEFORE INSERT ON notes WHEN NEW.name LIKE 'notify%' "
         "BEGIN SELECT RAISE(FAIL, 'disk is full'); END"
     )

@@ -8,6 +8,7 @@ from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.sitemap.news_set import NEWS_FILES
+from newsmap_pipelines.store.meta import StateMeta
 from tests.publish.runs import Runs
 from tests.publish.services import Google, IndexNow, Ping
 from tests.publish.sets import SITE, stories
@@ -61,7 +62,8 @@ class TestPing:
 
     def test_a_change_is_announced_after_a_kill(self, run, ping):
         run(3)
-        publish(open_target(str(run.out)), stories(4), family=NEWS_FILES, meta=run.meta)
+        with run.state() as connection:
+            publish(open_target(str(run.out)), stories(4), family=NEWS_FILES, meta=StateMeta(connection))
         assert run(4).files_changed == []
         assert len(ping.accepted) == 2
 
@@ -99,7 +101,7 @@ class TestPing:
 def test_a_notification_that_the_first_release_left_pending_is_kept(run, ping):
     now, settings = run.now.timestamp(), sha256(run.settings["ping"].encode()).hexdigest()[:8]
     failure = {"settings": settings, "cause": "busy", "passing": True, "since": now, "next_try": now + 400}
-    run.database.execute(
+    run.execute(
         "INSERT INTO notes VALUES ('notify', ?)",
         [
             json.dumps(

@@ -78,7 +78,7 @@ def test_a_copy_that_never_changes_is_not(run, site):
 def test_what_the_first_release_verified_is_not_fetched_again(run, site):
     digest = sha256(stories(3, site=site.url)[0].content).hexdigest()[:16]
     record = {"digest": digest, "seen": run.now.timestamp(), "replaced": {"": run.now.timestamp()}}
-    run.database.execute("INSERT INTO notes VALUES ('verify', ?)", [json.dumps({site.origin + PATH: record})])
+    run.execute("INSERT INTO notes VALUES ('verify', ?)", [json.dumps({site.origin + PATH: record})])
     assert (run(3).problems, site.hits) == ([], [])
 
 

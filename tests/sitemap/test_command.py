@@ -87,7 +87,7 @@ def test_text_gives_line_severity_and_fix_and_disarms_the_files_text(tmp_path):
     [
         (["missing.xml"], "missing.xml cannot be read"),
         (["."], "directory"),
-        (["ftp://news.example/map.xml"], "no http or https address"),
+        (["ftp://news.example/map.xml"], "no http or https URL"),
         (["map.xml", "--pages"], "add --url https://news.example"),
     ],
 )
@@ -157,7 +157,7 @@ def test_pages_are_compared_with_their_entries(serve, check):
         site.pages[f"/{path}"] = reply
         shown = str(getattr(reply, "body", reply)).partition("<h1>")[2].partition("</h1>")[0]
         entries.append(story(site.url + path, **{"title": shown or "Lost", "date": FRESH.isoformat()} | said))
-    site.pages["/news.xml"] = urlset(*entries)
+    site.pages |= {"/news.xml": urlset(*entries), "/inn-is-sold": html("Inn is sold")}
     report = check(f"{site.url}news.xml", "--pages")
     expected = [(line, "error", rule) for line, (*_, rule) in enumerate(cases.values(), 3) if rule]
     assert (report["found"], report["pages_read"]) == (expected, len(cases))

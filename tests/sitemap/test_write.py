@@ -164,7 +164,7 @@ def test_invalid_image_and_tags_go_and_the_story_stays():
         ({"url": HOME + "ü" * 400}, "characters"),
         ({"headline": " \0\xa0"}, "headline is empty"),
         ({"headline": "&" * 10_000}, "bytes"),
-        ({"published": NOW.replace(tzinfo=None)}, "no zone"),
+        ({"published": NOW.replace(tzinfo=None)}, "no time zone"),
         *(({"language": code}, "language") for code in ("en-US", "zh", "und", "jp", "")),
     ],
 )

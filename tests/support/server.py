@@ -37,6 +37,7 @@ class Server:
         self.fallback = fallback
         self.etags = etags
         self.hits = []
+        self.hangs_up = False  # Closes each connection without a response.
         self._http = _QuietServer(("127.0.0.1", port), _Handler)
         self._http.owner = self
         if tls:
@@ -50,22 +51,28 @@ class Server:
     def paths(self):
         return [hit.path for hit in self.hits]
 
-    def stop(self):
-        self._http.shutdown()
-        self._http.server_close()
-
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        self.stop()
+        self._http.shutdown()
+        self._http.server_close()
 
-    def reply_to(self, hit):
-        page = self.pages.get(hit.path, self.fallback)
+    def respond(self, path, request_headers):
+        """The status, the headers and the body for a request, which is noted in `hits`."""
+        self.hits.append(hit := Hit(path, request_headers, time.monotonic()))
+        page = self.pages.get(path, self.fallback)
         page = page(hit) if callable(page) else page
-        if page is None:
-            return Reply("<title>Not found</title>", 404)
-        return page if isinstance(page, Reply) else Reply(page)
+        reply = Reply("<title>Not found</title>", 404) if page is None else page
+        reply = reply if isinstance(reply, Reply) else Reply(reply)
+        body = reply.body.encode() if isinstance(reply.body, str) else reply.body
+        headers = {"Content-Type": "text/html; charset=utf-8", **reply.headers}
+        hit.status = reply.status
+        if self.etags and reply.status == 200:
+            headers["ETag"] = f'"{hashlib.sha256(body).hexdigest()[:16]}"'
+            if request_headers["If-None-Match"] == headers["ETag"]:
+                hit.status, body = 304, b""
+        return hit.status, headers, body
 
 
 class _QuietServer(ThreadingHTTPServer):
@@ -78,18 +85,11 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        server = self.server.owner
-        hit = Hit(self.path, self.headers, time.monotonic())
-        server.hits.append(hit)
-        reply = server.reply_to(hit)
-        body = reply.body.encode() if isinstance(reply.body, str) else reply.body
-        headers = {"Content-Type": "text/html; charset=utf-8", **reply.headers}
-        hit.status = reply.status
-        if server.etags and reply.status == 200:
-            headers["ETag"] = f'"{hashlib.sha256(body).hexdigest()[:16]}"'
-            if self.headers["If-None-Match"] == headers["ETag"]:
-                hit.status, body = 304, b""
-        self.send_response(hit.status)
+        if self.server.owner.hangs_up:
+            self.close_connection = True
+            return
+        status, headers, body = self.server.owner.respond(self.path, self.headers)
+        self.send_response(status)
         for name, value in {**headers, "Content-Length": len(body)}.items():
             self.send_header(name, value)
         self.end_headers()

@@ -6,7 +6,6 @@ from datetime import UTC, datetime, timedelta
 
 from lxml import etree
 
-from tests.support.crawling import Operator
 from tests.support.paper import Paper, listed
 
 STEP = timedelta(minutes=5)
@@ -14,9 +13,9 @@ CLOCK_CHANGE = datetime(2030, 3, 31, 1, tzinfo=UTC)  # Berlin goes to summer tim
 STORIES_A_DAY = 50
 
 
-def simulate(folder, schema, *, modern, span, seed, eventful=1):
+def simulate(cron, schema, *, modern, span, seed, eventful=1):
     """Returns a tally of what happened. `eventful` multiplies the rate of everything but ordinary stories."""
-    dice, tally, cron = random.Random(seed), Counter(), Operator(folder)
+    dice, tally = random.Random(seed), Counter()
     paper = Paper(50_000, 2 * STORIES_A_DAY, modern=modern, now=CLOCK_CHANGE - span / 2)
     deadlines = {}  # By when each change to a listed story must show.
     outage_ends, entries = paper.now, {}
@@ -45,7 +44,7 @@ def simulate(folder, schema, *, modern, span, seed, eventful=1):
                 tally["outages"] += 1
             paper.down = paper.now < outage_ends
 
-            outcome = cron.crawl(server, paper.now)
+            outcome = cron.crawl(server, paper.now + timedelta(seconds=1))
             assert outcome.exit_status == (1 if paper.down else 0), (paper.now, outcome.problems)
             schema.assertValid(etree.parse(cron.out / "news-sitemap.xml"))
             entries = _check(listed(cron.entries), entries, paper, deadlines)

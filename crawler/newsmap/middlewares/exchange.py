@@ -8,6 +8,7 @@ from scrapy.exceptions import (
     CannotResolveHostError,
     DownloadCancelledError,
     DownloadConnectionRefusedError,
+    DownloadFailedError,
     DownloadTimeoutError,
     IgnoreRequest,
 )
@@ -27,6 +28,7 @@ from newsmap_pipelines.urls import absolute
 _CAUSES: dict[type, str] = {
     CannotResolveHostError: "the host name is unknown",
     DownloadConnectionRefusedError: "the connection was refused",
+    DownloadFailedError: "the connection broke before a response came",
     DownloadTimeoutError: "the server did not respond in time",
 }
 

@@ -1,0 +1,77 @@
+"""News runs without Scrapy's engine, a process or a socket: the job and the pipelines, called directly.
+
+Discovery and the rules for articles are tested this way. What the middlewares do needs a real crawl.
+"""
+
+from email.message import Message
+
+from newsmap.addon import PIPELINES
+from newsmap.config.sources import load
+from newsmap.discovery.sources.url_list import read_urls
+from newsmap.discovery.url_filter import UrlFilter
+from newsmap.fetch.requests import FetchRequest, FetchResult, from_response, normalize_headers
+from newsmap.fetch.robots import Robots
+from newsmap.fetch.site import Site
+from newsmap.news.delivery import deliver
+from newsmap.news.job import NewsJob
+from newsmap_pipelines.run import Mode, Run
+from newsmap_pipelines.stage import LeftOut
+from newsmap_pipelines.urls import origin, path_and_query
+from tests.support.crawling import Operator
+from tests.support.pages import NOW
+
+
+class Pipelines:
+    """The four item pipelines of one run, in the add-on's order."""
+
+    def __init__(self, run):
+        self.stages = [pipeline(run) for pipeline in sorted(PIPELINES, key=PIPELINES.get)]
+        self.export = self.stages[-1]
+
+    def send(self, item):
+        """The verdict against `item`, or None if it passes."""
+        try:
+            for stage in self.stages:
+                item = stage.process_item(item)
+        except LeftOut as drop:
+            self.export.item_dropped(item)
+            return drop.verdict
+        self.export.item_scraped(item)
+        return None
+
+
+class DirectOperator(Operator):
+    def crawl(self, server, at=NOW, *, recheck=False, **settings):
+        server.hits.clear()
+        config = load(**{"url": server.url, "out": str(self.out), "state": self.state, **settings})
+        run, site = Run(config, Mode.NEWS, lambda: at), Site.of(config)
+        urls = read_urls(config.urls, config.site) if config.urls else None
+        with run.resources:
+            job = NewsJob(run, config, site, lambda crawl: crawl.steps(urls, recheck_all=recheck))
+            robots = _fetch(server, site, FetchRequest(f"{server.origin}/robots.txt"), at)
+            site.robots[server.origin] = Robots(b"" if robots.reason else robots.body)
+            url_filter, pipelines = UrlFilter(site, load(url=server.url)), Pipelines(run)
+            while request := job.frontier.next_request():
+                if verdict := url_filter.forbids(request.url):
+                    job.frontier.receive(FetchResult(url=request.url, at=at, **verdict._asdict()))
+                else:
+                    job.frontier.receive(_fetch(server, site, request, at))
+            for article in job.articles():
+                job.record(article, pipelines.send(article))
+            pipelines.export.publish()
+            assert run.error is None
+            job.finish()
+            deliver(run, config, site)
+        return run.result
+
+
+def _fetch(server, site, request, at):
+    assert origin(request.url) == server.origin, "a site of several origins needs a real crawl"
+    assert not server.hangs_up, "a broken connection needs a real crawl"
+    sent = Message()
+    for name, value in {"If-None-Match": request.etag, "If-Modified-Since": request.last_modified}.items():
+        if value:
+            sent[name] = value
+    site.requests += 1
+    status, headers, body = server.respond(path_and_query(request.url), sent)
+    return from_response(request.url, at, status, normalize_headers(headers), body)
