@@ -14,7 +14,7 @@ from newsmap.fetch.site import Site
 from newsmap_pipelines.copies import Originals
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.items import Article
-from newsmap_pipelines.reasons import Reason, Verdict
+from newsmap_pipelines.reasons import UNCLEAR, Reason, Verdict
 from newsmap_pipelines.run import ArchiveResult, Run
 from newsmap_pipelines.store.archive import ORIGINS, Origins
 from newsmap_pipelines.store.meta import Key
@@ -26,14 +26,7 @@ READ_WITH = Key[str | None]("reader", None)
 """The digest of the settings with which the evidence was gathered."""
 
 # A run that resumes tries these again: the server may be back, or the settings may have changed.
-_TRIED_AGAIN = (
-    Reason.FAILED,
-    Reason.BLOCKED,
-    Reason.ROBOTS,
-    Reason.EXCLUDED,
-    Reason.OUT_OF_RANGE,
-    Reason.DROPPED,
-)
+_TRIED_AGAIN = (*UNCLEAR, Reason.ROBOTS, Reason.EXCLUDED, Reason.OUT_OF_RANGE, Reason.DROPPED)
 _VERDICTS_AT_ONCE = 1000
 
 
@@ -117,10 +110,8 @@ class ArchiveJob(Job):
     def _as_listed(self, article: Article) -> Article:
         site = self._site
         if site.list_as:
-            article.url, article.image = (
-                site.public(article.url),
-                article.image and site.public(article.image),
-            )
+            article.url = site.public(article.url)
+            article.image = article.image and site.public(article.image)
             article.canonical = article.canonical and site.public(article.canonical)
         article.alternates = {code: site.public(site.own(url)) for code, url in article.alternates.items()}
         return article

@@ -17,6 +17,7 @@ _EMPTY_TEXT, _EMPTY_LINK_TEXT = 200, 300  # Characters. Before its scripts run, 
 _SHOWN_TEXT = (
     "//body//text()[not(ancestor::script or ancestor::style or ancestor::noscript or ancestor::template)]"
 )
+_KEPT = [each.name for each in fields(FetchResult) if each.name != "body"]
 _ITEM_FIELDS = [each.name for each in fields(Article)]
 
 
@@ -42,14 +43,7 @@ class ResponseParser:
         self._links = LinkExtractor(site, sessions, with_blocks=with_blocks)
 
     def parse(self, result: FetchResult) -> PageResult:
-        bare = PageResult(
-            url=result.url,
-            at=result.at,
-            status=result.status,
-            headers=result.headers,
-            reason=result.reason,
-            detail=result.detail,
-        )
+        bare = PageResult(**{name: getattr(result, name) for name in _KEPT})
         if result.reason or result.status == 304:
             return bare
         if source := read_source(result.body, result.url):

@@ -12,7 +12,6 @@ from newsmap.news.fetcher import BATCH, OverBudget, PageFetcher
 from newsmap.news.health import crawl_problems
 from newsmap.news.known_pages import KnownPages
 from newsmap.news.processor import RecordedPage
-from newsmap.news.readings import Readings
 from newsmap.news.recheck import recheck
 from newsmap.news.takedowns import Takedowns
 from newsmap_pipelines.messages import Severity
@@ -39,8 +38,7 @@ class NewsCrawl:
         if last := self._store.meta[LAST_READ]:
             site.origin = last.origin  # In case the site cannot be reached.
         self.known = KnownPages(self._store, site, config, run.result.started)
-        self.readings = Readings(self._store, site, config)
-        self.fetcher = PageFetcher(run, config, site, self.known, self.readings)
+        self.fetcher = PageFetcher(run, self.known)
         self.home: RecordedPage | None = None
         """What the request for the home page gave."""
         self.reached_home = False
@@ -55,9 +53,7 @@ class NewsCrawl:
                 yield from self._explore(home, recheck_all=recheck_all)
             else:
                 yield from self._read_all(urls, recheck_all=recheck_all)
-            self._result.add(
-                (yield from Takedowns(self.fetcher, self.known, self.readings, self._store).confirm())
-            )
+            self._result.add((yield from Takedowns(self.fetcher).confirm()))
         except OverBudget as budget:
             for record in registry.seen.values():
                 if record.reason is Reason.UNVISITED:
@@ -66,7 +62,7 @@ class NewsCrawl:
             self._result.report(Severity.ATTENTION, text)
             return
         explored = home if urls is None else None
-        self._result.add(crawl_problems(explored, processor.results, self.known, self._site, self._store))
+        self._result.add(crawl_problems(explored, processor.results, self.known))
 
     def open(self, *, may_be_missing: bool = False) -> Steps[RecordedPage | None]:
         """Read the home page, or report why the site cannot be crawled."""
@@ -101,9 +97,9 @@ class NewsCrawl:
                 store.meta[DISCOVERED_AT], store.meta[LAST_READ] = None, now
 
     def _explore(self, home: RecordedPage, *, recheck_all: bool) -> Steps[None]:
-        discovery = NewsDiscovery(self.fetcher, self.known, self._store, self._site, self._config, home)
+        discovery = NewsDiscovery(self.fetcher, home)
         yield from discovery.find_news()
-        for page in (yield from recheck(self.fetcher, self.known, self._store, everything=recheck_all)):
+        for page in (yield from recheck(self.fetcher, everything=recheck_all)):
             yield from discovery.follow(page)
         yield from discovery.explore()
         discovery.save()
@@ -118,4 +114,4 @@ class NewsCrawl:
             yield from self.fetcher.fetch(
                 [url for url in urls[start : start + BATCH] if self.known.is_wanted(url)]
             )
-        yield from recheck(self.fetcher, self.known, self._store, everything=recheck_all)
+        yield from recheck(self.fetcher, everything=recheck_all)

@@ -65,9 +65,8 @@ def _notify(run: Run, config: Config) -> None:
         service: [result.sitemap_url] if changed else [] for service in _sitemap_services(config, run.files)
     }
     if key := config.indexnow_key:
-        changes[IndexNow(config.indexnow_endpoint, key, run.target, _public_folder(result))] = meta[
-            UNANNOUNCED
-        ]
+        index_now = IndexNow(config.indexnow_endpoint, key, run.target, _public_folder(result))
+        changes[index_now] = meta[UNANNOUNCED]
     notify(changes, meta, result, run.clock())
     if result.published:
         meta[_ANNOUNCED] = digest

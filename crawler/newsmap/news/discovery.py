@@ -5,19 +5,16 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from newsmap.config import Config
 from newsmap.discovery.sources import USUAL_FEEDS, USUAL_SITEMAPS, Entry
 from newsmap.discovery.url_patterns import date_in, is_action
 from newsmap.fetch.frontier import Steps
-from newsmap.fetch.site import Site
 from newsmap.news import exploration, schedule
 from newsmap.news.fetcher import OverBudget, PageFetcher, request_for
-from newsmap.news.known_pages import KnownPages
 from newsmap.news.listing_crawler import ListingCrawler
 from newsmap.news.miss_budget import ListKind
 from newsmap.news.processor import RecordedPage
 from newsmap_pipelines.store.meta import Key
-from newsmap_pipelines.store.news import ListRecord, NewsStore
+from newsmap_pipelines.store.news import ListRecord
 
 DISCOVERED_AT = Key[datetime | None]("surveyed_at", None)
 """When a run last followed all of its lists."""
@@ -30,21 +27,13 @@ _MAX_NESTING = 3  # The protocol allows no index in an index, but sites have the
 
 
 class NewsDiscovery:
-    def __init__(
-        self,
-        fetcher: PageFetcher,
-        known: KnownPages,
-        store: NewsStore,
-        site: Site,
-        config: Config,
-        home: RecordedPage,
-    ) -> None:
-        self._fetcher, self._known, self._site, self._config, self._home = fetcher, known, site, config, home
-        self._store = store
-        self._lists = {each.url: each for each in store.lists.where()}
+    def __init__(self, fetcher: PageFetcher, home: RecordedPage) -> None:
+        self._fetcher, self._known, self._home = fetcher, fetcher.known, home
+        self._store, self._site = fetcher.known.store, fetcher.known.site
+        self._lists = {each.url: each for each in self._store.lists.where()}
         self._not_crawled: list[ListRecord] = []
         """The lists that were requested, and had no links to follow."""
-        self._crawler = ListingCrawler(fetcher, known, store, home)
+        self._crawler = ListingCrawler(fetcher, home)
         self._false_sources: list[RecordedPage] = []
         """What the site names as feeds or sitemaps, and are none."""
 
@@ -69,7 +58,7 @@ class NewsDiscovery:
     def find_news(self) -> Steps[None]:
         # A feed comes first because it gives the times. Sitemaps come last because they are heavy: so they
         # get the credit for a story, and with it a request on every run, only if nothing else showed it.
-        for url in map(self._site.own, self._config.start):
+        for url in map(self._site.own, self._known.config.start):
             self._known.registry.record_seen(url, "the setting start")
             yield from self._read(url, ListKind.MAIN)
         feeds = [url for url in self._home.links.feeds if not is_action(url)]
@@ -186,6 +175,5 @@ class NewsDiscovery:
                 changed.append((entry.changed, entry.url))
         if len(changed) > _MOST_CHILDREN:  # The dates are those of the request, and say nothing.
             changed, undated = [], undated + [url for _, url in changed]
-        return [url for _, url in sorted(changed, reverse=True)], [
-            url for url in undated if not self._known.story_urls.has_old_date(url)
-        ]
+        recent = [url for url in undated if not self._known.story_urls.has_old_date(url)]
+        return [url for _, url in sorted(changed, reverse=True)], recent

@@ -5,16 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from newsmap.config import Config
 from newsmap.discovery.responses import ResponseParser
 from newsmap.discovery.sessions import SessionParams
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.redirects import MAX_REDIRECTS, fetch, follow_with
 from newsmap.fetch.requests import PAGE_LIMIT, SITEMAP_LIMIT, FetchRequest
-from newsmap.fetch.site import Site
 from newsmap.news.known_pages import KnownPages
 from newsmap.news.processor import RecordedPage, ResponseProcessor
-from newsmap.news.readings import Readings
 from newsmap_pipelines.copies import Originals
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.run import Run
@@ -32,14 +29,14 @@ class OverBudget(Exception):
 
 
 class PageFetcher:
-    def __init__(self, run: Run, config: Config, site: Site, known: KnownPages, readings: Readings) -> None:
-        sessions = SessionParams(config.site, run.news.meta)
-        self.parser = ResponseParser(site, config, sessions, with_blocks=True)
-        self.processor = ResponseProcessor(known, readings, sessions)
+    def __init__(self, run: Run, known: KnownPages) -> None:
+        sessions = SessionParams(known.config.site, known.store.meta)
+        self.known = known
+        self.parser = ResponseParser(known.site, known.config, sessions, with_blocks=True)
+        self.processor = ResponseProcessor(known, sessions)
         self.new_stories = 0
         self.failures = 0
-        self._run, self._config, self._site, self._known, self._readings = run, config, site, known, readings
-        self._registry = known.registry
+        self._run, self._site, self._registry = run, known.site, known.registry
         self._learn_at = _FIRST_LEARNING
 
     def fetch_one(self, request: FetchRequest | str) -> Steps[RecordedPage]:
@@ -63,21 +60,21 @@ class PageFetcher:
                 replace(each, size_limit=request_for(each.url).size_limit)
                 for each in requests[len(pages) :][: self._allowance()]
             ]
-            self._known.requested.update(request.url for request in batch)
+            self.known.requested.update(request.url for request in batch)
             pages += [self.processor.process(self.parser.parse(each)) for each in (yield from fetch(batch))]
             self._registry.commit()
         self.failures += sum(page.failed for page in pages)
-        if len(self._known.requested) >= self._learn_at:
+        if len(self.known.requested) >= self._learn_at:
             self._learn_at *= 2
-            self._readings.learn()
+            self.known.readings.learn()
         return pages
 
     def _allowance(self) -> int:
         """How many requests may go out before the budgets are checked again."""
-        config, site = self._config, self._site
+        config, site = self.known.config, self._site
         if site.requests >= config.max_requests:
             raise OverBudget(f"max_requests ({config.max_requests})")
-        if self._run.clock() - self._known.now > timedelta(minutes=config.max_minutes):
+        if self._run.clock() - self.known.now > timedelta(minutes=config.max_minutes):
             raise OverBudget(f"max_minutes ({config.max_minutes:g})")
         is_slow = max(site.crawl_delay, config.delay) >= 1  # Then the clock is checked each time.
         return 1 if is_slow else min(config.max_requests - site.requests, BATCH)
@@ -89,11 +86,11 @@ class PageFetcher:
         else:
             url = self._original(page) if page.reason is Reason.READY else None
         if url:
-            self._known.requested.add(url)  # No other chain of this batch goes there too.
+            self.known.requested.add(url)  # No other chain of this batch goes there too.
         return url
 
     def _redirect_target(self, page: RecordedPage, hops: int) -> str | None:
-        known, target = self._known, self._site.own(page.detail)
+        known, target = self.known, self._site.own(page.detail)
         record = self._pass_on_feed_time(page.url, target)
         is_circle = self.processor.results.get(target) is Reason.REDIRECT and hops <= _COOKIE_HOPS
         is_known = target in known.requested or (record.counts_from and not known.is_wanted(target))
@@ -102,10 +99,10 @@ class PageFetcher:
     def _original(self, page: RecordedPage) -> str | None:
         """The unread page that a fresh story may be a copy of."""
         original = self._registry[page.url].canonical or (is_marked_copy(page.url) and original_of(page.url))
-        if not original or not self._known.is_fresh(page.url):
+        if not original or not self.known.is_fresh(page.url):
             return None
         self._pass_on_feed_time(page.url, original)
-        return original if self._known.is_wanted(original) else None
+        return original if self.known.is_wanted(original) else None
 
     def _end_of(self, chain: list[RecordedPage]) -> RecordedPage:
         """A copy stands for its original, unless that is the news."""

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from newsmap.fetch.site import Site
 from newsmap.news.known_pages import LISTS, KnownPages
 from newsmap.news.processor import UNREADABLE, RecordedPage
 from newsmap.news.schedule import PROMPT_RETRIES
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import UNCLEAR, Reason
-from newsmap_pipelines.store.news import NewsStore, PageRecord
+from newsmap_pipelines.store.news import PageRecord
 
 MANY = 3  # One page with a problem is usual, and two may be chance.
 Results = Mapping[str, Reason | None]
@@ -26,16 +25,14 @@ _INELIGIBLE = (
 )
 
 
-def crawl_problems(
-    home: RecordedPage | None, results: Results, known: KnownPages, site: Site, store: NewsStore
-) -> Iterator[Message]:
+def crawl_problems(home: RecordedPage | None, results: Results, known: KnownPages) -> Iterator[Message]:
     """What is wrong with a crawl that got to its end. `home` is None if it read a list of URLs."""
-    yield from _failed_requests(results, known, store)
-    has_unchanged_list = any(reason is None and store.lists.get(url) for url, reason in results.items())
+    yield from _failed_requests(results, known)
+    has_unchanged_list = any(reason is None and known.store.lists.get(url) for url, reason in results.items())
     if not has_unchanged_list and not any(map(known.is_story, list(known.registry.linked))):
         yield _nothing_found(home, results, known)
     yield from _unreadable_news(known)
-    yield from _blocked_for_newsmap(known, site, store)
+    yield from _blocked_for_newsmap(known)
     garbled = (
         url for url, reason in results.items() if reason is Reason.BAD_ENCODING and known.is_fresh(url)
     )
@@ -43,9 +40,9 @@ def crawl_problems(
         yield Message(Severity.ATTENTION, f"{url} is left out because {known.registry[url].detail}.")
 
 
-def sitemap_problems(listed: int, known: KnownPages, store: NewsStore, now: datetime) -> Iterator[Message]:
+def sitemap_problems(listed: int, known: KnownPages, now: datetime) -> Iterator[Message]:
     """What is wrong with the sitemap that the run has made, which holds `listed` stories."""
-    early = store.entries.where("left_at IS NOT NULL AND counts_from >= ?", now - WINDOW)
+    early = known.store.entries.where("left_at IS NOT NULL AND counts_from >= ?", now - WINDOW)
     if len(early) >= MANY and len(early) > listed:  # They may have gone one by one.
         why = known.registry.get(early[0].url)
         yield Message(
@@ -64,9 +61,9 @@ def sitemap_problems(listed: int, known: KnownPages, store: NewsStore, now: date
             yield Message(Severity.NOTE, f"{record.url} was re-dated. It keeps its first date, {first}.")
 
 
-def _failed_requests(results: Results, known: KnownPages, store: NewsStore) -> Iterator[Message]:
+def _failed_requests(results: Results, known: KnownPages) -> Iterator[Message]:
     def is_needed(record: PageRecord) -> bool:
-        listing = store.lists.get(record.url)
+        listing = known.store.lists.get(record.url)
         is_source = listing is not None and (listing.regular or listing.found_news_at is not None)
         return record.expected or is_source or known.is_fresh(record.url)
 
@@ -131,10 +128,11 @@ def _unreadable_news(known: KnownPages) -> Iterator[Message]:
         )
 
 
-def _blocked_for_newsmap(known: KnownPages, site: Site, store: NewsStore) -> Iterator[Message]:
+def _blocked_for_newsmap(known: KnownPages) -> Iterator[Message]:
     """Stories and section pages that Google may still read, and newsmap no longer."""
+    store = known.store
     for url in [each.url for each in store.listed()] + [each.url for each in store.lists.where("regular")]:
         verdict = known.forbidden(url)
-        if verdict and verdict.reason is Reason.ROBOTS and not site.blocked_for_google(url):
+        if verdict and verdict.reason is Reason.ROBOTS and not known.site.blocked_for_google(url):
             yield Message(Severity.ATTENTION, f"{url} can no longer be read: {verdict.detail}.")
             return

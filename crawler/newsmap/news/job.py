@@ -35,7 +35,7 @@ class NewsJob(Job):
         self._run, self._config, self._site, self._store = run, config, site, run.news
         self.crawl = NewsCrawl(run, config, site)
         super().__init__(GeneratorFrontier(steps(self.crawl)))
-        self._registry = self.crawl.known.registry
+        self._registry, self._readings = self.crawl.known.registry, self.crawl.known.readings
         self._without_zone: set[str] = set()
 
     def articles(self) -> Iterator[Article]:
@@ -49,8 +49,8 @@ class NewsJob(Job):
         if site.paused_until:
             self._store.meta[PAUSED_UNTIL] = site.paused_until
         registry.commit()
-        self.crawl.readings.learn()
-        run.origin, run.name = site.origin, run.name or self.crawl.readings.profile.name
+        self._readings.learn()
+        run.origin, run.name = site.origin, run.name or self._readings.profile.name
         cutoff, listed = registry.now - _RECENT, {entry.url for entry in self._store.listed()}
         records = registry.select(
             "evidence IS NOT NULL AND (fetched_at >= ? OR counts_from >= ? OR reason = ?)",
@@ -84,7 +84,7 @@ class NewsJob(Job):
         result.left_out = {reason.value: count for reason, count in counts.most_common()}
         if not result.sitemap_url:
             return
-        result.add(sitemap_problems(result.listed, known, self._store, self._run.clock()))
+        result.add(sitemap_problems(result.listed, known, self._run.clock()))
         if self._without_zone:
             stories = counted(len(self._without_zone), "story", "stories")
             text = f"Only the date is written for {stories} without a time zone. Set `timezone`."
@@ -94,7 +94,7 @@ class NewsJob(Job):
 
     def _article(self, record: PageRecord) -> Article:
         before = (record.headline, record.canonical, record.published, record.counts_from)
-        reading = self.crawl.readings.update(record)
+        reading = self._readings.update(record)
         if before != (record.headline, record.canonical, record.published, record.counts_from):
             record.due_at = record.due_at or (self._registry.now if record.counts_from else None)
             self._registry.save(record)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from newsmap.config import Config
 from newsmap.discovery.url_filter import UrlFilter
 from newsmap.fetch.site import Site
+from newsmap.news.readings import Readings
 from newsmap.news.registry import UrlRegistry
 from newsmap.news.story_urls import FAR_FUTURE, StoryUrls
 from newsmap_pipelines.clock import WINDOW
@@ -23,13 +24,14 @@ def settings_digest(config: Config) -> str:
 
 class KnownPages:
     def __init__(self, store: NewsStore, site: Site, config: Config, now: datetime) -> None:
-        self.now = now
+        self.store, self.site, self.config, self.now = store, site, config, now
         self.settings_digest = settings_digest(config)
         self.story_urls = StoryUrls(store, now)
         self.registry = UrlRegistry(store, site, now, self._skip_reason)
         self.requested: set[str] = set()
         """In this run."""
-        self._store, self._filter = store, UrlFilter(site, config)
+        self.readings = Readings(store, site, config)
+        self._filter = UrlFilter(site, config)
         self.forbidden = self._filter.forbids
 
     def is_wanted(self, url: str) -> bool:
@@ -39,7 +41,7 @@ class KnownPages:
             return False
         if record.fetched_at is None:
             return record.reason in UNREAD
-        is_new_list = record.reason in LISTS and self._store.lists.get(record.url) is None
+        is_new_list = record.reason in LISTS and self.store.lists.get(record.url) is None
         return (record.read_with != self.settings_digest or is_new_list) and not self.forbidden(url)
 
     def is_story(self, url: str) -> bool:

@@ -13,7 +13,6 @@ from newsmap.fetch.frontier import Steps
 from newsmap.news import schedule
 from newsmap.news.exploration import ExplorationQueue
 from newsmap.news.fetcher import PageFetcher
-from newsmap.news.known_pages import KnownPages
 from newsmap.news.listing_page import (
     ListingPage,
     ends_old,
@@ -35,7 +34,7 @@ from newsmap.news.miss_budget import (
 from newsmap.news.processor import RecordedPage
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.meta import Key
-from newsmap_pipelines.store.news import ListRecord, NewsStore
+from newsmap_pipelines.store.news import ListRecord
 
 BLOCK_MISSES = Key[dict[str, int]]("barren places", {})
 BATCH = 16  # Links of one block that are fetched before their results are looked at.
@@ -62,12 +61,17 @@ class _Progress:
 
 
 class ListingCrawler:
-    def __init__(self, fetcher: PageFetcher, known: KnownPages, store: NewsStore, home: RecordedPage) -> None:
-        self._fetcher, self._known, self._store, self._home = fetcher, known, store, home
-        self._menus = Menus(known, home)
-        self._stats = BlockStats(store.meta[BLOCK_MISSES])
+    def __init__(self, fetcher: PageFetcher, home: RecordedPage) -> None:
+        self._fetcher, self._known, self._store, self._home = (
+            fetcher,
+            fetcher.known,
+            fetcher.known.store,
+            home,
+        )
+        self._menus = Menus(self._known, home)
+        self._stats = BlockStats(self._store.meta[BLOCK_MISSES])
         self._crawled: list[_Progress] = []
-        self.samples = ExplorationQueue(Random(known.now.timestamp()))
+        self.samples = ExplorationQueue(Random(self._known.now.timestamp()))
         self.traps: set[str] = set()
 
     def enter(self, page: RecordedPage, kind: ListKind) -> Steps[None]:

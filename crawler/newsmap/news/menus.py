@@ -13,9 +13,8 @@ class Menus:
     def __init__(self, known: KnownPages, home: RecordedPage) -> None:
         self._known = known
         linked = (url for block in home.links.blocks if not block.indexes for url in block.urls)
-        self._depths = dict.fromkeys((*linked, *home.links.feeds, *home.links.frames_and_refreshes), 1) | {
-            home.url: 0
-        }
+        self._depths = dict.fromkeys((*linked, *home.links.feeds, *home.links.frames_and_refreshes), 1)
+        self._depths[home.url] = 0
 
     def lead_to(self, url: str) -> bool:
         return url in self._depths

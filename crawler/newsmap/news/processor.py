@@ -9,7 +9,6 @@ from newsmap.discovery.responses import PageResult
 from newsmap.discovery.sessions import SessionParams
 from newsmap.news import schedule
 from newsmap.news.known_pages import LISTS, KnownPages
-from newsmap.news.readings import Readings
 from newsmap_pipelines.reasons import UNCLEAR, Reason
 from newsmap_pipelines.store.news import PageRecord
 
@@ -38,13 +37,8 @@ class RecordedPage(PageResult):
 
 
 class ResponseProcessor:
-    def __init__(self, known: KnownPages, readings: Readings, sessions: SessionParams) -> None:
-        self._known, self._registry, self._readings, self._sessions = (
-            known,
-            known.registry,
-            readings,
-            sessions,
-        )
+    def __init__(self, known: KnownPages, sessions: SessionParams) -> None:
+        self._known, self._registry, self._sessions = known, known.registry, sessions
         self.results: dict[str, Reason | None] = {}
         """What each request of this run showed."""
         self.unconfirmed: dict[str, PageRecord] = {}
@@ -99,7 +93,7 @@ class ResponseProcessor:
         new.evidence = page.evidence.to_json() if page.evidence else None
         new.reason, new.detail = page.reason or Reason.READY, page.detail
         if new.evidence:
-            reading = self._readings.update(new, earlier=old)
+            reading = self._known.readings.update(new, earlier=old)
             if reading.reason:
                 new.reason, new.detail = reading.reason, reading.detail
             if reading.article:

@@ -12,13 +12,12 @@ from newsmap_pipelines.store.news import NewsStore, PageRecord
 WATCHED_AT_ONCE = 20  # Of the pages that are no stories so far. The others wait for the next run.
 
 
-def recheck(
-    fetcher: PageFetcher, known: KnownPages, store: NewsStore, *, everything: bool
-) -> Steps[list[RecordedPage]]:
+def recheck(fetcher: PageFetcher, *, everything: bool) -> Steps[list[RecordedPage]]:
     """Returns the pages that have turned out to be lists or new stories, whose links are yet to follow."""
+    known = fetcher.known
     requests = [
         FetchRequest(each.url) if everything else _request(each, known.settings_digest)
-        for each in _due(known, store, everything=everything)
+        for each in _due(known, everything=everything)
     ]
     pages = []
     for start in range(0, len(requests), BATCH):
@@ -27,9 +26,9 @@ def recheck(
     return pages
 
 
-def _due(known: KnownPages, store: NewsStore, *, everything: bool) -> list[PageRecord]:
+def _due(known: KnownPages, *, everything: bool) -> list[PageRecord]:
     """Fresh stories, then first retries, then the other pages that have waited longest."""
-    cutoff = known.now - WINDOW
+    store, cutoff = known.store, known.now - WINDOW
     after_problem = any(run.exit_status for run in store.runs(1))  # The site may have been repaired since.
     records = known.registry.select(
         """due_at IS NOT NULL AND coalesce(counts_from >= ?, failures OR first_seen >= ?)

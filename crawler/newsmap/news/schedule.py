@@ -44,9 +44,8 @@ def retry_at(now: datetime, failures: int) -> datetime | None:
     """When to try a failed page again: on the next runs, then more rarely, and after some days never."""
     if failures <= PROMPT_RETRIES:
         return now
-    return (
-        now + min(SOONEST * 2 ** (failures - PROMPT_RETRIES - 1), LATEST) if failures < MOST_RETRIES else None
-    )
+    wait = min(SOONEST * 2 ** (failures - PROMPT_RETRIES - 1), LATEST) if failures < MOST_RETRIES else None
+    return now + wait if wait else None
 
 
 def is_full_read_due(record: ListRecord, now: datetime) -> bool:

@@ -4,20 +4,18 @@ from itertools import islice
 
 from newsmap.fetch.frontier import Steps
 from newsmap.news.fetcher import PageFetcher
-from newsmap.news.known_pages import KnownPages
 from newsmap.news.processor import GONE, UNREADABLE
-from newsmap.news.readings import Readings
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.store.news import NewsStore, PageRecord
+from newsmap_pipelines.store.news import PageRecord
 
 CONTROLS = 3  # Known stories that are fetched to test the site. One of them may have been taken down too.
 
 
 class Takedowns:
-    def __init__(self, fetcher: PageFetcher, known: KnownPages, readings: Readings, store: NewsStore) -> None:
-        self._fetcher, self._known, self._readings, self._store = fetcher, known, readings, store
-        self._processor, self._registry = fetcher.processor, known.registry
+    def __init__(self, fetcher: PageFetcher) -> None:
+        self._fetcher, self._known = fetcher, fetcher.known
+        self._processor, self._registry = fetcher.processor, fetcher.known.registry
 
     def confirm(self) -> Steps[list[Message]]:
         """Accept the changes to listed stories that are real, and return the problems with the others."""
@@ -29,7 +27,7 @@ class Takedowns:
     def _trace_moves(self) -> Steps[None]:
         """Find the earlier URLs of new stories, and let each story keep its first date."""
         self._registry.commit()
-        pairs, results = self._store.same_stories(self._known.now), self._processor.results
+        pairs, results = self._known.store.same_stories(self._known.now), self._processor.results
         yield from self._fetcher.fetch(sorted({old for old, _ in pairs} - self._known.requested))
         for url, record in list(self._processor.unconfirmed.items()):
             if record.reason is Reason.REDIRECT and self._successor(record):
@@ -49,7 +47,7 @@ class Takedowns:
 
     def _pass_on_date(self, old: PageRecord, new: PageRecord) -> None:
         if old.headline == new.headline and old.first_seen < new.first_seen and new.evidence:
-            self._readings.update(new, earlier=old)
+            self._known.readings.update(new, earlier=old)
             self._registry.save(new)
 
     def _test_site(self) -> Steps[list[Message]]:

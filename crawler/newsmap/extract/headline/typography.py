@@ -46,14 +46,8 @@ def prominent_lines(lines: list[Line]) -> list[Line]:
             shared = next(steps[each] for each in ancestry(line.holder) if each in steps)
             is_beyond_menu = sum(each.is_link for each in lines[at + 1 : start]) >= 2
             is_label = word_count(line.text) < 2
-            scored.append(
-                (
-                    min(size, _LARGEST_SIZE)
-                    - _WEAK_SIGN * shared
-                    - _STRONG_SIGN * (is_beyond_menu + is_label),
-                    line,
-                )
-            )
+            penalty = _WEAK_SIGN * shared + _STRONG_SIGN * (is_beyond_menu + is_label)
+            scored.append((min(size, _LARGEST_SIZE) - penalty, line))
     return [line for _, line in sorted(scored, key=lambda each: -each[0])]
 
 
