@@ -10,10 +10,15 @@ from typing import Any
 
 TIMEOUT_SECONDS = 20
 _TOTAL_SECONDS = 60  # A body that trickles in never meets the timeout of one read.
+_LONGEST_RETRY_AFTER = 86_400
 
 
-class NoResponse(Exception):
+class RequestFailed(Exception):
     """Its message gives the cause, and never the URL."""
+
+    def __init__(self, cause: str, *, temporary: bool = True, retry_after: float = 0) -> None:
+        super().__init__(cause)
+        self.temporary, self.retry_after = temporary, retry_after
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,9 +27,16 @@ class Response:
     headers: Mapping[str, str]
     body: bytes
 
-    @property
-    def ok(self) -> bool:
-        return 200 <= self.status < 300
+    def raise_for_status(self, meanings: Mapping[int, str] | None = None) -> None:
+        """Raise `RequestFailed` unless it is a success. `meanings` explains the service's own statuses."""
+        if 200 <= self.status < 300:
+            return
+        meaning, wait = (meanings or {}).get(self.status), self.headers.get("Retry-After", "").strip()
+        raise RequestFailed(
+            f"it returned HTTP {self.status}" + (f" ({meaning})" if meaning else ""),
+            temporary=self.status in (408, 429) or self.status >= 500,
+            retry_after=min(float(wait), _LONGEST_RETRY_AFTER) if wait.isdecimal() else 0,
+        )
 
 
 def request(
@@ -58,4 +70,4 @@ def request(
         while cause and (isinstance(cause, requests.RequestException) or not isinstance(cause, OSError)):
             cause = cause.__context__
         words = getattr(cause, "strerror", None) or cause or "the exchange was not valid HTTP"
-        raise NoResponse(str(words)) from None
+        raise RequestFailed(str(words)) from None

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 
-from newsmap_pipelines.http_client import NoResponse
+from newsmap_pipelines.http_client import RequestFailed
 
 
 def program(name):
@@ -33,7 +33,7 @@ def wait_for(condition, seconds=60):
     """The first true value of `condition`. A connection error counts as false."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
-        with suppress(OSError, NoResponse):
+        with suppress(OSError, RequestFailed):
             if value := condition():
                 return value
         time.sleep(0.05)

@@ -9,7 +9,7 @@ import pytest
 import trustme
 
 from newsmap_pipelines import http_client
-from newsmap_pipelines.http_client import NoResponse, request
+from newsmap_pipelines.http_client import RequestFailed, request
 from tests.publish.services import Ping
 
 OK = b"HTTP/1.1 200 OK\r\n\r\n"
@@ -36,7 +36,7 @@ def responding(*pieces, pause=0, tls=None):
 
 
 def cause(url):
-    with pytest.raises(NoResponse) as caught:
+    with pytest.raises(RequestFailed) as caught:
         request("GET", url)
     assert "hunter2" not in str(caught.value)
     return str(caught.value)
@@ -66,7 +66,7 @@ def test_a_broken_exchange_is_named_without_its_url(sent, words):
 def test_the_url_reaches_no_log(caplog):
     caplog.set_level(logging.DEBUG)
     with responding(b"HTTP/1.1 200 OK\r\nbroken header\r\n\r\n") as url:
-        assert request("GET", url).ok
+        request("GET", url).raise_for_status()
     assert "hunter2" not in caplog.text
 
 
@@ -86,4 +86,4 @@ def test_a_private_certificate_is_trusted_through_ssl_cert_file(tmp_path, monkey
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     with responding(OK, tls=context) as url:
-        assert request("HEAD", url).ok
+        request("HEAD", url).raise_for_status()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from newsmap_pipelines.http_client import NoResponse, request
+from newsmap_pipelines.http_client import RequestFailed, request
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.results import RunResult, SiteStatus
 
@@ -20,7 +20,9 @@ def alert(webhook: SecretStr, result: RunResult, state: Path) -> None:
     marks = list(state.glob("alerted.*"))
     if str(result.status) == (marks[0].suffix[1:] if marks else str(SiteStatus.HEALTHY)):
         return
-    if cause := _post(webhook, result):
+    try:
+        request("POST", webhook.get_secret_value(), json=_message(result)).raise_for_status()
+    except RequestFailed as cause:
         result.report(Severity.ATTENTION, f"The alert webhook failed: {cause}. The next run will try again.")
         return
     with suppress(OSError):  # With nowhere to remember it, the alert is repeated, which beats silence.
@@ -31,19 +33,13 @@ def alert(webhook: SecretStr, result: RunResult, state: Path) -> None:
             (state / f"alerted.{result.status}").touch()
 
 
-def _post(webhook: SecretStr, result: RunResult) -> str | None:
-    """Returns the cause of a failure."""
+def _message(result: RunResult) -> dict[str, object]:
     problems = [problem.text for problem in result.problems if problem.severity is not Severity.NOTE]
     text = "\n".join([f"newsmap: {result.site} {result.status.alert_words}.", *problems])
-    message = {
+    return {
         "text": html.escape(text, quote=False),  # Chat services read <...> as links and mentions.
         "site": result.site,
         "status": str(result.status),
         "problems": problems,
         "time": result.started.isoformat(),
     }
-    try:
-        response = request("POST", webhook.get_secret_value(), json=message)
-    except NoResponse as error:
-        return str(error)
-    return None if response.ok else f"it returned HTTP {response.status}"

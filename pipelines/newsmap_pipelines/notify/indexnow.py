@@ -8,7 +8,6 @@ from pydantic import SecretStr
 
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.http_client import request
-from newsmap_pipelines.notify.pending import StatusError
 from newsmap_pipelines.publish.targets import Target
 from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.urls import origin
@@ -22,14 +21,8 @@ _MEANINGS = {
 }
 
 
-class _KeyFile(SitemapFile):
-    @property
-    def content_type(self) -> str:
-        return "text/plain"
-
-
 def key_file(key: SecretStr) -> SitemapFile:
-    return _KeyFile(f"{key.get_secret_value()}.txt", key.get_secret_value().encode())
+    return SitemapFile(f"{key.get_secret_value()}.txt", key.get_secret_value().encode())
 
 
 class IndexNow:
@@ -64,5 +57,4 @@ class IndexNow:
         if all(url.startswith(self._base) for url in urls):
             message["keyLocation"] = self._base + key_file(self._key).name
         headers = {"Content-Type": "application/json; charset=utf-8"}
-        if not (response := request("POST", self._endpoint, headers=headers, json=message)).ok:
-            raise StatusError(response, _MEANINGS)
+        request("POST", self._endpoint, headers=headers, json=message).raise_for_status(_MEANINGS)

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from pydantic import AliasChoices, Field
 
 from newsmap_pipelines.errors import NewsmapError
-from newsmap_pipelines.http_client import NoResponse, Response, request
+from newsmap_pipelines.http_client import RequestFailed, request
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.meta import Key, StateMeta
@@ -19,18 +19,6 @@ from newsmap_pipelines.urls import absolute
 # After so long an outage a person is told, and the tries come at this interval.
 TOLERATED_OUTAGE = timedelta(hours=1).total_seconds()
 GIVE_UP_AFTER = timedelta(days=7).total_seconds()
-_LONGEST_RETRY_AFTER = timedelta(days=1).total_seconds()
-
-
-class StatusError(Exception):
-    """A service responded with an error status. `meanings` explains those that it documents."""
-
-    def __init__(self, response: Response, meanings: Mapping[int, str]) -> None:
-        meaning = meanings.get(response.status)
-        super().__init__(f"it returned HTTP {response.status}" + (f" ({meaning})" if meaning else ""))
-        self.temporary = response.status in (408, 429) or response.status >= 500
-        wait = response.headers.get("Retry-After", "").strip()
-        self.retry_after = min(float(wait), _LONGEST_RETRY_AFTER) if wait.isdecimal() else 0
 
 
 class Service(Protocol):
@@ -40,7 +28,7 @@ class Service(Protocol):
     """All that a user might correct. A change ends the wait for the next try."""
 
     def send(self, urls: Sequence[str]) -> None:
-        """Announce that `urls` have changed, or raise `StatusError`, `NoResponse` or `NewsmapError`."""
+        """Announce that `urls` have changed, or raise `RequestFailed` or `NewsmapError`."""
 
 
 class Ping:
@@ -50,8 +38,7 @@ class Ping:
 
     def send(self, urls: Sequence[str]) -> None:
         url = self.settings.replace("{sitemap}", quote(urls[0], safe=""))
-        if not (response := request("GET", absolute(url) or url)).ok:
-            raise StatusError(response, {404: "the URL is gone", 410: "the URL is gone"})
+        request("GET", absolute(url) or url).raise_for_status(dict.fromkeys((404, 410), "the URL is gone"))
 
 
 @dataclass(frozen=True)
@@ -110,10 +97,10 @@ def _send(service: Service, pending: _Pending, now: float) -> _Failure | None:
         return last
     try:
         service.send(list(pending.urls))
-    except (StatusError, NoResponse, NewsmapError) as error:
+    except (RequestFailed, NewsmapError) as error:
         since = last.since if last else now
-        temporary, wait = isinstance(error, NoResponse), TOLERATED_OUTAGE * (now - since >= TOLERATED_OUTAGE)
-        if isinstance(error, StatusError):
+        temporary, wait = False, TOLERATED_OUTAGE if now - since >= TOLERATED_OUTAGE else 0
+        if isinstance(error, RequestFailed):
             temporary, wait = error.temporary, max(wait, error.retry_after)
         return _Failure(settings, str(error).rstrip("."), temporary, since, now + wait)
     return None

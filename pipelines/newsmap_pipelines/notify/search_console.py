@@ -7,8 +7,7 @@ from types import SimpleNamespace
 from urllib.parse import quote
 
 from newsmap_pipelines.errors import NewsmapError, needs_extra
-from newsmap_pipelines.http_client import NoResponse, request
-from newsmap_pipelines.notify.pending import StatusError
+from newsmap_pipelines.http_client import RequestFailed, request
 from newsmap_pipelines.urls import absolute
 
 SCOPE = "https://www.googleapis.com/auth/webmasters"
@@ -25,9 +24,9 @@ class SearchConsole:
 
     def send(self, urls: Sequence[str]) -> None:
         url = f"{self._endpoint}/sites/{quote(self._site, safe='')}/sitemaps/{quote(urls[-1], safe='')}"
-        if not (response := request("PUT", url, headers={"Authorization": f"Bearer {self._token()}"})).ok:
-            lacking = f"the service account is not a full user of the exact property {self._site}"
-            raise StatusError(response, {401: _BAD_KEY, 403: lacking, 429: "too many requests"})
+        lacking = f"the service account is not a full user of the exact property {self._site}"
+        response = request("PUT", url, headers={"Authorization": f"Bearer {self._token()}"})
+        response.raise_for_status({401: _BAD_KEY, 403: lacking, 429: "too many requests"})
 
     def _token(self) -> str:
         with needs_extra("search-console", "it"):
@@ -47,12 +46,12 @@ class SearchConsole:
             """The library's own follows redirects. Raising also keeps it from retrying within the run."""
             if url != account["token_uri"]:
                 raise NewsmapError("the sign-in asked for a URL that the key file does not name")
-            if not (response := request(method, url, headers=headers, data=body)).ok:
-                raise StatusError(response, {400: _BAD_KEY, 401: _BAD_KEY})
+            response = request(method, url, headers=headers, data=body)
+            response.raise_for_status({400: _BAD_KEY, 401: _BAD_KEY})
             return SimpleNamespace(status=response.status, headers=response.headers, data=response.body)
 
         try:
             credentials.refresh(transport)
         except (GoogleAuthError, ValueError, TypeError):
-            raise NoResponse("the sign-in gave no token") from None
+            raise RequestFailed("the sign-in gave no token") from None
         return str(credentials.token)

@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from lxml import etree
 
-from newsmap_pipelines.http_client import NoResponse, Response
+from newsmap_pipelines.http_client import RequestFailed, Response
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.sitemap.files import SitemapFile, is_ours
 from newsmap_pipelines.store.meta import Key, StateMeta
@@ -60,7 +60,7 @@ def verify(
 def _compare(url: str, file: SitemapFile, fetch: Fetch, replaced: dict[str, float]) -> Message | None:
     try:
         response = fetch(url, 2 * len(file.content) + 2**22)  # An older version may be much longer.
-    except NoResponse as error:
+    except RequestFailed as error:
         return Message(Severity.ATTENTION, f"{url} could not be checked: {error}.")
     if response.status != 200:
         onward = f" and leads to {response.headers['Location']}" if "Location" in response.headers else ""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 # Files on disk are recognised by these bytes, so a change would orphan every file written so far.
 PROLOGUE = b'<?xml version="1.0" encoding="UTF-8"?>\n<!-- Written by newsmap. Edits will be lost. -->\n'
 GZIP_MAGIC = b"\x1f\x8b"
+_CONTENT_TYPES = {"xml": "application/xml", "gz": "application/gzip", "txt": "text/plain"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +16,7 @@ class SitemapFile:
 
     @property
     def content_type(self) -> str:
-        return "application/gzip" if self.name.endswith(".gz") else "application/xml"
+        return _CONTENT_TYPES[self.name.rpartition(".")[2]]
 
 
 def is_ours(content: bytes) -> bool:
