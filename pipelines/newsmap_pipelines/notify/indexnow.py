@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
+from newsmap_pipelines.atomic import temp_name
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.http_client import request
 from newsmap_pipelines.publish.targets import Target
@@ -46,7 +47,8 @@ class IndexNow:
         try:
             with self._target.connect() as folder:
                 if not folder.read(file.name):
-                    folder.commit(folder.write_temp(file), file.name)
+                    folder.write_temp(temp := temp_name(file.name), file)
+                    folder.commit(temp, file.name)
         except OSError as error:
             cause = (error.strerror or str(error)).replace(self._key.get_secret_value(), "KEY")
             raise NewsmapError(f"its key file could not be published: {cause}") from None

@@ -11,7 +11,6 @@ from pathlib import PurePosixPath
 
 from pydantic import SecretStr
 
-from newsmap_pipelines.atomic import temp_name
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.publish.targets import TIMEOUT_SECONDS, Remote
 from newsmap_pipelines.sitemap.files import SitemapFile
@@ -100,11 +99,9 @@ class _FtpFolder:
             return None
         return content.getvalue()
 
-    def write_temp(self, file: SitemapFile) -> str:
-        temp = temp_name(file.name)
+    def write_temp(self, temp: str, file: SitemapFile) -> None:
         self._client.storbinary(f"STOR {temp}", BytesIO(file.content))
         _make_readable(self._client, temp, 0o644)
-        return temp
 
     def commit(self, temp: str, name: str) -> None:
         self._client.rename(temp, name)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from newsmap_pipelines.atomic import temp_name, write_temp
+from newsmap_pipelines.atomic import write_temp
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.sitemap.files import SitemapFile
 
@@ -45,10 +45,9 @@ class LocalTarget:
             return path.read_bytes()
         return None
 
-    def write_temp(self, file: SitemapFile) -> str:
-        with write_temp(temp := self._path / temp_name(file.name), 0o644) as stream:
+    def write_temp(self, temp: str, file: SitemapFile) -> None:
+        with write_temp(self._path / temp, 0o644) as stream:
             stream.write(file.content)
-        return temp.name
 
     def commit(self, temp: str, name: str) -> None:
         (self._path / temp).replace(self._path / name)

@@ -10,7 +10,6 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
-from newsmap_pipelines.atomic import temp_name
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.publish.targets import TIMEOUT_SECONDS, Remote
 from newsmap_pipelines.sitemap.files import SitemapFile
@@ -75,12 +74,11 @@ class _S3Folder:
         except self._client.exceptions.NoSuchKey:
             return None
 
-    def write_temp(self, file: SitemapFile) -> str:
+    def write_temp(self, temp: str, file: SitemapFile) -> None:
         stream = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         stream.write(file.content)
         stream.seek(0)
-        self._temps[temp := temp_name(file.name)] = stream, file.content_type
-        return temp
+        self._temps[temp] = stream, file.content_type
 
     def commit(self, temp: str, name: str) -> None:
         stream, content_type = self._temps.pop(temp)

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 import asyncssh
 
-from newsmap_pipelines.atomic import temp_name
 from newsmap_pipelines.publish.targets import TIMEOUT_SECONDS, Remote
 from newsmap_pipelines.sitemap.files import SitemapFile
 
@@ -97,10 +96,8 @@ class _SftpFolder:
     def read(self, name: str) -> bytes | None:
         return self._run(self._read(name))
 
-    def write_temp(self, file: SitemapFile) -> str:
-        temp = temp_name(file.name)
+    def write_temp(self, temp: str, file: SitemapFile) -> None:
         self._run(self._write(str(self._path / temp), file.content))
-        return temp
 
     def commit(self, temp: str, name: str) -> None:
         paths = str(self._path / temp), str(self._path / name)

@@ -34,8 +34,8 @@ class Folder(Protocol):
     def read(self, name: str) -> bytes | None:
         """The content of a file, or None if the name is free."""
 
-    def write_temp(self, file: SitemapFile) -> str:
-        """Store `file` where no reader looks, and return its temporary name."""
+    def write_temp(self, temp: str, file: SitemapFile) -> None:
+        """Store `file` under the temporary name `temp`, where no reader looks."""
 
     def commit(self, temp: str, name: str) -> None:
         """Put a temporary file in the place of `name`, in one step."""

@@ -15,7 +15,7 @@ from io import BytesIO
 
 from lxml import etree
 
-from newsmap_pipelines.atomic import TEMP_NAME
+from newsmap_pipelines.atomic import TEMP_NAME, temp_name
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.publish.targets import Folder, Target
 from newsmap_pipelines.sitemap.files import GZIP_MAGIC, SitemapFile, is_ours
@@ -61,7 +61,8 @@ def _replace_set(
         for file in files:
             names.append(file.name)
             if _needs_writing(folder, file, written):
-                temps[file.name] = folder.write_temp(file)
+                temps[file.name] = temp_name(file.name)
+                folder.write_temp(temps[file.name], file)
         for name, temp in temps.items():
             folder.commit(temp, name)
     except Exception:
