@@ -80,16 +80,14 @@ def open_to_read(folder: Path, kind: Format) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def _connect(path: Path) -> Iterator[sqlite3.Connection]:
-    with ExitStack() as stack:
-        try:
-            connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-            stack.callback(connection.close)
+    try:
+        with closing(sqlite3.connect(path, isolation_level=None, check_same_thread=False)) as connection:
             connection.row_factory = sqlite3.Row
             yield connection
-        except sqlite3.OperationalError as error:
-            raise NewsmapError(f"The state in {path} cannot be used: {error}.") from None
-        except sqlite3.DatabaseError as error:
-            raise _damaged(path, str(error)) from None
+    except sqlite3.OperationalError as error:
+        raise NewsmapError(f"The state in {path} cannot be used: {error}.") from None
+    except sqlite3.DatabaseError as error:
+        raise _damaged(path, str(error)) from None
 
 
 def _version(connection: sqlite3.Connection, path: Path, kind: Format) -> int:

@@ -26,15 +26,7 @@ class Table(Generic[Row]):
 
     def where(self, condition: str = "TRUE", *values: Any) -> list[Row]:
         query = f"SELECT {self._columns} FROM {self._name} WHERE {condition}"
-        return [
-            self._row(
-                **{
-                    name: each[name] if each[name] is None else read(each[name])
-                    for name, read in self._readers.items()
-                }
-            )
-            for each in self._connection.execute(query, [_stored(value) for value in values])
-        ]
+        return list(map(self._read, self._connection.execute(query, list(map(_stored, values)))))
 
     def save(self, rows: Iterable[Row]) -> None:
         self._connection.executemany(
@@ -43,7 +35,11 @@ class Table(Generic[Row]):
         )
 
     def delete(self, condition: str = "TRUE", *values: Any) -> None:
-        self._connection.execute(f"DELETE FROM {self._name} WHERE {condition}", [_stored(v) for v in values])
+        self._connection.execute(f"DELETE FROM {self._name} WHERE {condition}", list(map(_stored, values)))
+
+    def _read(self, row: sqlite3.Row) -> Row:
+        readers = self._readers.items()
+        return self._row(**{name: None if row[name] is None else read(row[name]) for name, read in readers})
 
 
 def _stored(value: Any) -> Any:

@@ -81,24 +81,22 @@ class Tallies:
     """Counters by topic and by URL pattern."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
+        self._execute = connection.execute
 
     def get(self, topic: str, pattern: str) -> int:
         query = "SELECT count FROM tallies WHERE topic = ? AND form = ?"
-        row = self._connection.execute(query, (topic, pattern)).fetchone()
+        row = self._execute(query, (topic, pattern)).fetchone()
         return int(row[0]) if row else 0
 
     def add(self, topic: str, pattern: str) -> None:
-        query = (
-            "INSERT INTO tallies VALUES (?, ?, 1) ON CONFLICT (topic, form) DO UPDATE SET count = count + 1"
-        )
-        self._connection.execute(query, (topic, pattern))
+        query = "INSERT INTO tallies VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1"
+        self._execute(query, (topic, pattern))
 
     def reset(self, topic: str, pattern: str) -> None:
-        self._connection.execute("DELETE FROM tallies WHERE topic = ? AND form = ?", (topic, pattern))
+        self._execute("DELETE FROM tallies WHERE topic = ? AND form = ?", (topic, pattern))
 
     def clear(self) -> None:
-        self._connection.execute("DELETE FROM tallies")
+        self._execute("DELETE FROM tallies")
 
 
 class ArchiveStore:

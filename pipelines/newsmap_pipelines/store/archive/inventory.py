@@ -85,13 +85,11 @@ class Inventory:
             file.writelines(json.dumps(record) + "\n" for record in self._records())
 
     def _flush(self) -> None:
-        self._connection.execute(
-            "CREATE TEMP TABLE IF NOT EXISTS next_inventory AS SELECT * FROM inventory LIMIT 0"
-        )
+        query = "CREATE TEMP TABLE IF NOT EXISTS next_inventory AS SELECT * FROM inventory LIMIT 0"
+        self._connection.execute(query)
         with transaction(self._connection):
-            self._connection.executemany(
-                "INSERT INTO next_inventory VALUES (?, ?, ?, ?, ?, ?, ?, ?)", self._next
-            )
+            query = "INSERT INTO next_inventory VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            self._connection.executemany(query, self._next)
         self._next.clear()
 
     def _records(self) -> Iterator[dict[str, str | None]]:

@@ -55,10 +55,8 @@ class Pages:
         detail: str = "",
     ) -> int:
         query = "INSERT INTO pages (url, found_on, priority, reason, detail) VALUES (?, ?, ?, ?, ?)"
-        return (
-            self._execute(query, (url, found_on, int(priority), reason and reason.value, detail)).lastrowid
-            or 0
-        )
+        cursor = self._execute(query, (url, found_on, int(priority), reason and reason.value, detail))
+        return cursor.lastrowid or 0
 
     def get(self, page: int) -> QueuedPage:
         return QueuedPage(*self._execute(f"{_WAITING} WHERE page.id = ?", (page,)).fetchone())
@@ -125,9 +123,7 @@ class Pages:
         self._execute("REPLACE INTO links VALUES (?, ?)", (page, json.dumps(targets, separators=(",", ":"))))
 
     def count(self, reason: Reason) -> int:
-        return int(
-            self._execute("SELECT count(*) FROM pages WHERE reason = ?", (reason.value,)).fetchone()[0]
-        )
+        return int(self._execute("SELECT count(*) FROM pages WHERE reason = ?", (reason,)).fetchone()[0])
 
     def outcomes(self) -> Iterator[sqlite3.Row]:
         """Each URL with its reason, the detail, and where it was first found."""
@@ -137,9 +133,8 @@ class Pages:
         )
 
     def count_outcomes(self) -> dict[str, int]:
-        return dict(
-            self._execute(f"SELECT reason, count(*) FROM ({_OUTCOMES}) GROUP BY 1 ORDER BY 2 DESC, 1")
-        )
+        query = f"SELECT reason, count(*) FROM ({_OUTCOMES}) GROUP BY 1 ORDER BY 2 DESC, 1"
+        return dict(self._execute(query))
 
     def count_skipped(self, reason: Reason) -> dict[str, int]:
         """How many URLs of each pattern were left unfetched for `reason`."""

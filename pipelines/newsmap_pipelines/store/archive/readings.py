@@ -72,9 +72,8 @@ class Readings:
     def sample(self, size: int, home: str) -> list[sqlite3.Row]:
         """As `evidence`, for `home` and some other pages: the same ones whatever the order of the crawl."""
         pages = self._execute("SELECT url, id FROM pages WHERE id IN (SELECT page FROM evidence)")
-        chosen = heapq.nsmallest(
-            size, ((url != home, zlib.crc32(url.encode()), url, page) for url, page in pages)
-        )
+        ranked = ((url != home, zlib.crc32(url.encode()), url, page) for url, page in pages)
+        chosen = heapq.nsmallest(size, ranked)
         return [self._execute(f"{_EVIDENCE} WHERE page = ?", (page,)).fetchone() for *_, page in chosen]
 
 
