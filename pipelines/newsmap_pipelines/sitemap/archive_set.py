@@ -38,9 +38,7 @@ def sitemap_files(
             versions[name] = before[name] if unchanged else [digest, now.isoformat()]
             yield SitemapFile(name, gzipped(content))
     folder = public_url.rstrip("/")
-    shards = [
-        (f"{folder}/{name}", datetime.fromisoformat(changed)) for name, (_, changed) in versions.items()
-    ]
+    shards = [(f"{folder}/{name}", datetime.fromisoformat(time)) for name, (_, time) in versions.items()]
     yield SitemapFile(INDEX, index(shards))
 
 
@@ -63,10 +61,8 @@ def _urlsets(lines: Iterable[bytes]) -> Iterator[bytes]:
 
 def _lastmod(article: Article, now: datetime) -> datetime | date | None:
     """The last change that the page itself states. The time of a crawl says nothing about that."""
-    times = [
-        when for when in (article.published, article.modified) if when and instant(when) <= now + CLOCK_SKEW
-    ]
-    return max(times, key=instant, default=None)
+    stated = filter(None, (article.published, article.modified))
+    return max((when for when in stated if instant(when) <= now + CLOCK_SKEW), key=instant, default=None)
 
 
 def _mutual_versions(article: Article, inventory: Inventory) -> dict[str, str]:

@@ -19,9 +19,7 @@ _IGNORED: dict[tuple[str, ...], str] = {
     ("changefreq",): "Google ignores it",
     ("priority",): "Google ignores it",
     **{("news:news", f"news:{tag}"): _LEGACY for tag in ("access", "genres", "keywords", "stock_tickers")},
-    **{
-        ("image:image", f"image:{tag}"): _NO_EFFECT for tag in ("caption", "geo_location", "title", "license")
-    },
+    **{("image:image", f"image:{tag}"): _NO_EFFECT for tag in rules.IMAGE_TAGS},
 }
 
 
@@ -146,10 +144,8 @@ class _FileCheck:
         for path, why in list(self._unseen_tags.items()):
             if node := entry.first(*path):
                 del self._unseen_tags[path]
-                problem = f"<{node.name}> is valid, but {why}"
-                self._report(
-                    node.line, Message(Severity.NOTE, problem, "You may leave it out.", rule="ignored")
-                )
+                problem, fix = f"<{node.name}> is valid, but {why}", "You may leave it out."
+                self._report(node.line, Message(Severity.NOTE, problem, fix, rule="ignored"))
 
     def _location(self, entry: Node, line: int, url: str) -> None:
         """Check an entry's URL against the others and the file's own, and pass it on."""

@@ -48,7 +48,6 @@ def _media_fault(text: str) -> Message | None:
 
 
 _NEWS = ("publication", "access", "genres", "publication_date", "title", "keywords", "stock_tickers")
-_IMAGE = ("loc", "caption", "geo_location", "title", "license")
 _TAGS = {
     "urlset": _Tag(extensions=("url",)),
     "sitemapindex": _Tag(extensions=("sitemap",)),
@@ -72,12 +71,9 @@ _TAGS = {
     "news:title": _Tag(value=rules.text_fault),
     "news:keywords": _Tag(value=TAG_RULES["keywords"]),
     "news:stock_tickers": _Tag(value=TAG_RULES["stock_tickers"], exact=True),
-    "image:image": _Tag(("image:loc",), tuple(f"image:{each}" for each in _IMAGE)),
+    "image:image": _Tag(("image:loc",), tuple(f"image:{each}" for each in ("loc", *rules.IMAGE_TAGS))),
     "image:loc": _Tag(value=rules.url_fault),
-    "image:caption": _Tag(value=TAG_RULES["caption"]),
-    "image:geo_location": _Tag(value=TAG_RULES["geo_location"]),
-    "image:title": _Tag(value=TAG_RULES["title"]),
-    "image:license": _Tag(value=TAG_RULES["license"]),
+    **{f"image:{tag}": _Tag(value=TAG_RULES[tag]) for tag in rules.IMAGE_TAGS},
     "xhtml:link": _Tag(
         attributes={
             "rel": _rel_fault,
@@ -109,10 +105,8 @@ def own_faults(node: Node) -> Iterator[Located]:
         if fault := _value_fault(node, tag.value, exact=tag.exact):
             yield node.line, replace(fault, text=f"<{node.name}> {fault.text}")
     elif node.value or (node.text and tag.attributes):
-        yield (
-            node.line,
-            error("text", f"<{node.name}> holds the stray text {quoted(node.text)}", "Remove it."),
-        )
+        problem = f"<{node.name}> holds the stray text {quoted(node.text)}"
+        yield node.line, error("text", problem, "Remove it.")
 
 
 def faults(node: Node, parent: str) -> Iterator[Located]:

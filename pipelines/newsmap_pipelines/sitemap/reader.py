@@ -119,9 +119,8 @@ class SitemapReader:
             while chunk := stream.read(_CHUNK):
                 yield chunk
         except (gzip.BadGzipFile, EOFError, zlib.error) as damage:
-            raise _Stop(
-                error("gzip", f"The gzip data is damaged: {damage}", "Pack the file again.")
-            ) from None
+            fault = error("gzip", f"The gzip data is damaged: {damage}", "Pack the file again.")
+            raise _Stop(fault) from None
 
     def _feed(self, chunk: bytes) -> None:
         if not self._size:
@@ -133,14 +132,11 @@ class SitemapReader:
             self._parser.Parse(chunk, not chunk)
         except expat.ExpatError as syntax:
             cause = expat.errors.messages[syntax.code]
-            fix = _SYNTAX_FIXES.get(cause, "Repair the markup here.")
-            raise _Stop(
-                error("xml", f"The XML is broken at column {syntax.offset + 1}: {cause}", fix)
-            ) from None
+            problem = f"The XML is broken at column {syntax.offset + 1}: {cause}"
+            raise _Stop(error("xml", problem, _SYNTAX_FIXES.get(cause, "Repair the markup here."))) from None
         except (LookupError, ValueError):
-            raise _Stop(
-                error("encoding", "The rest cannot be read in this encoding", "Save the file as UTF-8.")
-            ) from None
+            fault = error("encoding", "The rest cannot be read in this encoding", "Save the file as UTF-8.")
+            raise _Stop(fault) from None
         if self._size - self._entry_start > MAX_ENTRY_BYTES:
             raise _past_limit(f"One entry is larger than {MAX_ENTRY_BYTES // 2**20} MB")
 

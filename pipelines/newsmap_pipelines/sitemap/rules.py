@@ -31,6 +31,7 @@ MAX_URL_LENGTH = 2_047
 MAX_OFFSET = timedelta(hours=14)
 MAX_TICKERS = 5
 
+IMAGE_TAGS: tuple[OptionalTag, ...] = ("caption", "geo_location", "title", "license")  # In their order.
 ACCESS = ("Subscription", "Registration")
 GENRES = ("PressRelease", "Satire", "Blog", "OpEd", "Opinion", "UserGenerated")
 FREQUENCIES = ("always", "hourly", "daily", "weekly", "monthly", "yearly", "never")

@@ -17,7 +17,7 @@ from newsmap_pipelines.sitemap.tidy import MAX_TAG_LENGTH, tidy_tag, tidy_text, 
 from newsmap_pipelines.urls import absolute
 
 _CORE, _NEWS, _IMAGE = (f"{{{name}}}" for name in (rules.SITEMAP_NS, rules.NEWS_NS, rules.IMAGE_NS))
-_IMAGE_TAGS: tuple[OptionalTag, ...] = ("caption", "geo_location", "title", "license")
+_LINK = f"{{{rules.XHTML_NS}}}link"
 _MAX_ENTRY_BYTES = 40_000  # With the name, a thousand such entries still fit into one file.
 
 
@@ -73,7 +73,7 @@ def writable(article: Article) -> Article:
         counts_from=counts_from,
         image=image,
         modified=modified if is_later else None,
-        tags={tag: value for tag, value in tags.items() if value and (image or tag not in _IMAGE_TAGS)},
+        tags={tag: value for tag, value in tags.items() if value and (image or tag not in rules.IMAGE_TAGS)},
     )
     if (size := len(_news_url(clean, name=""))) > _MAX_ENTRY_BYTES:
         raise Unwritable(f"The entry would take {size:,} bytes, and the limit is {_MAX_ENTRY_BYTES:,}.")
@@ -100,9 +100,7 @@ def plain_url(
     if entry[0].text in versions.values():
         for code, href in sorted(versions.items()):
             if href:
-                etree.SubElement(
-                    entry, f"{{{rules.XHTML_NS}}}link", rel="alternate", hreflang=code, href=href
-                )
+                etree.SubElement(entry, _LINK, rel="alternate", hreflang=code, href=href)
     return _PLAIN_URLSET.line(entry)
 
 
@@ -158,7 +156,7 @@ def _add_image(url: etree._Element, address: str | None, tags: Mapping[OptionalT
     if address:
         image = etree.SubElement(url, _IMAGE + "image")
         _add(image, _IMAGE + "loc", address)
-        for tag in _IMAGE_TAGS:
+        for tag in rules.IMAGE_TAGS:
             _add(image, _IMAGE + tag, tags.get(tag))
 
 
