@@ -180,12 +180,8 @@ def _url_key(url: str) -> Hashable:
 def _letters(text: str) -> str:
     """What is left of a text when another system has chosen its own quotes, dashes, spaces and case."""
     folded = unicodedata.normalize("NFKC", text).casefold()
-    return re.sub(r"[\W_]", _if_mark, folded)
-
-
-def _if_mark(match: re.Match[str]) -> str:
-    """Keeps the vowel signs of Indic scripts, which are no word characters to `re`."""
-    return match[0] if unicodedata.category(match[0]).startswith("M") else ""
+    # Letters, numbers and marks. The vowel signs of Indic scripts are marks, and tell words apart.
+    return "".join(each for each in folded if unicodedata.category(each)[0] in "LNM")
 
 
 def _slug(path: str) -> str:

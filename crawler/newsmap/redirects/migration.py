@@ -51,9 +51,8 @@ class Migration:
         )
         servers = (staging.old_server, self.new_server) if staging else (self.old_site, self.new_site)
         # Credentials are for the configured site or else the new one. Only a staging server shares them.
-        site = Site(
-            config.url or servers[1], (*servers, *config.origins), obey_robots=not config.ignore_robots
-        )
+        home = config.url or servers[1]
+        site = Site(home, (*servers, *config.origins), obey_robots=not config.ignore_robots)
         if staging:
             site.own_origins.add(staging.old_server)
         steps = verify_redirects(expected, staging, _URLS_PER_SLOT * config.concurrency, show_progress)
