@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
@@ -27,7 +27,7 @@ class Column:
 class Tick:
     at: float
     label: str
-    is_major: bool = True
+    is_major: bool
 
 
 @dataclass(frozen=True)
@@ -54,25 +54,19 @@ def timeline(stories: Iterable[SitemapEntry], end: datetime, zone: tzinfo) -> Ch
     """Stories by the hour of publication. One with a date alone belongs to no hour."""
     hours = WINDOW // _HOUR + 1
     start = end - WINDOW
-    start -= timedelta(
-        minutes=start.astimezone(zone).minute, seconds=start.second, microseconds=start.microsecond
-    )
+    start = start.replace(second=0, microsecond=0) - timedelta(minutes=start.astimezone(zone).minute)
     counts = [0] * hours
     for story in stories:
         if isinstance(story.published, datetime):
             counts[min(max((story.counts_from - start) // _HOUR, 0), hours - 1)] += 1
-    starts = [(start + index * _HOUR).astimezone(zone) for index in range(hours)]
-    return Chart(
-        [
-            Column(count, f"{hour:%a %H:%M}: {counted(count, 'story', 'stories')}")
-            for count, hour in zip(counts, starts, strict=True)
-        ],
-        [
-            Tick(100 * index / hours, f"{hour:%H:%M}" if hour.hour else f"{hour:%a %d}", hour.hour % 12 == 0)
-            for index, hour in enumerate(starts[:-3])
-            if hour.hour % 6 == 0
-        ],
-    )
+    columns, ticks = [], []
+    for index, count in enumerate(counts):
+        time = (start + index * _HOUR).astimezone(zone)
+        columns.append(Column(count, f"{time:%a %H:%M}: {counted(count, 'story', 'stories')}"))
+        if time.hour % 6 == 0 and index < hours - 3:  # A later label would not fit.
+            label = f"{time:%H:%M}" if time.hour else f"{time:%a %d}"
+            ticks.append(Tick(100 * index / hours, label, time.hour % 12 == 0))
+    return Chart(columns, ticks)
 
 
 def lags(listings: Iterable[SitemapEntry], runs: Sequence[RunResult]) -> list[list[float]]:
@@ -91,28 +85,24 @@ def runs_per_column(runs: Sequence[RunResult]) -> int:
 
 def requests_chart(runs: Sequence[RunResult], zone: tzinfo) -> Chart:
     columns = []
-    for part in _parts(runs):
+    for start, part in _parts(runs, zone):
         most = max(run.requests for run in runs[part])
         worst = max(runs[part], key=lambda run: (run.failed, run.exit_status))
-        columns.append(Column(most, f"{_start(runs[part], zone)}: {counted(most, 'request')}", worst.status))
+        columns.append(Column(most, f"{start}: {counted(most, 'request')}", worst.status))
     return Chart(columns, [])
 
 
 def lag_chart(waits: Sequence[list[float]], runs: Sequence[RunResult], zone: tzinfo) -> Chart:
     """In minutes."""
     columns = []
-    for part in _parts(runs):
+    for start, part in _parts(runs, zone):
         longest = max((wait for each in waits[part] for wait in each), default=0)
-        columns.append(
-            Column(longest / 60, f"{_start(runs[part], zone)}: {duration(timedelta(seconds=longest))}")
-        )
+        columns.append(Column(longest / 60, f"{start}: {duration(timedelta(seconds=longest))}"))
     return Chart(columns, [])
 
 
-def _parts(runs: Sequence[RunResult]) -> list[slice]:
+def _parts(runs: Sequence[RunResult], zone: tzinfo) -> Iterator[tuple[str, slice]]:
+    """The runs of each column, with the time of the first."""
     size = runs_per_column(runs)
-    return [slice(first, first + size) for first in range(0, len(runs), size)]
-
-
-def _start(runs: Sequence[RunResult], zone: tzinfo) -> str:
-    return f"{runs[0].started.astimezone(zone):%d %b %H:%M}"
+    for first in range(0, len(runs), size):
+        yield f"{runs[first].started.astimezone(zone):%d %b %H:%M}", slice(first, first + size)

@@ -70,9 +70,8 @@ class Contents:
         self.health = health(runs, now)
         self.left_out = _left_out(store)
         self.languages = Counter(story.language for story in stories).most_common()
-        self.date_sources = Counter(
-            each.sources.get("published", "unknown") for each in stories
-        ).most_common()
+        sources = (story.sources.get("published", "unknown") for story in stories)
+        self.date_sources = Counter(sources).most_common()
         self.dates_alone = sum(not isinstance(story.published, datetime) for story in stories)
 
         exported = next((run.finished for run in reversed(runs) if run.published), None)

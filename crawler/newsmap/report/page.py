@@ -1,13 +1,11 @@
 """Rendering the report, and writing it where only its owner can read it."""
 
 from base64 import b64encode
-from collections.abc import Mapping
 from datetime import date, datetime, tzinfo
 from functools import partial
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
-from types import MappingProxyType
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -21,17 +19,14 @@ from newsmap_pipelines.wording import counted, duration, short_url
 
 FILE_NAME = "report.html"
 _SIGNATURE = b'<meta name="generator" content="newsmap">'
-_NO_PICTURES: Mapping[str, bytes] = MappingProxyType({})
 
 
-def write_report(
-    state: State, path: Path, now: datetime, pictures: Mapping[str, bytes] = _NO_PICTURES
-) -> None:
+def write_report(state: State, path: Path, now: datetime, pictures: dict[str, bytes] | None = None) -> None:
     """Write the report to `path`. `pictures` are PNG files by URL, to embed in place of loading them."""
     for out in (state.config.out, state.store.meta[OUT]):
         if out and "://" not in out and path.resolve().is_relative_to(Path(out).resolve()):
             raise UsageError(f"The report names embargoed stories, and {out} is public. Write it elsewhere.")
-    page = render(Contents(state, now), pictures)
+    page = _render(Contents(state, now), pictures or {})
     try:
         if path.exists() and not _is_report(path):
             raise UsageError(f"{path} is not a report, so it stays. Name another file with --output.")
@@ -49,7 +44,7 @@ def _is_report(path: Path) -> bool:
     return not start or _SIGNATURE in start
 
 
-def render(contents: Contents, pictures: Mapping[str, bytes] = _NO_PICTURES) -> str:
+def _render(contents: Contents, pictures: dict[str, bytes]) -> str:
     environment = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
