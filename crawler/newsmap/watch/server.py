@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from urllib.parse import unquote
@@ -42,45 +43,37 @@ def parse_address(text: str) -> tuple[str, int]:
 async def serving(sites: Sequence[WatchedSite], host: str, port: int) -> AsyncIterator[str]:
     """Serve until the block ends. Gives the server's URL."""
     app = web.Application()
-    app.router.add_get("/{path:.*}", _Routes(sites).respond)
+    app.router.add_get("/{path:.*}", partial(_respond, sites))
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
     try:
         try:
             await web.TCPSite(runner, host, port).start()
         except (OSError, UnicodeError) as error:
-            raise NewsmapError(
-                f"Cannot serve on {host}:{port}: {getattr(error, 'strerror', error)}."
-            ) from None
+            cause = getattr(error, "strerror", error)
+            raise NewsmapError(f"Cannot serve on {host}:{port}: {cause}.") from None
         yield f"http://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}"
     finally:
         await runner.cleanup()
 
 
-class _Routes:
+async def _respond(sites: Sequence[WatchedSite], request: web.Request) -> web.Response:
     """Each site has the folder of its name. A single site has the root as well."""
-
-    def __init__(self, sites: Sequence[WatchedSite]) -> None:
-        self._sites = sites
-        self._by_folder = {f"/{unquote(site.name)}": site for site in sites}
-        if len(sites) == 1:
-            self._by_folder[""] = sites[0]
-
-    async def respond(self, request: web.Request) -> web.Response:
-        if request.path == "/metrics":
-            metrics = generate_latest(_Metrics(self._sites))
-            return web.Response(body=metrics, headers={"Content-Type": CONTENT_TYPE_LATEST})
-        if request.path == "/healthz":
-            return _health(self._sites)
-        folder, _, name = request.path.rpartition("/")
-        if site := self._by_folder.get(folder):
+    if request.path == "/metrics":
+        metrics = generate_latest(_Metrics(sites))
+        return web.Response(body=metrics, headers={"Content-Type": CONTENT_TYPE_LATEST})
+    if request.path == "/healthz":
+        return _health(sites)
+    folder, _, name = request.path.rpartition("/")
+    for site in sites:
+        if folder == f"/{unquote(site.name)}" or (not folder and len(sites) == 1):
             if name == "healthz":
                 return _health([site])
             if site.config.indexnow_key and name == (key := key_file(site.config.indexnow_key)).name:
                 return web.Response(body=key.content, content_type=key.content_type)
             if found := await asyncio.to_thread(_read, site.config.out, name):
                 return _conditional(request, *found)
-        raise web.HTTPNotFound
+    raise web.HTTPNotFound
 
 
 class _Metrics(Collector):
@@ -135,14 +128,12 @@ def _conditional(request: web.Request, file: SitemapFile, modified: int) -> web.
     if request.if_none_match is not None:
         unchanged = any(known.value in (etag, "*") for known in request.if_none_match)
     else:
-        unchanged = (
-            request.if_modified_since is not None and modified <= request.if_modified_since.timestamp()
-        )
-    response = (
-        web.Response(status=304)
-        if unchanged
-        else web.Response(body=file.content, content_type=file.content_type)
-    )
+        since = request.if_modified_since
+        unchanged = since is not None and modified <= since.timestamp()
+    if unchanged:
+        response = web.Response(status=304)
+    else:
+        response = web.Response(body=file.content, content_type=file.content_type)
     response.etag = etag
     response.last_modified = modified
     response.headers["Cache-Control"] = "no-cache"
