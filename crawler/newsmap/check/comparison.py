@@ -59,9 +59,9 @@ def _agree(listed: datetime | date, shown: datetime | date) -> bool:
     if isinstance(listed, datetime):
         earliest, latest = span(shown)
         return earliest - listed < SAME_TIME and listed - latest < SAME_TIME
-    return listed in (
-        (shown.date(), shown.astimezone(UTC).date()) if isinstance(shown, datetime) else (shown,)
-    )
+    if isinstance(shown, datetime):
+        return listed in (shown.date(), shown.astimezone(UTC).date())
+    return listed == shown
 
 
 def _language_difference(entry: CheckedEntry, evidence: Evidence) -> Message | None:

@@ -55,22 +55,15 @@ class PageCheck:
         def lookup(url: str) -> PageSummary | None:
             if reading := readings.get(url):
                 return PageSummary(reading.reason or Reason.READY, "", reading.headline, reading.canonical)
-            page = self._pages.get(url)
-            return (
-                PageSummary(page.reason or Reason.EMPTY, page.detail)
-                if page
-                else PageSummary(Reason.UNVISITED)
-            )
+            if page := self._pages.get(url):
+                return PageSummary(page.reason or Reason.EMPTY, page.detail)
+            return PageSummary(Reason.UNVISITED)
 
-        originals = Originals(
-            lookup,
-            sorted((each.canonical, each.headline or "") for each in readings.values() if each.canonical),
-        )
+        canonicals = ((each.canonical, each.headline or "") for each in readings.values() if each.canonical)
+        originals = Originals(lookup, sorted(canonicals))
         for entry in self._entries:
             page = self._pages[entry.url]
-            reading = readings.get(entry.url) or Reading(
-                url=entry.url, reason=page.reason, detail=page.detail
-            )
+            reading = readings.get(entry.url) or Reading(url=page.url, reason=page.reason, detail=page.detail)
             named = reading.canonical if reading.canonical != normalize(entry.url) else None
             article = replace(reading, canonical=named, noindex=reading.noindex_at(now))
             article.blocked_for_google = self._site.blocked_for_google(entry.url)
@@ -122,9 +115,8 @@ def _exclusion(entry: CheckedEntry, verdict: Verdict, status: int | None) -> Mes
         case Reason.NOT_FOUND:
             return error("page", f"The page does not exist: {detail}", _UNLIST)
         case Reason.FAILED | Reason.BLOCKED if status != 200:
-            return error(
-                "page", f"The page cannot be fetched: {detail}", "Make it give 200, or remove the entry."
-            )
+            fix = "Make it give 200, or remove the entry."
+            return error("page", f"The page cannot be fetched: {detail}", fix)
         case Reason.FAILED | Reason.BLOCKED | Reason.ROBOTS | Reason.TOO_LARGE:
             return not_checked(detail)
         case Reason.SOFT_404 | Reason.PASSWORD | Reason.EMPTY:

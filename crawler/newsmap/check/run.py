@@ -57,10 +57,8 @@ class Check:
             if place and uses[place] == 1:
                 self._read(place, path.parent, public_url, shard)
             elif not place and whole and "?" not in shard.url:
-                self._add(
-                    shard,
-                    error("shard", "The shard is not beside the index", "Write it, or remove the entry."),
-                )
+                fault = error("shard", "The shard is not beside the index", "Write it, or remove the entry.")
+                self._add(shard, fault)
             else:
                 fix = "Check the index by its URL, or put the shards beside it."
                 self._add(shard, warning("not-checked", "No file stands for this shard", fix))
@@ -164,9 +162,8 @@ class Check:
         """Those of `wanted` that scope and budgets allow, `size` at a time. The others are reported."""
         allowed = [each for each in wanted if site.may_fetch(each.url)]
         firsts = {origin(each.url): each for each in reversed(wanted)}
-        for there, count in Counter(
-            origin(each.url) for each in wanted if not site.may_fetch(each.url)
-        ).items():
+        elsewhere = Counter(origin(each.url) for each in wanted if not site.may_fetch(each.url))
+        for there, count in elsewhere.items():
             self._add(firsts[there], _elsewhere(f"{count:,} of the {kind} {_were(count)}", there))
         done = 0
         while done < len(allowed) and (room := self._config.max_requests - site.requests) > 0:
