@@ -89,7 +89,8 @@ class Tallies:
         return int(row[0]) if row else 0
 
     def add(self, topic: str, pattern: str) -> None:
-        query = "INSERT INTO tallies VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1"
+        query = """INSERT INTO tallies VALUES (?, ?, 1)
+            ON CONFLICT (topic, form) DO UPDATE SET count = count + 1"""
         self._execute(query, (topic, pattern))
 
     def reset(self, topic: str, pattern: str) -> None:
