@@ -9,7 +9,7 @@ from typer import Exit
 
 from newsmap.cli.options import OUTPUT, READING, Flags, Json, Quiet, Verbose, with_flags
 from newsmap.cli.summary import show
-from newsmap.cli.terminal import progress, start_logging
+from newsmap.cli.terminal import progress
 
 if TYPE_CHECKING:
     from newsmap_pipelines.run import ArchiveResult
@@ -29,8 +29,7 @@ def command(flags: Flags, as_json: Json = False, quiet: Quiet = False, verbose: 
     config = load(**flags)
     if config.warc and not config.url:
         config = config.model_copy(update={"url": site_in(config.warc)})
-    start_logging(verbose=verbose)
-    with progress(quiet=quiet) as show_progress:
+    with progress(quiet=quiet, verbose=verbose) as show_progress:
         result = cast("ArchiveResult", run_spider(ArchiveSpider, config, show_progress=show_progress).result)
     show(result, _summary(result, config.state), as_json=as_json, quiet=quiet)
     raise Exit(result.exit_status)

@@ -8,7 +8,7 @@ from rich.text import Text
 from typer import Argument, Exit, Option
 
 from newsmap.cli.options import Flags, Json, Quiet, Verbose, with_flags
-from newsmap.cli.terminal import print_json, progress, start_logging, stdout
+from newsmap.cli.terminal import print_json, progress, stdout
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.sitemap.findings import SHOWN_PER_RULE, Findings
 from newsmap_pipelines.wording import counted, printable
@@ -40,10 +40,9 @@ def command(
     from newsmap.config.sources import load
     from newsmap.config.values import given_url
 
-    start_logging(verbose=verbose)
     settings = load(url=url, origins=origin, public_url=public_url, **flags)
     findings = Findings(limit)
-    with progress(quiet=quiet) as show:
+    with progress(quiet=quiet, verbose=verbose) as show:
         check = Check(settings, findings, pages=pages, show_progress=show)
         if re.match(r"\s*[a-z]+://", sitemap, re.I):
             check.url(given_url("SITEMAP", sitemap))

@@ -6,7 +6,7 @@ from typer import Exit, Option
 
 from newsmap.cli.options import OUTPUT, READING, Flags, Json, Quiet, Verbose, with_flags
 from newsmap.cli.summary import news_summary, show
-from newsmap.cli.terminal import progress, start_logging
+from newsmap.cli.terminal import progress
 
 
 @with_flags("url", "file", *OUTPUT, *READING, "concurrency", "urls")
@@ -22,8 +22,7 @@ def command(
     from newsmap.spiders.news import NewsSpider
     from newsmap.spiders.runner import run_spider
 
-    start_logging(verbose=verbose)
-    with progress(quiet=quiet) as show_progress:
+    with progress(quiet=quiet, verbose=verbose) as show_progress:
         result = run_spider(NewsSpider, load(**flags), recheck=recheck, show_progress=show_progress).result
     show(result, news_summary(result), as_json=as_json, quiet=quiet)
     raise Exit(result.exit_status)

@@ -9,7 +9,7 @@ from typer import Exit, Option
 
 from newsmap.cli.options import Verbose
 from newsmap.cli.summary import show_problems
-from newsmap.cli.terminal import print_table, progress, start_logging, stdout
+from newsmap.cli.terminal import print_table, progress, stdout
 from newsmap_pipelines.wording import printable, short_url
 
 if TYPE_CHECKING:
@@ -29,8 +29,7 @@ def command(
     from newsmap.report.page import FILE_NAME
     from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP
 
-    start_logging(verbose=verbose)
-    with progress() as show_progress:
+    with progress(verbose=verbose) as show_progress:
         config, result = run_demo(folder, show_progress)
     show_problems(result)
     if result.failed:

@@ -11,7 +11,7 @@ from typer import Argument, Exit, Option
 
 from newsmap.cli.options import OUTPUT, READING, Flags, Quiet, Verbose, with_flags
 from newsmap.cli.summary import show_problems
-from newsmap.cli.terminal import print_fields, print_row, progress, start_logging, stdout
+from newsmap.cli.terminal import print_fields, print_row, progress, stdout
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.wording import counted, printable, short_url
 
@@ -46,8 +46,7 @@ def command(
     config = load(Path(os.devnull), url=url, **flags | here)
     if flags["out"]:
         open_target(config.out, config.out_password)  # This also refuses a URL that holds a password.
-    start_logging(verbose=verbose)
-    with progress(quiet=quiet) as show_progress:
+    with progress(quiet=quiet, verbose=verbose) as show_progress:
         found = Survey(config, show_progress)
     if found.probe.reached_home and not quiet:
         _print(found)

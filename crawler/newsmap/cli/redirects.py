@@ -11,7 +11,7 @@ from rich.console import Console
 from typer import Argument, Exit, Option
 
 from newsmap.cli.options import Flags, Json, Quiet, with_flags
-from newsmap.cli.terminal import print_json, progress, start_logging, stderr, stdout
+from newsmap.cli.terminal import print_json, progress, stderr, stdout
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.messages import Message
 from newsmap_pipelines.tables import CSV_ENCODING, replacing, save_csv, write_csv
@@ -57,7 +57,6 @@ def command(
 
     if at and not verify:
         raise UsageError("--at names the server for --verify, which is not given.")
-    start_logging(verbose=False)
     migration = Migration.between(old_state, new_state)
     comparison = migration.comparison
     if output:

@@ -18,10 +18,11 @@ from rich.text import Text
 
 from newsmap_pipelines.wording import printable
 
-stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 if TYPE_CHECKING:
     from newsmap.diagnose.explanation import Value
+
+stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
 
 def complain(message: str, label: str = "error", colour: str = "red") -> None:
@@ -34,8 +35,9 @@ def print_json(value: Any) -> None:
 
 
 @contextmanager
-def progress(*, quiet: bool = False) -> Iterator[Callable[[str], None]]:
-    """Give a function that shows one live line on a terminal, and nothing in a pipe."""
+def progress(*, quiet: bool = False, verbose: bool = False) -> Iterator[Callable[[str], None]]:
+    """Start the log, and give a function that shows one live line on a terminal, and nothing in a pipe."""
+    start_logging(verbose=verbose)
     if quiet or not sys.stderr.isatty():
         yield lambda _: None
         return

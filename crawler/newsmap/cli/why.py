@@ -8,7 +8,7 @@ from rich.text import Text
 from typer import Argument
 
 from newsmap.cli.options import READING, Flags, Json, Verbose, with_flags
-from newsmap.cli.terminal import print_fields, print_json, print_row, progress, start_logging, stdout
+from newsmap.cli.terminal import print_fields, print_json, print_row, progress, stdout
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.wording import duration, printable
@@ -31,8 +31,7 @@ def command(
     from newsmap.diagnose.why import explain
 
     config = load(**flags)
-    start_logging(verbose=verbose)
-    with progress() as show_progress:
+    with progress(verbose=verbose) as show_progress:
         explanation = explain(url, config, system_clock(), show_progress)
     if as_json:
         print_json(asdict(explanation))
