@@ -50,31 +50,29 @@ def command(
             # The setting is about one's own folder, and this file may be anyone's. So only the flag counts.
             check.file(Path(sitemap), public_url and settings.public_url)
     if json:
-        _print_json(check, findings)
+        print_json(_as_json(check, findings))
     elif not quiet or findings.count(Severity.FAILURE) or findings.count(Severity.ATTENTION):
         _print_text(check, findings)
     raise Exit(1 if findings.count(Severity.FAILURE) else 0)
 
 
-def _print_json(check: "Check", findings: Findings) -> None:
-    print_json(
-        {
-            "valid": not findings.count(Severity.FAILURE),
-            "errors": findings.count(Severity.FAILURE),
-            "warnings": findings.count(Severity.ATTENTION),
-            "notes": findings.count(Severity.NOTE),
-            "files": [
-                {"file": each.file, "kind": each.kind, "entries": each.entries, "news": each.news}
-                for each in check.files
-            ],
-            "pages_read": check.pages_read,
-            "findings": [_as_json(finding) for finding in findings.shown],
-            "not_shown": findings.not_shown,
-        }
-    )
+def _as_json(check: "Check", findings: Findings) -> dict[str, object]:
+    return {
+        "valid": not findings.count(Severity.FAILURE),
+        "errors": findings.count(Severity.FAILURE),
+        "warnings": findings.count(Severity.ATTENTION),
+        "notes": findings.count(Severity.NOTE),
+        "files": [
+            {"file": each.file, "kind": each.kind, "entries": each.entries, "news": each.news}
+            for each in check.files
+        ],
+        "pages_read": check.pages_read,
+        "findings": [_finding_as_json(finding) for finding in findings.shown],
+        "not_shown": findings.not_shown,
+    }
 
 
-def _as_json(finding: Message) -> dict[str, object]:
+def _finding_as_json(finding: Message) -> dict[str, object]:
     return {
         "file": finding.file,
         "line": finding.line,

@@ -15,13 +15,10 @@ from newsmap_pipelines.wording import printable, short_url
 if TYPE_CHECKING:
     from newsmap.report.contents import Contents
 
+Folder = Annotated[Path, Option(help="Where to write the sitemap, the state and the report.")]
 
-def command(
-    folder: Annotated[Path, Option(help="Where to write the sitemap, the state and the report.")] = Path(
-        "newsmap-demo"
-    ),
-    verbose: Verbose = False,
-) -> None:
+
+def command(folder: Folder = Path("newsmap-demo"), verbose: Verbose = False) -> None:
     """Crawl a bundled sample paper on this machine and show the result."""
     from newsmap.demo.run import run_demo
     from newsmap.news.saved import read_state
@@ -52,24 +49,14 @@ def command(
 
 
 def _print_result(contents: "Contents") -> None:
-    print_table(
-        f"In the sitemap: {len(contents.stories)} stories",
-        ("Published", "Lang", "Headline", "Date from"),
-        [
-            (
-                f"{story.published:%a %H:%M}" if isinstance(story.published, datetime) else story.published,
-                story.language,
-                story.headline,
-                story.sources["published"],
-            )
-            for story in contents.stories
-        ],
-    )
-    print_table(
-        f"Left out: {sum(group.count for group in contents.left_out)} URLs",
-        ("Reason", "Count", "For example"),
-        [
-            (group.reason, group.count, short_url(group.pages[0].url, contents.home))
-            for group in contents.left_out
-        ],
-    )
+    listed = []
+    for story in contents.stories:
+        when = f"{story.published:%a %H:%M}" if isinstance(story.published, datetime) else story.published
+        listed.append((when, story.language, story.headline, story.sources["published"]))
+    headings = ("Published", "Lang", "Headline", "Date from")
+    print_table(f"In the sitemap: {len(listed)} stories", headings, listed)
+
+    groups = contents.left_out
+    rows = [(each.reason, each.count, short_url(each.pages[0].url, contents.home)) for each in groups]
+    total = sum(each.count for each in groups)
+    print_table(f"Left out: {total} URLs", ("Reason", "Count", "For example"), rows)

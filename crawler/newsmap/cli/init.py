@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from newsmap.diagnose.explanation import Explanation
     from newsmap.diagnose.survey import Survey
 
+NewFile = Annotated[Path, Option("--config", envvar="NEWSMAP_CONFIG", help="The file to write.")]
 _PREVIEWS = 3
 
 
@@ -26,9 +27,7 @@ _PREVIEWS = 3
 def command(
     flags: Flags,
     url: Annotated[str, Argument(metavar="URL", help="The site's home page.")],
-    file: Annotated[Path, Option("--config", envvar="NEWSMAP_CONFIG", help="The file to write.")] = Path(
-        "newsmap.toml"
-    ),
+    file: NewFile = Path("newsmap.toml"),
     force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
     quiet: Quiet = False,
     verbose: Verbose = False,
@@ -75,18 +74,14 @@ def _print(found: "Survey") -> None:
     stdout.print(f"Looked at {found.url} in {counted(found.result.requests, 'request')}.\n")
     print_row("Name", found.name or "unknown")
     print_row("Language", found.language or "unknown")
-    print_row(
-        "Time zone",
-        ", ".join(found.offsets) or "unknown",
-        found.likely_zone and f"probably {found.likely_zone}",
-    )
+    guess = found.likely_zone and f"probably {found.likely_zone}"
+    print_row("Time zone", ", ".join(found.offsets) or "unknown", guess)
     print_row("Feeds", short([page.url for page in probe.feeds]))
     print_row("Sitemaps", short([page.url for page in probe.sitemaps]))
     print_row("Sections", ", ".join(probe.sections.values()) or "none found")
     for story in _varied(found)[:_PREVIEWS]:
-        verdict = (
-            ("would be listed", "green") if story.reason is Reason.READY else (story.reason.value, "yellow")
-        )
+        is_ready = story.reason is Reason.READY
+        verdict = ("would be listed", "green") if is_ready else (story.reason.value, "yellow")
         stdout.print(Text.assemble("\n", printable(short_url(story.url, found.url)), "  ", verdict))
         print_fields(story.fields)
     stdout.print()
@@ -94,9 +89,6 @@ def _print(found: "Survey") -> None:
 
 def _varied(found: "Survey") -> "list[Explanation]":
     """The stories, with one of each way of being read before the rest."""
-    firsts = {
-        tuple(each.source for each in story.fields.values()): story for story in reversed(found.stories)
-    }
-    return sorted(
-        found.stories, key=lambda story: (story.reason is not Reason.READY, story not in firsts.values())
-    )
+    stories = found.stories
+    firsts = {tuple(each.source for each in story.fields.values()): story for story in reversed(stories)}
+    return sorted(stories, key=lambda story: (story.reason is not Reason.READY, story not in firsts.values()))

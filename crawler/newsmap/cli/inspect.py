@@ -71,12 +71,11 @@ def _print(reading: "Reading", title: str, *, first: bool) -> None:
         value, rule = getattr(reading, field), reading.sources.get(field, "")
         shown = value.isoformat() if isinstance(value, date) else value
         print_row(field, shown or "-", rule)
-        for loser in (each for each in candidates if each.value != shown):
-            text = loser.value.replace("|", " or ") if field == "published" else loser.value
-            # The winner itself stands here if it lost the site's name or gained a time zone.
-            word = (
-                "from" if loser is next((each for each in candidates if each.rule == rule), None) else "not"
-            )
-            stdout.print(printable(f"{'':14}{word} {text}  ({loser.rule})"), style="dim")
+        # The winner itself stands among the others if it lost the site's name or gained a time zone.
+        winner = next((each for each in candidates if each.rule == rule), None)
+        for other in (each for each in candidates if each.value != shown):
+            text = other.value.replace("|", " or ") if field == "published" else other.value
+            word = "from" if other is winner else "not"
+            stdout.print(printable(f"{'':14}{word} {text}  ({other.rule})"), style="dim")
     for warning in _warnings(reading):
         stdout.print(Text.assemble(("  warning     ", "yellow"), printable(warning)))

@@ -12,7 +12,7 @@ _LABELS = {
 }
 
 
-def show(result: RunResult, summary: list[str], *, as_json: bool = False, quiet: bool = False) -> None:
+def show(result: RunResult, summary: list[str], *, as_json: bool, quiet: bool) -> None:
     if as_json:
         print_json(result.to_json())
     elif not quiet:
@@ -32,12 +32,10 @@ def show_problems(result: RunResult, *, quiet: bool = False, prefix: str = "") -
 def news_summary(result: RunResult) -> list[str]:
     if not result.published:
         return [f"Nothing was published. Requests made: {result.requests}."]
-    changes = f"{result.new} new, {result.expired} expired" + (
-        f", {result.removed} removed" * bool(result.removed)
-    )
+    removed = f", {result.removed} removed" if result.removed else ""
     left_out = ", ".join(f"{count} {reason}" for reason, count in result.left_out.items())
     return [
-        f"Listed    {result.listed} ({changes})",
+        f"Listed    {result.listed} ({result.new} new, {result.expired} expired{removed})",
         f"Left out  {left_out or 'nothing'}",
         f"Requests  {result.requests}",
         f"Written   {', '.join(result.files_changed) or 'nothing, as the files are up to date'}",
