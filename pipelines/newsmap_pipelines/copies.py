@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from newsmap_pipelines.clock import instant
 from newsmap_pipelines.items import Article
@@ -26,19 +27,15 @@ _NO_ORIGINAL = {
 
 
 class KnownPage(Protocol):
-    @property
-    def reason(self) -> Reason: ...
-    @property
-    def detail(self) -> str:
-        """For a redirect, its target."""
-
-    @property
-    def headline(self) -> str | None: ...
-    @property
-    def canonical(self) -> str | None: ...
+    reason: Reason
+    detail: str
+    """For a redirect, its target."""
+    headline: str | None
+    canonical: str | None
 
 
-class PageSummary(NamedTuple):
+@dataclass(slots=True)
+class PageSummary:
     reason: Reason
     detail: str = ""
     headline: str | None = None

@@ -14,11 +14,8 @@ def google_code(tag: str) -> str | None:
     import langcodes
 
     first, *rest = re.split(r"[-_.@]", tag.strip().lower())
-    if (
-        not re.fullmatch("[a-z]{2,3}", first)
-        or first in _NO_LANGUAGE
-        or ("qaa" <= first <= "qtz" and first[2:])
-    ):
+    is_private = len(first) == 3 and "qaa" <= first <= "qtz"
+    if not re.fullmatch("[a-z]{2,3}", first) or first in _NO_LANGUAGE or is_private:
         return None
     if not langcodes.tag_is_valid(first):
         return None

@@ -140,9 +140,8 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
     if re.match(r"https?://", pattern):
         pattern = path_and_query(pattern)
     body = ".*".join(map(re.escape, unquote(pattern).removesuffix("$").split("*")))
-    return re.compile(
-        ("^" if pattern.startswith("/") else "") + body + ("$" if pattern.endswith("$") else "")
-    )
+    start, end = "^" if pattern.startswith("/") else "", "$" if pattern.endswith("$") else ""
+    return re.compile(start + body + end)
 
 
 def first_match(patterns: Iterable[str], url: str) -> str | None:

@@ -70,12 +70,10 @@ class ArchivingSettings(BaseModel):
     @classmethod
     def _day(cls, day: Any) -> Any:
         """Pydantic would take a bare year for seconds since 1970."""
+        if isinstance(day, date | None):
+            return day
         try:
-            return (
-                day
-                if isinstance(day, date | None)
-                else date.fromisoformat(str(day).strip().replace("/", "-"))
-            )
+            return date.fromisoformat(str(day).strip().replace("/", "-"))
         except ValueError:
             raise ValueError(f"write {day!r} as year-month-day, such as 2019-03-01") from None
 
