@@ -74,7 +74,7 @@ def test_runs_that_hang_neither_overlap_nor_hold_up_another_site(monkeypatch):
 )
 def test_a_run_without_a_result_is_a_failure_with_a_cause(monkeypatch, code, words):
     monkeypatch.setattr(run, "CRAWL", (sys.executable, "-c", code))
-    result = asyncio.run(run.run_once(site(), []))
+    result = asyncio.run(run.run_once(site()))
     assert (result.failed, said(result)) == (True, words)
 
 
@@ -83,7 +83,7 @@ def test_a_run_that_never_ends_is_killed(monkeypatch):
     monkeypatch.setattr(run, "CRAWL", (sys.executable, "-c", deaf))
     monkeypatch.setattr(run, "_OVERTIME_MINUTES", 0)
     monkeypatch.setattr(run, "STOP_SECONDS", 0.1)
-    assert "was stopped after" in said(asyncio.run(run.run_once(site(max_minutes=0.01), [])))
+    assert "was stopped after" in said(asyncio.run(run.run_once(site(max_minutes=0.01))))
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,7 @@ def command(
     """Crawl on a schedule, for one site or several, until stopped."""
     import asyncio
 
+    from newsmap.watch.run import run_once
     from newsmap.watch.schedule import parse_duration, watch
     from newsmap.watch.sites import load_sites
 
@@ -52,16 +53,14 @@ def command(
     stale = parse_duration(stale_after, "--stale-after") if stale_after else 3 * seconds
     sites = load_sites(config or [], flags, stale_after=stale)
     start_logging(verbose=verbose)
-    service = watch(
-        sites,
-        every=seconds,
-        serve=serve,
-        recheck=recheck,
-        verbose=verbose,
-        on_serving=lambda url: None if quiet else stderr.print(f"Serving at {url}"),
-        on_result=partial(_show_result, json=json, quiet=quiet),
-    )
-    asyncio.run(service)
+    run = partial(run_once, recheck=recheck, verbose=verbose)
+    report = partial(_show_result, json=json, quiet=quiet)
+
+    def announce(url: str) -> None:
+        if not quiet:
+            stderr.print(f"Serving at {url}")
+
+    asyncio.run(watch(sites, seconds, run, report, serve=serve, on_serving=announce))
 
 
 def _show_result(site: "WatchedSite", result: RunResult, *, json: bool, quiet: bool) -> None:

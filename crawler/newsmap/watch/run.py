@@ -5,7 +5,6 @@ import json
 import signal
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
@@ -20,18 +19,19 @@ STOP_SECONDS = 8  # Docker waits 10 for a container to stop.
 _OVERTIME_MINUTES = 30  # For publishing and notifying, after the fetching has used its whole budget.
 
 
-async def run_once(site: WatchedSite, options: Sequence[str]) -> RunResult:
+async def run_once(site: WatchedSite, *, recheck: bool = False, verbose: bool = False) -> RunResult:
     """Crawl `site`. Whatever goes wrong is in the result, and a cancellation stops the process."""
     started = system_clock()
     minutes = site.config.max_minutes + _OVERTIME_MINUTES
+    flags = {"--verbose": verbose, "--recheck": recheck and site.last_good is None}
     try:
         process = await asyncio.create_subprocess_exec(
             *CRAWL,
-            *options,
+            *(flag for flag, wanted in flags.items() if wanted),
             *site.arguments,
             stdin=DEVNULL,
             stdout=PIPE,
-            stderr=None if "--verbose" in options else PIPE,
+            stderr=None if verbose else PIPE,
             start_new_session=True,  # Or Ctrl-C would reach it twice, which Scrapy takes as "stop at once".
         )
     except OSError as error:

@@ -8,7 +8,6 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 
-from newsmap.watch.run import run_once
 from newsmap.watch.sites import WatchedSite
 from newsmap_pipelines.errors import UsageError, needs_extra
 from newsmap_pipelines.results import RunResult
@@ -62,26 +61,20 @@ async def keep_running(sites: Sequence[WatchedSite], every: float, run: Run, rep
 
 async def watch(
     sites: Sequence[WatchedSite],
-    *,
     every: float,
+    run: Run,
+    report: Report,
+    *,
     serve: str | None,
-    recheck: bool,
-    verbose: bool,
     on_serving: Callable[[str], None],
-    on_result: Report,
 ) -> None:
-    """Go on until SIGTERM, SIGINT or SIGHUP. `on_serving` gets the server's URL."""
-
-    async def run(site: WatchedSite) -> RunResult:
-        flags = {"--verbose": verbose, "--recheck": recheck and site.last_good is None}
-        return await run_once(site, [flag for flag, wanted in flags.items() if wanted])
-
+    """`keep_running` until SIGTERM, SIGINT or SIGHUP. `on_serving` gets the server's URL."""
     async with AsyncExitStack() as stack:
         if serve is not None:
             with needs_extra("serve", "--serve"):
                 from newsmap.watch.server import parse_address, serving
             on_serving(await stack.enter_async_context(serving(sites, *parse_address(serve))))
-        schedule = asyncio.create_task(keep_running(sites, every, run, on_result))
+        schedule = asyncio.create_task(keep_running(sites, every, run, report))
         _cancel_on_signal(schedule)
         with suppress(asyncio.CancelledError):
             await schedule
