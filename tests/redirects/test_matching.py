@@ -100,3 +100,9 @@ def test_no_pair_is_wrong_whichever_articles_are_lost_or_added(stories):
     assert {pair.old.fingerprint for pair in result.pairs} >= shared
     assert not shared or all(pair.old.fingerprint == pair.new.fingerprint for pair in result.pairs)
     assert len(result.pairs) + len(result.unpaired) == len(old)
+
+
+def test_headlines_that_differ_in_a_vowel_sign_are_not_the_same():
+    old, new = replace(OLD, headline="दिल"), replace(NEW, headline="दाल")
+    assert not compare([old], [new]).pairs
+    assert compare([old], [replace(new, headline="‘दिल’")]).pairs
