@@ -66,7 +66,7 @@ def test_a_broken_exchange_is_named_without_its_url(sent, words):
 def test_the_url_reaches_no_log(caplog):
     caplog.set_level(logging.DEBUG)
     with responding(b"HTTP/1.1 200 OK\r\nbroken header\r\n\r\n") as url:
-        request("GET", url).raise_for_status()
+        assert request("GET", url).status == 200
     assert "hunter2" not in caplog.text
 
 
@@ -86,4 +86,4 @@ def test_a_private_certificate_is_trusted_through_ssl_cert_file(tmp_path, monkey
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     with responding(OK, tls=context) as url:
-        request("HEAD", url).raise_for_status()
+        assert request("HEAD", url).status == 200
