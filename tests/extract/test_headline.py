@@ -23,6 +23,7 @@ SITE = meta("og:site_name", "Larkfield Post")
         (news_article(), "<header><h1>The Larkfield Evening Post</h1><nav></nav></header>"),
         (news_article(), '<h1><span class="kicker">Heritage</span><span>Mill reopens</span></h1>'),
         (news_article(), '<h1>Mill <em>re</em>opens<span class="sr-only">Premium</span></h1>'),
+        (news_article(), '<h1><span class="screen-reader-text">Headline</span>Mill reopens</h1>'),
         ("<title>Mill reopens - Larkfield Post</title>", "<h1>Larkfield Post</h1><h2>Mill reopens</h2>"),
         ("<title>Larkfield Post - Mill reopens</title>", "<h1>Larkfield Post</h1><h2>Mill reopens</h2>"),
         ("<title>Larkfield Post: Mill reopens</title>", "<p><b>Mill reopens</b></p>"),
