@@ -222,3 +222,8 @@ def test_scrapy_runs_the_spider_and_exports_its_items(serve, tmp_path):
     assert listed(tmp_path, site.origin) == all_of(3)
     items, inventory = (tmp_path / name for name in ("items.jsonl", ".newsmap/inventory.jsonl"))
     assert sorted(items.read_text().splitlines()) == inventory.read_text().splitlines()
+
+
+def test_a_request_that_is_retried_costs_no_other_page(serve, tmp_path):
+    archive(tmp_path, (site := serve(paper(12) | {path_of(3): Reply(status=500)})).url, status=3)
+    assert listed(tmp_path, site.origin) == [path for path in all_of(12) if path != path_of(3)]

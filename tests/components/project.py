@@ -61,3 +61,10 @@ class Own(scrapy.Spider):
 
     def parse_story(self, response):
         yield read_page(response.body, response.url, headers=response.headers, fetched_at=datetime.now(UTC))
+
+
+class Careless(NewsSpider):
+    name = "careless"
+
+    def parse(self, response):
+        raise ValueError("a bug of the user's")

@@ -156,3 +156,7 @@ def test_a_closespider_limit_ends_the_run_and_is_named(project):
     project.set(CLOSESPIDER_PAGECOUNT=2)
     assert "closespider_pagecount" in project.scrapy("crawl", "news", status=1).stderr
     assert not (project.folder / "sitemaps/news-sitemap.xml").exists()
+
+
+def test_a_subclass_that_loses_a_response_fails_and_does_not_hang(project):
+    assert "a bug of the user's" in project.scrapy("crawl", "careless", status=1).stderr

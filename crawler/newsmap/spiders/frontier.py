@@ -15,9 +15,9 @@ from newsmap.extensions import CrawlRun
 from newsmap.fetch.frontier import Job
 from newsmap.fetch.requests import FetchRequest
 from newsmap.middlewares.exchange import location, to_request, to_result
-from newsmap_pipelines.items import Article
+from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.run import Mode
-from newsmap_pipelines.stage import verdict_of
+from newsmap_pipelines.stage import as_article, verdict_of
 from newsmap_pipelines.urls import normalize
 
 
@@ -32,7 +32,7 @@ class FrontierSpider(Spider):
         self._show_progress = show_progress
         self._given = {name: value for name, value in arguments.items() if not name.startswith("_")}
         self._in_flight: set[FetchRequest] = set()
-        self._scheduled: FetchRequest | None = None
+        self._unscheduled: set[FetchRequest] = set()
         self._received = asyncio.Event()
 
     @classmethod
@@ -44,6 +44,7 @@ class FrontierSpider(Spider):
         if spider._given:
             settings.set("NEWSMAP", settings.getdict("NEWSMAP") | spider._given, "cmdline")
         crawler.signals.connect(spider._request_scheduled, signals.request_scheduled)
+        crawler.signals.connect(spider._callback_failed, signals.spider_error)
         return spider
 
     def open_job(self, run: CrawlRun) -> Job:
@@ -57,8 +58,9 @@ class FrontierSpider(Spider):
             run.after_export = self._job.finish
             while wanted := await self._next_request():
                 self._in_flight.add(wanted)
+                self._unscheduled = {wanted}
                 yield self._request(wanted)
-                if self._scheduled is not wanted:
+                if self._unscheduled:
                     self._receive(wanted, IgnoreRequest("a spider middleware dropped the request"))
             self.crawler.signals.connect(self._item_ended, signals.item_scraped)
             self.crawler.signals.connect(self._item_ended, signals.item_dropped)
@@ -97,7 +99,13 @@ class FrontierSpider(Spider):
         return request
 
     def _request_scheduled(self, request: Request) -> None:
-        self._scheduled = request.meta.get("wanted", self._scheduled)
+        self._unscheduled.discard(request.meta.get("wanted"))
+
+    def _callback_failed(self, failure: Failure) -> None:
+        """A subclass or a middleware has lost a response, so the crawl would wait for it for ever."""
+        self._run.error = self._run.error or NewsmapError(f"The spider failed: {failure.value!r}")
+        self._in_flight.clear()
+        self._received.set()
 
     def _failed(self, failure: Failure) -> None:
         request: Request = failure.request  # type: ignore[attr-defined]  # Scrapy adds it.
@@ -110,6 +118,6 @@ class FrontierSpider(Spider):
             self._job.frontier.receive(to_result(wanted, reply, self._run.clock()))
 
     def _item_ended(self, item: Any, exception: BaseException | None = None) -> None:
-        if isinstance(item, Article):
+        if article := as_article(item):
             with self._run.keeping_errors():
-                self._job.record(item, verdict_of(exception) if exception else None)
+                self._job.record(article, verdict_of(exception) if exception else None)
