@@ -1,1 +1,1 @@
-"""How fast `newsmap archive` is, and how much memory it takes. docs/speed.md has the figures."""
+"""How fast `newsmap archive` is, and how much memory it takes. docs/benchmarks.md has the figures."""

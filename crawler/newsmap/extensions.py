@@ -33,7 +33,7 @@ class CrawlRun(Run):
             self.config, settings.get("NEWSMAP_MODE", Mode.NEWS), settings.get("NEWSMAP_CLOCK", system_clock)
         )
         self._crawler = crawler
-        self.expects_items = "NEWSMAP_MODE" in settings  # Only newsmap's own spiders set that.
+        self.has_own_spider = self.expects_items = "NEWSMAP_MODE" in settings  # Only ours set that.
         self.after_export: Callable[[], None] = lambda: None
         """A spider's last step. It is left out if the run was interrupted or ended by an error."""
 
@@ -66,9 +66,8 @@ class CrawlRun(Run):
                 error, self.error = self.error, None
                 raise error  # The resources may know a clearer way to put it.
             if self.expects_items:
-                raise (
-                    Interrupted() if reason == "shutdown" else Interrupted(f"Scrapy ended the run ({reason})")
-                )
+                by_scrapy = Interrupted(f"Scrapy ended the run ({reason})")
+                raise Interrupted() if reason == "shutdown" else by_scrapy
             await asyncio.to_thread(self._finish)
         if self.error and self.mode is Mode.NEWS and not isinstance(self.error, Busy | Interrupted):
             alert_failure(self.config, str(self.error))
@@ -76,11 +75,8 @@ class CrawlRun(Run):
             level = logging.ERROR if problem.severity is Severity.FAILURE else logging.WARNING
             logger.log(level, "%s", printable(problem.text))
         if self.error:
-            logger.error(
-                "%s",
-                printable(self.error),
-                exc_info=None if isinstance(self.error, NewsmapError) else self.error,
-            )
+            bug = None if isinstance(self.error, NewsmapError) else self.error
+            logger.error("%s", printable(self.error), exc_info=bug)
 
     def _finish(self) -> None:
         self.after_export()

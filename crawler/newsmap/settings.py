@@ -18,7 +18,7 @@ DOWNLOAD_VERIFY_CERTIFICATES = True  # Default: any certificate passes.
 DOWNLOAD_MAXSIZE = PAGE_LIMIT  # Default: 1 GiB. It also bounds what a compressed body unpacks to.
 DOWNLOAD_WARNSIZE = 0  # Default: a warning at 32 MiB, which a sitemap may pass.
 TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"  # The default knows no IPv6.
-HTTPCACHE_IGNORE_HTTP_CODES = [304]  # Default: a cache would give it to requests that have no condition too.
+HTTPCACHE_IGNORE_HTTP_CODES = [304, 429, *range(500, 600)]  # Default: a cache repeats these for ever.
 
 SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"  # The default balances many hosts.
 CONCURRENT_ITEMS = 1  # Default: 100, for which Scrapy starts a hundred tasks after every response.

@@ -48,10 +48,12 @@ Lookup = Callable[[str], KnownPage | None]
 class Originals:
     """Finds the page that an article is a copy of, among the pages that `lookup` knows."""
 
-    def __init__(self, lookup: Lookup, canonicals: Iterable[tuple[str, str | None]] = ()) -> None:
-        """`canonicals` are the canonical URL and the headline of each article that names one, by URL."""
+    def __init__(self, lookup: Lookup, canonicals: Iterable[tuple[str, str | None, str]] = ()) -> None:
+        """`canonicals` are sorted: the canonical URL, headline and URL of each article that names one."""
         self._lookup = lookup
-        groups = groupby(canonicals, itemgetter(0))
+        # The slides of a gallery lie below its first page, and are right to name it.
+        apart = (each[:2] for each in canonicals if not each[2].startswith(each[0].rstrip("/") + "/"))
+        groups = groupby(apart, itemgetter(0))
         self._from_template = {url for url, pairs in groups if len(set(pairs)) >= TEMPLATE_ERROR}
 
     def mark(self, article: Article) -> None:

@@ -31,15 +31,15 @@ class Reason(StrEnum):
 
     # The page is no usable article.
     LISTING = "listing", "It lists other pages, as a section page or a tag page does.", "articles"
-    NOT_ARTICLE = "not-article", "It is a static page and no news story.", "articles"
+    NOT_ARTICLE = "not-article", "It is a static page and not a news story.", "articles"
     NO_DATE = "no-date", "It shows no publication date that can be read for certain.", "published_selector"
     NO_HEADLINE = "no-headline", "It shows no headline.", "headline_selector"
     PASSWORD = "password", "It is protected by a password."
     SOFT_404 = "soft-404", "Its status is 200, but it says that the page does not exist."
     BAD_ENCODING = "bad-encoding", "Its bytes do not fit the character set that it declares.", "encoding"
     EMPTY = "empty", "The response holds no page."
-    NOT_HTML = "not-html", "It is no web page."
-    TOO_LARGE = "too-large", "It is past the limit on size or nesting."
+    NOT_HTML = "not-html", "It is not a web page."
+    TOO_LARGE = "too-large", "It is over the limit on size or nesting."
     FEED = "feed", "It is a feed, read for its links."
     SITEMAP = "sitemap", "It is a sitemap, read for its links."
 
@@ -54,7 +54,7 @@ class Reason(StrEnum):
     EXCLUDED = "excluded", "It matches a pattern to exclude.", "exclude"
     ROBOTS = "robots", "robots.txt blocks it for newsmap."
     TRAP = "trap", "It belongs to an endless series of pages, such as a calendar.", "start"
-    LOOKS_OLD = "looks-old", "A feed, a sitemap or its URL dates it well before the window.", "start"
+    LOOKS_OLD = "looks-old", "A feed, a sitemap or its URL dates it well over 48 hours ago.", "start"
     UNVISITED = "unvisited", "It is not read yet. The links around it led to no news.", "start"
     OVER_BUDGET = "over-budget", "The run reached its limit before this URL was read.", "max_requests"
 
@@ -71,4 +71,7 @@ class Verdict(NamedTuple):
 UNREAD = frozenset({Reason.UNVISITED, Reason.LOOKS_OLD, Reason.OVER_BUDGET})
 UNCLEAR = frozenset({Reason.FAILED, Reason.BLOCKED})
 """Such a result says nothing about the page, so what was read there before stays."""
+UNREADABLE = frozenset(
+    {Reason.NO_DATE, Reason.NO_HEADLINE, Reason.BAD_ENCODING, Reason.NOT_ARTICLE, Reason.LISTING}
+)
 NOT_LEFT_OUT = (Reason.LISTED, Reason.FEED, Reason.SITEMAP)  # Summaries count all others as left out.

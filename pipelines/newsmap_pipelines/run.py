@@ -78,6 +78,8 @@ class Run:
         self.show_progress: Callable[[str], None] = lambda _: None
         self.name = settings.name
         """The publication's name. A spider may fill it in."""
+        self.has_own_spider = False
+        """Whether the spider is newsmap's, which confirms a removal and keeps a story's first date."""
         self.expects_items = False
         """A spider sets this while it has items left to send. Then nothing is published."""
         self.files: list[SitemapFile] = []

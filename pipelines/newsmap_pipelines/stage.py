@@ -1,5 +1,6 @@
 """What the four item pipelines have in common: they judge articles, and pass all other items on."""
 
+from contextlib import suppress
 from dataclasses import fields
 from datetime import datetime
 from typing import Any, Self
@@ -10,8 +11,12 @@ from scrapy.exceptions import DropItem
 
 from newsmap_pipelines.clock import instant, parse_time
 from newsmap_pipelines.items import Article
+from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import Reason, Verdict
 from newsmap_pipelines.run import Run
+from newsmap_pipelines.urls import original_of
+
+_NO_ZONE = Message(Severity.NOTE, "Only the date is written for times without a time zone. Set `timezone`.")
 
 
 class LeftOut(DropItem):
@@ -34,7 +39,8 @@ def as_article(item: Any) -> Article | None:
     values = {each.name: given[each.name] for each in fields(Article) if given.get(each.name) is not None}
     for name in ("published", "modified"):
         if isinstance(values.get(name), str):
-            values[name] = parse_time(values[name])
+            with suppress(ValueError):
+                values[name] = parse_time(values.pop(name))
     return Article(**values)
 
 
@@ -60,7 +66,15 @@ class Stage:
             settings = self.run.settings
             article.language = article.language or settings.language
             if isinstance(article.published, datetime) and article.published.tzinfo is None:
-                article.published = article.published.replace(tzinfo=settings.timezone)
+                local, zone = article.published, settings.timezone
+                article.published = local.replace(tzinfo=zone) if zone else local.date()
+                self.run.result.add([] if zone or _NO_ZONE in self.run.result.problems else [_NO_ZONE])
+            if (
+                not self.run.has_own_spider
+                and article.canonical
+                and article.canonical == original_of(article.url)
+            ):
+                article.url, article.canonical = article.canonical, None
             if article.published and not article.counts_from:
                 article.counts_from = instant(article.published, settings.timezone)
         return article

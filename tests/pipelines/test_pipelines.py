@@ -117,7 +117,8 @@ def test_a_spider_without_articles_starts_no_state(send, tmp_path):
 def test_a_canonical_that_four_stories_share_is_a_templates_error(stories, copy_of):
     named = f"{SITE}/a/0"
     originals = Originals(
-        {named: PageSummary(Reason.READY)}.get, [(named, f"Vote {n}") for n in range(stories)]
+        {named: PageSummary(Reason.READY)}.get,
+        [(named, f"Vote {n}", f"{SITE}/b/{n}") for n in range(stories)],
     )
     originals.mark(item := article(canonical=named))
     assert (item.copy_of, item.canonical, TEMPLATE_ERROR) == (copy_of, copy_of, 4)
@@ -131,3 +132,39 @@ def test_of_two_pages_that_name_either_as_canonical_one_stays(choices):
     }
     originals = Originals({url: PageSummary(Reason.READY, "", "Mill", named[url]) for url in urls}.get)
     assert None in [originals.find(url, "Mill", named[url]) for url in urls]
+
+
+def test_an_item_in_a_form_that_other_spiders_give_is_mended_or_dropped_alone(send, tmp_path):
+    def item(path, published, **more):
+        return {"url": SITE + path, "headline": path, "language": "en", "published": published, **more}
+
+    reasons = send(
+        item("/a/1", "2030-03-10T09:15"),
+        item("/a/2", "last Tuesday"),
+        item("/a/3/print", "2030-03-10", canonical=f"{SITE}/a/3"),
+    )
+    assert reasons == [None, Reason.NO_DATE, None]
+    entries = read_entries(tmp_path / "out")
+    assert {path: each.published for path, each in entries.items()} == dict.fromkeys(
+        ("/a/1", "/a/3"), "2030-03-10"
+    )
+
+
+def test_behind_another_spider_a_challenge_removes_nothing_and_a_later_date_does_not_count(send, tmp_path):
+    send(article("/a/1"), article("/a/2", fingerprint="other"))
+    before = read_entries(tmp_path / "out")
+    send(Article(url=f"{SITE}/a/1", reason=Reason.BLOCKED), article("/a/2", published=ago(minutes=5)))
+    assert read_entries(tmp_path / "out") == before
+
+
+def test_the_slides_of_a_gallery_are_copies_of_its_first_page():
+    first = f"{SITE}/flood-in-pictures/"
+    slides = [
+        article(f"/flood-in-pictures/slide-{n}", headline=f"Flood ({n} of 9)", canonical=first)
+        for n in range(9)
+    ]
+    originals = Originals(
+        {first: PageSummary(Reason.READY)}.get, [(first, each.headline, each.url) for each in slides]
+    )
+    originals.mark(slides[3])
+    assert slides[3].copy_of == first

@@ -34,7 +34,7 @@ class Pipelines:
             for stage in self.stages:
                 item = stage.process_item(item)
         except LeftOut as drop:
-            self.export.item_dropped(item)
+            self.export.item_dropped(item, drop)
             return drop.verdict
         self.export.item_scraped(item)
         return None
@@ -46,6 +46,7 @@ class DirectOperator(Operator):
         config = load(**{"url": server.url, "out": str(self.out), "state": self.state, **settings})
         run, site = Run(config, Mode.NEWS, lambda: at), Site.of(config)
         urls = read_urls(config.urls, config.site) if config.urls else None
+        run.has_own_spider = True
         with run.resources:
             job = NewsJob(run, config, site, lambda crawl: crawl.steps(urls, recheck_all=recheck))
             robots = _fetch(server, site, FetchRequest(f"{server.origin}/robots.txt"), at)

@@ -7,6 +7,7 @@ from collections import Counter
 from datetime import timedelta
 
 from tests.support.crawling import Operator, read_entries
+from tests.support.direct import DirectOperator
 from tests.support.paper import Paper, listed
 
 
@@ -15,7 +16,7 @@ def kill_repeatedly(folder, *, kills, seed, fresh=1100):
     dice, tally, cron = random.Random(seed), Counter(), Operator(folder)
     paper = Paper(5_000 + fresh, fresh, modern=True, page_size=50)
     with paper.serve() as server:
-        cron.crawl(server, paper.now)
+        DirectOperator(folder).crawl(server, paper.now)
         with _Poller(cron.out, set(cron.entries)) as poller:
             duration = None
             while tally["kills"] < kills:

@@ -93,7 +93,7 @@ class ArchiveJob(Job):
         is_new = meta[UNFINISHED] is None
         if (before := meta[FETCHED_FROM] or here) != here:
             pages.move(before, here)
-        if before != here or meta[READ_WITH] != self._config.digest():
+        if before != here or meta[READ_WITH] not in (None, self._config.digest()):
             if not is_new and not self._config.urls:
                 pages.requeue_all(list(Reason))
             self._store.readings.clear_evidence()

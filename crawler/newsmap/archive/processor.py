@@ -67,7 +67,9 @@ class ArchiveProcessor:
         if result.reason is Reason.REDIRECT:
             # A page may insist on https although the home page does not.
             target = own if (own := self._site.own(result.detail)) != page.url else result.detail
-            self.queue.add(target, page.id, min(Priority(page.priority), Priority.NAMED), page.feed_time)
+            queued = self.queue.add(target, page.id, min(Priority(page.priority), Priority.NAMED))
+            if queued and page.feed_time and not self._store.pages.get(queued.id).feed_time:
+                self._store.pages.keep_feed_time(queued.id, page.feed_time)
             return Outcome(Reason.REDIRECT, target)
         return Outcome(result.reason or Reason.EMPTY, result.detail)
 
@@ -111,7 +113,7 @@ class ArchiveProcessor:
                 named = Candidate("the article it repeats", article.canonical)
                 evidence = evidence.model_copy(update={"canonical": named})
             if article.canonical:
-                self.queue.add(article.canonical, page.id, Priority.NAMED, page.feed_time)
+                self.queue.add(article.canonical, page.id, Priority.NAMED)
         links = self.queue.add_links(result.links.urls if self._explore else (), page.id)
         # Further down, feeds are those of tags and comments.
         for feed in result.links.feeds if self._explore and page.found_on is None else ():

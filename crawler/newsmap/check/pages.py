@@ -59,7 +59,9 @@ class PageCheck:
                 return PageSummary(page.reason or Reason.EMPTY, page.detail)
             return PageSummary(Reason.UNVISITED)
 
-        canonicals = ((each.canonical, each.headline or "") for each in readings.values() if each.canonical)
+        canonicals = (
+            (each.canonical, each.headline or "", each.url) for each in readings.values() if each.canonical
+        )
         originals = Originals(lookup, sorted(canonicals))
         for entry in self._entries:
             page = self._pages[entry.url]

@@ -15,13 +15,13 @@ from newsmap_pipelines.urls import origin, path_and_query
 
 class CrawlingSettings(BaseModel):
     url: Url | None = Field(None, description="The site's home page.")
-    start: Urls = Field((), description="Further feeds, sitemaps or pages to read on every run.")
+    start: Urls = Field((), description="Extra feeds, sitemaps or pages to read on every run.")
     urls: Path | None = Field(None, description="A file of URLs to read, in place of exploring the site.")
-    origins: Urls = Field((), description="Further origins of the site that may be fetched.")
+    origins: Urls = Field((), description="Extra origins of the site that may be fetched.")
     include: Patterns = Field((), description="If set, only articles that match a pattern are listed.")
     exclude: Patterns = Field((), description="URL patterns that are neither fetched nor listed.")
-    concurrency: int = Field(2, ge=1, le=64, description="Requests in flight.")
-    delay: float = Field(0, ge=0, le=300, description="Least seconds between requests.")
+    concurrency: int = Field(2, ge=1, le=64, description="Requests at a time.")
+    delay: float = Field(0, ge=0, le=300, description="Minimum seconds between requests.")
     timeout: float = Field(30, gt=0, le=600, description="Seconds to wait for one response.")
     max_requests: int = Field(10_000, ge=1, description="The most requests in one news run.")
     max_minutes: float = Field(30, gt=0, le=10_000, description="The longest that one news run may fetch.")
@@ -31,7 +31,7 @@ class CrawlingSettings(BaseModel):
         description="The User-Agent header.",
     )
     auth: SecretStr | None = Field(None, description="`user:password` for HTTP basic authentication.")
-    headers: dict[str, SecretStr] = Field({}, description="Further request headers, sent to the site alone.")
+    headers: dict[str, SecretStr] = Field({}, description="Extra request headers, sent to the site alone.")
 
     @property
     def site_headers(self) -> dict[str, str]:

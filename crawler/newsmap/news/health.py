@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from newsmap.news.known_pages import LISTS, KnownPages
-from newsmap.news.processor import UNREADABLE, RecordedPage
+from newsmap.news.processor import RecordedPage
 from newsmap.news.schedule import PROMPT_RETRIES
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.messages import Message, Severity
-from newsmap_pipelines.reasons import UNCLEAR, Reason
+from newsmap_pipelines.reasons import UNCLEAR, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
 
 MANY = 3  # One page with a problem is usual, and two may be chance.

@@ -58,7 +58,9 @@ class NewsJob(Job):
         )
         articles = list(map(self._article, sorted(records, key=_preference)))
         self._apply_robots_txt(articles, listed)
-        canonicals = sorted((each.canonical, each.headline or "") for each in articles if each.canonical)
+        canonicals = sorted(
+            (each.canonical, each.headline or "", each.url) for each in articles if each.canonical
+        )
         originals = Originals(registry.get, canonicals)
         for article in articles:
             originals.mark(article)

@@ -9,15 +9,12 @@ from newsmap.discovery.responses import PageResult
 from newsmap.discovery.sessions import SessionParams
 from newsmap.news import schedule
 from newsmap.news.known_pages import LISTS, KnownPages
-from newsmap_pipelines.reasons import UNCLEAR, Reason
+from newsmap_pipelines.reasons import UNCLEAR, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
 
 logger = logging.getLogger(__name__)
 
 GONE = frozenset({Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECT})
-UNREADABLE = frozenset(
-    {Reason.NO_DATE, Reason.NO_HEADLINE, Reason.BAD_ENCODING, Reason.NOT_ARTICLE, Reason.LISTING}
-)
 _TEMPORARY = UNCLEAR | {Reason.ROBOTS}
 _NO_PAGE = frozenset({Reason.EMPTY, Reason.NOT_HTML, Reason.TOO_LARGE})
 _NOINDEX_HEADER = re.compile(r"noindex|unavailable_after|(?:^|[\n,:]\s*)none", re.I)

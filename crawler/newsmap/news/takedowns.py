@@ -4,9 +4,9 @@ from itertools import islice
 
 from newsmap.fetch.frontier import Steps
 from newsmap.news.fetcher import PageFetcher
-from newsmap.news.processor import GONE, UNREADABLE
+from newsmap.news.processor import GONE
 from newsmap_pipelines.messages import Message, Severity
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.reasons import UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
 
 CONTROLS = 3  # Known stories that are fetched to test the site. One of them may have been taken down too.

@@ -5,7 +5,6 @@ the last one left is no such thing: the true partner may have been lost.
 """
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from datetime import datetime
 from urllib.parse import unquote
 
 from newsmap.redirects.maps import as_served
+from newsmap.site_model import titles
 from newsmap_pipelines.clock import SAME_TIME
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.messages import Message, Severity
@@ -64,7 +64,7 @@ class _Features:
 
     def __init__(self, article: Article) -> None:
         self.article = article
-        self.headline = _letters(article.headline or "")
+        self.headline = titles.key(article.headline or "")
         # To the minute, because many templates show no seconds.
         self.time = article.published.timestamp() // 60 if isinstance(article.published, datetime) else None
         self.day = article.day
@@ -175,13 +175,6 @@ def _finding(rule: str, text: str, old: Article, new: Article | None = None) -> 
 
 def _url_key(url: str) -> Hashable:
     return site_key(origin(url)), as_served(url)
-
-
-def _letters(text: str) -> str:
-    """What is left of a text when another system has chosen its own quotes, dashes, spaces and case."""
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    # Letters, numbers and marks. The vowel signs of Indic scripts are marks, and tell words apart.
-    return "".join(each for each in folded if unicodedata.category(each)[0] in "LNM")
 
 
 def _slug(path: str) -> str:

@@ -63,6 +63,7 @@ class Rule(StrEnum):
     PROMINENT_LINE = "prominent line", Trait.DISPLAYED
 
     PUBLISHED_SELECTOR = "published_selector", Trait.CONFIGURED
+    URL_DATE = "address", Trait.NONE, "URL"
     RELATIVE_TIME = "relative time", Trait.APPROXIMATE
 
     IMAGE_SELECTOR = "image_selector", Trait.CONFIGURED | Trait.OWN_IMAGE

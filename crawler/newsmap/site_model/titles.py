@@ -17,7 +17,12 @@ _SEPARATOR = re.compile(
 @lru_cache(maxsize=256)
 def key(text: str) -> str:
     """What stays of `text` when case, spacing and punctuation do not count."""
-    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text).casefold())
+    return _NOT_LETTERS.sub(_marks, unicodedata.normalize("NFKC", text).casefold())
+
+
+def _marks(match: re.Match[str]) -> str:
+    """The vowel signs of Indic scripts are no letters, but tell words apart."""
+    return "" if match[0].isascii() else "".join(c for c in match[0] if unicodedata.category(c)[0] == "M")
 
 
 def name_keys(url: str, names: Iterable[str | None]) -> frozenset[str]:

@@ -9,10 +9,10 @@ from scrapy.crawler import Crawler
 from newsmap_pipelines.export.archive import ArchiveExport
 from newsmap_pipelines.export.news import NewsExport
 from newsmap_pipelines.items import Article
-from newsmap_pipelines.reasons import Reason, Verdict
+from newsmap_pipelines.reasons import UNCLEAR, UNREADABLE, Reason, Verdict
 from newsmap_pipelines.run import Mode, Run
 from newsmap_pipelines.sitemap.write import Unwritable
-from newsmap_pipelines.stage import Stage, as_article
+from newsmap_pipelines.stage import Stage, verdict_of
 
 
 class ExportPipeline(Stage):
@@ -41,8 +41,10 @@ class ExportPipeline(Stage):
             if article := self.article_in(item):
                 self._export.add(article)
 
-    def item_dropped(self, item: Any) -> None:
-        if article := as_article(item):
+    def item_dropped(self, item: Any, exception: BaseException) -> None:
+        """Behind another spider, a page that cannot be read may be a firewall's, so it removes nothing."""
+        is_sure = self.run.has_own_spider or verdict_of(exception).reason not in UNCLEAR | UNREADABLE
+        if is_sure and (article := self.article_in(item)):
             self._export.remove(article.url)
 
     async def close_spider(self) -> None:

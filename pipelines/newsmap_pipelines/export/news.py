@@ -1,7 +1,8 @@
 """Publishing the news sitemap. A listed article stays until it ages out, or until a pipeline drops it."""
 
-from dataclasses import asdict
+from dataclasses import fields
 from datetime import datetime
+from operator import attrgetter
 from urllib.parse import urlsplit
 
 from newsmap_pipelines.clock import WINDOW
@@ -15,12 +16,13 @@ from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP, Layout,
 from newsmap_pipelines.sitemap.write import writable
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import NAME, NEWS, OUT, SitemapEntry
-from newsmap_pipelines.window import outside_window
+from newsmap_pipelines.window import is_later, outside_window
 
 LAYOUT = Key[Layout | None]("layout", None)
 """None until this state has published."""
 UNANNOUNCED = Key[list[str]]("unannounced", [])
 """The URLs that were added, corrected or taken down since search engines were last told."""
+_ALL = attrgetter(*(each.name for each in fields(SitemapEntry)))
 
 
 class NewsExport:
@@ -53,7 +55,10 @@ class NewsExport:
             return  # Any file that is there knows more than this state does.
         before = {entry.url: entry for entry in store.listed()}
         kept = (entry.article() for entry in before.values() if self._stays(entry, now))
-        articles = [*self._articles.values(), *kept]
+        articles = [
+            *(self._first_dated(each, before.get(each.url)) for each in self._articles.values()),
+            *kept,
+        ]
         try:
             made = news_set(articles, name=self._name(), home=home, public_url=folder, layout=layout, now=now)
             # Stored first, so that a run that is killed half-way leaves each article in its shard.
@@ -66,6 +71,15 @@ class NewsExport:
             return
         result.published, run.files = True, made.files
         self._record(articles, before, now)
+
+    def _first_dated(self, article: Article, entry: SitemapEntry | None) -> Article:
+        if (
+            entry
+            and not self._run.has_own_spider
+            and is_later(article.published or entry.published, entry.published)
+        ):
+            article.published, article.counts_from = entry.published, entry.counts_from
+        return article
 
     def _stays(self, entry: SitemapEntry, now: datetime) -> bool:
         if entry.url in self._articles or entry.url in self._removed:
@@ -90,9 +104,7 @@ class NewsExport:
             entry.left_at = now
         changed = [entry for url, entry in after.items() if entry != before.get(url)]
         removed = [entry for entry in gone if entry.counts_from >= now - WINDOW]
-        unsaved = [
-            new for url, new in after.items() if url not in before or asdict(new) != asdict(before[url])
-        ]
+        unsaved = [new for url, new in after.items() if url not in before or _ALL(new) != _ALL(before[url])]
         with store.transaction():
             store.entries.save([*unsaved, *gone])
             store.meta[UNANNOUNCED] += [each.url for each in (*changed, *removed)]

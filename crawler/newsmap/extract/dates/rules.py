@@ -11,7 +11,7 @@ from newsmap.extract.dates.context import DateContext
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.linked_data import strings
 from newsmap.extract.metadata import Metadata
-from newsmap.site_model.evidence import Candidate
+from newsmap.site_model.evidence import Candidate, Rule
 from newsmap.site_model.time_zones import meanings
 from newsmap_pipelines.clock import day_of
 from newsmap_pipelines.urls import path_and_query
@@ -80,7 +80,7 @@ def _in_url(url: str, parser: DateParser) -> list[Candidate]:
         is_whole = ends_folder if gap == "/" else len(month + day) >= len("0309")
         value = parser.value(f"{day} {month} {year}" if month.isalpha() else f"{year}-{month}-{day}")
         if is_whole and value and date.fromisoformat(value).year <= parser.now.year + 1:
-            return [Candidate("address", value)]
+            return [Candidate(Rule.URL_DATE, value)]
     return []
 
 

@@ -135,7 +135,7 @@ def _other_markup(page: PageFeatures) -> PageType | None:
 def _listing_url(page: PageFeatures) -> PageType | None:
     is_in_url = _LISTING_PATH().search(page.path)
     if is_in_url and not (page.shows_date and (page.opens_as_story or not page.teasers.titles)):
-        return PageType(Reason.LISTING, "it has the address of a listing")
+        return PageType(Reason.LISTING, "it has the URL of a listing")
     return None
 
 
@@ -166,9 +166,9 @@ def _static_url(page: PageFeatures) -> PageType | None:
         return None
     is_in_folder = "/" in page.path.strip("/")
     if page.og_type == "website" and not (page.shows_date and (page.markup or is_in_folder)):
-        return PageType(Reason.NOT_ARTICLE, "it calls itself a website and has no story's address")
+        return PageType(Reason.NOT_ARTICLE, "it calls itself a website and has no story's URL")
     if not page.markup and page.metadata.of_type("webpage", "product") and not page.shows_date:
-        return PageType(Reason.NOT_ARTICLE, "it shows no date and has no story's address")
+        return PageType(Reason.NOT_ARTICLE, "it shows no date and has no story's URL")
     return None
 
 

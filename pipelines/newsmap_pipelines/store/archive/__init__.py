@@ -62,7 +62,7 @@ ARCHIVE = Format(
         );
         CREATE INDEX by_date ON inventory (published, url)
         """,
-        "ALTER TABLE pages ADD COLUMN feed_time TEXT",
+        "ALTER TABLE pages ADD COLUMN feed_time TEXT; DELETE FROM notes WHERE name = 'reader'",
     ),
 )
 

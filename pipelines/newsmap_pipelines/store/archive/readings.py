@@ -51,9 +51,11 @@ class Readings:
             copies = list(map(_article, rows))
             yield from sorted(copies, key=lambda each: rank(each.url)) if len(copies) > 1 else copies
 
-    def canonicals(self) -> Iterator[tuple[str, str | None]]:
-        query = "SELECT canonical, headline FROM readings WHERE canonical IS NOT NULL ORDER BY canonical"
-        return ((canonical, headline) for canonical, headline in self._execute(query))
+    def canonicals(self) -> Iterator[tuple[str, str | None, str]]:
+        query = (
+            "SELECT canonical, headline, url FROM readings JOIN pages ON id = page WHERE canonical NOT NULL"
+        )
+        return map(tuple, self._execute(f"{query} ORDER BY canonical"))
 
     def lookup(self, url: str) -> PageSummary | None:
         query = """SELECT iif(page IS NULL, reason, 'ready'), detail, headline, canonical
