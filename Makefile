@@ -10,7 +10,7 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto -m "not system"
 
-# Needs the programs that .ci/run installs.
+# The long runs, and those that need the programs that .ci/run installs.
 test-system: .venv/installed-dev
 	$(BIN)/pytest -n auto -m system
 

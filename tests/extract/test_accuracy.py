@@ -4,6 +4,8 @@ import pytest
 
 from benchmarks.accuracy import NEWSMAP, score
 
+pytestmark = pytest.mark.system
+
 
 @pytest.fixture(scope="module")
 def results(shared):

@@ -16,12 +16,14 @@ from tests.support.pages import NOW, front, numbered, site, story
 from tests.support.simulation import simulate
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("modern", [True, False], ids=["modern", "bare"])
 def test_some_eventful_hours(cron, schema, modern):
     tally = simulate(cron, schema, modern=modern, span=timedelta(hours=4), seed=3, eventful=12)
     assert all(tally[event] for event in ("bursts", "corrections", "takedowns", "outages"))
 
 
+@pytest.mark.system
 def test_kills_break_no_set_and_lose_no_story(tmp_path):
     assert kill_repeatedly(tmp_path, kills=4, seed=1)["reads"] > 0
 

@@ -36,6 +36,7 @@ def next_status(process, wanted):
     pytest.fail(f"no run exited {wanted}")
 
 
+@pytest.mark.system
 def test_it_outlives_failed_runs_and_alerts_once_each_way(tmp_path):
     with Paper() as paper, Webhook() as hook:
         (tmp_path / "newsmap.toml").write_text(f'url = "{paper.url}"\nalert_webhook = "{hook.origin}"')
