@@ -24,10 +24,11 @@ _NOISE = re.compile(
     re.I | re.X,
 )
 _COPY_PATH = re.compile(
-    r"(?:/(?:amp|print|printable|drucken|embed|(?:page|seite|comment-page)[/-]?\d+|\d{1,2})|\.amp)(?=/?$)"
+    r"(?:/(?:amp|print|printable|drucken|embed|comments|(?:page|seite|comment-page)[/-]?\d+|\d{1,2})|\.amp)(?=/?$)"
     r"|^/(?:amp|print)(?=/.)|[._-](?:amp|print)(?=\.html?$)",
     re.I,
 )
+_COMMENTS_IN_QUERY = re.compile(r"(?:/|%2F)comments(?=(?:/|%2F)?$)")  # Some sites have their paths there.
 _COPY_PARAMETER = re.compile(
     r"(?:amp|print|printable|printer|drucken|replytocom|share)(?:=.*)?|(?:ref|from|source|src)=(?!\d+$).*"
     r"|\w+=(?:amp|print)|(?:page|pg|seite|cpage)=\d+",
@@ -102,7 +103,9 @@ def original_of(url: str) -> str | None:
     """
     path, _, query = path_and_query(url).partition("?")
     kept = "&".join(pair for pair in query.split("&") if not _COPY_PARAMETER.fullmatch(pair))
-    if kept == query:
+    if kept == query and (plain := _COMMENTS_IN_QUERY.sub("", query)) != query:
+        kept = plain
+    elif kept == query:
         path = _COPY_PATH.sub("", path, count=1) or "/"
     original = origin(url) + path + (f"?{kept}" if kept else "")
     return original if original != url else None

@@ -1,11 +1,14 @@
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from newsmap.extract import Evidence
 from newsmap.redirects.migration import Migration
 from newsmap_pipelines.store.archive import ARCHIVE
+from newsmap_pipelines.store.database import open_to_read
 from tests.archive.paper import archive, listed, paper, path_of
 
 DUMPS = sorted(Path(__file__).parent.glob("format-*.sql"))
@@ -34,3 +37,17 @@ def test_a_list_adds_to_an_archive_of_any_format(serve, tmp_path, dump):
     (tmp_path / "list.txt").write_text(path_of(2))
     assert archive(tmp_path, site.url, "--urls", "list.txt")["new"] == 1
     assert listed(tmp_path, site.origin) == [path_of(n) for n in range(3)]
+
+
+def test_the_reading_below_a_shared_masthead_becomes_the_only_one(tmp_path):
+    tops = ["The Post", "The Post", "The Post", "Mill reopens"]
+    with closing(sqlite3.connect(tmp_path / ARCHIVE.file_name)) as connection:
+        connection.executescript(DUMPS[0].read_text())
+        connection.execute("DELETE FROM evidence")
+        for page, top in enumerate(tops, 1):
+            evidence = {"headlines": [["h1", top]], "otherwise": {"headlines": [["h1", f"Story {page}"]]}}
+            connection.execute("INSERT INTO evidence VALUES (?, ?)", (page, json.dumps(evidence)))
+        connection.commit()
+    with open_to_read(tmp_path, ARCHIVE) as connection:
+        found = [Evidence.from_json(text) for (text,) in connection.execute("SELECT json FROM evidence")]
+    assert [each.headlines[0].value for each in found] == ["Story 1", "Story 2", "Story 3", "Mill reopens"]

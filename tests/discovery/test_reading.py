@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from newsmap.discovery.links import LinkExtractor
 from newsmap.discovery.pagination import next_page
 from newsmap.discovery.sessions import SessionParams, session_parameter
-from newsmap.discovery.sources import Entry, read_source
+from newsmap.discovery.sources import read_source
 from newsmap.discovery.url_patterns import date_in, endless, is_action, is_index
 from newsmap.extract import parse
 from newsmap.fetch.site import Site
@@ -108,9 +108,8 @@ def test_a_feeds_time_keeps_its_offset_and_needs_one():
 
 def test_atoms_updated_is_no_publication_time():
     feed = b'<feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="/a"/><updated>2030-03-10T12:00:00Z</updated></entry></feed>'
-    assert read_source(feed, SITE).entries == (
-        Entry(f"{SITE}/a", None, datetime(2030, 3, 10, 12, tzinfo=UTC)),
-    )
+    [entry] = read_source(feed, SITE).entries
+    assert (entry.published, entry.changed) == (None, datetime(2030, 3, 10, 12, tzinfo=UTC))
 
 
 @pytest.mark.parametrize("root", ["urlset", "rss"])

@@ -2,8 +2,10 @@
 
 import json
 from datetime import UTC, datetime
+from itertools import chain
 
 from newsmap.extract import ReadingSettings, gather, learn, parse, read_page, settle
+from newsmap.site_model.mentions import Mentions, by_url, mentions_on
 
 NOW = datetime(2030, 3, 10, 12, tzinfo=UTC)
 URL = "https://news.example/a/1"
@@ -76,9 +78,9 @@ def evidence(page, url=URL):
 
 def read_site(pages, feed_times=None):
     """The profile of a site that is given by path, and the reading of each page."""
-    feed_times = {f"https://news.example{path}": when for path, when in (feed_times or {}).items()}
     found = {path: evidence(page, f"https://news.example{path}") for path, page in pages.items()}
-    site = learn(found.values(), feed_times)
-    return site, {
-        path: settle(each, ReadingSettings(), site, feed_times.get(each.url)) for path, each in found.items()
-    }
+    feed = [
+        (f"https://news.example{path}", Mentions(feed_time=when)) for path, when in (feed_times or {}).items()
+    ]
+    site = learn(found.values(), by_url(chain(feed, *map(mentions_on, found.values()))))
+    return site, {path: settle(each, ReadingSettings(), site) for path, each in found.items()}

@@ -167,8 +167,10 @@ def test_the_order_of_the_pages_does_not_count(pages):
 
 def test_evidence_and_profile_survive_the_state():
     site = learn(MIXED)
-    assert SiteProfile.from_json(site.to_json()) == site != SiteProfile()
-    assert [Evidence.from_json(each.to_json()) for each in MIXED] == MIXED
+    assert SiteProfile.from_json(site.to_json()) == site.model_copy(update={"mentions": {}}) != SiteProfile()
+    assert [Evidence.from_json(each.to_json()) for each in MIXED] == [
+        each.model_copy(update={"teasers": ()}) for each in MIXED
+    ]
 
 
 def test_state_with_fewer_or_more_fields_is_read():

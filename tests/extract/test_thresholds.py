@@ -196,7 +196,6 @@ STRUCTURE = {
         1499,
         lambda n: fingerprint(letters(n) + "a") != fingerprint(letters(n) + "b"),
     ),
-    "a heading may be the masthead": (6, lambda n: evidence(html(body=LINE * n + H1 + TEXT)).second_reading),
     "a sidebar's class counts": (
         2,
         lambda n: is_near_boilerplate(inner(f'<div class="sidebar">{"<div>" * n}<i>')),
@@ -479,18 +478,6 @@ LANGUAGES = {
 }
 
 SITES = {
-    "a heading on few pages is no masthead": (
-        2,
-        lambda n: (
-            not learn(
-                pages(
-                    n,
-                    headlines=[("h1", "Post")],
-                    second_reading=lambda each: Evidence(headlines=[("h1", str(each))]),
-                )
-            ).mastheads
-        ),
-    ),
     "the order holds against some of 100 pages": (
         10,
         lambda n: learn(pages(100, day_first=lambda each: each >= n)).day_first,
@@ -503,7 +490,11 @@ SITES = {
         9,
         lambda n: (
             not learn(
-                pages(200, images=lambda each: [("og:image", f"/{each * (each >= n)}.jpg")])
+                pages(
+                    200,
+                    dates=[("byline", "2030-03-10")],
+                    images=lambda each: [("og:image", f"/{each * (each >= n)}.jpg")],
+                )
             ).default_images
         ),
     ),

@@ -8,11 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from newsmap.extract import SiteProfile
+from newsmap.config.sources import load
+from newsmap.extract import Evidence, SiteProfile
+from newsmap.fetch.site import Site
 from newsmap.news.crawl import LAST_READ
 from newsmap.news.discovery import DISCOVERED_AT
 from newsmap.news.listing_crawler import BLOCK_MISSES
-from newsmap.news.readings import PROFILE
+from newsmap.news.readings import PROFILE, Readings
+from newsmap.site_model.mentions import stored_mentions
 from newsmap_pipelines.export.news import LAYOUT
 from newsmap_pipelines.store.database import Format, open_for_run, open_to_read
 from newsmap_pipelines.store.news import NEWS, NewsStore
@@ -76,3 +79,27 @@ def test_a_later_format_is_reached_step_by_step(tmp_path):
         connection.execute("INSERT INTO stories VALUES ('/a/1')")
     with open_for_run(tmp_path, second, "https://news.example/") as connection:
         assert [tuple(row) for row in connection.execute("SELECT * FROM stories")] == [("/a/1", 0)]
+
+
+def test_its_pages_are_read_as_before_with_their_feeds_time(server, cron):
+    with open_to_read(cron.state, NEWS) as connection:
+        store = NewsStore(connection)
+        readings = Readings(store, Site(server.url), load(url=server.url))
+        first, second = (store.pages.get(f"{server.origin}/a/{n}") for n in (1, 2))
+        assert stored_mentions(first.mentions).feed_time == NOW.replace(hour=9)
+        assert readings.of(second).headline == "Ferry returns"
+
+
+def test_the_second_reading_of_format_1_becomes_the_only_one(tmp_path):
+    evidence = {"headlines": [["h1", "The Post"]], "otherwise": {"headlines": [["h1", "Dam opens"]]}}
+    with closing(sqlite3.connect(tmp_path / NEWS.file_name)) as connection:
+        connection.executescript((Path(__file__).parent / "format-1.sql").read_text())
+        connection.execute("UPDATE pages SET evidence = ?, headline = 'The Post'", [json.dumps(evidence)])
+        connection.execute("UPDATE pages SET headline = 'Dam opens' WHERE url LIKE '%/a/1'")
+        connection.commit()
+    with open_to_read(tmp_path, NEWS) as connection:
+        records = (NewsStore(connection).pages.get(f"https://news.example/a/{n}") for n in (1, 2))
+        assert [Evidence.from_json(each.evidence).headlines[0].value for each in records] == [
+            "Dam opens",
+            "The Post",
+        ]

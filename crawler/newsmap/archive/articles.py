@@ -6,9 +6,11 @@ from datetime import datetime
 
 from newsmap.config import Config
 from newsmap.discovery.responses import article_of
-from newsmap.discovery.url_patterns import series, shape
-from newsmap.extract import Evidence, Reading, learn, settle
+from newsmap.discovery.url_patterns import shape
+from newsmap.extract import Evidence, Reading, SiteProfile, learn, settle
 from newsmap.fetch.site import Site
+from newsmap.site_model.mentions import stored_mentions
+from newsmap.site_model.url_pattern import series
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive import ArchiveStore
@@ -30,23 +32,23 @@ def article_in(reading: Reading, site: Site, now: datetime) -> Article | None:
     return article
 
 
-def feed_time(stored: str | None) -> datetime | None:
-    return datetime.fromisoformat(stored) if stored else None
+def learn_from_sample(store: ArchiveStore, site: Site) -> SiteProfile:
+    sample = store.readings.sample(_SAMPLE, f"{site.origin}/")
+    mentions = {row["url"]: stored_mentions(row["mentions"]) for row in sample}
+    return learn([Evidence.from_json(row["json"]) for row in sample], mentions)
 
 
 def read_all_again(
     store: ArchiveStore, site: Site, config: Config, now: datetime, wanting: Counter[str]
 ) -> Iterator[int]:
     """Yields the count of pages so far. `wanting` counts the articles that each setting would improve."""
-    sample = store.readings.sample(_SAMPLE, f"{site.origin}/")
-    feed_times = {row["url"]: time for row in sample if (time := feed_time(row["feed_time"]))}
-    profile = learn([Evidence.from_json(row["json"]) for row in sample], feed_times)
+    profile = learn_from_sample(store, site)
     traps = store.pages.count_skipped(Reason.TRAP)
     page = count = 0
     while rows := store.readings.evidence(after=page, limit=_BATCH):
         with store.transaction():
-            for page, url, time, json in rows:
-                reading = settle(Evidence.from_json(json), config, profile, feed_time(time))
+            for page, url, mentions, json in rows:
+                reading = settle(Evidence.from_json(json), config, profile, stored_mentions(mentions))
                 article = (
                     article_in(reading, site, now) if reading.article or series(url) not in traps else None
                 )

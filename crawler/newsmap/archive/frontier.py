@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 from time import monotonic
 
+from newsmap.archive.calendars import Calendars
 from newsmap.archive.copy_patterns import PossibleCopy
 from newsmap.archive.processor import ArchiveProcessor
 from newsmap.archive.traps import depth_of
@@ -11,10 +12,11 @@ from newsmap.config import Config
 from newsmap.discovery.home import open_home, why_no_home
 from newsmap.discovery.responses import PageResult
 from newsmap.discovery.sources import USUAL_FEEDS, USUAL_SITEMAPS
-from newsmap.discovery.url_patterns import date_in, series
+from newsmap.discovery.url_patterns import date_in
 from newsmap.fetch.frontier import GeneratorFrontier
 from newsmap.fetch.requests import PAGE_LIMIT, SITEMAP_LIMIT, FetchRequest, FetchResult
 from newsmap.fetch.site import Site
+from newsmap.site_model.url_pattern import series
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.reasons import UNCLEAR, Reason, Verdict
 from newsmap_pipelines.run import Run
@@ -37,7 +39,7 @@ class ArchiveFrontier:
         self._store = store = run.archive
         # In the archive of a whole site, a list's pages may lead to more that the crawl could not reach.
         self._processor = ArchiveProcessor(store, site, config, explore=urls is None or store.meta[EXPLORED])
-        self._queue = self._processor.queue
+        self._queue, self._calendars = self._processor.queue, Calendars(store, run.clock().date())
         self._opening: GeneratorFrontier[list[PageResult]] | None
         self._opening = GeneratorFrontier(open_home(site, config.site, self._processor.parser))
         self._home: QueuedPage | None = None
@@ -76,6 +78,8 @@ class ArchiveFrontier:
             with self._store.transaction():
                 outcome = processor.read(page, processor.parse(result), copy)
                 processor.record(page, outcome, copy)
+                if outcome.article and outcome.productive:
+                    self._calendars.learn(page, outcome.article.day)
             self._unclear = self._unclear + 1 if outcome.reason in UNCLEAR and self._home else 0
             self._show_progress()
 
@@ -129,7 +133,7 @@ class ArchiveFrontier:
             return verdict
         if copy and self._processor.copies.may_skip(copy):
             return Verdict(Reason.DUPLICATE, copy.pattern)
-        if self._processor.traps.is_trap(page):
+        if self._processor.traps.is_trap(page) or self._calendars.may_skip(page):
             return Verdict(Reason.TRAP, series(page.url))
         # Without a sitemap, an article outside the range may be the only way to those inside.
         if page.priority == Priority.ENTRY and self._looks_out_of_range(page.url):

@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from newsmap.archive.articles import article_in, feed_time
+from newsmap.archive.articles import article_in, learn_from_sample
 from newsmap.archive.copy_patterns import CopyPatterns, PossibleCopy, repeats
 from newsmap.archive.queue import Queue, QueuedUrl
 from newsmap.archive.traps import Traps, depth_of
 from newsmap.config import Config
+from newsmap.discovery.links import CACHED_LINKS
 from newsmap.discovery.responses import PageResult, ResponseParser
 from newsmap.discovery.sessions import SessionParams
 from newsmap.discovery.sources import Source
@@ -19,6 +20,7 @@ from newsmap.extract import Evidence, SiteProfile, settle
 from newsmap.fetch.requests import FetchResult
 from newsmap.fetch.site import Site
 from newsmap.site_model.evidence import Candidate
+from newsmap.site_model.mentions import Mentions, stored_mentions
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import UNCLEAR, Reason
 from newsmap_pipelines.store.archive import ArchiveStore
@@ -27,7 +29,7 @@ from newsmap_pipelines.store.archive.pages import Priority, QueuedPage
 logger = logging.getLogger(__name__)
 
 _MAY_BE_BROKEN = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.FAILED, Reason.REDIRECT)
-_UNKNOWN_SITE = SiteProfile()
+_LEARN_AT = (8, 16, 32, 64, 128, 512)  # Pages of a run, after which it learns the site anew.
 # Not to work in parallel: glibc gives each thread a heap of its own. In the main one, a tree's nodes are
 # spread over the gaps that Python has left, and building, walking and freeing it take half as long again.
 _PARSING = ThreadPoolExecutor(max_workers=1)
@@ -43,7 +45,7 @@ class Outcome(NamedTuple):
 
 
 class ArchiveProcessor:
-    """Its readings are provisional: they steer the crawl, and are made again once the site is known."""
+    """Its readings are provisional: they steer the crawl, and are made again once the whole site is known."""
 
     def __init__(self, store: ArchiveStore, site: Site, config: Config, *, explore: bool) -> None:
         """Without `explore`, only redirects, canonical URLs and the entries of sitemaps are followed."""
@@ -52,6 +54,9 @@ class ArchiveProcessor:
         self.copies = CopyPatterns(store)
         self.traps = Traps(store)
         self._store, self._site, self._config, self._explore = store, site, config, explore
+        self._mentioned: set[tuple[str, Mentions]] = set()
+        """Menus and sidebars say the same on every page."""
+        self._profile, self._pages_read = SiteProfile(), 0
         self._sound = bytearray()
         """By page id, whether it has responded well. Links to such pages need no record."""
 
@@ -61,17 +66,20 @@ class ArchiveProcessor:
     def read(self, page: QueuedPage, result: PageResult, copy: PossibleCopy | None = None) -> Outcome:
         """Queue what `result` names, and say what it is."""
         if result.source:
-            return self._read_source(page, result.source)
-        if result.evidence:
-            return self._read_page(page, result, result.evidence, copy)
-        if result.reason is Reason.REDIRECT:
+            outcome = self._read_source(page, result.source)
+        elif result.evidence:
+            outcome = self._read_page(page, result, result.evidence, copy)
+        elif result.reason is Reason.REDIRECT:
             # A page may insist on https although the home page does not.
             target = own if (own := self._site.own(result.detail)) != page.url else result.detail
-            queued = self.queue.add(target, page.id, min(Priority(page.priority), Priority.NAMED))
-            if queued and page.feed_time and not self._store.pages.get(queued.id).feed_time:
-                self._store.pages.keep_feed_time(queued.id, page.feed_time)
-            return Outcome(Reason.REDIRECT, target)
-        return Outcome(result.reason or Reason.EMPTY, result.detail)
+            if queued := self.queue.add(target, page.id, min(Priority(page.priority), Priority.NAMED)):
+                self._add_mentions(target, self._mentions(page.id).passed_to(self._mentions(queued.id)))
+            outcome = Outcome(Reason.REDIRECT, target)
+        else:
+            outcome = Outcome(result.reason or Reason.EMPTY, result.detail)
+        for url, mentions in result.mentions.items():
+            self._add_mentions(url, mentions)
+        return outcome
 
     def record(self, page: QueuedPage, outcome: Outcome, copy: PossibleCopy | None = None) -> None:
         reason, detail, productive, evidence, article = outcome
@@ -88,16 +96,22 @@ class ArchiveProcessor:
             self._sound.extend(bytes(max(0, page.id + 1 - len(self._sound))))
             self._sound[page.id] = True
 
+    def _mentions(self, page: int) -> Mentions:
+        return stored_mentions(self._store.readings.mentions(page))
+
+    def _add_mentions(self, url: str, mentions: Mentions) -> None:
+        if len(self._mentioned) > CACHED_LINKS:
+            self._mentioned.clear()
+        if (url, mentions) not in self._mentioned and (row := self._store.pages.find(url)):
+            self._mentioned.add((url, mentions))
+            if (before := self._mentions(row["id"])) != (merged := before | mentions):
+                self._store.readings.keep_mentions(row["id"], merged.to_json())
+
     def _read_source(self, page: QueuedPage, source: Source) -> Outcome:
         if source.next_page and not all(self._store.pages.find(each.url) for each in source.entries):
             self.queue.add(source.next_page, page.id, Priority.SOURCE)
         priority = Priority.SOURCE if source.kind == "index" else Priority.ENTRY
-        entries = (
-            self.queue.add(
-                each.url, page.id, priority, each.published.isoformat() if each.published else None
-            )
-            for each in source.entries
-        )
+        entries = (self.queue.add(each.url, page.id, priority) for each in source.entries)
         self._keep_links(page, filter(None, entries))
         reason = Reason.FEED if source.kind == "feed" else Reason.SITEMAP
         return Outcome(reason, productive=bool(source.entries) and source.kind != "index")
@@ -105,7 +119,10 @@ class ArchiveProcessor:
     def _read_page(
         self, page: QueuedPage, result: PageResult, evidence: Evidence, copy: PossibleCopy | None
     ) -> Outcome:
-        reading = settle(evidence, self._config, _UNKNOWN_SITE, feed_time(page.feed_time))
+        self._pages_read += 1
+        if self._pages_read in _LEARN_AT:
+            self._profile = learn_from_sample(self._store, self._site)
+        reading = settle(evidence, self._config, self._profile, self._mentions(page.id))
         if article := article_in(reading, self._site, result.at):
             self.parser.sessions.observe(reading)
             if copy and repeats(article, copy.original):

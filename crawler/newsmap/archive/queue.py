@@ -1,10 +1,12 @@
 """Entering URLs into the queue. Most of a page's links stand on every other page too, and are cached."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from newsmap.discovery.links import CACHED_LINKS
 from newsmap.discovery.url_filter import UrlFilter
+from newsmap.discovery.url_patterns import calendar_span
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive.pages import Pages, Priority
 
@@ -20,19 +22,15 @@ class Queue:
         self.skip_reason = url_filter.skip_reason
         self._links: dict[str, QueuedUrl | None] = {}
 
-    def add_links(self, urls: Iterable[str], found_on: int) -> list[QueuedUrl]:
+    def add_links(self, urls: Sequence[str], found_on: int) -> list[QueuedUrl]:
         """Those of `urls` that may be fetched. All others get their reason."""
         if len(cache := self._links) > CACHED_LINKS:
             cache.clear()
-        links = (
-            cache[url] if url in cache else cache.setdefault(url, self.add(url, found_on, Priority.LINK))
-            for url in urls
-        )
-        return list(filter(None, links))
+        for url in filterfalse(cache.__contains__, urls):
+            cache[url] = self.add(url, found_on, Priority.CALENDAR if calendar_span(url) else Priority.LINK)
+        return list(filter(None, map(cache.get, urls)))
 
-    def add(
-        self, url: str, found_on: int | None, priority: Priority, feed_time: str | None = None
-    ) -> QueuedUrl | None:
+    def add(self, url: str, found_on: int | None, priority: Priority) -> QueuedUrl | None:
         """Queue `url` unless it is known. Returns None if it is not to be fetched."""
         if row := self._pages.find(url):
             page = row["id"]
@@ -47,6 +45,4 @@ class Queue:
             return None
         else:
             page = self._pages.add(url, found_on, priority)
-        if feed_time:
-            self._pages.keep_feed_time(page, feed_time)
         return QueuedUrl(page, url)

@@ -16,6 +16,7 @@ from newsmap.fetch.frontier import Steps
 from newsmap.fetch.redirects import follow_redirects
 from newsmap.fetch.requests import FetchRequest, FetchResult
 from newsmap.fetch.site import Site
+from newsmap.site_model.mentions import NO_MENTIONS, Mentions
 from newsmap_pipelines.copies import Originals, PageSummary
 from newsmap_pipelines.eligibility import site_exclusions
 from newsmap_pipelines.messages import Message, Severity
@@ -33,20 +34,22 @@ class PageCheck:
         self._parser = ResponseParser(site, config, SessionParams(site.origin))
         self._entries: list[CheckedEntry] = []
         self._pages: dict[str, PageResult] = {}
-        self._feed_times: dict[str, datetime] = {}
+        self._mentions: dict[str, Mentions] = {}
 
     def receive(self, entry: CheckedEntry, result: FetchResult) -> None:
         self._entries.append(entry)
-        self._keep(result)
+        self._keep(self._parser.parse(result))
 
-    def read_context(self) -> Steps[None]:
-        """Fetch what a crawl would also know: the canonical pages and, for undated stories, the feeds."""
+    def read_context(self, now: datetime) -> Steps[None]:
+        """Fetch what a crawl would know: canonical pages and, on any doubt, the home page and its feeds."""
         readings = self._readings()
         canonicals = {each.canonical for each in readings.values() if each.canonical}
         yield from self._fetch(sorted(canonicals - self._pages.keys()))
-        stories = (readings.get(entry.url) for entry in self._entries if entry.is_story)
-        if self._room() and any(each and each.reason is Reason.NO_DATE for each in stories):
+        if self._room() and any(
+            entry.is_story and each.rule != "canonical" for entry, each in self.findings(now)
+        ):
             *_, home = yield from open_home(self._site, f"{self._site.origin}/", self._parser)
+            self._keep(home)
             yield from self._fetch(home.links.feeds or [self._site.origin + path for path in USUAL_FEEDS])
 
     def findings(self, now: datetime) -> Iterator[tuple[CheckedEntry, Message]]:
@@ -83,25 +86,22 @@ class PageCheck:
             if self._room():
                 [chain] = yield from follow_redirects([FetchRequest(url)])
                 for result in chain:
-                    self._keep(result)
+                    self._keep(self._parser.parse(result))
 
     def _room(self) -> bool:
         return self._site.requests < self._config.max_requests
 
-    def _keep(self, result: FetchResult) -> None:
-        page = self._parser.parse(result)
-        self._pages.setdefault(page.url, replace(page, links=PageLinks(), source=None, headers={}))
-        for entry in page.source.entries if page.source else ():
-            if entry.published:
-                self._feed_times.setdefault(entry.url, entry.published)
+    def _keep(self, page: PageResult) -> None:
+        self._pages.setdefault(
+            page.url, replace(page, links=PageLinks(), source=None, headers={}, mentions={})
+        )
+        for url, mentions in page.mentions.items():
+            self._mentions[url] = self._mentions.get(url, NO_MENTIONS) | mentions
 
     def _readings(self) -> dict[str, Reading]:
         evidence = {url: page.evidence for url, page in self._pages.items() if page.evidence}
-        profile = learn(evidence.values(), self._feed_times)
-        return {
-            url: settle(each, self._config, profile, self._feed_times.get(url))
-            for url, each in evidence.items()
-        }
+        profile = learn(evidence.values(), self._mentions)
+        return {url: settle(each, self._config, profile) for url, each in evidence.items()}
 
 
 def _exclusion(entry: CheckedEntry, verdict: Verdict, status: int | None) -> Message | None:

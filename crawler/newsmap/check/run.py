@@ -154,7 +154,7 @@ class Check:
             for page, result in zip(batch, results, strict=True):
                 self.pages_read += result.status is not None
                 self._page_check.receive(page, result)
-        yield from self._page_check.read_context()
+        yield from self._page_check.read_context(system_clock())
 
     def _batches(
         self, wanted: Sequence[CheckedEntry], size: int, site: Site, kind: str, passed_over: int = 0

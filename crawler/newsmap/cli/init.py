@@ -79,6 +79,8 @@ def _print(found: "Survey") -> None:
     print_row("Feeds", short([page.url for page in probe.feeds]))
     print_row("Sitemaps", short([page.url for page in probe.sitemaps]))
     print_row("Sections", ", ".join(probe.sections.values()) or "none found")
+    for line in found.learned:
+        print_row("Learned", line)
     for story in _varied(found)[:_PREVIEWS]:
         is_ready = story.reason is Reason.READY
         verdict = ("would be listed", "green") if is_ready else (story.reason.value, "yellow")

@@ -51,6 +51,8 @@ def _print(explanation: "Explanation", now: datetime) -> None:
     if explanation.setting:
         print_row("Setting", explanation.setting, "this can change the outcome")
     print_fields(explanation.fields)
+    for line in explanation.learned:
+        print_row("Learned", line)
     _print_history(explanation, now)
     for note in explanation.notes:
         stdout.print(f"\n{printable(note)}")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from newsmap.config import Config
+from newsmap.diagnose.learned import learned
 from newsmap.diagnose.typed_urls import spellings
 from newsmap.fetch.redirects import MAX_REDIRECTS
 from newsmap.fetch.site import Site
@@ -39,6 +40,8 @@ class Explanation:
     rule: str
     setting: str | None
     fields: dict[str, Value]
+    learned: list[str]
+    """What the site's other pages have shown."""
     found_on: str | None
     first_seen: datetime | None
     fetched_at: datetime | None
@@ -66,7 +69,9 @@ def records_from(url: str, store: NewsStore, site: Site) -> list[PageRecord]:
 def explanation_of(records: list[PageRecord], store: NewsStore, config: Config) -> Explanation:
     record = records[-1]
     entry = store.entries.get(record.url)
-    reading = Readings(store, Site.of(config), config).of(record) if record.evidence else None
+    readings = Readings(store, Site.of(config), config)
+    reading = readings.of(record) if record.evidence else None
+    template = readings.template_of(record) if reading and reading.article else None
     is_listed = entry is not None and entry.left_at is None
     # What a run stored comes first, as the settings may have been others then.
     values = {"headline": record.headline, "published": record.published}
@@ -89,6 +94,7 @@ def explanation_of(records: list[PageRecord], store: NewsStore, config: Config) 
         or (sources.get("article", "") if record.reason in (Reason.LISTED, Reason.READY) else ""),
         setting=_setting(record),
         fields=fields if reading or record.headline else {},
+        learned=learned(readings.profile.model, (template,) if template else ()) if reading else [],
         found_on=record.via,
         first_seen=record.first_seen,
         fetched_at=record.fetched_at,

@@ -6,7 +6,7 @@ from itertools import chain, islice, zip_longest
 
 from newsmap.discovery.pagination import is_pager
 from newsmap.discovery.sources import USUAL_FEEDS, USUAL_SITEMAPS
-from newsmap.discovery.url_patterns import is_calendar, is_index
+from newsmap.discovery.url_patterns import calendar_span, is_index
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.site import Site
 from newsmap.news.crawl import NewsCrawl
@@ -88,7 +88,8 @@ class SiteProbe:
         }
         menu = (url for block in home.links.blocks if not block.teasers for url in block.urls)
         urls = self._unread(
-            (url for url in menu if url in names and not is_index(url) and not is_calendar(url)), _MENU_LINKS
+            (url for url in menu if url in names and not is_index(url) and not calendar_span(url)),
+            _MENU_LINKS,
         )
         sections = []
         for url in urls or self._unread(home.links.frames_and_refreshes, _SOURCES):

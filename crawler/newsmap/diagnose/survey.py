@@ -11,6 +11,7 @@ import langcodes
 from newsmap.config import Config
 from newsmap.diagnose.dry_run import dry_run
 from newsmap.diagnose.explanation import explanation_of, records_from
+from newsmap.diagnose.learned import learned
 from newsmap.diagnose.probe import MAX_REQUESTS, SiteProbe
 from newsmap.fetch.site import Site
 from newsmap.news.readings import Readings
@@ -39,6 +40,7 @@ class Survey:
             """The pages whose links looked like those of stories, but which could not."""
             self.zone_missing = any(readings.of(each).zone_missing for each in stories if each.evidence)
         self.url = site.own(config.site)
+        self.learned = learned(readings.profile.model, readings.profile.model.templates)
         self.name = config.name or readings.profile.name
         self.language = config.language or readings.profile.language
         times = [each.published for each in stories if isinstance(each.published, datetime)]

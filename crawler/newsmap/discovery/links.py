@@ -39,10 +39,15 @@ class LinkExtractor:
         self._site, self._sessions, self._with_blocks = site, sessions, with_blocks
         self._cache: dict[str, str] = {}
         self._cached_for = site.origin
+        self._session: str | None = None
 
     def canonicalize(self, url: str) -> str:
         """The spelling of a normalized URL from a feed or a sitemap."""
         return self._sessions.strip(self._site.own(url)) if self._site.contains(url) else url
+
+    def as_linked(self, url: str) -> str:
+        """The spelling of a normalized URL on the page that was extracted last."""
+        return self._sessions.strip(self._site.own(url), self._session) if "?" in url else self._site.own(url)
 
     def extract(self, page: Page) -> PageLinks:
         root = page.root
@@ -95,13 +100,13 @@ class LinkExtractor:
         with_query = {href: url for href, url in urls.items() if "?" in url and url.startswith(own)}
         if not with_query:
             return urls
-        session = session_parameter({url for url in anchors.values() if url.startswith(own)})
-        return urls | {href: self._sessions.strip(url, session) for href, url in with_query.items()}
+        self._session = session_parameter({url for url in anchors.values() if url.startswith(own)})
+        return urls | {href: self._sessions.strip(url, self._session) for href, url in with_query.items()}
 
 
 def _other_links(root: HtmlElement) -> Iterator[tuple[str, str]]:
     """The kind and the href of each link that is no `<a>`."""
-    for element in root.iter("link", "area", "frame", "option", "meta"):
+    for element in root.iter("link", "area", "frame", "iframe", "option", "meta"):
         if (tag := element.tag) == "meta":
             is_refresh = element.get("http-equiv", "").lower() == "refresh"
             if is_refresh and (target := _REFRESH.match(element.get("content", ""))):
@@ -111,7 +116,7 @@ def _other_links(root: HtmlElement) -> Iterator[tuple[str, str]]:
                 yield "feed", element.get("href", "")
             elif (relation := element.get("rel", "").lower()) in ("next", "prev") or element.get("hreflang"):
                 yield relation, element.get("href", "")
-        elif tag == "frame":
+        elif tag in ("frame", "iframe"):
             yield "in its place", element.get("src", "")
         elif tag == "area":
             yield "other", element.get("href", "")

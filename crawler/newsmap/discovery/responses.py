@@ -1,5 +1,6 @@
 """From the result of a request to what it holds: a page with its evidence and links, a feed or a sitemap."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 
@@ -9,6 +10,7 @@ from newsmap.discovery.sources import Source, read_source
 from newsmap.extract import Evidence, Page, Reading, ReadingSettings, Unreadable, gather, parse
 from newsmap.fetch.requests import FetchResult
 from newsmap.fetch.site import Site
+from newsmap.site_model.mentions import Mentions, by_url, mentions_on
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason
@@ -28,6 +30,8 @@ class PageResult(FetchResult):
     evidence: Evidence | None = None
     links: PageLinks = field(default_factory=PageLinks)
     source: Source | None = None
+    mentions: Mapping[str, Mentions] = field(default_factory=dict)
+    """What it says of other pages, by their URL."""
     needs_scripts: bool = False
     """Whether the page has scripts, and next to nothing to read without them."""
 
@@ -48,17 +52,38 @@ class ResponseParser:
             return bare
         if source := read_source(result.body, result.url):
             reason = Reason.FEED if source.kind == "feed" else Reason.SITEMAP
-            return replace(bare, reason=reason, source=self._canonicalized(source))
+            source = self._canonicalized(source)
+            return replace(bare, reason=reason, source=source, mentions=by_url(mentions_in(source)))
         try:
             page, evidence = read_evidence(result, self._settings)
         except Unreadable as error:
             return replace(bare, reason=error.reason, detail=error.detail)
         needs_scripts = self._with_blocks and not evidence.fingerprint and _needs_scripts(page)
-        return replace(bare, evidence=evidence, links=self._links.extract(page), needs_scripts=needs_scripts)
+        links = self._links.extract(page)
+        mentions = by_url((self._links.as_linked(url), each) for url, each in mentions_on(evidence))
+        return replace(bare, evidence=evidence, links=links, mentions=mentions, needs_scripts=needs_scripts)
 
     def _canonicalized(self, source: Source) -> Source:
         entries = tuple(replace(each, url=self._links.canonicalize(each.url)) for each in source.entries)
-        return Source(source.kind, entries, source.next_page and self._links.canonicalize(source.next_page))
+        return replace(
+            source, entries=entries, next_page=source.next_page and self._links.canonicalize(source.next_page)
+        )
+
+
+def mentions_in(source: Source) -> Iterator[tuple[str, Mentions]]:
+    names = (source.title,) if source.title else ()
+    for entry in source.entries:
+        if entry.published or entry.title:
+            titles = (entry.title,) if entry.title else ()
+            yield (
+                entry.url,
+                Mentions(
+                    feed_time=entry.published,
+                    feed_updated=entry.updated,
+                    feed_titles=titles,
+                    feed_names=names,
+                ),
+            )
 
 
 def read_evidence(result: FetchResult, settings: ReadingSettings) -> tuple[Page, Evidence]:

@@ -1,16 +1,18 @@
 """What a URL says about its page before it is fetched. These are hints for where to look first."""
 
 import re
+from calendar import monthrange
 from collections import Counter
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date
 
 from newsmap.extract.locales import words
+from newsmap.site_model.url_pattern import first_folder, url_pattern
 from newsmap_pipelines.urls import path_and_query
 
 _ASSET = re.compile(
     r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|css|js|json|woff2?|ttf|pdf|docx?|xlsx?|pptx?|od[ts]|rtf"
-    r"|csv|epub|zip|rar|7z|tar|exe|dmg|apk|mp[34]|m4[av]|mov|avi|wmv|flv|swf|webm|og[gv]|wav|ics|vcf|xsl)$",
+    r"|csv|epub|zip|rar|7z|tar|exe|dmg|apk|mp[34]|m4[av]|mov|avi|wmv|flv|swf|webm|og[gv]|wav|ics|vcf|xsl|md|rst|txt)$",
     re.I,
 )
 _ACTION = re.compile(
@@ -21,9 +23,8 @@ _ACTION = re.compile(
 )
 _INDEX = words(r"/{tag_pages}(?:\.\w+|/[^/?]*)?/?(?:\?|$)|[?&](?:{tag_pages}|q)=")
 _DAY = re.compile(r"(?<![\da-z])((?:19|20)\d\d)([/_-]?)(\d\d)\2(\d\d)(?![\da-z])", re.I)
-_MONTH = re.compile(r"[/=_-]((?:19|20)\d\d)[/-](\d\d?)(?=[/.&]|$)")
-_CALENDAR = re.compile(r"[/=](?:19|20)\d\d[/-]\d\d?(?:[/-]\d\d)?/?$")
-_SLUG = re.compile(r"\d|[-_][^-_]+[-_]")
+_MONTH = re.compile(r"[/=_-]((?:19|20)\d\d)[/_-](\d\d?)(?=[/.&]|$)")
+_CALENDAR = re.compile(r"[/=]((?:19|20)\d\d)[/-](\d\d?)(?:[/-](\d\d?))?/?$")
 _MAX_SEGMENTS, _MAX_PARAMETERS = 14, 10
 
 
@@ -46,9 +47,17 @@ def is_alias(url: str) -> bool:
     return shape(url) == "/w"
 
 
-def is_calendar(url: str) -> bool:
-    """Whether it ends with a day or a month, as the pages of a date archive do."""
-    return bool(_CALENDAR.search(path_and_query(url)))
+def calendar_span(url: str) -> tuple[date, date] | None:
+    """The first and the last day of a date archive's page, whose URL ends with a day or a month."""
+    with suppress(ValueError):
+        if found := _CALENDAR.search(path_and_query(url)):
+            first = date(int(found[1]), int(found[2]), int(found[3] or 1))
+            return first, first if found[3] else _end_of_month(first)
+    return None
+
+
+def _end_of_month(day: date) -> date:
+    return day.replace(day=monthrange(day.year, day.month)[1])
 
 
 def endless(url: str) -> bool:
@@ -69,36 +78,15 @@ def date_in(url: str) -> date | None:
         if day := _DAY.search(path_and_query(url)):
             return date(int(day[1]), int(day[3]), int(day[4]))
         if month := _MONTH.search(path_and_query(url)):
-            later = date(int(month[1]), int(month[2]), 28) + timedelta(days=4)
-            return later - timedelta(days=later.day)
+            return _end_of_month(date(int(month[1]), int(month[2]), 1))
     return None
 
 
 def shape(url: str) -> str:
-    """What the URLs of one kind of page share, such as `/w/S` for `/sport/late-goal-wins-cup`.
-
-    N stands for a number, S for a slug and w for a word.
-    A query adds its parameter names, and names its script.
-    """
-    path, _, query = path_and_query(url).partition("?")
-    if is_index(url):
-        return "index"
-    kinds = (
-        "N" if part.isdigit() else "S" if _SLUG.search(part) else "w" for part in path.split("/") if part
-    )
-    folders = "/" + "/".join(kinds)
-    if not query:
-        return folders
-    names = "&".join(sorted({pair.partition("=")[0] for pair in query.split("&")}))
-    return f"{folders if 'S' in folders else series(path)}?{names}"
+    """Its pattern, but one for all tag, author and search pages."""
+    return "index" if is_index(url) else url_pattern(url)
 
 
 def family(url: str) -> str:
     """Its shape and its first folder, which tell `/on/flood-plan-2030` from `/sport/late-goal-wins`."""
-    folders = path_and_query(url).partition("?")[0].strip("/").split("/")[:-1]
-    return f"{series(''.join(folders[:1]))} {shape(url)}"
-
-
-def series(url: str) -> str:
-    """The path and query with N for each number, which is the same for all pages of a calendar."""
-    return re.sub(r"(?<!%)(?<!%\w)\d+", "N", path_and_query(url) if "://" in url else url)
+    return f"{first_folder(url)} {shape(url)}"

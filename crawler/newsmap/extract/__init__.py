@@ -14,7 +14,9 @@ from newsmap.extract.page import Page, Unreadable, parse
 from newsmap.extract.reading import Reading, settle
 from newsmap.fetch.requests import Headers
 from newsmap.site_model.evidence import Evidence
+from newsmap.site_model.mentions import NO_MENTIONS, Mentions, by_url, mentions_on
 from newsmap.site_model.profile import SiteProfile, learn_profile
+from newsmap.site_model.sample import SamplePage
 from newsmap_pipelines.reasons import Reason
 
 __all__ = [
@@ -53,6 +55,12 @@ def read_page(
     return reading
 
 
-def learn(pages: Iterable[Evidence], feed_times: Mapping[str, datetime] | None = None) -> SiteProfile:
-    """The profile of the site of `pages`, whatever their order. `feed_times` are by page URL."""
-    return learn_profile(pages, feed_times or {}, lambda text: _GREETING().sub("", text))
+def learn(pages: Iterable[Evidence], mentions: Mapping[str, Mentions] | None = None) -> SiteProfile:
+    """The profile of the site of `pages`, whatever their order.
+
+    `mentions` are by page URL. Without them, it goes by what `pages` say of each other.
+    """
+    pages = sorted(pages, key=lambda page: (page.url, page.fingerprint))
+    mentions = by_url(each for page in pages for each in mentions_on(page)) if mentions is None else mentions
+    sample = [SamplePage(page, mentions.get(page.url, NO_MENTIONS)) for page in pages]
+    return learn_profile(sample, lambda text: _GREETING().sub("", text))

@@ -2,35 +2,32 @@
 
 import hashlib
 import re
-from typing import Any
-
-from lxml.html import HtmlElement
 
 from newsmap.config.reading import ReadingSettings
 from newsmap.extract import directives, selectors
 from newsmap.extract.dates.context import DateContext
 from newsmap.extract.dates.parser import DateParser
-from newsmap.extract.dates.rules import modification_date, publication_dates
+from newsmap.extract.dates.rules import is_timed, modification_date, publication_dates
 from newsmap.extract.dates.vocabulary import usual_day_first
-from newsmap.extract.headline.headings import Headings, site_names
+from newsmap.extract.headline.headings import Heading, Headings, site_names
 from newsmap.extract.headline.rules import displayed_headline
 from newsmap.extract.image.rules import images
 from newsmap.extract.language.rules import declarations, languages, region
 from newsmap.extract.metadata import Metadata
+from newsmap.extract.outline import Outliner
 from newsmap.extract.page import Page
 from newsmap.extract.page_type.features import PageFeatures
 from newsmap.extract.page_type.rules import page_type
-from newsmap.extract.structure.boilerplate import is_inside
 from newsmap.extract.structure.layout import Layout
 from newsmap.extract.structure.lines import Document
 from newsmap.extract.structure.teasers import Teasers
 from newsmap.extract.tags import optional_tags
 from newsmap.extract.text import MAX_CANDIDATES, MAX_LINE
-from newsmap.site_model.evidence import Candidate, Evidence, distinct
-from newsmap.site_model.titles import key, name_keys
+from newsmap.site_model.evidence import Candidate, Evidence, Trait, distinct
+from newsmap.site_model.titles import name_keys
+from newsmap_pipelines.reasons import Reason
 
 _SHORT_TEXT = 300  # A paywall may show no more than this, and the same for many stories.
-_MASTHEAD_LINES = 6  # A masthead has at most this many lines of text above it.
 _UTF8_AS_LATIN = re.compile("[ÃÐ][\x80-\xbf€‚„…†‡ŒŸœž–—]|â€")
 
 
@@ -38,38 +35,10 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
     """Everything that the page says, whatever other pages say."""
     metadata, doc = Metadata(page), Document(page.root)
     names = site_names(metadata)
-    keys = name_keys(page.url, [settings.name, *(each.value for each in names)])
-    headings = Headings(metadata, doc, keys)
+    headings = Headings(metadata, doc, name_keys(page.url, [settings.name, *(each.value for each in names)]))
     shown, heading = selectors.headline(page, settings.headline_selector) or displayed_headline(headings)
-    second_reading = None
-    if shown and not (headings.is_described or settings.headline_selector) and _is_high_up(doc, heading):
-        lower = Headings(metadata, doc, keys | {key(shown.value)})
-        second_reading = _story(lower, *displayed_headline(lower), settings)
-    robots = directives.robots_rules(metadata)
-    deadlines = map(DateParser(page.fetched_at).value, robots.unavailable_after)
-    return Evidence(
-        **_story(headings, shown, heading, settings),
-        second_reading=Evidence(**second_reading) if second_reading else None,
-        url=page.url,
-        canonical=directives.canonical(metadata),
-        title=metadata.title[:MAX_LINE],
-        names=tuple(names),
-        logos=metadata.logos,
-        noindex=robots.noindex,
-        noimageindex=robots.noimageindex,
-        unavailable_after=min(filter(None, deadlines), default=None),
-        alternates=directives.alternates(metadata),
-        warnings=tuple(metadata.warnings[:MAX_CANDIDATES]),
-    )
-
-
-def _story(
-    headings: Headings, shown: Candidate | None, heading: HtmlElement | None, settings: ReadingSettings
-) -> dict[str, Any]:
-    """The fields of `Evidence` that depend on where the headline is."""
-    metadata, page = headings.metadata, headings.metadata.page
     headlines = distinct([shown, *headings.declared], MAX_CANDIDATES)
-    layout = Layout(headings.doc, heading)
+    layout = Layout(doc, heading)
     teasers = Teasers(layout, page)
 
     declared = declarations(metadata)
@@ -83,29 +52,49 @@ def _story(
     context = DateContext(teasers, parser)
     selected = selectors.published(page, settings.published_selector, parser)
     dates = distinct(selected or publication_dates(metadata, context), MAX_CANDIDATES)
-    is_ambiguous = any("|" in each.value for each in dates)
     selected = selectors.image(page, settings.image_selector)
     pictures = distinct(selected + images(metadata, teasers), MAX_CANDIDATES)
-    return {
-        "page_type": page_type(PageFeatures(metadata, context, headlines, dates)),
-        "headlines": headlines,
-        "dates": dates,
-        "modified": modification_date(metadata, parser),
-        "day_first": next(iter(parser.orders)) if len(parser.orders) == 1 else None,
-        "locale_day_first": usual_day_first(spoken[0], country) if is_ambiguous and spoken else None,
-        "languages": codes,
-        "images": pictures,
-        "fingerprint": _fingerprint(headlines, layout.text, dates),
-        "garbled": page.encoding if headlines and _is_garbled(headlines[0].value, page.encoding) else "",
-        "tags": optional_tags(metadata, pictures[0].value if pictures else None),
-    }
+    kind = page_type(PageFeatures(metadata, context, headlines, dates))
+    orders = set(parser.orders)
 
-
-def _is_high_up(doc: Document, heading: HtmlElement | None) -> bool:
-    """Whether a heading stands where a masthead would."""
-    if heading is None or is_inside(heading, "article", "main"):
-        return False
-    return sum(not line.is_link for line in doc.lines[: doc.span(heading).start]) <= _MASTHEAD_LINES
+    is_list = kind.reason is Reason.LISTING
+    outliner = Outliner(headings, context, is_list=is_list, is_timed=is_timed(dates, parser))
+    outline = outliner.outline(
+        Heading(heading, shown.value) if shown and heading is not None else None,
+        with_images=not any(each.has(Trait.OWN_IMAGE) for each in pictures),
+    )
+    orders = orders or parser.orders
+    robots = directives.robots_rules(metadata)
+    deadlines = map(DateParser(page.fetched_at).value, robots.unavailable_after)
+    is_ambiguous = any("|" in each for each in (*(each.value for each in dates), *outline.dates.values()))
+    return Evidence(
+        url=page.url,
+        fetched_at=page.fetched_at,
+        canonical=directives.canonical(metadata),
+        page_type=kind,
+        title=metadata.title[:MAX_LINE],
+        names=tuple(names),
+        headlines=headlines,
+        dates=dates,
+        modified=modification_date(metadata, parser),
+        day_first=next(iter(orders)) if len(orders) == 1 else None,
+        locale_day_first=usual_day_first(spoken[0], country)
+        if (is_ambiguous or not dates) and spoken
+        else None,
+        languages=codes,
+        images=pictures,
+        logos=metadata.logos,
+        fingerprint=_fingerprint(headlines, layout.text, dates),
+        garbled=page.encoding if headlines and _is_garbled(headlines[0].value, page.encoding) else "",
+        noindex=robots.noindex,
+        noimageindex=robots.noimageindex,
+        unavailable_after=min(filter(None, deadlines), default=None),
+        tags=optional_tags(metadata, pictures[0].value if pictures else None),
+        alternates=directives.alternates(metadata),
+        warnings=tuple(metadata.warnings[:MAX_CANDIDATES]),
+        outline=outline,
+        teasers=outliner.teasers(),
+    )
 
 
 def _is_garbled(headline: str, encoding: str) -> bool:

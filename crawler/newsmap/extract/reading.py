@@ -6,8 +6,10 @@ from datetime import date, datetime
 
 from newsmap.config.reading import ReadingSettings
 from newsmap.extract.dates.choice import Published, choose, instant_of
-from newsmap.site_model.evidence import STORY_FIELDS, Candidate, Evidence, PageType, Trait
+from newsmap.site_model.evidence import Candidate, Evidence, PageType, Trait
+from newsmap.site_model.mentions import NO_MENTIONS, Mentions
 from newsmap.site_model.profile import SiteProfile
+from newsmap.site_model.sample import SamplePage
 from newsmap.site_model.titles import key, name_keys, without_names
 from newsmap_pipelines.clock import instant
 from newsmap_pipelines.items import Article
@@ -41,20 +43,24 @@ class Reading(Article):
 
 
 def settle(
-    evidence: Evidence, settings: ReadingSettings, site: SiteProfile, feed_time: datetime | None = None
+    evidence: Evidence, settings: ReadingSettings, site: SiteProfile, mentions: Mentions | None = None
 ) -> Reading:
+    mentions = mentions or site.mentions.get(evidence.url, NO_MENTIONS)
     known = [settings.name, site.name, *site.affixes, *(each.value for each in evidence.names)]
     names = name_keys(evidence.url, known)
-    evidence = _under_masthead(evidence, names, site)
+    page = SamplePage(evidence, mentions)
+    evidence = site.model.revise(page)
     zone = settings.timezone or site.timezone
     orders = (evidence.day_first, site.day_first, evidence.locale_day_first)
     day_first = next((each for each in orders if each is not None), None)
-    published = choose(evidence.dates, zone, day_first, feed_time)
+    published = choose(evidence.dates, zone, day_first, site.model.feed_time(page))
     headline = _headline(evidence, names)
     language = _language(evidence, settings, site)
     image = _image(evidence, site)
     page_type = _page_type(evidence, settings, published)
-    reason, detail = page_type if page_type.reason else _exclusion(evidence, headline, published) or page_type
+    reason, detail, _ = (
+        page_type if page_type.reason else _exclusion(evidence, headline, published) or page_type
+    )
     modified = instant_of(evidence.modified, zone)
     if modified and published.when and modified < instant(published.when, zone):
         modified = None
@@ -92,14 +98,6 @@ def _labelled(found: tuple[Candidate, ...]) -> tuple[Candidate, ...]:
     return tuple(Candidate(each.label, each.value) for each in found)
 
 
-def _under_masthead(evidence: Evidence, names: Collection[str], site: SiteProfile) -> Evidence:
-    """The page's other reading, if the site shows that the first took its masthead for the headline."""
-    other = evidence.second_reading
-    if other and (key(heading := evidence.headlines[0].value) in names or heading in site.mastheads):
-        return evidence.model_copy(update={name: getattr(other, name) for name in STORY_FIELDS})
-    return evidence
-
-
 def _headline(evidence: Evidence, names: Collection[str]) -> Candidate | None:
     """The first candidate that is not the site's name. Only those that readers do not see are trimmed."""
     for each in evidence.headlines:
@@ -122,7 +120,7 @@ def _image(evidence: Evidence, site: SiteProfile) -> Candidate | None:
 
 
 def _page_type(evidence: Evidence, settings: ReadingSettings, published: Published) -> PageType:
-    reason, detail = evidence.page_type
+    reason, detail, _ = evidence.page_type
     if reason in (Reason.BLOCKED, Reason.SOFT_404, Reason.PASSWORD):
         return evidence.page_type
     if pattern := first_match(settings.not_articles, evidence.url):

@@ -42,9 +42,7 @@ _FORMATTING = re.compile(
 _BREAK = re.compile(r"<br\s*/?>", re.I)
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _SPOKEN_ONLY = re.compile(r"sr-only|screen-?reader|visually-?_?hidden|a11y-hidden|offscreen", re.I)
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _DENSE = re.compile(".{0,11}[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
-_WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
 
 
 def tidy(text: str) -> str:
@@ -108,11 +106,6 @@ def _is_unseen(element: HtmlElement) -> bool:
 def weight(text: str) -> int:
     """The length of `text` in letters, or in what is worth a letter."""
     return len(text) * _DENSE_WEIGHT if _DENSE.match(text) else len(text)
-
-
-def word_count(text: str) -> int:
-    """In scripts without spaces, two characters count as a word."""
-    return len(_WORD.findall(text))
 
 
 def likeness(one: str, other: str) -> float:

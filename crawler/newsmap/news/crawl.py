@@ -76,7 +76,7 @@ class NewsCrawl:
         if has_body:
             self._note_origin()
         self.known.requested.update(page.url for page in pages)
-        home = self.home = [self.fetcher.processor.process(page) for page in pages][-1]
+        home = self.home = self.fetcher.processor.process(pages)[-1]
         self.known.registry.record_seen(home.url, home.url)
         if may_be_missing and home.reason in (Reason.NOT_FOUND, Reason.SOFT_404, Reason.EMPTY):
             self._note_origin()

@@ -12,6 +12,7 @@ from newsmap.fetch.redirects import MAX_REDIRECTS, fetch, follow_with
 from newsmap.fetch.requests import PAGE_LIMIT, SITEMAP_LIMIT, FetchRequest
 from newsmap.news.known_pages import KnownPages
 from newsmap.news.processor import RecordedPage, ResponseProcessor
+from newsmap.site_model.mentions import stored_mentions
 from newsmap_pipelines.copies import Originals
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.run import Run
@@ -19,7 +20,6 @@ from newsmap_pipelines.store.news import PageRecord
 from newsmap_pipelines.urls import is_marked_copy, original_of
 
 BATCH = 32  # Requests between two checks of the budgets. Their responses are in memory together.
-_FIRST_LEARNING = 16  # A site's date order or time zone takes a few pages to show. Then the gap doubles.
 _COOKIE_HOPS = 3  # A site that sets a cookie redirects there and back.
 _MAY_BE_SITEMAP = re.compile(r"sitemap|\.xml|\.gz", re.I)
 
@@ -37,7 +37,6 @@ class PageFetcher:
         self.new_stories = 0
         self.failures = 0
         self._run, self._site, self._registry = run, known.site, known.registry
-        self._learn_at = _FIRST_LEARNING
 
     def fetch_one(self, request: FetchRequest | str) -> Steps[RecordedPage]:
         return (yield from self.fetch([request]))[0]
@@ -61,12 +60,8 @@ class PageFetcher:
                 for each in requests[len(pages) :][: self._allowance()]
             ]
             self.known.requested.update(request.url for request in batch)
-            pages += [self.processor.process(self.parser.parse(each)) for each in (yield from fetch(batch))]
-            self._registry.commit()
+            pages += self.processor.process(list(map(self.parser.parse, (yield from fetch(batch)))))
         self.failures += sum(page.failed for page in pages)
-        if len(self.known.requested) >= self._learn_at:
-            self._learn_at *= 2
-            self.known.readings.learn()
         return pages
 
     def _allowance(self) -> int:
@@ -91,7 +86,7 @@ class PageFetcher:
 
     def _redirect_target(self, page: RecordedPage, hops: int) -> str | None:
         known, target = self.known, self._site.own(page.detail)
-        record = self._pass_on_feed_time(page.url, target)
+        record = self._pass_on_mentions(page.url, target)
         is_circle = self.processor.results.get(target) is Reason.REDIRECT and hops <= _COOKIE_HOPS
         is_known = target in known.requested or (record.counts_from and not known.is_wanted(target))
         return None if known.forbidden(target) or (is_known and not is_circle) else target
@@ -101,7 +96,7 @@ class PageFetcher:
         original = self._registry[page.url].canonical or (is_marked_copy(page.url) and original_of(page.url))
         if not original or not self.known.is_fresh(page.url):
             return None
-        self._pass_on_feed_time(page.url, original)
+        self._pass_on_mentions(page.url, original)
         return original if self.known.is_wanted(original) else None
 
     def _end_of(self, chain: list[RecordedPage]) -> RecordedPage:
@@ -116,11 +111,12 @@ class PageFetcher:
         copies = (page for page in chain[:-1] if page.reason is Reason.READY)
         return end if end.is_new else next(copies, end)
 
-    def _pass_on_feed_time(self, url: str, target: str) -> PageRecord:
-        record, feed_time = self._registry.record_seen(target, url), self._registry[url].feed_time
-        if feed_time and record.feed_time is None:
-            record.feed_time = feed_time
-            self._registry.save(record)
+    def _pass_on_mentions(self, url: str, target: str) -> PageRecord:
+        record, mentions = (
+            self._registry.record_seen(target, url),
+            stored_mentions(self._registry[url].mentions),
+        )
+        self._registry.add_mentions(target, mentions.passed_to(stored_mentions(record.mentions)))
         return record
 
 

@@ -1,19 +1,24 @@
 """What the records say about a URL. Discovery decides from this alone what to fetch next."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from newsmap.config import Config
 from newsmap.discovery.url_filter import UrlFilter
+from newsmap.extract import Evidence
 from newsmap.fetch.site import Site
 from newsmap.news.readings import Readings
 from newsmap.news.registry import UrlRegistry
 from newsmap.news.story_urls import FAR_FUTURE, StoryUrls
-from newsmap_pipelines.clock import WINDOW
+from newsmap.site_model.mentions import stored_mentions
+from newsmap.site_model.time_zones import meanings
+from newsmap_pipelines.clock import WINDOW, day_of
 from newsmap_pipelines.reasons import UNREAD, Reason, Verdict
-from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.store.news import NewsStore, PageRecord
 
 LISTS = frozenset({Reason.LISTING, Reason.NOT_ARTICLE, Reason.FEED, Reason.SITEMAP})
 """The pages that are read for their links."""
+_PROVISIONAL = (Reason.READY, Reason.LISTING, Reason.NOT_ARTICLE, Reason.NO_DATE, Reason.NO_HEADLINE)
 _LARGEST_OFFSET = timedelta(hours=14)  # A date alone may start so much earlier or later than we think.
 
 
@@ -34,13 +39,31 @@ class KnownPages:
         self._filter = UrlFilter(site, config)
         self.forbidden = self._filter.forbids
 
+    def learn_from(self, pages: Sequence[Evidence]) -> None:
+        """Learn anew if `pages` add enough, and then correct the records of this run's earlier pages."""
+        if not self.readings.is_learning_due(len(pages)):
+            return
+        self.registry.commit()
+        before = self.readings.profile.to_json()
+        if self.readings.learn(pages).to_json() == before:
+            return
+        for record in filter(None, map(self.registry.get, sorted(self.requested))):
+            if record.evidence and record.reason in _PROVISIONAL:
+                reading = self.readings.update(record)
+                record.reason, record.detail = (
+                    reading.reason or Reason.READY,
+                    reading.detail if reading.reason else "",
+                )
+                self.registry.save(record)
+                self.story_urls.learn(record)
+
     def is_wanted(self, url: str) -> bool:
         """Whether fetching `url` would tell something new. Known pages are fetched again by the schedule."""
         record = self.registry.resolve_redirects(url)
         if url in self.requested or record.url in self.requested or record.failures:
             return False
         if record.fetched_at is None:
-            return record.reason in UNREAD
+            return record.reason in UNREAD and not self._is_teased_as_old(record)
         is_new_list = record.reason in LISTS and self.store.lists.get(record.url) is None
         return (record.read_with != self.settings_digest or is_new_list) and not self.forbidden(url)
 
@@ -66,6 +89,20 @@ class KnownPages:
         if (record := self.registry.record_seen(url)).reason in UNREAD and self.story_urls.match(url):
             record.expected = True
             self.registry.save(record)
+
+    def _is_teased_as_old(self, record: PageRecord) -> bool:
+        """By lists whose dates the site's stories have borne out. A new arrival is read all the same."""
+        mentions, trusted = stored_mentions(record.mentions), self.readings.profile.model.dated_slots
+        days = [
+            day_of(when)
+            for each in mentions.teasers
+            if each.slot in trusted and each.date
+            for when in meanings(each.date)
+        ]
+        if record.expected or mentions.feed_titles or not days or not self.story_urls.is_old_day(max(days)):
+            return False
+        self.mark_old(record.url, f"a list dates it {max(days)}")
+        return True
 
     def _skip_reason(self, url: str) -> Verdict | None:
         if (verdict := self._filter.skip_reason(url)) or self._filter.is_named_article(url):

@@ -8,12 +8,12 @@ from functools import partial
 from random import Random
 
 from newsmap.discovery.blocks import LinkBlock
-from newsmap.discovery.url_patterns import series
 from newsmap.fetch.frontier import Steps
 from newsmap.news import schedule
 from newsmap.news.exploration import ExplorationQueue
 from newsmap.news.fetcher import PageFetcher
 from newsmap.news.listing_page import (
+    OLD_TAIL,
     ListingPage,
     ends_old,
     is_blank,
@@ -32,6 +32,7 @@ from newsmap.news.miss_budget import (
     kind_of_linked,
 )
 from newsmap.news.processor import RecordedPage
+from newsmap.site_model.url_pattern import series
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import ListRecord
@@ -175,8 +176,8 @@ class ListingCrawler:
         urls: Sequence[str] = [url for url in block.urls if url not in listing.dated_old]
         # A new link is read whatever its URL says, which may be the day of a draft.
         shows_arrivals = not progress.seen and progress.before is not None
-        if not shows_arrivals and listing.url != self._home.url:
-            urls = without_old_tail(urls, self._known)
+        if not shows_arrivals:
+            urls = without_old_tail(urls, self._known, spare=OLD_TAIL * (listing.url == self._home.url))
         self.samples.add(block.position, filter(progress.had, urls))
         new = deque(url for url in urls if not progress.had(url))
         if shows_arrivals and block.teasers:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import dropwhile, pairwise
+from itertools import dropwhile, pairwise, takewhile
 from operator import itemgetter
 from typing import Literal
 
@@ -130,14 +130,15 @@ def _dated_old(source: Source, known: KnownPages) -> frozenset[str]:
     )
 
 
-def without_old_tail(urls: Sequence[str], known: KnownPages) -> Sequence[str]:
-    """`urls` up to the last one that has no old date in it."""
-    end = len(urls)
-    if sum(date_in(url) is not None for url in urls) < max(end / 2, 2):  # Then it is a date in a headline.
+def without_old_tail(urls: Sequence[str], known: KnownPages, spare: int = 0) -> Sequence[str]:
+    """`urls` up to the last one that has no old date in it, and `spare` more, which test those dates."""
+    if sum(date_in(url) is not None for url in urls) < max(
+        len(urls) / 2, 2
+    ):  # Then it is a date in a headline.
         return urls
-    while end and known.story_urls.has_old_date(urls[end - 1]):
-        end -= 1
-        known.mark_old(urls[end], "its URL has an old date")
+    end = len(urls) - len(list(takewhile(known.story_urls.has_old_date, reversed(urls)))) + spare
+    for url in urls[end:]:
+        known.mark_old(url, "its URL has an old date")
     return urls[:end]
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
 
@@ -44,12 +45,21 @@ class ResponseProcessor:
         """The first about a story's markup."""
         self._stories: set[object] = set()
 
-    def process(self, page: PageResult) -> RecordedPage:
+    def process(self, batch: Sequence[PageResult]) -> list[RecordedPage]:
+        """If a batch adds much, the site model learns from it before its pages are judged."""
+        for page in batch:
+            self._registry.record_seen(page.url)
+            self._record_links(page)
+        self._known.learn_from([page.evidence for page in batch if page.evidence])
+        recorded = list(map(self._process, batch))
+        self._registry.commit()
+        return recorded
+
+    def _process(self, page: PageResult) -> RecordedPage:
         old = self._registry.record_seen(page.url)
         new = replace(
             old, fetched_at=page.at, read_with=self._known.settings_digest, failures=0, last_error=""
         )
-        self._record_links(page)
         if page.status == 304:
             reason, detail, is_new = None, "", False
             self._record_unchanged(new, page)
@@ -62,7 +72,7 @@ class ResponseProcessor:
         self.results[page.url] = reason
         logger.info("%s: %s %s", page.url, reason or "unchanged", detail)
         values = {each.name: getattr(page, each.name) for each in fields(page)}
-        values |= {"reason": reason, "detail": detail, "evidence": None}
+        values |= {"reason": reason, "detail": detail, "evidence": None, "mentions": {}}
         return RecordedPage(**values, is_list=reason in LISTS or may_be_list, is_new=is_new)
 
     def confirm(self, url: str) -> None:
@@ -72,12 +82,11 @@ class ResponseProcessor:
         for url in (*page.links.urls, *page.links.feeds):
             self._registry.record_seen(url, page.url)
         for entry in page.source.entries if page.source else ():
-            record = self._registry.record_seen(entry.url, page.url)
+            self._registry.record_seen(entry.url, page.url)
             if entry.changed and self._known.story_urls.is_long_ago(entry.changed):
                 self._known.mark_old(entry.url, f"a {page.reason} dates it {entry.changed.date()}")
-            if entry.published and (record.feed_time is None or entry.published < record.feed_time):
-                record.feed_time = entry.published
-                self._registry.save(record)
+        for url, mentions in page.mentions.items():
+            self._registry.add_mentions(url, mentions)
 
     def _record_unchanged(self, record: PageRecord, page: PageResult) -> None:
         record.due_at = self._next_check(record, page.at)

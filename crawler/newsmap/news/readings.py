@@ -1,11 +1,15 @@
 """Reading stored evidence with the settings and with what the site's other pages have shown."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
 
 from newsmap.config import Config
 from newsmap.discovery.url_patterns import is_alias
 from newsmap.extract import Evidence, Reading, SiteProfile, learn, settle
 from newsmap.fetch.site import Site
+from newsmap.site_model.mentions import stored_mentions
+from newsmap.site_model.sample import SamplePage
+from newsmap.site_model.templates import Template
 from newsmap_pipelines.clock import CLOCK_SKEW, instant
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.meta import Key
@@ -13,24 +17,42 @@ from newsmap_pipelines.store.news import NewsStore, PageRecord
 from newsmap_pipelines.window import is_later
 
 PROFILE = Key[str]("profile", "{}")
+_GROWTH = 0.3  # A run learns anew whenever it has added this share to the pages that it has learned from.
 
 
 class Readings:
     def __init__(self, store: NewsStore, site: Site, config: Config) -> None:
         self._store, self._site, self._config = store, site, config
         self.profile = SiteProfile.from_json(store.meta[PROFILE])
+        self._learned: int | None = None
+        self._unlearned = 0
 
-    def learn(self) -> None:
-        pages = self._store.sample()
-        feed_times = {page.url: page.feed_time for page in pages if page.feed_time}
-        self.profile = learn(
-            [Evidence.from_json(page.evidence) for page in pages if page.evidence], feed_times
-        )
+    def is_learning_due(self, new_pages: int) -> bool:
+        self._unlearned += new_pages
+        if self._learned is None:
+            self._learned = self._store.sample_size()
+        return self._unlearned > 0 and self._unlearned >= _GROWTH * self._learned
+
+    def learn(self, new: Sequence[Evidence] = ()) -> SiteProfile:
+        """Learn from the pages that were read last, and from `new` ones that are not stored yet."""
+        records = self._store.sample()
+        pages = {each.url: Evidence.from_json(each.evidence) for each in records if each.evidence}
+        pages |= {page.url: page for page in new}
+        records += filter(None, (self._store.pages.get(page.url) for page in new))
+        self.profile = learn(pages.values(), {each.url: stored_mentions(each.mentions) for each in records})
         self._store.meta[PROFILE] = self.profile.to_json()
+        self._learned, self._unlearned = (self._learned or 0) + self._unlearned, 0
+        return self.profile
 
     def of(self, record: PageRecord) -> Reading:
         assert record.evidence is not None
-        return settle(Evidence.from_json(record.evidence), self._config, self.profile, record.feed_time)
+        return settle(
+            Evidence.from_json(record.evidence), self._config, self.profile, stored_mentions(record.mentions)
+        )
+
+    def template_of(self, record: PageRecord) -> Template | None:
+        page = SamplePage(Evidence.from_json(record.evidence or "{}"), stored_mentions(record.mentions))
+        return self.profile.model.template_of(page)
 
     def update(self, record: PageRecord, earlier: PageRecord | None = None) -> Reading:
         """Copy to `record` what the crawl goes by. A later date than that of `earlier` is ignored."""

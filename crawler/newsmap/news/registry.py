@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from newsmap.fetch.site import Site
+from newsmap.site_model.mentions import Mentions, stored_mentions
 from newsmap_pipelines.copies import final_url
 from newsmap_pipelines.reasons import Reason, Verdict
 from newsmap_pipelines.store.news import NewsStore, PageRecord
@@ -65,6 +66,12 @@ class UrlRegistry:
             return self.record_seen(self._site.own(url))
 
         return seen(final_url(url, seen))
+
+    def add_mentions(self, url: str, mentions: Mentions) -> None:
+        record = self.record_seen(url)
+        if (before := stored_mentions(record.mentions)) != (merged := before | mentions):
+            record.mentions = merged.to_json()
+            self.save(record)
 
     def set_reason(self, record: PageRecord, reason: Reason, detail: str = "") -> None:
         if (record.reason, record.detail) != (reason, detail):

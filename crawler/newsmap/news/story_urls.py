@@ -1,8 +1,8 @@
 """What the URLs of this site's stories look like, and how far the dates in them can be trusted."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
-from newsmap.discovery.url_patterns import date_in, family, is_calendar, shape
+from newsmap.discovery.url_patterns import calendar_span, date_in, family, shape
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.store.news import NewsStore, PageRecord
 
@@ -33,10 +33,14 @@ class StoryUrls:
     def is_long_ago(self, hint: datetime) -> bool:
         return hint < self._now - WINDOW - HINT_MARGIN
 
+    def is_old_day(self, day: date) -> bool:
+        return day < (self._now - WINDOW - HINT_MARGIN).date()
+
     def has_old_date(self, url: str) -> bool:
         day = None if self._dates_mislead else date_in(url)
-        return day is not None and day < (self._now - WINDOW - HINT_MARGIN).date()
+        return day is not None and self.is_old_day(day)
 
     def is_distant_calendar_page(self, url: str) -> bool:
-        day = date_in(url) if is_calendar(url) else None
-        return day is not None and (self.has_old_date(url) or day > (self._now + FAR_FUTURE).date())
+        first, last = calendar_span(url) or (None, None)
+        is_old = last and not self._dates_mislead and self.is_old_day(last)
+        return bool(is_old or (first and first > (self._now + HINT_MARGIN).date()))

@@ -1,27 +1,15 @@
 """What one page says, small enough to keep. Every field has a default, so that old state stays readable."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from enum import Flag, StrEnum, auto
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from newsmap.site_model.outline import Outline, Teaser
 from newsmap_pipelines.items import OptionalTag
 from newsmap_pipelines.reasons import Reason
-
-# The fields of `Evidence` that depend on which heading is the headline.
-STORY_FIELDS = (
-    "page_type",
-    "headlines",
-    "dates",
-    "day_first",
-    "locale_day_first",
-    "languages",
-    "images",
-    "fingerprint",
-    "garbled",
-    "tags",
-)
 
 
 class Trait(Flag):
@@ -30,9 +18,9 @@ class Trait(Flag):
     NONE = 0
     CONFIGURED = auto()  # The user's selector found it, so no rule may doubt it.
     DISPLAYED = auto()  # Readers see this text, so the site's name is never cut from it.
+    INFERRED = auto()  # The date is taken for the story's by where it stands, so the template knows better.
     APPROXIMATE = auto()  # The time is right only to the hour, so a feed's is better.
     OWN_IMAGE = auto()  # The picture is the story's, even if many other stories have it.
-    SHARE_IMAGE = auto()  # Sites fill this tag with a default picture on pages that have none.
 
 
 class Rule(StrEnum):
@@ -61,17 +49,26 @@ class Rule(StrEnum):
     H1 = "h1", Trait.DISPLAYED
     LINE_LIKE_TITLE = "prominent line like the title", Trait.DISPLAYED
     PROMINENT_LINE = "prominent line", Trait.DISPLAYED
+    LINE_LIKE_TEASER = "line like its title in a feed or a teaser", Trait.DISPLAYED
+    TEMPLATE = "its place in the template", Trait.DISPLAYED | Trait.INFERRED
 
     PUBLISHED_SELECTOR = "published_selector", Trait.CONFIGURED
-    URL_DATE = "address", Trait.NONE, "URL"
-    RELATIVE_TIME = "relative time", Trait.APPROXIMATE
+    MARKED_DATE = "marked as published", Trait.INFERRED
+    BYLINE = "byline", Trait.INFERRED
+    DATE_IN_HEADING = "date in the heading", Trait.INFERRED
+    DATE_ABOVE = "date above the headline", Trait.INFERRED
+    DATE_BELOW = "date under the story", Trait.INFERRED
+    SCRIPT_DATE = "script", Trait.INFERRED
+    DATELINE = "dateline", Trait.INFERRED
+    ONLY_DATE = "only date in the story's box", Trait.INFERRED
+    ONLY_TIME = "only time element", Trait.INFERRED
+    URL_DATE = "address", Trait.INFERRED, "URL"
+    TEASER_DATE = "date beside its teaser", Trait.INFERRED
+    RELATIVE_TIME = "relative time", Trait.INFERRED | Trait.APPROXIMATE
 
     IMAGE_SELECTOR = "image_selector", Trait.CONFIGURED | Trait.OWN_IMAGE
     FEATURED_IMAGE = "featured image", Trait.OWN_IMAGE
     SHOWN_WITH_STORY = "shown with the story", Trait.OWN_IMAGE
-    OG_IMAGE = "og:image", Trait.SHARE_IMAGE
-    OG_IMAGE_SECURE_URL = "og:image:secure_url", Trait.SHARE_IMAGE
-    OG_IMAGE_URL = "og:image:url", Trait.SHARE_IMAGE
 
 
 NAME_RULES = (Rule.WEBSITE, Rule.SITE_NAME, Rule.PUBLISHER, Rule.APPLICATION_NAME)  # The most trusted first.
@@ -91,7 +88,7 @@ class Candidate(NamedTuple):
         return Candidate(f"{self.rule}, {rule}", self.value)
 
     def has(self, trait: Trait) -> bool:
-        return any(trait in _RULES[name].traits for name in self.rule.split(", ") if name in _RULES)
+        return any(trait & _RULES[name].traits for name in self.rule.split(", ") if name in _RULES)
 
     @property
     def label(self) -> str:
@@ -111,6 +108,8 @@ class PageType(NamedTuple):
 
     reason: Reason | None
     detail: str
+    is_certain: bool = False
+    """Whether the page says so itself, so that the site's other pages cannot overrule it."""
 
 
 class StoredModel(BaseModel):
@@ -159,7 +158,7 @@ class Evidence(StoredModel):
     tags: dict[OptionalTag, str] = {}
     alternates: dict[str, str] = {}
     warnings: tuple[str, ...] = ()
-    second_reading: "Evidence | None" = Field(
-        None, validation_alias="otherwise", serialization_alias="otherwise"
-    )
-    """How the story reads if its first heading turns out to be the site's name."""
+    fetched_at: datetime | None = None
+    outline: Outline | None = None
+    teasers: tuple[tuple[str, Teaser], ...] = Field((), exclude=True)
+    """What it says of other pages, by their URL. That is stored with those pages."""

@@ -1,12 +1,18 @@
 """What the pages of one site have in common."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime, tzinfo
 from itertools import chain
 
+from pydantic import Field
+
 from newsmap.site_model.evidence import NAME_RULES, Evidence, StoredModel, Trait
-from newsmap.site_model.time_zones import PossibleZones, local_times, possible_zones
+from newsmap.site_model.learning import learn_model
+from newsmap.site_model.mentions import Mentions
+from newsmap.site_model.model import SiteModel
+from newsmap.site_model.sample import SamplePage
+from newsmap.site_model.time_zones import PossibleZones, closeness, local_times, possible_zones
 from newsmap.site_model.titles import key, parts, splits, without_parentheses
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import path_and_query
@@ -23,38 +29,55 @@ class SiteProfile(StoredModel):
     language: str | None = None
     affixes: tuple[str, ...] = ()
     """What the site puts before or after the headline in its titles."""
-    mastheads: tuple[str, ...] = ()
-    """Headings that name the site or a section, and no story."""
     default_images: tuple[str, ...] = ()
     zones: tuple[str, ...] = ()
     """The time zones that fit all that the site shows."""
     day_first: bool | None = None
+    model: SiteModel = SiteModel()
+    mentions: dict[str, Mentions] = Field(default={}, exclude=True)
+    """Those of the pages that it was learned from. The state keeps them with each page instead."""
 
     @property
     def timezone(self) -> tzinfo | None:
         return PossibleZones(self.zones) if self.zones else None
 
 
-def learn_profile(
-    pages: Iterable[Evidence], feed_times: Mapping[str, datetime], without_greeting: Callable[[str], str]
-) -> SiteProfile:
+def learn_profile(sample: Sequence[SamplePage], without_greeting: Callable[[str], str]) -> SiteProfile:
     """`without_greeting` takes words such as "Home" and "Welcome to" out of a part of a title."""
-    pages = sorted(pages, key=lambda page: (page.url, page.fingerprint))
+    model = learn_model(sample)
+    pages = list(map(model.revise, sample))
+    feed_times = {page.evidence.url: model.feed_time(page) for page in sample}
     possible = (page for page in pages if page.page_type.reason in (None, Reason.NO_DATE))
     stories = list({page.fingerprint or page.url: page for page in possible}.values())
     affixes = _affixes(pages)
     orders = Counter(page.day_first for page in pages if page.day_first is not None)
+    orders.update(order for page in stories for order in _order_by_feed(page, feed_times[page.url]))
     usual = [order for order, count in orders.items() if count >= _ORDER_AGREEMENT * orders.total()]
-    times = [each for page in stories for each in local_times(page.dates, feed_times.get(page.url))]
+    times = [each for page in stories for each in local_times(page.dates, feed_times[page.url])]
     return SiteProfile(
-        name=_name(pages, affixes, without_greeting),
+        name=_name(pages, affixes, _own_names(sample), without_greeting),
         language=_commonest(page.languages[0].value for page in pages if page.languages),
         affixes=affixes,
-        mastheads=_mastheads(pages),
         default_images=_default_images(pages, stories),
         zones=possible_zones(times),
         day_first=usual[0] if usual else None,
+        model=model,
+        mentions={page.evidence.url: page.mentions for page in sample},
     )
+
+
+def _order_by_feed(page: Evidence, feed_time: datetime | None) -> Iterator[bool]:
+    """Whether the day comes first, if the feed tells which of two readings of a date is meant."""
+    for each in page.dates[:1] if feed_time else ():
+        fits = [feed_time and closeness(value, feed_time.isoformat()) > 0 for value in each.value.split("|")]
+        if len(fits) == 2 and fits[0] != fits[1]:
+            yield bool(fits[0])
+
+
+def _own_names(sample: Sequence[SamplePage]) -> set[str]:
+    """The keys of what the site's feeds and its links to the home page call it."""
+    names = {name for page in sample for name in (*page.mentions.feed_names, *page.outline.home_links)}
+    return {key(part) for name in names for part in (name, *parts(name))}
 
 
 def _commonest(values: Iterable[str]) -> str | None:
@@ -67,7 +90,10 @@ def _is_home(page: Evidence) -> bool:
 
 
 def _name(
-    pages: list[Evidence], affixes: tuple[str, ...], without_greeting: Callable[[str], str]
+    pages: list[Evidence],
+    affixes: tuple[str, ...],
+    own_names: Collection[str],
+    without_greeting: Callable[[str], str],
 ) -> str | None:
     homes = [page for page in pages if _is_home(page)]
     names = [
@@ -75,7 +101,16 @@ def _name(
         for wanted in NAME_RULES
         for group in (homes, pages)
     ]
-    names += [each for each in affixes if len(parts(each)) == 1]
+    in_titles = [each for each in affixes if len(parts(each)) == 1]
+    # Markup may still name the CMS's default, or the company behind the paper.
+    if shown := [each for each in in_titles if key(each) in own_names]:
+        names = [
+            each
+            for each in names
+            if each and (key(each) in key(shown[0]) or key(shown[0]) in key(each) or key(each) in own_names)
+        ]
+    names += shown + in_titles
+    names = [next((part for part in parts(each) if part in in_titles), each) for each in names if each]
     names += [without_greeting(part) for page in homes for part in parts(page.title)]
     return next((name for each in names if each and (name := without_parentheses(each))), None)
 
@@ -101,20 +136,17 @@ def _heads_all(text: str, pages: list[Evidence]) -> bool:
     return all(page.headlines and page.headlines[0].value == text and not _is_home(page) for page in sharing)
 
 
-def _mastheads(pages: list[Evidence]) -> tuple[str, ...]:
-    """Headings at the top of several pages, which each have another headline further down."""
-    below: defaultdict[str, set[str]] = defaultdict(set)
-    for page in pages:
-        if page.second_reading and page.second_reading.headlines:
-            below[page.headlines[0].value].add(page.second_reading.headlines[0].value)
-    return tuple(sorted(heading for heading, others in below.items() if len(others) >= _REPEATS))
-
-
 def _default_images(pages: list[Evidence], stories: list[Evidence]) -> tuple[str, ...]:
     """Logos, and pictures that are used for many stories. A photograph that a story shows is its own."""
-    uses = Counter(each.value for page in stories for each in page.images if not each.has(Trait.OWN_IMAGE))
+    # A copy or a list of whole posts shows the picture again.
+    by_headline = {
+        page.headlines[0].value if page.headlines else page.url: page for page in stories if page.dates
+    }
+    uses = Counter(
+        each.value for page in by_headline.values() for each in page.images if not each.has(Trait.OWN_IMAGE)
+    )
     others = (page for page in pages if page.page_type.reason in (Reason.LISTING, Reason.NOT_ARTICLE))
-    on_others = {each.value for page in others for each in page.images if each.has(Trait.SHARE_IMAGE)}
+    on_others = {each.value for page in others for each in page.images}
     many = max(_REPEATS, _IMAGE_SHARE * len(stories))
     shared = {image for image, count in uses.items() if count >= (2 if image in on_others else many)}
     return tuple(sorted(shared.union(*(page.logos for page in pages))))

@@ -7,7 +7,7 @@ from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from newsmap.site_model.evidence import Candidate
-from newsmap_pipelines.clock import SAME_TIME, parse_time
+from newsmap_pipelines.clock import SAME_TIME, day_of, parse_time
 
 LOWEST_OFFSET, HIGHEST_OFFSET = timedelta(hours=-12), timedelta(hours=14)
 
@@ -114,3 +114,16 @@ def _weeks_around(year: int) -> list[datetime]:
 def _all_zones() -> list[ZoneInfo]:
     regions = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/")
     return [ZoneInfo(name) for name in sorted(available_timezones()) if name.startswith(regions)]
+
+
+def closeness(value: str, other: str) -> int:
+    """3 for the same minute in some time zone, 2 for the same day, 1 for a day that may be the same, or 0."""
+    best = 0
+    for one in meanings(value):
+        for two in meanings(other):
+            has_zone = any(isinstance(each, datetime) and each.tzinfo for each in (one, two))
+            if isinstance(one, datetime) and isinstance(two, datetime) and two.tzinfo:
+                best = max(best, 3 * bool(offset_between(one.replace(tzinfo=None), two)))
+            gap = abs(day_of(one) - day_of(two))
+            best = max(best, 2 if not gap else int(has_zone and gap == timedelta(days=1)))
+    return best

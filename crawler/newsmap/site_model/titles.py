@@ -7,8 +7,12 @@ from functools import lru_cache
 
 from newsmap_pipelines.urls import origin, site_key
 
+SECTION_WORDS = 2  # A section's name has no more words.
+_SHORTEST_PART = 12  # Bytes of a key. A shorter text may start or end another by chance.
 _MAX_SPLITS = 12  # A title with more parts is a list of keywords.
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
 _SEPARATOR = re.compile(
     r"(\s+(?:[-–—―·•»«›‹/~>*]{1,2}|::)\s+|\s*[|｜│ㅣ]+\s*|\s?:\s+|(?<=[^\x00-\u2e7f])[-_])"
 )
@@ -23,6 +27,18 @@ def key(text: str) -> str:
 def _marks(match: re.Match[str]) -> str:
     """The vowel signs of Indic scripts are no letters, but tell words apart."""
     return "" if match[0].isascii() else "".join(c for c in match[0] if unicodedata.category(c)[0] == "M")
+
+
+def word_count(text: str) -> int:
+    """In scripts without spaces, two characters count as a word."""
+    return len(text.split() if text.isascii() else _WORD.findall(text))
+
+
+def is_same_title(one: str, other: str) -> bool:
+    """Whether two keys are equal, but for a label or a date at one end, or a cut that shortens one."""
+    short, long = sorted((one, other), key=len)
+    is_part = len(short.encode()) >= _SHORTEST_PART and 3 * len(short) > len(long)
+    return bool(short) and (short == long or (is_part and (long.startswith(short) or long.endswith(short))))
 
 
 def name_keys(url: str, names: Iterable[str | None]) -> frozenset[str]:

@@ -43,6 +43,12 @@ NEWS = Format(
         ALTER TABLE entries ADD COLUMN modified TEXT;
         ALTER TABLE entries ADD COLUMN tags TEXT NOT NULL DEFAULT '{}';
         ALTER TABLE pages RENAME COLUMN trouble TO last_error;
+        ALTER TABLE pages RENAME COLUMN feed_time TO mentions;
+        UPDATE pages SET mentions = json_object('feed_time', mentions) WHERE mentions IS NOT NULL;
+        -- A page under a masthead had a second reading. Where that one counted, it becomes the only one.
+        UPDATE pages SET evidence = json_patch(evidence, json_extract(evidence, '$.otherwise'))
+        WHERE json_extract(evidence, '$.otherwise') IS NOT NULL
+        AND headline != json_extract(evidence, '$.headlines[0][1]');
         ALTER TABLE lists RENAME COLUMN walked_at TO completed_at;
         ALTER TABLE lists RENAME COLUMN led_at TO found_news_at;
         UPDATE lists SET kind = 'page' WHERE kind = 'front';
@@ -90,7 +96,8 @@ class PageRecord:
 
     evidence: str | None = None
     """What the page said, as JSON."""
-    feed_time: datetime | None = None
+    mentions: str | None = None
+    """What feeds and other pages say of it, as JSON."""
     headline: str | None = None
     fingerprint: str | None = None
     canonical: str | None = None
@@ -176,6 +183,10 @@ class NewsStore:
     def sample(self) -> list[PageRecord]:
         """The pages that were read last."""
         return self.pages.where("evidence IS NOT NULL ORDER BY fetched_at DESC LIMIT ?", SAMPLE)
+
+    def sample_size(self) -> int:
+        query = "SELECT count(*) FROM (SELECT 1 FROM pages WHERE evidence IS NOT NULL LIMIT ?)"
+        return int(self._connection.execute(query, (SAMPLE,)).fetchone()[0])
 
     def same_stories(self, since: datetime) -> list[tuple[str, str]]:
         """Pairs of an earlier page and one first seen `since` then, with the same headline and text."""

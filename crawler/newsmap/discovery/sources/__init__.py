@@ -4,6 +4,7 @@ A new format is a module with a function like those in `FORMATS`, and a line the
 """
 
 import gzip
+import re
 import zlib
 from io import BytesIO
 
@@ -20,6 +21,9 @@ FORMATS = (read_text_sitemap, read_xml_sitemap, read_feed)
 USUAL_FEEDS = ("/feed", "/rss.xml")
 USUAL_SITEMAPS = ("/sitemap.xml",)
 
+_START = re.compile(rb"<!doctype html|<html|(<\?xml |<rss |<feed |<rdf:RDF |<urlset |<sitemapindex )", re.I)
+_LONGEST_WARNING = 8192
+
 
 def read_source(body: bytes, url: str) -> Source | None:
     """The feed, sitemap or sitemap index in `body`, or None if it is none of these."""
@@ -28,5 +32,7 @@ def read_source(body: bytes, url: str) -> Source | None:
             body = gzip.GzipFile(fileobj=BytesIO(body)).read(SITEMAP_LIMIT)
         except (OSError, EOFError, zlib.error):
             return None
-    body = body.removeprefix(b"\xef\xbb\xbf").lstrip()  # Templates often print a line before the XML.
+    body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if (start := _START.search(body, 0, _LONGEST_WARNING)) and start[1]:  # A warning may precede the XML.
+        body = body[start.start() :]
     return next(filter(None, (read(body, url) for read in FORMATS)), None)

@@ -18,6 +18,10 @@ class Entry:
     """A feed's publication time, if it has a time zone. This alone counts as evidence."""
     changed: datetime | None = None
     """About when the page was published or changed, at the latest."""
+    title: str = ""
+    """The one that a feed gives."""
+    updated: datetime | None = None
+    """A feed's time of the last change, if it has a time zone and the feed gives no other."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +29,7 @@ class Source:
     kind: Literal["feed", "sitemap", "index"]
     entries: tuple[Entry, ...]
     next_page: str | None = None
+    title: str = ""
 
 
 def root_tag(body: bytes) -> bytes:

@@ -1,13 +1,18 @@
 """RSS and Atom feeds."""
 
 import re
+from dataclasses import replace
+from datetime import datetime
 from io import BytesIO
 
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from newsmap.discovery.sources.entries import Entry, Source, at_the_latest, root_tag, time_in
+from newsmap.extract.text import MAX_LINE, unescaped
 from newsmap.fetch.requests import PAGE_LIMIT
 from newsmap_pipelines.urls import normalize
+
+_COMMENT = re.compile(r"#(?:.*comment|[a-z]*-?\d[\d-]*$)", re.I)
 
 
 def read_feed(body: bytes, url: str) -> Source | None:
@@ -21,14 +26,26 @@ def read_feed(body: bytes, url: str) -> Source | None:
         link = item.get("feedburner_origlink") or item.get("link")
         if link and (target := normalize(link, url)):
             # feedparser's own dates drop the offset, and take a time without one for UTC.
-            published = time_in(item.get("published"))
-            is_evidence = published and published.tzinfo and not re.search(r"#(?:div-)?comment", link)
-            changed = at_the_latest(published or time_in(item.get("updated")))
-            entries.append(Entry(target, published if is_evidence else None, changed))
+            published, updated = time_in(item.get("published")), time_in(item.get("updated"))
+            entry = Entry(target, changed=at_the_latest(published or updated))
+            if not _COMMENT.search(link):
+                title = unescaped(item.get("title", "")[:MAX_LINE])
+                entry = replace(
+                    entry,
+                    title=title,
+                    published=_zoned(published),
+                    updated=None if published else _zoned(updated),
+                )
+            entries.append(entry)
     onward = next(
         (each.get("href") for each in feed.feed.get("links", ()) if each.get("rel") == "next"), None
     )
     if not onward and "wordpress" in feed.feed.get("generator", "").lower():  # It pages, but does not say so.
         page = url_query_parameter(url, "paged") or "1"
         onward = add_or_replace_parameter(url, "paged", str(int(page) + 1)) if page.isdecimal() else None
-    return Source("feed", tuple(entries), normalize(onward, url) if onward else None)
+    name = unescaped(feed.feed.get("title", "")[:MAX_LINE])
+    return Source("feed", tuple(entries), normalize(onward, url) if onward else None, name)
+
+
+def _zoned(when: datetime | None) -> datetime | None:
+    return when if when and when.tzinfo else None

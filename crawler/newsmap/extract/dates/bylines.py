@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from lxml import etree
 from lxml.html import HtmlElement
 
 from newsmap.extract.dates import forms, wording
-from newsmap.extract.dates.context import BYLINE_LINES, DATE_WORDS, NEAR_LINES, DateContext
+from newsmap.extract.dates.context import BYLINE_LINES, DATE_WORDS, FOREIGN_CLASS, NEAR_LINES, DateContext
+from newsmap.extract.dates.wording import Setting, ShownDate
+from newsmap.extract.structure.boilerplate import ancestry, class_words, is_in_site_header, is_inside
 from newsmap.extract.structure.layout import WHOLE_PAGE_TAGS
-from newsmap.extract.text import MAX_ELEMENTS, MAX_ITEMS, SHORT_LINE, SMALL_BOX, text_of, word_count
+from newsmap.extract.text import MAX_ELEMENTS, MAX_ITEMS, SHORT_LINE, SMALL_BOX, text_of
 from newsmap.site_model.evidence import Candidate, Rule
+from newsmap.site_model.titles import word_count
 
 _PROPERTIES = etree.XPath("descendant::*/@itemprop"), etree.XPath("descendant::*/@property")
 _PUBLICATION = re.compile(r"atePublished|dateCreated|dc(?:terms)?:(?:date|issued)\b")
@@ -28,11 +31,11 @@ def marked(page: DateContext) -> Iterator[Candidate]:
     own = [each for each in found[:MAX_ELEMENTS] if each.getparent() is head or page.is_own(each)]
     own.sort(key=lambda each: (each.get("itemprop") == "dateCreated", page.layout.place(each).steps))
     for value in islice(filter(None, (_value_of(page, each) for each in own)), 1):
-        yield Candidate("marked as published", value)
+        yield Candidate(Rule.MARKED_DATE, value)
 
 
 def under_headline(page: DateContext) -> Iterator[Candidate]:
-    return _best(page, "byline", page.byline)
+    return _best(page, Rule.BYLINE, page.byline)
 
 
 def in_heading(page: DateContext) -> Iterator[Candidate]:
@@ -40,7 +43,7 @@ def in_heading(page: DateContext) -> Iterator[Candidate]:
     parts = () if heading is None else heading.iterdescendants("time", "span", "small")
     for part in islice(parts, SMALL_BOX):
         if word_count(text_of(part)) <= DATE_WORDS and (value := _value_of(page, part)):
-            yield Candidate("date in the heading", value)
+            yield Candidate(Rule.DATE_IN_HEADING, value)
 
 
 def over_headline(page: DateContext) -> Iterator[Candidate]:
@@ -50,9 +53,13 @@ def over_headline(page: DateContext) -> Iterator[Candidate]:
         steps = layout.place(page.doc.lines[at].holder).steps
         if steps > layout.story_level + 1 and at < start - _ADJACENT_LINES:
             return
-        for value, is_labelled in page.dates_in(at):
-            if is_labelled or not page.parser.is_now(value) or _is_story_box(page, steps):
-                yield Candidate("date above the headline", value)
+        for value, setting, _ in _without_updates(page.dates_in(at)):
+            if (
+                setting is Setting.CALLED_PUBLISHED
+                or not page.parser.is_now(value)
+                or _is_story_box(page, steps)
+            ):
+                yield Candidate(Rule.DATE_ABOVE, value)
                 return
 
 
@@ -62,22 +69,40 @@ def under_story(page: DateContext) -> Iterator[Candidate]:
     lines = range(page.byline.stop, min(max(page.story_box.stop, last + NEAR_LINES), page.end))
     near = range(last - _ADJACENT_LINES, min(last + 1 + BYLINE_LINES, page.story_box.stop))
     closing = (at for at in lines if at in near or _is_labelled(page, at))
-    return _best(page, "date under the story", closing, is_signature=True)
+    return _best(page, Rule.DATE_BELOW, closing, is_signature=True)
 
 
 def dateline(page: DateContext) -> Iterator[Candidate]:
     for at in page.story[:2]:
         if value := wording.dateline(page.doc.lines[at].text, page.parser):
-            yield Candidate("dateline", value)
+            yield Candidate(Rule.DATELINE, value)
 
 
 def only_date(page: DateContext) -> Iterator[Candidate]:
     """The one date that stands by itself in the story's box."""
     if page.layout.heading is not None and page.story_box.start > 0:
         lines = (at for at in page.story_box[:MAX_ITEMS] if at < page.end)
-        values = [value for at in lines for value, _ in page.dates_in(at, is_signature=True)]
+        values = [value for at in lines for value, *_ in page.dates_in(at, is_signature=True)]
         if len({value[:10] for value in values}) == 1:
-            yield Candidate("only date in the story's box", values[0])
+            yield Candidate(Rule.ONLY_DATE, values[0])
+
+
+def only_time(page: DateContext) -> Iterator[Candidate]:
+    """The page's one `<time>`, even in a side column."""
+    found = [(at, each) for at, elements in page.stamped.items() for each in elements if each.tag == "time"]
+    for at, element in found if len(found) == 1 and page.story and page.layout.heading is not None else ():
+        if (
+            at >= page.end < len(page.doc.lines)
+            or page.teasers.contain(element)
+            or _is_foreign(page, element)
+        ):
+            return
+        is_update = page.is_marked_update(element) or wording.says_update(page.label_of(element, at))
+        is_sitewide = is_in_site_header(element) or is_inside(element, "footer")
+        if not is_update and not is_sitewide and (value := _value_of(page, element)):
+            yield from (
+                [] if "T" in value and page.parser.is_now(value) else [Candidate(Rule.ONLY_TIME, value)]
+            )
 
 
 def relative(page: DateContext) -> Iterator[Candidate]:
@@ -92,10 +117,25 @@ def relative(page: DateContext) -> Iterator[Candidate]:
 def _best(
     page: DateContext, rule: str, lines: Iterable[int], *, is_signature: bool = False
 ) -> Iterator[Candidate]:
-    """The first date in these lines, or one that is called the publication, in up to two spellings."""
-    found = [each for at in lines for each in page.dates_in(at, is_signature=is_signature)]
-    values = [each.value for each in found if each.is_labelled] or [each.value for each in found]
+    """The first of the surest dates in these lines, in up to two spellings."""
+    found = _without_updates([each for at in lines for each in page.dates_in(at, is_signature=is_signature)])
+    surest = max((each.setting for each in found), default=None)
+    values = [each.value for each in found if each.setting is surest]
     return (Candidate(rule, value) for value in values[:2] if value[:10] == values[0][:10])
+
+
+def _without_updates(found: list[ShownDate]) -> list[ShownDate]:
+    by_label = {each.label: each for each in found if each.setting is not Setting.CALLED_PUBLISHED}
+    first_two = list(by_label.values())[:2]
+    updates = {each.label for each in first_two for other in first_two if wording.is_update_of(each, other)}
+    return [each for each in found if each.label not in updates]
+
+
+def _is_foreign(page: DateContext, element: HtmlElement) -> bool:
+    """Whether it is a comment's, or stands beside a link."""
+    boxes = takewhile(lambda each: each not in page.layout.ancestors, ancestry(element))
+    is_linked = any(line.link is not None for line in page.doc.lines[page.doc.span(element).start :][:1])
+    return is_linked or any(FOREIGN_CLASS.search(class_words(each)) for each in boxes)
 
 
 def _is_marked(element: HtmlElement) -> bool:

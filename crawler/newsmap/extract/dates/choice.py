@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from newsmap.site_model.evidence import Candidate, Trait
-from newsmap.site_model.time_zones import in_zone, meanings, with_offsets
+from newsmap.site_model.time_zones import HIGHEST_OFFSET, LOWEST_OFFSET, in_zone, meanings, with_offsets
 from newsmap_pipelines.clock import day_of
 
 
@@ -32,7 +32,10 @@ def choose(
         return Published(possible=tuple(map(day_of, found[0][1])))
     label, when = certain[0]
     if not isinstance(when, datetime):
-        label, when = next((each for each in certain if _falls_on(each[1], when, zone)), certain[0])
+        precise = [each for each in certain if _falls_on(each[1], when, zone)]
+        if feed_time and not zone and _may_fall_on(feed_time, when):
+            precise.append(("feed", feed_time))
+        label, when = (precise or certain)[0]
     if not isinstance(when, datetime):
         return Published(when, label)
     if when.tzinfo:
@@ -56,6 +59,11 @@ def _falls_on(when: datetime | date, day: date, zone: tzinfo | None) -> bool:
     if not isinstance(when, datetime):
         return False
     return (when.astimezone(zone) if zone and when.utcoffset() == timedelta() else when).date() == day
+
+
+def _may_fall_on(when: datetime, day: date) -> bool:
+    """Whether a time in UTC is on that day in some time zone."""
+    return not when.utcoffset() and (when + LOWEST_OFFSET).date() <= day <= (when + HIGHEST_OFFSET).date()
 
 
 def _is_local_form(other: datetime | date, when: datetime) -> bool:

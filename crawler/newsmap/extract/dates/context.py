@@ -8,19 +8,20 @@ from lxml.html import HtmlElement
 
 from newsmap.extract.dates import forms, wording
 from newsmap.extract.dates.parser import DateParser
-from newsmap.extract.dates.wording import ShownDate
+from newsmap.extract.dates.wording import Setting, ShownDate
 from newsmap.extract.structure.boilerplate import BOX_LEVELS, ancestry, class_words, is_in_site_header
 from newsmap.extract.structure.layout import OPENING
 from newsmap.extract.structure.lines import Line
 from newsmap.extract.structure.teasers import Teasers
-from newsmap.extract.text import MAX_ELEMENTS, MAX_ITEMS, SHORT_LINE, is_hidden, text_of, word_count
+from newsmap.extract.text import MAX_ELEMENTS, MAX_ITEMS, SHORT_LINE, is_hidden, text_of
+from newsmap.site_model.titles import word_count
 
 _DATA_STAMPS = ("data-datetime", "data-timestamp", "data-time", "data-date")
 _UPDATE_CLASS = re.compile("updat|modif|edited")
 _OTHER_CLASS = re.compile(
     r"\b(?:today|current ?(?:date|time)|weather|(?:wp|image|photo) (?:caption|credit))\b"
 )
-_FOREIGN_CLASS = re.compile("comment|related|recommend|popular|trending|latest|recent|ticker|prev|next|more")
+FOREIGN_CLASS = re.compile("comment|related|recommend|popular|trending|latest|recent|ticker|prev|next|more")
 
 NEAR_LINES = 8  # A date further than this above the headline or below the story's box is not the story's.
 BYLINE_LINES = 12  # Authors and share buttons may fill this many lines beside a story's date.
@@ -69,11 +70,11 @@ class DateContext:
     def dates_in(self, at: int, *, is_signature: bool = False) -> list[ShownDate]:
         """The dates in a line that may be the publication's, those for machines first."""
         line = self.doc.lines[at]
-        stamped = self._stamped.get(at) or list(filter(_has_data_stamp, (line.holder, line.block)))[:1]
+        stamped = self.stamped.get(at) or list(filter(_has_data_stamp, (line.holder, line.block)))[:1]
         if not stamped and not forms.may_hold_date(line.text):
             return []
-        above = self._label_above(at)
-        found = [each for element in stamped for each in self._stamped_date(element, line, above)]
+        above = self.label_above(at)
+        found = [each for element in stamped for each in self._stamped_date(element, at)]
         if line.block.tag not in ("h1", "h2", "h3") or word_count(line.text) <= DATE_WORDS:
             for mention in wording.mentions(line.text, above, self.parser):
                 holder = line.holder_of(mention.text)
@@ -92,10 +93,18 @@ class DateContext:
         story_boxes = self.layout.ancestors[1:BOX_LEVELS]
         return " ".join(class_words(each) for each in ancestry(element, 2) if each not in story_boxes)
 
+    def is_marked_update(self, element: HtmlElement) -> bool:
+        """By its markup, unless readers are told that it is the publication."""
+        own = f"{class_words(element)} {element.get('itemprop', '').lower()}"
+        if not _UPDATE_CLASS.search(own) or re.search("publish|entry date", own):
+            return False
+        line = "".join(each.text for each in self.doc.lines[self.doc.span(element).start :][:1])
+        is_only_date = not is_hidden(element) and len(self.parser.find(line)) == 1
+        return not (is_only_date and wording.says_publication(line) and not forms.UPDATED().search(line))
+
     def is_own(self, element: HtmlElement) -> bool:
         """Whether an element speaks of this story's publication, and not of an update or another story."""
-        own = f"{class_words(element)} {element.get('itemprop', '').lower()}"
-        if _UPDATE_CLASS.search(own) and not re.search("publish|entry date", own):
+        if self.is_marked_update(element):
             return False
         if element.tag == "figcaption" or _OTHER_CLASS.search(self.classes(element)):
             return False
@@ -115,24 +124,29 @@ class DateContext:
         return [at for at in later if wording.is_prose(lines[at].text) and self.layout.is_own_text(lines[at])]
 
     @cached_property
-    def _stamped(self) -> dict[int, list[HtmlElement]]:
+    def stamped(self) -> dict[int, list[HtmlElement]]:
         found: dict[int, list[HtmlElement]] = {}
         for element in islice(self.doc.root.iter("time", "abbr"), MAX_ITEMS):
             found.setdefault(self.doc.span(element).start, []).append(element)
         return found
 
-    def _label_above(self, at: int) -> str:
+    def label_above(self, at: int) -> str:
         """A word such as "Updated" may have a line to itself."""
         text = self.doc.lines[at - 1].text if at and at - 1 not in self.headline else ""
         return text if word_count(text) <= _LABEL_WORDS and not re.search(r"\d", text) else ""
 
-    def _stamped_date(self, element: HtmlElement, line: Line, above: str) -> list[ShownDate]:
-        text = text_of(element)
-        before = f"{above} {line.text[: max(0, line.text.find(text))]}" + re.split(r"\d", text)[0]
+    def label_of(self, element: HtmlElement, at: int) -> str:
+        """The words before the date that an element in line `at` shows."""
+        text, line = text_of(element), "".join(each.text for each in self.doc.lines[at : at + 1])
+        return f"{self.label_above(at)} {line[: max(0, line.find(text))]}" + re.split(r"\d", text)[0]
+
+    def _stamped_date(self, element: HtmlElement, at: int) -> list[ShownDate]:
+        text, line, before = text_of(element), self.doc.lines[at], self.label_of(element, at)
         is_in_sentence = text and wording.is_prose(line.text) and len(line.text) > len(text) + SHORT_LINE
         if is_in_sentence or wording.says_update(before) or not (value := self.stamp(element)):
             return []
-        return [ShownDate(value, wording.says_publication(before))] if self.is_own(element) else []
+        setting = Setting.CALLED_PUBLISHED if wording.says_publication(before) else Setting.SET_APART
+        return [ShownDate(value, setting, wording.label_in(before))] if self.is_own(element) else []
 
     def _is_under_headline(self, element: HtmlElement) -> bool:
         """Between the headline and the text, a box that passes for a sidebar or a teaser is the byline."""
@@ -143,7 +157,7 @@ class DateContext:
         if any(map(self.teasers.is_bold_title, range(start, at + 2))):
             return False
         boxes = takewhile(lambda each: each not in self.layout.ancestors, ancestry(element))
-        return not any(_FOREIGN_CLASS.search(class_words(each)) or is_hidden(each) for each in boxes)
+        return not any(FOREIGN_CLASS.search(class_words(each)) or is_hidden(each) for each in boxes)
 
 
 def _has_data_stamp(element: HtmlElement) -> bool:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from newsmap.extract.dates import forms, vocabulary
 from newsmap.extract.locales import language
 from newsmap.extract.text import MAX_ELEMENTS, MAX_LINE
-from newsmap.site_model.time_zones import HIGHEST_OFFSET, LOWEST_OFFSET, meanings
+from newsmap.site_model.clock import is_now
+from newsmap.site_model.time_zones import HIGHEST_OFFSET
 from newsmap_pipelines.clock import day_of
 
-_CACHE_AGE = timedelta(minutes=2)  # A clock on a cached page may be this far behind the request.
 _FIRST_YEAR = 1850  # Earlier years are placeholders or other calendars.
 _YEARS_AHEAD = 10  # So are years further ahead.
 _DAYS_AHEAD = 7  # A story may be scheduled, but 01/09 read in January is not September.
@@ -87,15 +87,7 @@ class DateParser:
         return None
 
     def is_now(self, value: str) -> bool:
-        """Whether a date may be that of the request itself, as in a masthead."""
-        when = min(meanings(value), key=lambda each: abs(day_of(each) - self.now.date()))
-        if not isinstance(when, datetime):
-            # Somewhere on earth it is that day.
-            return (self.now + LOWEST_OFFSET).date() <= when <= (self.now + HIGHEST_OFFSET).date()
-        gap = abs(when.replace(tzinfo=when.tzinfo or UTC) - self.now)
-        if when.tzinfo:
-            return gap < _CACHE_AGE
-        return gap <= HIGHEST_OFFSET and (gap + _CACHE_AGE) % timedelta(minutes=30) < 2 * _CACHE_AGE
+        return is_now(value, self.now)
 
     def _formatted(self, text: str) -> Found | None:
         """The longest run of words that fits the `date_format` setting."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -11,7 +11,7 @@ from newsmap.extract.dates.context import DateContext
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.linked_data import strings
 from newsmap.extract.metadata import Metadata
-from newsmap.site_model.evidence import Candidate, Rule
+from newsmap.site_model.evidence import Candidate, Rule, Trait
 from newsmap.site_model.time_zones import meanings
 from newsmap_pipelines.clock import day_of
 from newsmap_pipelines.urls import path_and_query
@@ -39,9 +39,11 @@ _IN_URL = re.compile(
 )
 # Such a date may be the story's subject, as in "/remembering-2001-09-11".
 _DATE_ENDS_SLUG = re.compile(r"[a-z][_-](?:19|20)\d\d[_-]?\d\d[_-]?\d\d\b")
+_DATE_IS_SLUG = re.compile(r"/(?:19|20)\d\d[_-]?\d\d[_-]?\d\d(?![/\d])[^/]*/?$|/\d{8}/$")
 _MONTH_IN_URL = re.compile(r"/((?:19|20)\d\d)/([01]\d)/")
 
 _LONGEST_SCRIPT = 50_000  # A longer script is a program, or holds the data of many stories.
+_DAYS_TO_EVENT = 92
 _DAYS_FROM_URL = 3  # A story may get its URL some days before it is published.
 
 
@@ -49,7 +51,7 @@ def publication_dates(metadata: Metadata, page: DateContext) -> list[Candidate]:
     """The candidates, best first. The page's text is searched only if metadata gives no exact time."""
     parser, url = page.parser, metadata.page.url
     declared = list(_read(_declared(metadata), parser))
-    if any(map(_is_exact, declared)):
+    if is_timed(declared, parser):
         return declared
     in_url = _in_url(url, parser)
     found = [
@@ -62,6 +64,7 @@ def publication_dates(metadata: Metadata, page: DateContext) -> list[Candidate]:
         *_read(_in_scripts(metadata), parser),
         *bylines.dateline(page),
         *bylines.only_date(page),
+        *bylines.only_time(page),
     ]
     found = [*declared, *(each for each in found if _fits_url(each, in_url, url)), *in_url]
     return found or list(bylines.relative(page))
@@ -79,7 +82,11 @@ def _in_url(url: str, parser: DateParser) -> list[Candidate]:
         ends_folder = match.string[match.end() :][:1] in ("/", "")
         is_whole = ends_folder if gap == "/" else len(month + day) >= len("0309")
         value = parser.value(f"{day} {month} {year}" if month.isalpha() else f"{year}-{month}-{day}")
-        if is_whole and value and date.fromisoformat(value).year <= parser.now.year + 1:
+        if (
+            is_whole
+            and value
+            and date.fromisoformat(value) <= parser.now.date() + timedelta(days=_DAYS_FROM_URL)
+        ):
             return [Candidate(Rule.URL_DATE, value)]
     return []
 
@@ -115,11 +122,18 @@ def _in_scripts(metadata: Metadata) -> list[Candidate]:
     """A date in a broken JSON-LD block or an analytics script, if the scripts name no other day."""
     scripts = (each.text or "" for each in metadata.page.root.iter("script"))
     values = [value for text in scripts if len(text) < _LONGEST_SCRIPT for value in _IN_SCRIPT.findall(text)]
-    return [Candidate("script", values[0])] if len({value[:10] for value in values}) == 1 else []
+    return [Candidate(Rule.SCRIPT_DATE, values[0])] if len({value[:10] for value in values}) == 1 else []
 
 
 def _read(written: Iterable[Candidate], parser: DateParser) -> Iterator[Candidate]:
     return (Candidate(rule, value) for rule, text in written if (value := parser.value(text)))
+
+
+def is_timed(dates: Iterable[Candidate], parser: DateParser) -> bool:
+    """Whether metadata gives an instant, other than that of the request."""
+    return any(
+        not each.has(Trait.INFERRED) and _is_exact(each) and not parser.is_now(each.value) for each in dates
+    )
 
 
 def _is_exact(candidate: Candidate) -> bool:
@@ -128,10 +142,16 @@ def _is_exact(candidate: Candidate) -> bool:
 
 
 def _fits_url(candidate: Candidate, in_url: list[Candidate], url: str) -> bool:
-    """A URL keeps the day or month of first publication, so a date far from that is another one."""
+    """A URL keeps the day or month of first publication, so a date far from that is another one.
+
+    But a story may be named after an event that it announces.
+    """
     days = [day_of(each) for each in meanings(candidate.value)]
     if in_url and not _DATE_ENDS_SLUG.search(url):
-        return any(abs((day - date.fromisoformat(in_url[0].value)).days) <= _DAYS_FROM_URL for day in days)
+        ahead = _DAYS_TO_EVENT if _DATE_IS_SLUG.search(url) else _DAYS_FROM_URL
+        return any(
+            -ahead <= (day - date.fromisoformat(in_url[0].value)).days <= _DAYS_FROM_URL for day in days
+        )
     if month := _MONTH_IN_URL.search(url):
         return any(abs((day.year - int(month[1])) * 12 + day.month - int(month[2])) <= 1 for day in days)
     return True

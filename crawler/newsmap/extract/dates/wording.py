@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from enum import IntEnum
+from typing import NamedTuple, Protocol
 
 from newsmap.extract.dates.forms import UPDATED
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.locales import words
-from newsmap.extract.text import SHORT_LINE, weight, word_count
+from newsmap.extract.text import SHORT_LINE, weight
+from newsmap.site_model.titles import word_count
 
 _PUBLISHED = words("{published}")
 _TODAY = words("{today_is}")
@@ -17,6 +19,7 @@ _DATE_CLASS = words(r"date|time|publish|posted|byline|meta\b|created|submitted|{
 _SENTENCE_END = re.compile(r"(?:[^\W\d]{3}|\d{4})[.!?。]$")
 _BYLINE = words(r"^(?:{by}|{maybe_by})\b|[|·•–—]")
 _PLACE = words(r"(?:.{0,40}[,(/–-] ?(?:{before_date} )?)?", re.NOFLAG)
+_LABEL = re.compile(r"(\w+) ?[:：] *$")
 _DASH = re.compile(r" ?(?:[)\]:|/(–—-]|\. [A-ZÄÖÜ])")
 
 LONGEST_BYLINE = 250  # A date in a longer line is a part of the text.
@@ -40,10 +43,26 @@ class Mention(NamedTuple):
     """What stands between the previous date and this one."""
 
 
+class Setting(IntEnum):
+    """How surely a line presents its date as the story's."""
+
+    AMONG_WORDS = 0  # As in a subtitle.
+    SET_APART = 1  # By a class, as a byline or by standing alone.
+    CALLED_PUBLISHED = 2
+
+
 class ShownDate(NamedTuple):
     value: str
-    is_labelled: bool
-    """Whether a label such as "Published" stands before it."""
+    setting: Setting
+    label: str = ""
+    """The words before it, if they end in a colon."""
+
+
+class Labelled(Protocol):
+    @property
+    def value(self) -> str: ...
+    @property
+    def label(self) -> str: ...
 
 
 def mentions(line: str, above: str, parser: DateParser) -> Iterator[Mention]:
@@ -61,7 +80,7 @@ def as_shown_date(
     """The date, unless it is part of a sentence."""
     value, text, line, before = mention
     if _is_called_published(line, before):
-        return ShownDate(value, True)
+        return ShownDate(value, Setting.CALLED_PUBLISHED)
     if _DATE_CLASS().search(classes):
         allowed = _WORDS_WITH_DATE_CLASS
     elif is_signature:
@@ -74,7 +93,18 @@ def as_shown_date(
     else:
         allowed = _WORDS_IN_SENTENCE if _SENTENCE_END.search(line) else _WORDS_IN_PLAIN_LINE
     others = word_count(re.sub(r"[\W\d]+", " ", line.replace(text, " ")))
-    return ShownDate(value, False) if others <= allowed else None
+    is_apart = allowed >= _WORDS_IN_BYLINE or others < _WORDS_IN_SENTENCE or label_in(before)
+    setting = Setting.SET_APART if is_apart else Setting.AMONG_WORDS
+    return ShownDate(value, setting, label_in(before)) if others <= allowed else None
+
+
+def label_in(before: str) -> str:
+    return label[1] if (label := _LABEL.search(before[-_LABEL_DISTANCE:])) else ""
+
+
+def is_update_of(date: Labelled, other: Labelled) -> bool:
+    """Of two dates with different labels, in whatever language, the later one is the update."""
+    return bool(date.label and other.label) and date.label != other.label and date.value > other.value
 
 
 def dateline(text: str, parser: DateParser) -> str | None:

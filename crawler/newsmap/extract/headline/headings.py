@@ -20,10 +20,10 @@ from newsmap.extract.structure.boilerplate import (
     is_near_boilerplate,
 )
 from newsmap.extract.structure.lines import Document
-from newsmap.extract.text import MAX_ELEMENTS, SMALL_BOX, likeness, text_of, word_count
+from newsmap.extract.text import MAX_ELEMENTS, SMALL_BOX, likeness, text_of
 from newsmap.site_model.evidence import NAME_RULES, Candidate, Rule
-from newsmap.site_model.titles import key, parts, splits, without_names
-from newsmap_pipelines.urls import absolute, path_and_query
+from newsmap.site_model.titles import key, parts, splits, without_names, word_count
+from newsmap_pipelines.urls import absolute, is_marked_copy, origin, original_of, path_and_query
 
 _META_TITLES = ("og:title", "twitter:title", "dc.title", "dcterms.title", "parsely-title", "sailthru.title")
 _MASTHEAD_CLASS = re.compile(
@@ -33,11 +33,11 @@ _KICKER_CLASS = locales.words(
     r"kicker|(?:over|top) ?line|super ?title|eyebrow|{kicker_classes}|\b(?:badge|label|date)\b"
 )
 _HOME_LINK = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*(?:index\.\w+)?")
+_STAMP = re.compile(r"[(\[]?\d{1,4}\D{1,2}\d\d?\D{1,2}\d{1,4}\D?(?: ?\d\d?:\d\d(?::\d\d)?)?[)\]]?")
 _COPYRIGHT = re.compile(r"©|\(c\)|copyright", re.I)
 
-SECTION_WORDS = 2  # A section's name has no more words.
 ALMOST_SAME = 0.9  # The fit of a text that is the title less one of its parts.
-_LONGEST = 300  # A longer heading is a summary, or a tag that was left open.
+LONGEST_HEADLINE = 300  # A longer heading is a summary, or a tag that was left open.
 _NAME_WORDS = 6  # A site's name has no more words.
 _BOILERPLATE_PENALTY = 0.3  # A sticky bar repeats the title exactly, while the headline may differ from it.
 _SIDE_SHARE = 0.6  # A part of a title that is much shorter than the longest is a name.
@@ -52,11 +52,15 @@ def site_names(metadata: Metadata) -> list[Candidate]:
         Rule.PUBLISHER: strings(metadata.resolved(metadata.article.get("publisher")), "name"),
         Rule.APPLICATION_NAME: metadata.values("application-name"),
     }
-    named = [Candidate(rule, name[:_LONGEST]) for rule in NAME_RULES for name in found[rule][:1]]
+    named = [Candidate(rule, name[:LONGEST_HEADLINE]) for rule in NAME_RULES for name in found[rule][:1]]
     # Some templates put the page's own title there.
     titles = {key(each) for each in (metadata.title, *parts(metadata.title)[:1], metadata.value("og:title"))}
     others = [each for each in named if key(each.value) not in titles]
     return others or [each for each in named if word_count(each.value) <= _NAME_WORDS]
+
+
+def is_home_link(link: HtmlElement) -> bool:
+    return _HOME_LINK.fullmatch(link.get("href", "#")) is not None
 
 
 class Heading(NamedTuple):
@@ -74,7 +78,7 @@ class Headings:
         self.is_described = any(key(each.value) not in names for each in stated)
         """Whether metadata other than the title names a headline."""
         stated.append(Candidate("title", metadata.title))
-        self.declared = [each for each in stated if 0 < len(each.value) <= 2 * _LONGEST]
+        self.declared = [each for each in stated if 0 < len(each.value) <= 2 * LONGEST_HEADLINE]
         bare = (without_names(text, names) for text in dict.fromkeys(each.value for each in self.declared))
         self.titles = [title for title in bare if key(title) not in names]
         self.keys = {key(title) for title in self.titles} - {""}
@@ -102,8 +106,8 @@ class Headings:
         return max([ALMOST_SAME * (own in self._sides), *(likeness(own, title) for title in self.keys)])
 
     def may_be_headline(self, heading: Heading) -> bool:
-        element, own = heading.element, key(heading.text[:_LONGEST])
-        if not own or own in self.names or len(heading.text) > _LONGEST:
+        element, own = heading.element, key(heading.text[:LONGEST_HEADLINE])
+        if not own or own in self.names or len(heading.text) > LONGEST_HEADLINE:
             return False
         if is_inside(element, "noscript", "template", "svg") or self._leads_home(heading):
             return False
@@ -121,7 +125,12 @@ class Headings:
             return None
         path = re.sub(r"^/index\.\w+$", "/", path_and_query(url))
         is_permalink = "bookmark" in link.get("rel", "") and key(heading.text) in self.keys
-        return None if is_permalink or unquote(path).rstrip("/") in self._own_paths else path
+        if key(heading.text) in self.keys:  # The headline may lead to the story's comments.
+            path = path_and_query(original_of(url) or url) if is_marked_copy(url) else path
+        return None if is_permalink or self._is_own(url) or self._is_own(origin(url) + path) else path
+
+    def _is_own(self, url: str) -> bool:
+        return unquote(path_and_query(url)).rstrip("/") in self._own_paths
 
     def without_kicker(self, heading: Heading) -> str:
         """A heading may hold a kicker, a label or the date beside the headline."""
@@ -131,12 +140,16 @@ class Headings:
         inner = {each: text_of(each) for each in islice(element.iterdescendants("*"), SMALL_BOX)}
         for each, kicker in inner.items():
             is_marked = each.tag == "time" or _KICKER_CLASS().search(class_words(each))
-            if is_marked and key(kicker) not in self.keys:
+            is_stamp = (
+                each.tag in ("span", "small") and _STAMP.fullmatch(kicker) and key(text) not in self.keys
+            )
+            if (is_marked or is_stamp) and key(kicker) not in self.keys:
                 rest = text.removeprefix(kicker).removesuffix(kicker).lstrip(":–-| ").strip()
-                text = rest if len(rest) > len(kicker) / 2 else text
+                text = rest if len(rest) > len(kicker) / 2 or (rest and _STAMP.fullmatch(kicker)) else text
         pieces = [text, *(piece for each, piece in inner.items() if each.tag not in ("em", "i"))]
         pieces += [" ".join((each or "").split()) for each in (element.text, element[-1].tail)]
-        return next((each for each in pieces if key(each) in self.keys), text)
+        fitting = [each for each in pieces if key(each) in self.keys]  # A key ignores a permalink's sign.
+        return next((each for each in fitting if each in self.titles), next(iter(fitting), text))
 
     @cached_property
     def _sides(self) -> set[str]:
@@ -152,7 +165,7 @@ class Headings:
     @cached_property
     def _owners(self) -> set[str]:
         """The keys of all that the copyright notice at the foot of the page may call its owner."""
-        footer = (each.text[:_LONGEST] for each in self.doc.lines[-_FOOTER_LINES:])
+        footer = (each.text[:LONGEST_HEADLINE] for each in self.doc.lines[-_FOOTER_LINES:])
         notices = [list(map(key, text.split())) for text in footer if _COPYRIGHT.search(text)]
         spans = list(product(range(2 * _NAME_WORDS), range(1, _NAME_WORDS + 1)))
         return {"".join(words[at : at + size]) for words in notices for at, size in spans}
@@ -165,7 +178,7 @@ class Headings:
 
     def _leads_home(self, heading: Heading) -> bool:
         links = (*islice(heading.element.iter("a"), SMALL_BOX), *heading.element.iterancestors("a"))
-        may_lead_home = any(_HOME_LINK.fullmatch(each.get("href", "#")) for each in links)
+        may_lead_home = any(map(is_home_link, links))
         return may_lead_home and self.target(heading) == "/"
 
     def _tops_content(self, element: HtmlElement) -> bool:

@@ -5,7 +5,7 @@ from itertools import dropwhile, islice
 
 from lxml.html import HtmlElement
 
-from newsmap.extract.headline.headings import ALMOST_SAME, SECTION_WORDS, Heading, Headings
+from newsmap.extract.headline.headings import ALMOST_SAME, Heading, Headings
 from newsmap.extract.headline.typography import TITLE_CLASS, prominence, prominent_lines
 from newsmap.extract.structure.boilerplate import (
     class_words,
@@ -13,9 +13,9 @@ from newsmap.extract.structure.boilerplate import (
     is_inside,
     is_near_boilerplate,
 )
-from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE, is_hidden, text_of, word_count
+from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE, is_hidden, text_of
 from newsmap.site_model.evidence import Candidate, Rule
-from newsmap.site_model.titles import key, splits
+from newsmap.site_model.titles import SECTION_WORDS, key, splits, word_count
 
 _H1_FIT = 0.4  # Editors reword titles for search engines, and an h1 is probably the headline anyway.
 _HEADING_FIT = 0.7  # A lower heading may be a teaser on the same subject.
@@ -82,8 +82,9 @@ def _confirmed_line(page: Headings) -> Iterator[Heading]:
 
 def _prominent_line(page: Headings) -> Iterator[Heading]:
     for line in () if page.is_described else prominent_lines(page.doc.lines):
-        each = Heading(line.holder, line.text)
-        stands_alone = len(text_of(line.holder)) * 2 > len(line.text) and page.target(each) is None
+        is_heading = line.block.tag in ("h1", "h2", "h3", "h4")
+        each = Heading(line.block, text_of(line.block)) if is_heading else Heading(line.holder, line.text)
+        stands_alone = len(text_of(each.element)) * 2 > len(line.text) and page.target(each) is None
         if stands_alone and page.may_be_headline(each) and not is_near_boilerplate(line.holder):
             yield each
 

@@ -9,7 +9,8 @@ from newsmap.extract import locales
 from newsmap.extract.structure.boilerplate import NEAR_LEVELS, ancestry, classes_near, is_near_boilerplate
 from newsmap.extract.structure.layout import PARAGRAPH
 from newsmap.extract.structure.lines import Line
-from newsmap.extract.text import weight, word_count
+from newsmap.extract.text import weight
+from newsmap.site_model.titles import word_count
 
 TITLE_CLASS = re.compile(
     r"head ?line|\b(?:entry|post|article|story|news|content|node) ?(?:title|heading|head)\b"
@@ -34,7 +35,7 @@ _WEAK_SIGN = 3  # A class such as "title" counts for it. Each box between it and
 
 def prominent_lines(lines: list[Line]) -> list[Line]:
     """The lines that stand out above the main text, by their size and their nearness to it."""
-    start = _start_of_text(lines)
+    start = start_of_text(lines)
     if start is None:
         return []
     box = lines[start].block
@@ -69,7 +70,7 @@ def _own_size(element: HtmlElement) -> float | None:
     return _TAG_PIXELS.get(str(element.tag))
 
 
-def _start_of_text(lines: list[Line]) -> int | None:
+def start_of_text(lines: list[Line]) -> int | None:
     """The first line of prose in the box that has the most of it."""
     weights: Counter[HtmlElement | None] = Counter()
     starts: dict[HtmlElement | None, int] = {}

@@ -11,6 +11,7 @@ OLD_FORMAT = re.compile(r"\.(?:jpe?g|png)(?:\?|$)", re.I)
 PHOTO_FORMAT = re.compile(r"\.(?:jpe?g|png|webp|avif)\b", re.I)
 
 _OTHER_FORMAT = re.compile(r"\.(?:svg|ico|mp4|html?)(?:\?|$)", re.I)
+_FOLDER_AS_SOURCE = re.compile(r"[?&]\w+=[^&]+(?:/|%2F)(?:&|$)")  # A resizing script that was given no file.
 _DECORATION_FOLDER = locales.words(
     r"/(?:logos?|icons?|avatars?|authors?|{author_classes}|emoji|smilies|ads|banners?|plugins|themes)/|gravatar\."
 )
@@ -35,7 +36,7 @@ _LONG_ID = re.compile(r"[0-9a-f-]{16,}|\d{7,}")
 def is_photograph(url: str) -> bool:
     """Whether an absolute URL may be that of a story's picture, and no logo, icon or placeholder."""
     path = path_and_query(url)
-    is_other_file = path == "/" or _OTHER_FORMAT.search(path)
+    is_other_file = path == "/" or _FOLDER_AS_SOURCE.search(path) or _OTHER_FORMAT.search(path)
     return not (is_other_file or _DECORATION_FOLDER().search(url) or _is_decoration(path))
 
 

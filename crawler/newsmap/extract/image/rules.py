@@ -20,13 +20,15 @@ _META_NAMES = ("og:image", "og:image:secure_url", "og:image:url", "twitter:image
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "content", "href")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _SIZED_SOURCE = re.compile(r"([^\s,]\S*?)(?:\s+(\d+(?:\.\d+)?)[wx]\s*(?:,|$)|,\s|\s*$)")
-_OTHER_CLASS = re.compile(r"logo|\bicon|avatar|author|byline|emoji|smiley|badge|\bshare\b|social|sponsor")
+_OTHER_CLASS = re.compile(r"logo|\bicon|avatar|emoji|smiley|badge|\bshare\b|social|sponsor")
+_AUTHOR_CLASS = re.compile("author|byline")
 _FEATURED_CLASS = re.compile(
     r"wp post image|featured|post thumbnail|\b(?:lead|hero|main) (?:image|media|photo)"
 )
 
 _MAX_DECLARED = 3  # The others are crops of the same picture.
 _SMALLEST = 120  # Pixels. A smaller picture is an icon or a portrait of the author.
+_LARGEST_PORTRAIT = 500
 _BANNER_RATIO = 5  # A picture that is so many times as wide as it is high is a banner.
 _LONGEST_URL = 2000  # Sitemaps take no URL of 2,048 characters.
 
@@ -77,12 +79,24 @@ def _story_pictures(teasers: Teasers) -> Iterator[tuple[Candidate, HtmlElement]]
         if place.is_boilerplate or _is_small(element) or is_in_site_header(element):
             continue
         words = " ".join(class_words(each) for each in ancestry(element, 2) if each not in layout.ancestors)
-        if _OTHER_CLASS.search(words) or re.search(r"\blogo\b", element.get("alt", ""), re.I):
+        is_portrait = _AUTHOR_CLASS.search(words) and max(_sizes(element), default=0) < _LARGEST_PORTRAIT
+        if is_portrait or _OTHER_CLASS.search(words) or re.search(r"\blogo\b", element.get("alt", ""), re.I):
             continue
         is_featured = _FEATURED_CLASS.search(words)
-        is_placed = is_featured or (place.steps <= layout.story_level and not layout.is_in_masthead(element))
+        is_inside_box = place.steps <= layout.story_level and not layout.is_in_masthead(element)
+        is_placed = is_featured or is_inside_box or layout.is_on_top_of_story(element)
         if is_placed and _is_photo(element, source := source_of(element)) and not teasers.contain(element):
             yield Candidate(Rule.FEATURED_IMAGE if is_featured else "picture in the story", source), element
+
+
+def pictures_near(metadata: Metadata, teasers: Teasers) -> Iterator[tuple[HtmlElement, str]]:
+    """The photographs in and around the story's box, whatever their classes say."""
+    layout = teasers.layout
+    for element in islice(layout.outer_box.iter("img", "amp-img"), MAX_ELEMENTS):
+        if _is_small(element) or is_in_site_header(element) or layout.place(element).is_boilerplate:
+            continue
+        if _is_photo(element, source := source_of(element)) and not teasers.contain(element):
+            yield from ((element, each.value) for each in [_usable(Candidate("", source), metadata)] if each)
 
 
 def source_of(element: HtmlElement) -> str:
@@ -126,8 +140,12 @@ def _is_photo(element: HtmlElement, source: str) -> bool:
     return bool(source and (PHOTO_FORMAT.search(source) or is_sized or is_figure))
 
 
+def _sizes(element: HtmlElement) -> list[int]:
+    written = (re.fullmatch(r"([1-9]\d{0,4})(?:px)?", element.get(name, "")) for name in ("width", "height"))
+    return sorted(int(each[1]) for each in written if each)
+
+
 def _is_small(element: HtmlElement) -> bool:
     """Too small for a photograph, or in the shape of a banner."""
-    written = (re.fullmatch(r"([1-9]\d{0,4})(?:px)?", element.get(name, "")) for name in ("width", "height"))
-    sizes = sorted(int(each[1]) for each in written if each)
+    sizes = _sizes(element)
     return bool(sizes) and (sizes[-1] < _SMALLEST or sizes[0] < max(_SMALLEST / 2, sizes[-1] / _BANNER_RATIO))

@@ -6,13 +6,12 @@ from urllib.parse import unquote
 
 from newsmap.extract.dates import bylines
 from newsmap.extract.dates.context import DateContext
-from newsmap.extract.headline.headings import SECTION_WORDS
 from newsmap.extract.linked_data import types_of
 from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
-from newsmap.extract.text import SHORT_LINE, word_count
+from newsmap.extract.text import SHORT_LINE
 from newsmap.site_model.evidence import Candidate
-from newsmap.site_model.titles import parts
+from newsmap.site_model.titles import SECTION_WORDS, parts, word_count
 from newsmap_pipelines.urls import path_and_query
 
 _STATIC_SLUG_WORDS = 3  # As in /terms-of-use.

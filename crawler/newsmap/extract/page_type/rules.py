@@ -12,6 +12,7 @@ from newsmap.site_model.evidence import PageType, Trait
 from newsmap_pipelines.reasons import Reason
 
 _HOME = re.compile(r"/(?:[a-z]{2}(?:[-_][a-z]{2})?/?)?(?:(?:index|default|home)\.\w+)?", re.I)
+_ROOT = re.compile(r"/(?:(?:index|default)\.\w+)?", re.I)
 _LISTING_PATH = words(
     r"/(?:{tag_pages}|{section_pages})(?:/[^/\d-]*(?:-[^/\d-]+){0,2})?(?:/page/\d+)?/?$"
     r"|/(?:19|20)\d\d(?:/\d\d?){0,2}/?$"
@@ -59,13 +60,14 @@ def page_type(page: PageFeatures) -> PageType:
 def _challenge(page: PageFeatures) -> PageType | None:
     is_bare = not page.markup and page.prose < _CHALLENGE_TEXT
     if is_bare and page.is_titled(_CHALLENGE()) and not page.shows_date:
-        return PageType(Reason.BLOCKED, "it is a bot challenge")
+        return PageType(Reason.BLOCKED, "it is a bot challenge", is_certain=True)
     return None
 
 
 def _missing(page: PageFeatures) -> PageType | None:
-    if "error404" in page.classes or (page.prose < STORY_WEIGHT and page.is_titled(_MISSING())):
-        return PageType(Reason.SOFT_404, "it says that the page does not exist")
+    is_marked, is_story = "error404" in page.classes, page.is_news and page.dates and page.has_headline
+    if is_marked or (not is_story and page.prose < STORY_WEIGHT and page.is_titled(_MISSING())):
+        return PageType(Reason.SOFT_404, "it says that the page does not exist", is_certain=is_marked)
     return None
 
 
@@ -79,27 +81,29 @@ def _password(page: PageFeatures) -> PageType | None:
     is_declared = page.markup or page.og_type == "article"
     is_bare = not is_declared and page.prose < _LOGIN_TEXT and not page.teasers.titles
     if is_locked or (is_bare and any(not page.layout.place(each).is_boilerplate for each in fields)):
-        return PageType(Reason.PASSWORD, "it asks for a password")
+        return PageType(Reason.PASSWORD, "it asks for a password", is_certain=True)
     return None
 
 
 def _home(page: PageFeatures) -> PageType | None:
-    if page.path == "/" or (_HOME.fullmatch(page.path) and not (page.is_news or page.opens_as_story)):
-        return PageType(Reason.LISTING, "it is the home page")
+    if _ROOT.fullmatch(page.path) or (
+        _HOME.fullmatch(page.path) and not (page.is_news or page.opens_as_story)
+    ):
+        return PageType(Reason.LISTING, "it is the home page", is_certain=True)
     return None
 
 
 def _cms_class(page: PageFeatures) -> PageType | None:
     classes = page.classes
     if "single-post" in classes:
-        return PageType(None, "its CMS marks it as a post")
+        return PageType(None, "its CMS marks it as a post", is_certain=True)
     is_blog_index = "blog" in classes and classes & {"home", "paged", "hfeed"}
     if not page.is_news and (is_blog_index or classes & _LISTING_CLASSES):
-        return PageType(Reason.LISTING, "its CMS marks it as a listing")
+        return PageType(Reason.LISTING, "its CMS marks it as a listing", is_certain=True)
     has_page_id = "page" in classes and any(each.startswith("page-id-") for each in classes)
     if has_page_id or classes & _STATIC_CLASSES:
         reason = Reason.LISTING if len(page.teasers.titles) >= LIST_ITEMS else Reason.NOT_ARTICLE
-        return PageType(reason, "its CMS marks it as a static page")
+        return PageType(reason, "its CMS marks it as a static page", is_certain=True)
     return None
 
 
@@ -117,7 +121,7 @@ def _news_markup(page: PageFeatures) -> PageType | None:
     if not page.is_news or (_LISTING_PATH().search(page.path) and len(page.teasers.titles) >= LIST_ITEMS):
         return None
     if page.layout.heading is not None or len(page.teasers.titles) < 2 or page.opening > _INTRODUCTION:
-        return PageType(None, "schema.org data marks it as a news article")
+        return PageType(None, "schema.org data marks it as a news article", is_certain=True)
     return None
 
 

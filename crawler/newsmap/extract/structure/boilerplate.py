@@ -23,6 +23,7 @@ _CLASSES = words(
     |(?<!entry\ )(?<!post\ )(?<!article\ )(?<!story\ )footer)\b""",
     re.X,
 )
+_MENU_CLASS = re.compile(r"\b(?:nav|navi|navigation|navbar|(?:main|top|sub)?menu)\b")
 _HEADER_CLASS = re.compile(r"\s*(?:(?:site header|header|masthead|banner)\s*)+")
 # Classes that describe the whole page or the story's topics, and not the element that carries them.
 _STATES = re.compile(
@@ -61,6 +62,17 @@ def is_near_boilerplate(element: HtmlElement) -> bool:
     near = (each for each in ancestry(element, NEAR_LEVELS) if each.tag not in ("body", "html"))
     is_marked = any(is_boilerplate(each) or "breadcrumb" in class_words(each) for each in near)
     return is_marked or is_inside(element, "nav", "aside", "footer")
+
+
+def is_in_menu(link: HtmlElement) -> bool:
+    near = ancestry(link, BOX_LEVELS)
+    is_marked = any(
+        each.get("role") == "navigation" or _MENU_CLASS.search(class_words(each))
+        for each in near
+        if each.tag != "body"
+    )
+    is_in_footer = is_inside(link, "footer") and not is_inside(link, "article", "main")
+    return is_marked or is_in_footer or is_inside(link, "nav") or is_in_site_header(link)
 
 
 def is_in_site_header(element: HtmlElement) -> bool:

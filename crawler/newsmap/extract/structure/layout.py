@@ -62,6 +62,13 @@ class Layout:
             return False
         return self.doc.span(element).start <= max(0, self.doc.span(self.heading).start - 2)
 
+    def is_on_top_of_story(self, element: HtmlElement) -> bool:
+        """Whether it stands right above the headline, in a box that holds nothing but the story."""
+        if self.heading is None or self.outer_box.tag in WHOLE_PAGE_TAGS:
+            return False
+        is_before = any(each in ancestry(element) for each in self.story_box.itersiblings(preceding=True))
+        return is_before and self.doc.span(self.outer_box).start == self.doc.span(self.heading).start
+
     @cached_property
     def start(self) -> int:
         """The number of the first line after the headline."""

@@ -13,7 +13,8 @@ from newsmap.extract.page import Page
 from newsmap.extract.structure.boilerplate import BOX_LEVELS, ancestry, class_words, classes_near
 from newsmap.extract.structure.layout import PARAGRAPH, Layout
 from newsmap.extract.structure.lines import Line
-from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE, SMALL_BOX, text_of, weight, word_count, word_set
+from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE, SMALL_BOX, text_of, weight, word_set
+from newsmap.site_model.titles import word_count
 from newsmap_pipelines.urls import absolute
 
 _HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
@@ -119,7 +120,9 @@ class Teasers:
 
     def _leads_away(self, link: HtmlElement) -> bool:
         href = link.get("href", "#").strip()
-        if href.startswith("#") or _PICTURE.search(href) or _NO_STORY().search(f"{href} {link.get('rel')}"):
+        if href.startswith("#") or _NO_STORY().search(marks := f"{href} {link.get('rel')}"):
+            return False
+        if _PICTURE.search(href) or _PICTURE.search(marks):
             return False
         target = absolute(href, self._page.base_url)
         return target is not None and _bare(target) != _bare(self._page.url)
@@ -149,7 +152,11 @@ def _is_title_link(link: HtmlElement) -> bool:
 def _looks_like_title(line: Line, link: HtmlElement, following: list[Line]) -> bool:
     """A short link is a title only above a summary or a date. Otherwise it is an item of a menu."""
     text = line.text if line.is_link else text_of(link)
-    if not line.text.startswith(text) or (rest := line.text[len(text) :].lstrip())[:1].islower():
+    if (
+        text.endswith((":", "："))
+        or not line.text.startswith(text)
+        or (rest := line.text[len(text) :].lstrip())[:1].islower()
+    ):
         return False
     if line.block.tag in _HEADINGS or weight(text) >= _TITLE_WEIGHT:
         return True

@@ -62,7 +62,18 @@ ARCHIVE = Format(
         );
         CREATE INDEX by_date ON inventory (published, url)
         """,
-        "ALTER TABLE pages ADD COLUMN feed_time TEXT; DELETE FROM notes WHERE name = 'reader'",
+        """
+        -- What feeds and other pages say of a page, as JSON.
+        CREATE TABLE mentions (page INTEGER PRIMARY KEY, json TEXT NOT NULL);
+        DELETE FROM notes WHERE name = 'reader';
+
+        -- A page under a masthead had a second reading. Where several share that heading, it is the only one.
+        UPDATE evidence SET json = json_patch(json, json_extract(json, '$.otherwise'))
+        WHERE json_extract(json, '$.otherwise') NOT NULL AND json_extract(json, '$.headlines[0][1]') IN (
+            SELECT json_extract(json, '$.headlines[0][1]') FROM evidence
+            GROUP BY 1 HAVING count(DISTINCT json_extract(json, '$.otherwise.headlines[0][1]')) >= 3
+        )
+        """,
     ),
 )
 

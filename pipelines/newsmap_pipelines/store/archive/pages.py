@@ -10,8 +10,7 @@ from newsmap_pipelines.reasons import Reason, Verdict
 
 _BROKEN = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.FAILED)
 _WAITING = """
-    SELECT page.id, page.url, page.priority, page.found_on, referrer.url, coalesce(referrer.depth, 0),
-        page.feed_time
+    SELECT page.id, page.url, page.priority, page.found_on, referrer.url, coalesce(referrer.depth, 0)
     FROM pages AS page LEFT JOIN pages AS referrer ON referrer.id = page.found_on"""
 _OUTCOMES = """
     SELECT id, url, found_on,
@@ -24,6 +23,7 @@ class Priority(IntEnum):
     NAMED = 1  # By the user, or as another page's canonical or target. These are never taken for copies.
     ENTRY = 2  # Of a sitemap or a feed.
     LINK = 3
+    CALENDAR = 4  # A link to a day's or a month's archive.
 
 
 class QueuedPage(NamedTuple):
@@ -34,7 +34,6 @@ class QueuedPage(NamedTuple):
     referrer: str | None = None
     """The URL of `found_on`."""
     referrer_depth: int = 0
-    feed_time: str | None = None
 
 
 class Pages:
@@ -80,12 +79,6 @@ class Pages:
 
     def set_reason_of_waiting(self, reason: Reason, detail: str) -> None:
         self._execute("UPDATE pages SET reason = ?, detail = ? WHERE reason IS NULL", (reason.value, detail))
-
-    def keep_feed_time(self, page: int, time: str) -> None:
-        """The earliest time that a feed has given for the page counts."""
-        query = """UPDATE pages SET feed_time = ?1
-            WHERE id = ?2 AND (feed_time IS NULL OR julianday(?1) < julianday(feed_time))"""
-        self._execute(query, (time, page))
 
     def keep_verdict(self, url: str, verdict: Verdict) -> None:
         query = "REPLACE INTO verdicts SELECT id, ?, ? FROM pages WHERE url = ?"

@@ -4,6 +4,7 @@ import heapq
 import sqlite3
 import zlib
 from collections.abc import Iterator
+from datetime import date
 from itertools import groupby
 
 from newsmap_pipelines.copies import PageSummary, rank, story_key
@@ -12,7 +13,8 @@ from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive.inventory import as_row, from_row
 
 _ARTICLES = "SELECT url, readings.* FROM readings JOIN pages ON id = readings.page"
-_EVIDENCE = "SELECT page, url, feed_time, json FROM evidence JOIN pages ON id = page"
+_EVIDENCE = """SELECT page, url, mentions.json AS mentions, evidence.json
+    FROM evidence JOIN pages ON id = page LEFT JOIN mentions USING (page)"""
 
 
 class Readings:
@@ -36,9 +38,20 @@ class Readings:
             self._execute("DELETE FROM evidence WHERE page = ?", (page,))
         self.keep(page, article)
 
+    def mentions(self, page: int) -> str | None:
+        row = self._execute("SELECT json FROM mentions WHERE page = ?", (page,)).fetchone()
+        return str(row[0]) if row else None
+
+    def keep_mentions(self, page: int, mentions: str) -> None:
+        self._execute("REPLACE INTO mentions VALUES (?, ?)", (page, mentions))
+
     def get(self, url: str) -> Article | None:
         row = self._execute(f"{_ARTICLES} WHERE url = ?", (url,)).fetchone()
         return _article(row) if row else None
+
+    def oldest_day(self) -> date | None:
+        (published,) = self._execute("SELECT min(published) FROM readings").fetchone()
+        return date.fromisoformat(published[:10]) if published else None
 
     def is_first(self, page: int, article: Article) -> bool:
         """Whether no page that was found earlier has the same story."""
@@ -68,7 +81,7 @@ class Readings:
         self._execute("DELETE FROM evidence")
 
     def evidence(self, after: int, limit: int) -> list[sqlite3.Row]:
-        """The page, URL, feed's time and JSON of the next pieces."""
+        """The page, URL, mentions and JSON of the next pieces."""
         return self._execute(f"{_EVIDENCE} WHERE page > ? ORDER BY page LIMIT ?", (after, limit)).fetchall()
 
     def sample(self, size: int, home: str) -> list[sqlite3.Row]:

@@ -1,0 +1,64 @@
+"""What a site says of a page elsewhere: in its feeds, its teasers and its menus."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+
+from newsmap.site_model.evidence import Evidence, StoredModel
+from newsmap.site_model.outline import Teaser
+
+_KEPT = 8  # A story stands in a few kinds of list. Beyond that, the oldest wording gives way.
+
+
+class Mentions(StoredModel):
+    feed_time: datetime | None = None
+    """The earliest that a feed has given."""
+    feed_updated: datetime | None = None
+    """The same, from a feed that gives no times of publication."""
+    feed_titles: tuple[str, ...] = ()
+    feed_names: tuple[str, ...] = ()
+    """The titles of those feeds themselves."""
+    teasers: tuple[Teaser, ...] = ()
+
+    def __or__(self, later: "Mentions") -> "Mentions":
+        return Mentions(
+            feed_time=min(filter(None, (self.feed_time, later.feed_time)), default=None),
+            feed_updated=min(filter(None, (self.feed_updated, later.feed_updated)), default=None),
+            feed_titles=tuple(dict.fromkeys(self.feed_titles + later.feed_titles))[-_KEPT:],
+            feed_names=tuple(dict.fromkeys(self.feed_names + later.feed_names))[:_KEPT],
+            teasers=tuple(dict.fromkeys(self.teasers + later.teasers))[-_KEPT:],
+        )
+
+    def passed_to(self, own: "Mentions") -> "Mentions":
+        """What a URL adds to the mentions of the page that it leads to. That page's own feed entry wins."""
+        return Mentions(teasers=self.teasers) if own.feed_time or own.feed_titles else self
+
+    @property
+    def titles(self) -> list[str]:
+        return [*self.feed_titles, *(each.title for each in self.teasers)]
+
+    @property
+    def teaser_date(self) -> str | None:
+        return self.teaser_date_without(())
+
+    def teaser_date_without(self, slots: Collection[str]) -> str | None:
+        """The earliest, as a list may also show the day of an update. Of one day, the most precise."""
+        dates = (each.date for each in self.teasers if each.date and each.slot not in slots)
+        return min(dates, key=lambda value: (value[:10], -len(value), value), default=None)
+
+
+NO_MENTIONS = Mentions()
+
+
+def stored_mentions(text: str | None) -> Mentions:
+    return Mentions.from_json(text) if text else NO_MENTIONS
+
+
+def mentions_on(page: Evidence) -> list[tuple[str, Mentions]]:
+    return [(url, Mentions(teasers=(teaser,))) for url, teaser in page.teasers]
+
+
+def by_url(found: Iterable[tuple[str, Mentions]]) -> dict[str, Mentions]:
+    merged: dict[str, Mentions] = {}
+    for url, mentions in found:
+        merged[url] = merged[url] | mentions if url in merged else mentions
+    return merged
