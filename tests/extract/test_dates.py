@@ -256,3 +256,16 @@ def test_any_text_gives_a_real_date_or_none(text):
     assert value is None or all(
         1850 <= datetime.fromisoformat(each).year <= 2040 for each in value.split("|")
     )
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "<h3>4 thoughts on “Mill reopens”</h3><p>Bob, 9 March 2030</p>",
+        "<h3>Eine Antwort auf „Mühle“</h3><p>Bob, 9.3.2030</p>",
+        "<p>Update of 9 March 2030</p>",
+        "<p>Nachtrag 9.3.2030</p>",
+    ],
+)
+def test_a_reply_or_an_addition_does_not_date_the_story(ending):
+    assert published(story(text=TEXT * 2 + ending)) is None
