@@ -269,3 +269,27 @@ def test_any_text_gives_a_real_date_or_none(text):
 )
 def test_a_reply_or_an_addition_does_not_date_the_story(ending):
     assert published(story(text=TEXT * 2 + ending)) is None
+
+
+@pytest.mark.parametrize(
+    "byline",
+    [
+        "Mar 9 '30",
+        "9. Mar. ’30",
+        "2030-Mar-09",
+        "<div>9</div><div>Mar</div><div>2030</div>",
+        "<div>March 9</div><div>2030</div>",
+        '<span class="date" title="9 March 2030">a day ago</span>',
+        '<local-time datetime="2030-03-09">Saturday</local-time>',
+    ],
+)
+def test_other_ways_to_show_a_day(byline):
+    assert published(story(f"<div>{byline}</div>")) == "2030-03-09"
+
+
+def test_a_count_below_a_day_is_not_its_year():
+    assert published(story("<div>9 March</div><div>12</div><div>likes</div>")) is None
+
+
+def test_the_tooltip_of_a_year_is_not_read():
+    assert published(story('<p class="date" title="9 March 2020">Member since 2020</p>')) is None

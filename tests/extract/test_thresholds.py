@@ -275,6 +275,10 @@ DATE_RULES = {
         lambda n: published(story(text=f"{TEXT * 2}<p>{words(n)} {DAY}</p>")),
     ),
     "a sentence has words beside its date": (2, lambda n: published(story(f"<p>{words(n)} {DAY}.</p>"))),
+    "a line is a part of a date": (
+        14,
+        lambda n: published(story(f"<p>9</p><p>September{'.' * (n - 14)} 2029</p>")),
+    ),
     "a time belongs to the date": (16, lambda n: "T" in DATES.value(f"{DAY}{' ' * n} 10:30")),
     "a time is the page's clock": (119, lambda n: DATES.is_now((NOW - timedelta(seconds=n)).isoformat())),
     "a day that has begun somewhere is today": (

@@ -16,7 +16,8 @@ from newsmap.extract.structure.teasers import Teasers
 from newsmap.extract.text import MAX_ELEMENTS, MAX_ITEMS, SHORT_LINE, is_hidden, text_of
 from newsmap.site_model.titles import word_count
 
-_DATA_STAMPS = ("data-datetime", "data-timestamp", "data-time", "data-date")
+_DATA_STAMPS = ("data-datetime", "data-timestamp", "data-time", "data-date", "data-published")
+_YEAR = re.compile(r"\d{4}")
 _UPDATE_CLASS = re.compile("updat|modif|edited")
 _OTHER_CLASS = re.compile(
     r"\b(?:today|current ?(?:date|time)|weather|(?:wp|image|photo) (?:caption|credit))\b"
@@ -26,6 +27,8 @@ FOREIGN_CLASS = re.compile("comment|related|recommend|popular|trending|latest|re
 NEAR_LINES = 8  # A date further than this above the headline or below the story's box is not the story's.
 BYLINE_LINES = 12  # Authors and share buttons may fill this many lines beside a story's date.
 DATE_WORDS = 6  # A heading of more words is a headline that mentions a date.
+_DATE_PARTS = 3  # The day, the month and the year.
+_LONGEST_PART = 14  # The characters of "September 2030".
 _LABEL_WORDS = 3  # As in "Last updated on".
 
 
@@ -70,18 +73,35 @@ class DateContext:
     def dates_in(self, at: int, *, is_signature: bool = False) -> list[ShownDate]:
         """The dates in a line that may be the publication's, those for machines first."""
         line = self.doc.lines[at]
-        stamped = self.stamped.get(at) or list(filter(_has_data_stamp, (line.holder, line.block)))[:1]
-        if not stamped and not forms.may_hold_date(line.text):
+        text = self.text_at(at)
+        stamped = (
+            self.stamped.get(at) or [each for each in (line.holder, line.block) if _has_stamp(each, text)][:1]
+        )
+        if not stamped and not forms.may_hold_date(text):
             return []
         above = self.label_above(at)
         found = [each for element in stamped for each in self._stamped_date(element, at)]
         if line.block.tag not in ("h1", "h2", "h3") or word_count(line.text) <= DATE_WORDS:
-            for mention in wording.mentions(line.text, above, self.parser):
+            for mention in wording.mentions(text, above, self.parser):
                 holder = line.holder_of(mention.text)
                 classes = self.classes(holder)
                 shown = wording.as_shown_date(mention, classes, self.parser, is_signature=is_signature)
                 found += [shown] if shown and self.is_own(holder) else []
         return found if found and not self.teasers.own_line(at) else []
+
+    def text_at(self, at: int) -> str:
+        """A line's text, or the whole date if its day, month and year stand below each other from here."""
+        lines = self.doc.lines
+        if len(lines[at].text) <= _LONGEST_PART:
+            texts = (each.text for each in lines[at : at + _DATE_PARTS])
+            parts = list(takewhile(lambda text: len(text) <= _LONGEST_PART, texts))
+            for count in range(2, len(parts) + 1):
+                text = " ".join(parts[:count])
+                found = self.parser.find(text) if _YEAR.search(text) else []
+                is_whole = any(each.end - each.start == len(text) for each in found)
+                if is_whole and not any(map(self.parser.find, parts[:count])):
+                    return text
+        return lines[at].text
 
     def stamp(self, element: HtmlElement) -> str | None:
         """The date that an element gives to machines."""
@@ -160,8 +180,12 @@ class DateContext:
         return not any(FOREIGN_CLASS.search(class_words(each)) or is_hidden(each) for each in boxes)
 
 
-def _has_data_stamp(element: HtmlElement) -> bool:
-    return not set(element.keys()).isdisjoint(_DATA_STAMPS)
+def _has_stamp(element: HtmlElement, text: str) -> bool:
+    """Whether an attribute may give the date, as the tooltip of "3 days ago" does."""
+    is_tooltip = (
+        "title" in element.attrib and not _YEAR.search(text) and wording.has_date_class(class_words(element))
+    )
+    return is_tooltip or not set(element.keys()).isdisjoint(("datetime", *_DATA_STAMPS))
 
 
 def _opens_comments(line: Line) -> bool:

@@ -27,18 +27,19 @@ _NAME = rf"(?P<name>{_WORD})"
 _LONG_NAME = rf"(?P<name>{_WORD}(?:[ .](?!{{before_year}} ){_WORD}|\.[ก-ฮ])??)"  # As in Arabic and Thai.
 _DAY, _MONTH = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)"
 _YEAR = r"(?P<year>\d{4})(?!\d|:\d\d)"
+_YEAR_AFTER_NAME = r"['’]?(?P<year>\d{4}(?!:\d\d)|(?<=['’])\d\d)(?!\d)"  # 2030 or '30
 _ANY_YEAR = r"(?P<year>\d{4}|\d\d(?![.:/-]\d))(?!\d)"
-_NTH = "{after_day}?"
+_NTH, _OF = "{after_day}?", "(?:{before_year} )?"
 _CLOCK = r"(?:(?:{before_time} |- )?\d\d?:\d\d(?::\d\d)?(?: ?[aApP][mM])?(?: [A-Z]{2,4}| [+-]\d{4})?,? )?"
 _DATES = (
     rf"{_YEAR}(?P<gap>[-/.]) ?{_MONTH}(?P=gap) ?{_DAY}(?!\d)",  # 2030-03-09
-    rf"(?<![.\d]\.){_DAY} ?(?P<either>[-/.|]) ?{_MONTH} ?(?P=either) ?{_ANY_YEAR}",  # 9/3/30 or 3/9/30
-    rf"{_DAY}{_NTH}[ ./-]{{0,3}}{{before_month}}?{_LONG_NAME}[ .,/-]{{0,3}}(?:{{before_year}} )?{_YEAR}",
-    rf"{_NAME}[ ./-]{{1,2}}{_DAY}{_NTH}[ .,/-]{{1,3}}(?:{{before_year}} )?{_CLOCK}{_YEAR}",  # March 9, 2030
-    rf"{_YEAR}(?:[.,]|{{after_year}})? {_NAME}\.? {_DAY}(?![\d:])",  # 2030. március 9.
+    rf"(?<![.\d]\.){_DAY} ?(?P<either>[-/.|·]) ?{_MONTH} ?(?P=either) ?{_ANY_YEAR}",  # 9/3/30 or 3/9/30
+    rf"{_DAY}{_NTH}[ ./-]{{0,3}}{{before_month}}?{_LONG_NAME}[ .,/-]{{0,3}}{_OF}{_YEAR_AFTER_NAME}",
+    rf"{_NAME}[ ./-]{{1,2}}{_DAY}{_NTH}[ .,/-]{{1,3}}{_OF}{_CLOCK}{_YEAR_AFTER_NAME}",  # March 9, 2030
+    rf"{_YEAR}(?:[.,]|{{after_year}})?[ /-]{_NAME}\.?[ /-]{_DAY}(?![\d:])",  # 2030. március 9.
     rf"{_DAY}(?P<gap>[ -]){_NAME}(?P=gap)['’]?(?P<year>\d\d)(?![\d:.h])",  # 09-Mar-30
 )
-_DIGITS_OF_DATE = re.compile(r"\d(?:\d{3}|[-/.| ]+\w+[-/.| '’]+\d\d)")
+_DIGITS_OF_DATE = re.compile(r"\d(?:\d{3}|[-/.| ]+\w+[-/.| '’]+\d\d|\w*,? ['’]\d\d)")
 _NEAR = 16  # The most characters between a date and its time.
 
 

@@ -81,7 +81,7 @@ def as_shown_date(
     value, text, line, before = mention
     if _is_called_published(line, before):
         return ShownDate(value, Setting.CALLED_PUBLISHED)
-    if _DATE_CLASS().search(classes):
+    if has_date_class(classes):
         allowed = _WORDS_WITH_DATE_CLASS
     elif is_signature:
         # A site's footer gives today's date in just the form of a signature.
@@ -96,6 +96,10 @@ def as_shown_date(
     is_apart = allowed >= _WORDS_IN_BYLINE or others < _WORDS_IN_SENTENCE or label_in(before)
     setting = Setting.SET_APART if is_apart else Setting.AMONG_WORDS
     return ShownDate(value, setting, label_in(before)) if others <= allowed else None
+
+
+def has_date_class(classes: str) -> bool:
+    return bool(_DATE_CLASS().search(classes))
 
 
 def label_in(before: str) -> str:
