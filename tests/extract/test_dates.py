@@ -293,3 +293,31 @@ def test_a_count_below_a_day_is_not_its_year():
 
 def test_the_tooltip_of_a_year_is_not_read():
     assert published(story('<p class="date" title="9 March 2020">Member since 2020</p>')) is None
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "<p>4.3.2030 – 6.3.2030</p>",
+        "<p>4. bis 6.3.2030</p>",
+        "<p>4–6 March 2030</p>",
+        "<p>https://archive.example/2030/03/04/</p>",
+        "<p>minutes-2030-03-04.pdf</p>",
+        "<p>Born 4 March 1931</p>",
+        "<p>Town hall, 4 May 2030</p>",
+        '<p><a href="/b">Council minutes for the 4 March 2030</a> too</p>',
+        '<blockquote>Ann Lee <a href="https://social.example/1">4 March 2030</a></blockquote>',
+    ],
+)
+def test_a_date_of_something_else_is_not_the_byline(line):
+    assert published(story(line)) is None
+
+
+def test_a_caption_with_a_date_class_yields_to_the_byline():
+    caption = "The wheel of the mill on 2 May 2021, a year before the trust began to repair it with local oak"
+    assert published(story(f'<p class="meta">{caption}</p><p>9 March 2030</p>')) == "2030-03-09"
+
+
+def test_a_date_may_be_the_first_of_many_fields():
+    byline = "<p>9 March 2030 - Author: Ann Lee - Section: Town - Tags: mill, river, flour</p>"
+    assert published(story(byline)) == "2030-03-09"

@@ -279,6 +279,27 @@ DATE_RULES = {
         14,
         lambda n: published(story(f"<p>9</p><p>September{'.' * (n - 14)} 2029</p>")),
     ),
+    "a date without a label may be ahead": (
+        7,
+        lambda n: published(story(f"<p>{NOW.date() + timedelta(n)}</p>")),
+    ),
+    "a date without a label may be old": (40, lambda n: published(story(f"<p>1 March {2030 - n}</p>"))),
+    "some days under the story are no list": (
+        2,
+        lambda n: published(
+            story(text=TEXT * 2 + "".join(f"<p>{day + 1} March 2030</p>" for day in range(n)))
+        ),
+    ),
+    "a link with a date is no title": (
+        3,
+        lambda n: published(story(f'<p><a href="#top">{words(n)} {DAY}</a></p>')),
+    ),
+    "a line with a date class is as sure as a date alone": (
+        14,
+        lambda n: (
+            published(story(f'<p class="date">{words(n)} {DAY}</p><p>2 March 2030</p>')) == "2030-03-01"
+        ),
+    ),
     "a time belongs to the date": (16, lambda n: "T" in DATES.value(f"{DAY}{' ' * n} 10:30")),
     "a time is the page's clock": (119, lambda n: DATES.is_now((NOW - timedelta(seconds=n)).isoformat())),
     "a day that has begun somewhere is today": (

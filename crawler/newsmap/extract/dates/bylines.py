@@ -12,6 +12,7 @@ from newsmap.extract.dates.context import BYLINE_LINES, DATE_WORDS, FOREIGN_CLAS
 from newsmap.extract.dates.wording import Setting, ShownDate
 from newsmap.extract.structure.boilerplate import ancestry, class_words, is_in_site_header, is_inside
 from newsmap.extract.structure.layout import WHOLE_PAGE_TAGS
+from newsmap.extract.structure.teasers import LIST_ITEMS
 from newsmap.extract.text import MAX_ELEMENTS, MAX_ITEMS, SHORT_LINE, SMALL_BOX, text_of
 from newsmap.site_model.evidence import Candidate, Rule
 from newsmap.site_model.titles import word_count
@@ -121,6 +122,8 @@ def _best(
     found = _without_updates([each for at in lines for each in page.dates_in(at, is_signature=is_signature)])
     surest = max((each.setting for each in found), default=None)
     values = [each.value for each in found if each.setting is surest]
+    if is_signature and len({value[:10] for value in values}) >= LIST_ITEMS:
+        return iter(())  # Those of replies or of a calendar.
     return (Candidate(rule, value) for value in values[:2] if value[:10] == values[0][:10])
 
 

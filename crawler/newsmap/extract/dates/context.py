@@ -29,6 +29,7 @@ BYLINE_LINES = 12  # Authors and share buttons may fill this many lines beside a
 DATE_WORDS = 6  # A heading of more words is a headline that mentions a date.
 _DATE_PARTS = 3  # The day, the month and the year.
 _LONGEST_PART = 14  # The characters of "September 2030".
+_LINK_WORDS = 3  # A story's link to itself may add "on Sunday at" to its date.
 _LABEL_WORDS = 3  # As in "Last updated on".
 
 
@@ -86,7 +87,11 @@ class DateContext:
                 holder = line.holder_of(mention.text)
                 classes = self.classes(holder)
                 shown = wording.as_shown_date(mention, classes, self.parser, is_signature=is_signature)
-                found += [shown] if shown and self.is_own(holder) else []
+                found += (
+                    [shown]
+                    if shown and self.is_own(holder) and not _is_cited(shown, mention.text, holder)
+                    else []
+                )
         return found if found and not self.teasers.own_line(at) else []
 
     def text_at(self, at: int) -> str:
@@ -126,7 +131,11 @@ class DateContext:
         """Whether an element speaks of this story's publication, and not of an update or another story."""
         if self.is_marked_update(element):
             return False
-        if element.tag == "figcaption" or _OTHER_CLASS.search(self.classes(element)):
+        if (
+            element.tag == "figcaption"
+            or self._is_quoted(element)
+            or _OTHER_CLASS.search(self.classes(element))
+        ):
             return False
         if self._is_under_headline(element):
             return True
@@ -168,6 +177,12 @@ class DateContext:
         setting = Setting.CALLED_PUBLISHED if wording.says_publication(before) else Setting.SET_APART
         return [ShownDate(value, setting, wording.label_in(before))] if self.is_own(element) else []
 
+    def _is_quoted(self, element: HtmlElement) -> bool:
+        """Whether it is the link to the source of a quotation, such as an embedded post."""
+        box = element.getparent() if element.tag == "a" else None
+        quotes = (each for each in (() if box is None else ancestry(box, 1)) if each.tag == "blockquote")
+        return any(each not in self.layout.ancestors for each in quotes)
+
     def _is_under_headline(self, element: HtmlElement) -> bool:
         """Between the headline and the text, a box that passes for a sidebar or a teaser is the byline."""
         start, at = self.headline.stop, self.doc.span(element).start
@@ -186,6 +201,13 @@ def _has_stamp(element: HtmlElement, text: str) -> bool:
         "title" in element.attrib and not _YEAR.search(text) and wording.has_date_class(class_words(element))
     )
     return is_tooltip or not set(element.keys()).isdisjoint(("datetime", *_DATA_STAMPS))
+
+
+def _is_cited(date: ShownDate, written: str, holder: HtmlElement) -> bool:
+    """Whether the date is one of the words of a link, which name another page."""
+    if holder.tag != "a" or date.setting is not Setting.AMONG_WORDS:
+        return False
+    return word_count(text_of(holder).replace(written, " ")) > _LINK_WORDS
 
 
 def _opens_comments(line: Line) -> bool:

@@ -86,6 +86,11 @@ class DateParser:
                     return self._written(self._at(today - timedelta(days), clock))
         return None
 
+    def is_plausible(self, value: str) -> bool:
+        """Whether a page may have been published then: since the web began, and not far ahead."""
+        latest = self.now.date() + timedelta(days=_DAYS_AHEAD)
+        return any(str(1900 + _FIRST_SHORT_YEAR) <= each[:10] <= str(latest) for each in value.split("|"))
+
     def is_now(self, value: str) -> bool:
         return is_now(value, self.now)
 

@@ -18,7 +18,12 @@ _COMMENTS = words(r"(?:\d+ )?{comments}[\W\d]*")
 _DATE_CLASS = words(r"date|time|publish|posted|byline|meta\b|created|submitted|{date_classes}")
 _SENTENCE_END = re.compile(r"(?:[^\W\d]{3}|\d{4})[.!?。]$")
 _BYLINE = words(r"^(?:{by}|{maybe_by})\b|[|·•–—]")
+_FIELD_SIGNS = (" - ", " / ", " // ")
 _PLACE = words(r"(?:.{0,40}[,(/–-] ?(?:{before_date} )?)?", re.NOFLAG)
+_ADDRESS_BEFORE = re.compile(r"(?:://|www\.|\b10\.\d{4,}/)\S*$")
+_FILE_AFTER = re.compile(r"[\w-]*\.(?:pdf|docx?|jpe?g|png|zip)\b")
+_SPAN_BEFORE = re.compile(r"(?<![\d:.])(?:\d\d?\.(?:\d\d?\.(?:\d{4})?)? ?(?:[–-]|[a-z]{1,3}) ?|\d\d?[–-])$")
+_SPAN_AFTER = re.compile(r" ?[–-] ?\d\d?\.\d\d?\.\d{4}")
 _LABEL = re.compile(r"(\w+) ?[:：] *$")
 _DASH = re.compile(r" ?(?:[)\]:|/(–—-]|\. [A-ZÄÖÜ])")
 
@@ -70,7 +75,7 @@ def mentions(line: str, above: str, parser: DateParser) -> Iterator[Mention]:
     previous = 0
     for value, start, end in parser.find(line) if len(line) <= LONGEST_BYLINE else ():
         before, previous = line[previous:start] if previous else f"{above} {line[:start]}", end
-        if not says_update(before) and not _TODAY().search(before):
+        if not says_update(before) and not _TODAY().search(before) and not _is_a_part(line, start, end):
             yield Mention(value, line[start:end], line, before)
 
 
@@ -81,19 +86,23 @@ def as_shown_date(
     value, text, line, before = mention
     if _is_called_published(line, before):
         return ShownDate(value, Setting.CALLED_PUBLISHED)
-    if has_date_class(classes):
+    is_classed = has_date_class(classes)
+    if not parser.is_plausible(value) and not is_classed:
+        return None
+    if is_classed:
         allowed = _WORDS_WITH_DATE_CLASS
     elif is_signature:
         # A site's footer gives today's date in just the form of a signature.
         if "©" in line or (parser.is_now(value) and not _BYLINE().match(line)):
             return None
         allowed = _WORDS_IN_SIGNATURE
-    elif _BYLINE().search(line):
+    elif _BYLINE().search(line) or _is_a_field(mention):
         allowed = _WORDS_IN_BYLINE
     else:
         allowed = _WORDS_IN_SENTENCE if _SENTENCE_END.search(line) else _WORDS_IN_PLAIN_LINE
     others = word_count(re.sub(r"[\W\d]+", " ", line.replace(text, " ")))
-    is_apart = allowed >= _WORDS_IN_BYLINE or others < _WORDS_IN_SENTENCE or label_in(before)
+    is_byline = allowed >= _WORDS_IN_BYLINE and others <= _WORDS_IN_BYLINE
+    is_apart = is_byline or others < _WORDS_IN_SENTENCE or label_in(before)
     setting = Setting.SET_APART if is_apart else Setting.AMONG_WORDS
     return ShownDate(value, setting, label_in(before)) if others <= allowed else None
 
@@ -143,6 +152,18 @@ def says_publication(text: str) -> bool:
 
 def says_comments(line: str) -> bool:
     return len(line) < SHORT_LINE and bool(_COMMENTS().fullmatch(line))
+
+
+def _is_a_field(mention: Mention) -> bool:
+    """Whether the date is the first or last of several fields with signs between them."""
+    before, _, after = mention.line.partition(mention.text)
+    return (not before and after.startswith(_FIELD_SIGNS)) or (not after and before.endswith(_FIELD_SIGNS))
+
+
+def _is_a_part(line: str, start: int, end: int) -> bool:
+    """Whether the date is in an address or a file's name, or in a span of days."""
+    is_in_address = _ADDRESS_BEFORE.search(line[:start]) or _FILE_AFTER.match(line, end)
+    return bool(is_in_address or _SPAN_BEFORE.search(line[:start]) or _SPAN_AFTER.match(line, end))
 
 
 def _is_called_published(line: str, before: str) -> bool:
