@@ -321,3 +321,40 @@ def test_a_caption_with_a_date_class_yields_to_the_byline():
 def test_a_date_may_be_the_first_of_many_fields():
     byline = "<p>9 March 2030 - Author: Ann Lee - Section: Town - Tags: mill, river, flour</p>"
     assert published(story(byline)) == "2030-03-09"
+
+
+OPENING = (
+    "The mill opened its doors again on Sunday, after a restoration that the people of the town paid for. "
+    * 3
+)
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [
+        ("9 March 2030 ", "2030-03-09"),
+        ("Leeds, 9 March 2030 ", "2030-03-09"),
+        ("Leeds 9 March 2030 – ", "2030-03-09"),
+        ("Leeds | 9 March 2030 | ", "2030-03-09"),
+        ("[9 March 2030] ", "2030-03-09"),
+        ("Mitteilung vom 9.3.2030 | ", "2030-03-09"),
+        ("9 March 2030 was the day. ", None),
+        ("On Saturday, 9 March 2030 ", None),
+        ("Since 9 March 2030 ", None),
+        ("Update, 9 March 2030: ", None),
+    ],
+)
+def test_a_date_that_opens_the_text(start, expected):
+    assert published(story(text=f"<p>{start}{OPENING}</p>{TEXT}")) == expected
+
+
+@pytest.mark.parametrize(
+    ("end", "expected"),
+    [
+        ("(al, 9 March 2030)", "2030-03-09"),
+        ("(See our report of 9 March 2030)", None),
+        ("(updated 9 March 2030)", None),
+    ],
+)
+def test_a_date_that_closes_the_text(end, expected):
+    assert published(story(text=f"{TEXT}<p>{OPENING}{end}</p>")) == expected

@@ -300,6 +300,14 @@ DATE_RULES = {
             published(story(f'<p class="date">{words(n)} {DAY}</p><p>2 March 2030</p>')) == "2030-03-01"
         ),
     ),
+    "a word before a dateline is no place": (
+        3,
+        lambda n: not wording.dateline(f"{letters(n)} {DAY} – It", DATES),
+    ),
+    "a sign-off has words beside its date": (
+        2,
+        lambda n: wording.sign_off(f"It is. ({words(n)} {DAY})", DATES),
+    ),
     "a time belongs to the date": (16, lambda n: "T" in DATES.value(f"{DAY}{' ' * n} 10:30")),
     "a time is the page's clock": (119, lambda n: DATES.is_now((NOW - timedelta(seconds=n)).isoformat())),
     "a day that has begun somewhere is today": (

@@ -79,6 +79,12 @@ def dateline(page: DateContext) -> Iterator[Candidate]:
             yield Candidate(Rule.DATELINE, value)
 
 
+def sign_off(page: DateContext) -> Iterator[Candidate]:
+    for at in page.story[-1:]:
+        if value := wording.sign_off(page.doc.lines[at].text, page.parser):
+            yield Candidate(Rule.DATE_BELOW, value)
+
+
 def only_date(page: DateContext) -> Iterator[Candidate]:
     """The one date that stands by itself in the story's box."""
     if page.layout.heading is not None and page.story_box.start > 0:

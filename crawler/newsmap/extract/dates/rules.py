@@ -63,6 +63,7 @@ def publication_dates(metadata: Metadata, page: DateContext) -> list[Candidate]:
         *_vague(metadata, parser),
         *_read(_in_scripts(metadata), parser),
         *bylines.dateline(page),
+        *bylines.sign_off(page),
         *bylines.only_date(page),
         *bylines.only_time(page),
     ]

@@ -19,13 +19,15 @@ _DATE_CLASS = words(r"date|time|publish|posted|byline|meta\b|created|submitted|{
 _SENTENCE_END = re.compile(r"(?:[^\W\d]{3}|\d{4})[.!?。]$")
 _BYLINE = words(r"^(?:{by}|{maybe_by})\b|[|·•–—]")
 _FIELD_SIGNS = (" - ", " / ", " // ")
-_PLACE = words(r"(?:.{0,40}[,(/–-] ?(?:{before_date} )?)?", re.NOFLAG)
+_PLACE = words(r"(?:.{0,40}[,.(\[/|–-] ?(?:{before_date} )?)?", re.NOFLAG)
+_ONE_NAME = words(r"[^\W\d]{4,} (?:{before_date} )?")  # A shorter word is rather "on" or "bis".
+_SIGNED = re.compile(r"[.!?“”\"»«] ?[(\[](?P<signature>[^()\[\]]+)[)\]]$")
 _ADDRESS_BEFORE = re.compile(r"(?:://|www\.|\b10\.\d{4,}/)\S*$")
 _FILE_AFTER = re.compile(r"[\w-]*\.(?:pdf|docx?|jpe?g|png|zip)\b")
 _SPAN_BEFORE = re.compile(r"(?<![\d:.])(?:\d\d?\.(?:\d\d?\.(?:\d{4})?)? ?(?:[–-]|[a-z]{1,3}) ?|\d\d?[–-])$")
 _SPAN_AFTER = re.compile(r" ?[–-] ?\d\d?\.\d\d?\.\d{4}")
 _LABEL = re.compile(r"(\w+) ?[:：] *$")
-_DASH = re.compile(r" ?(?:[)\]:|/(–—-]|\. [A-ZÄÖÜ])")
+_DASH = re.compile(r" ?[)\]|/•·–—-]")
 
 LONGEST_BYLINE = 250  # A date in a longer line is a part of the text.
 _LABEL_DISTANCE = 50  # A label further before a date is about something else.
@@ -123,8 +125,22 @@ def is_update_of(date: Labelled, other: Labelled) -> bool:
 def dateline(text: str, parser: DateParser) -> str | None:
     """A date that opens a paragraph, as in "BERLIN, 10 March 2030 – The council"."""
     for value, start, end in parser.find(text[:SHORT_LINE])[:1]:
-        if _PLACE().fullmatch(text[:start]) and _DASH.match(text, end):
+        before = text[:start]
+        if says_update(before) or _is_a_part(text, start, end) or not parser.is_plausible(value):
+            return None
+        if _PLACE().fullmatch(before):
+            return value if _ends_dateline(before, text[end:]) else None
+        if _ONE_NAME().fullmatch(before) and _DASH.match(text, end):
             return value
+    return None
+
+
+def sign_off(text: str, parser: DateParser) -> str | None:
+    """A date in brackets after the last sentence, as in "It opens in May. (al, 10 March 2030)"."""
+    signed = _SIGNED.search(text[-SHORT_LINE:])
+    for mention in mentions(signed["signature"], "", parser) if signed else ():
+        if word_count(mention.line.replace(mention.text, "")) <= _WORDS_IN_SENTENCE:
+            return mention.value
     return None
 
 
@@ -152,6 +168,14 @@ def says_publication(text: str) -> bool:
 
 def says_comments(line: str) -> bool:
     return len(line) < SHORT_LINE and bool(_COMMENTS().fullmatch(line))
+
+
+def _ends_dateline(before: str, after: str) -> bool:
+    """Without a sign after it, a date may be a part of the sentence: "On Monday, 4 March Ann Lee said"."""
+    if _DASH.match(after) or after.lstrip().startswith((":", "(")):
+        return True
+    starts_sentence = after.lstrip('. „“"«»')[:1].isupper()
+    return starts_sentence and (after.startswith(". ") or word_count(before) <= 1)
 
 
 def _is_a_field(mention: Mention) -> bool:
