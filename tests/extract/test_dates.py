@@ -358,3 +358,44 @@ def test_a_date_that_opens_the_text(start, expected):
 )
 def test_a_date_that_closes_the_text(end, expected):
     assert published(story(text=f"{TEXT}<p>{OPENING}{end}</p>")) == expected
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        story('<div class="meta has-bar comments-bar">9 March 2030</div>'),
+        story('<span class="date updated">9 March 2030</span>'),
+        html(
+            body=f'<p>Post</p><div><div class="section-nav">9 March 2030</div><h1>Mill reopens at last</h1>{TEXT}</div>'
+        ),
+        html(
+            body=f"<p>Post</p><div><h1>Mill reopens at last</h1>{TEXT * 2}<footer>9 March 2030</footer></div>"
+        ),
+        story(after="<aside><dl><dt>Published</dt><dd>9 March 2030</dd></dl></aside>"),
+        story(text=f"{TEXT * 2}<p>This entry was posted on 9 March 2030. {OPENING}</p>"),
+    ],
+)
+def test_the_storys_date_in_a_box_with_another_name(page):
+    assert published(page) == "2030-03-09"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        story('<p>Updated <span class="date updated">9 March 2030</span></p>'),
+        story('<span class="date updated" style="display:none">9 March 2030</span>'),
+        story('<time class="updated">9 March 2030</time>'),
+        story('<span class="updated date-modified">9 March 2030</span>'),
+        story('<span class="last-updated">9 March 2030</span>'),
+        story(after="<aside><p>Published 8 March 2030</p><p>Published 9 March 2030</p></aside>"),
+        story(after='<aside class="related"><p>Published 9 March 2030</p></aside>'),
+        story(after="<footer>Page created 10 March 2030</footer>"),
+    ],
+)
+def test_a_doubtful_date_is_no_last_resort(page):
+    assert published(page) is None
+
+
+def test_a_url_may_put_the_year_last():
+    assert published(story(), "https://news.example/news/25-02-2030/mill") == "2030-02-25"
+    assert published(story("<p>1 March 2030</p>"), "https://news.example/25-01-2030-flood") == "2030-03-01"

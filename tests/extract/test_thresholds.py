@@ -308,6 +308,14 @@ DATE_RULES = {
         2,
         lambda n: wording.sign_off(f"It is. ({words(n)} {DAY})", DATES),
     ),
+    "a box named for comments may be the byline": (
+        2,
+        lambda n: published(story(f'{LINE * n}<div class="comments">{DAY}</div>')),
+    ),
+    "a menu above the headline is the story's": (
+        2,
+        lambda n: published(story(before=LINE).replace("<h1>", f"<nav>{DAY}</nav>{LINE * n}<h1>")),
+    ),
     "a time belongs to the date": (16, lambda n: "T" in DATES.value(f"{DAY}{' ' * n} 10:30")),
     "a time is the page's clock": (119, lambda n: DATES.is_now((NOW - timedelta(seconds=n)).isoformat())),
     "a day that has begun somewhere is today": (

@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice, takewhile
+from itertools import islice
 
 from lxml import etree
 from lxml.html import HtmlElement
 
 from newsmap.extract.dates import forms, wording
-from newsmap.extract.dates.context import BYLINE_LINES, DATE_WORDS, FOREIGN_CLASS, NEAR_LINES, DateContext
+from newsmap.extract.dates.context import (
+    ADJACENT_LINES,
+    BYLINE_LINES,
+    DATE_WORDS,
+    NEAR_LINES,
+    UPDATE_CLASS,
+    DateContext,
+)
 from newsmap.extract.dates.wording import Setting, ShownDate
-from newsmap.extract.structure.boilerplate import ancestry, class_words, is_in_site_header, is_inside
+from newsmap.extract.structure.boilerplate import is_in_site_header, is_inside
 from newsmap.extract.structure.layout import WHOLE_PAGE_TAGS
 from newsmap.extract.structure.teasers import LIST_ITEMS
 from newsmap.extract.text import MAX_ELEMENTS, MAX_ITEMS, SHORT_LINE, SMALL_BOX, text_of
@@ -19,7 +26,6 @@ from newsmap.site_model.titles import word_count
 
 _PROPERTIES = etree.XPath("descendant::*/@itemprop"), etree.XPath("descendant::*/@property")
 _PUBLICATION = re.compile(r"atePublished|dateCreated|dc(?:terms)?:(?:date|issued)\b")
-_ADJACENT_LINES = 3  # A date this close to the headline or the last paragraph belongs to it, in any box.
 _STORY_FOOTER = re.compile("(?:entry|post|article) ?(?:date|meta|footer|info)")
 
 
@@ -52,7 +58,7 @@ def over_headline(page: DateContext) -> Iterator[Candidate]:
     layout, start = page.layout, page.headline.start
     for at in reversed(range(max(start - NEAR_LINES, 0), start)):
         steps = layout.place(page.doc.lines[at].holder).steps
-        if steps > layout.story_level + 1 and at < start - _ADJACENT_LINES:
+        if steps > layout.story_level + 1 and at < start - ADJACENT_LINES:
             return
         for value, setting, _ in _without_updates(page.dates_in(at)):
             if (
@@ -68,7 +74,7 @@ def under_story(page: DateContext) -> Iterator[Candidate]:
     """A signature within the story's box or, with a label, just after it."""
     last = page.story[-1] if page.story else page.headline.stop
     lines = range(page.byline.stop, min(max(page.story_box.stop, last + NEAR_LINES), page.end))
-    near = range(last - _ADJACENT_LINES, min(last + 1 + BYLINE_LINES, page.story_box.stop))
+    near = range(last - ADJACENT_LINES, min(last + 1 + BYLINE_LINES, page.story_box.stop))
     closing = (at for at in lines if at in near or _is_labelled(page, at))
     return _best(page, Rule.DATE_BELOW, closing, is_signature=True)
 
@@ -112,6 +118,42 @@ def only_time(page: DateContext) -> Iterator[Candidate]:
             )
 
 
+def only_labelled(page: DateContext) -> Iterator[Candidate]:
+    """The one day that the page calls a publication, even in a side column or a footer."""
+    if page.layout.heading is None or not page.story:
+        return
+    found = []
+    for at, line in enumerate(page.doc.lines[: page.end]):
+        if forms.may_hold_date(line.text) and (
+            mention := wording.publication(line.text, page.label_above(at), page.parser)
+        ):
+            holder = line.holder_of(mention.text)
+            is_other = (
+                page.is_foreign(holder) or page.teasers.contain(holder) or page.teasers.is_bold_title(at - 1)
+            )
+            is_own = wording.says_this_story(line.text) or not is_other
+            found.append((mention.value, is_own and not page.parser.is_now(mention.value)))
+    if len({value[:10] for value, _ in found}) == 1:
+        yield from [Candidate(Rule.MARKED_DATE, value) for value, is_own in found if is_own][:1]
+
+
+def atom_date(page: DateContext) -> Iterator[Candidate]:
+    """hAtom requires the class "updated", so themes add it to the classes of the one date that they show."""
+    lines = (at for at in page.byline[:BYLINE_LINES] if page.layout.heading is not None)
+    found = [
+        (at, each)
+        for at in lines
+        for each in wording.mentions(page.doc.lines[at].text, page.label_above(at), page.parser)
+    ]
+    for at, mention in found if len(found) == 1 else ():
+        holder = page.doc.lines[at].holder_of(mention.text)
+        is_atom = "updated" in holder.get("class", "").split()
+        others = f"{page.classes(holder).replace('updated', '', 1)} {holder.get('itemprop', '').lower()}"
+        is_date = wording.has_date_class(others) and not UPDATE_CLASS.search(others)
+        if is_atom and is_date and not page.is_foreign(holder) and not page.teasers.contain(holder):
+            yield Candidate(Rule.BYLINE, mention.value)
+
+
 def relative(page: DateContext) -> Iterator[Candidate]:
     for at in page.byline[:NEAR_LINES]:
         line = page.doc.lines[at]
@@ -142,9 +184,8 @@ def _without_updates(found: list[ShownDate]) -> list[ShownDate]:
 
 def _is_foreign(page: DateContext, element: HtmlElement) -> bool:
     """Whether it is a comment's, or stands beside a link."""
-    boxes = takewhile(lambda each: each not in page.layout.ancestors, ancestry(element))
     is_linked = any(line.link is not None for line in page.doc.lines[page.doc.span(element).start :][:1])
-    return is_linked or any(FOREIGN_CLASS.search(class_words(each)) for each in boxes)
+    return is_linked or page.is_foreign(element)
 
 
 def _is_marked(element: HtmlElement) -> bool:
@@ -164,7 +205,7 @@ def _is_story_box(page: DateContext, steps: int) -> bool:
     outermost = layout.story_level + (layout.story_box.tag not in ("article", "td"))
     if box.tag in WHOLE_PAGE_TAGS or steps > outermost:
         return False
-    starts_at_headline = page.doc.span(box).start >= max(1, page.headline.start - _ADJACENT_LINES)
+    starts_at_headline = page.doc.span(box).start >= max(1, page.headline.start - ADJACENT_LINES)
     return starts_at_headline or box.tag in ("article", "main")
 
 

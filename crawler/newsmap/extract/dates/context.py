@@ -18,12 +18,14 @@ from newsmap.site_model.titles import word_count
 
 _DATA_STAMPS = ("data-datetime", "data-timestamp", "data-time", "data-date", "data-published")
 _YEAR = re.compile(r"\d{4}")
-_UPDATE_CLASS = re.compile("updat|modif|edited")
+UPDATE_CLASS = re.compile("updat|modif|edited")
 _OTHER_CLASS = re.compile(
     r"\b(?:today|current ?(?:date|time)|weather|(?:wp|image|photo) (?:caption|credit))\b"
 )
-FOREIGN_CLASS = re.compile("comment|related|recommend|popular|trending|latest|recent|ticker|prev|next|more")
+_TEASER_CLASS = re.compile("related|recommend|popular|trending|latest|recent|ticker|prev|next|more")
+_FOREIGN_CLASS = re.compile(f"[ck]omment|{_TEASER_CLASS.pattern}")
 
+ADJACENT_LINES = 3  # A date this close to the headline or the last paragraph belongs to it, in any box.
 NEAR_LINES = 8  # A date further than this above the headline or below the story's box is not the story's.
 BYLINE_LINES = 12  # Authors and share buttons may fill this many lines beside a story's date.
 DATE_WORDS = 6  # A heading of more words is a headline that mentions a date.
@@ -121,7 +123,7 @@ class DateContext:
     def is_marked_update(self, element: HtmlElement) -> bool:
         """By its markup, unless readers are told that it is the publication."""
         own = f"{class_words(element)} {element.get('itemprop', '').lower()}"
-        if not _UPDATE_CLASS.search(own) or re.search("publish|entry date", own):
+        if not UPDATE_CLASS.search(own) or re.search("publish|entry date", own):
             return False
         line = "".join(each.text for each in self.doc.lines[self.doc.span(element).start :][:1])
         is_only_date = not is_hidden(element) and len(self.parser.find(line)) == 1
@@ -137,7 +139,7 @@ class DateContext:
             or _OTHER_CLASS.search(self.classes(element))
         ):
             return False
-        if self._is_under_headline(element):
+        if self._is_under_headline(element) or self._is_at_edge_of_story(element):
             return True
         heading = self.layout.heading
         if is_in_site_header(element) and (heading is None or not is_in_site_header(heading)):
@@ -145,6 +147,11 @@ class DateContext:
         # Themes hide the dates that they mark up for machines.
         box = ancestry(element, 1)[-1] if is_hidden(element) else element
         return not self.layout.place(box).is_boilerplate and not self.teasers.contain(element)
+
+    def is_foreign(self, element: HtmlElement, classes: re.Pattern[str] = _FOREIGN_CLASS) -> bool:
+        """Whether it is hidden, or in a box of comments or of other stories."""
+        boxes = takewhile(lambda each: each not in self.layout.ancestors, ancestry(element))
+        return any(classes.search(class_words(each)) or is_hidden(each) for each in boxes)
 
     @cached_property
     def _prose(self) -> list[int]:
@@ -191,8 +198,18 @@ class DateContext:
             return False
         if any(map(self.teasers.is_bold_title, range(start, at + 2))):
             return False
-        boxes = takewhile(lambda each: each not in self.layout.ancestors, ancestry(element))
-        return not any(FOREIGN_CLASS.search(class_words(each)) or is_hidden(each) for each in boxes)
+        # Readers' comments never stand right under the headline, but their count does.
+        is_first = bool(self.story) and at < min(self.story[0], start + ADJACENT_LINES)
+        return not self.is_foreign(element, _TEASER_CLASS if is_first else _FOREIGN_CLASS)
+
+    def _is_at_edge_of_story(self, element: HtmlElement) -> bool:
+        """Within a box that holds only the story, a menu above the headline or a footer is the story's."""
+        if not self.story or self.layout.heading is None or self.story_box.start == 0:
+            return False
+        at, top, last = self.doc.span(element).start, self.headline.start, self.story[-1]
+        is_near = top - ADJACENT_LINES <= at < top or last < at <= last + ADJACENT_LINES
+        is_inside = at in self.story_box and self.story_box.start >= top - NEAR_LINES
+        return is_near and is_inside and not self.is_foreign(element) and not self.teasers.contain(element)
 
 
 def _has_stamp(element: HtmlElement, text: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta
 from functools import lru_cache
+from itertools import chain, islice
 from urllib.parse import unquote
 
 from newsmap.extract.dates import bylines
@@ -40,6 +41,7 @@ _IN_URL = re.compile(
 # Such a date may be the story's subject, as in "/remembering-2001-09-11".
 _DATE_ENDS_SLUG = re.compile(r"[a-z][_-](?:19|20)\d\d[_-]?\d\d[_-]?\d\d\b")
 _DATE_IS_SLUG = re.compile(r"/(?:19|20)\d\d[_-]?\d\d[_-]?\d\d(?![/\d])[^/]*/?$|/\d{8}/$")
+_YEAR_LAST_IN_URL = re.compile(r"/(\d\d([./-])\d\d\2\d{4})[/_-]")
 _MONTH_IN_URL = re.compile(r"/((?:19|20)\d\d)/([01]\d)/")
 
 _LONGEST_SCRIPT = 50_000  # A longer script is a program, or holds the data of many stories.
@@ -68,7 +70,9 @@ def publication_dates(metadata: Metadata, page: DateContext) -> list[Candidate]:
         *bylines.only_time(page),
     ]
     found = [*declared, *(each for each in found if _fits_url(each, in_url, url)), *in_url]
-    return found or list(bylines.relative(page))
+    last_resorts = chain(bylines.only_labelled(page), bylines.atom_date(page), _year_last_in_url(url, parser))
+    fitting = (each for each in last_resorts if _fits_url(each, in_url, url))
+    return found or list(islice(fitting, 1)) or list(bylines.relative(page))
 
 
 def modification_date(metadata: Metadata, parser: DateParser) -> str | None:
@@ -90,6 +94,13 @@ def _in_url(url: str, parser: DateParser) -> list[Candidate]:
         ):
             return [Candidate(Rule.URL_DATE, value)]
     return []
+
+
+def _year_last_in_url(url: str, parser: DateParser) -> Iterator[Candidate]:
+    """A date such as 25-03-2030 that is a folder or starts the slug."""
+    match = _YEAR_LAST_IN_URL.search(path_and_query(url))
+    if match and (value := parser.value(match[1])) and parser.is_plausible(value):
+        yield Candidate(Rule.URL_DATE, value)
 
 
 def _declared(metadata: Metadata) -> Iterator[Candidate]:

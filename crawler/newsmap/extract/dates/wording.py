@@ -113,6 +113,15 @@ def has_date_class(classes: str) -> bool:
     return bool(_DATE_CLASS().search(classes))
 
 
+def publication(line: str, above: str, parser: DateParser) -> Mention | None:
+    """The first date in a line that is called the publication."""
+    if says_this_story(line):
+        line = line[:LONGEST_BYLINE]  # Sentences about categories and feeds follow.
+    return next(
+        (each for each in mentions(line, above, parser) if _is_called_published(line, each.before)), None
+    )
+
+
 def label_in(before: str) -> str:
     return label[1] if (label := _LABEL.search(before[-_LABEL_DISTANCE:])) else ""
 
@@ -166,6 +175,10 @@ def says_publication(text: str) -> bool:
     return bool(_PUBLISHED().search(text))
 
 
+def says_this_story(line: str) -> bool:
+    return bool(_THIS_STORY().match(line))
+
+
 def says_comments(line: str) -> bool:
     return len(line) < SHORT_LINE and bool(_COMMENTS().fullmatch(line))
 
@@ -192,7 +205,7 @@ def _is_a_part(line: str, start: int, end: int) -> bool:
 
 def _is_called_published(line: str, before: str) -> bool:
     """In a sentence, the word may as well be about a report that the story covers."""
-    if _THIS_STORY().match(line):
+    if says_this_story(line):
         return says_publication(line)
     label = _PUBLISHED().search(before, max(0, len(before) - _LABEL_DISTANCE))
     return label is not None and (not _SENTENCE_END.search(line) or word_count(before[: label.start()]) <= 1)
