@@ -62,6 +62,7 @@ class Rule(StrEnum):
     DATELINE = "dateline", Trait.INFERRED
     ONLY_DATE = "only date in the story's box", Trait.INFERRED
     ONLY_TIME = "only time element", Trait.INFERRED
+    ONLY_LABELLED = "only date called published", Trait.INFERRED
     URL_DATE = "address", Trait.INFERRED, "URL"
     TEASER_DATE = "date beside its teaser", Trait.INFERRED
     RELATIVE_TIME = "relative time", Trait.INFERRED | Trait.APPROXIMATE

@@ -134,7 +134,7 @@ def only_labelled(page: DateContext) -> Iterator[Candidate]:
             is_own = wording.says_this_story(line.text) or not is_other
             found.append((mention.value, is_own and not page.parser.is_now(mention.value)))
     if len({value[:10] for value, _ in found}) == 1:
-        yield from [Candidate(Rule.MARKED_DATE, value) for value, is_own in found if is_own][:1]
+        yield from [Candidate(Rule.ONLY_LABELLED, value) for value, is_own in found if is_own][:1]
 
 
 def atom_date(page: DateContext) -> Iterator[Candidate]:
