@@ -81,3 +81,7 @@ def paper(
     pages["/"] = frame("".join(map(teaser, STORIES)), head=feed_link("/rss") * bool(in_feed), **shared)
     pages["/info.php"] = frame(f"<h2>Who we are</h2>{prose('info')}", "Who we are" * titled, **shared)
     return pages | ({"/rss": feed(STORIES[:in_feed])} if in_feed else {})
+
+
+def days(entries):
+    return {path: (each.title, each.published[:10]) for path, each in entries.items()}

@@ -7,24 +7,10 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from tests.site_model.paper import DAYS, FRESH, STORIES, feed, frame, paper, post
+from tests.site_model.paper import DAYS, FRESH, STORIES, days, feed, frame, paper, post
 from tests.support.pages import NAME, NOW, prose
 
 CLOCK = f"{NOW + timedelta(hours=8):%Y-%m-%d %H:%M}"
-
-
-@pytest.fixture
-def crawl(serve, cron):
-    def crawl(pages):
-        crawl.server = serve(pages)
-        assert cron.crawl(crawl.server).exit_status == 0
-        return cron.entries
-
-    return crawl
-
-
-def days(entries):
-    return {path: (each.title, each.published[:10]) for path, each in entries.items()}
 
 
 def instants(entries):
@@ -119,11 +105,14 @@ def test_metadata_that_gives_one_time_for_all_pages_does_not_count(crawl, when):
     assert days(crawl(paper(stamped, head=lambda _: tag))) == DAYS
 
 
-@pytest.mark.parametrize("link", ['<a href="{}">{}</a>', '<nav><a href="{}">{}</a></nav>'])
+@pytest.mark.parametrize(
+    "link", ['<a href="{}">{}</a>', '<nav><a href="/jobs">Jobs</a> <a href="{}">{}</a></nav>']
+)
 @pytest.mark.parametrize("path", ["/where-to-buy-the-paper", "/story.php?id=99"])
 def test_a_new_static_page_in_the_menu_is_no_story(crawl, link, path):
     static = replace(FRESH[0], number=99, headline="Where to buy the paper")
     pages = paper(menu=link.format(path, static.headline)) | {path: frame(post(static), static.headline)}
+    pages["/jobs"] = frame(f"<h2>Jobs</h2>{prose('jobs')}", "Jobs")
     assert days(crawl(pages)) == DAYS
     assert path in crawl.server.paths
 
@@ -265,3 +254,9 @@ def test_after_a_redesign_the_new_template_is_learned(serve, cron):
     server.pages = paper(with_body(POSTS["a section's name as the h1"]), titled=False)
     outcome = cron.crawl(server, NOW + timedelta(minutes=5), recheck=True)
     assert (outcome.exit_status, days(cron.entries)) == (0, DAYS)
+
+
+def test_a_title_that_all_pages_share_names_a_site_whose_home_page_has_none(crawl):
+    pages = paper(titled=False)
+    pages["/"] = pages["/"].replace(f"<title>{NAME}</title>", "")
+    assert {each.name for each in crawl(pages).values()} == {NAME}

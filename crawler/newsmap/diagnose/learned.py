@@ -27,4 +27,4 @@ def _corrections(model: SiteModel, templates: tuple[Template, ...]) -> Iterator[
     for rule in dict.fromkeys(rule for each in templates for rule in each.date.false_rules):
         yield f"The date from “{rule}” does not agree with the site's other dates, so it is ignored."
     if model.false_utc:
-        yield "Pages label their local time as UTC. The feed shows the real time zone."
+        yield "The pages' times differ from the feed's by whole hours, so their label UTC is taken for false."

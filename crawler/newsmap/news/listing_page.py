@@ -132,10 +132,8 @@ def _dated_old(source: Source, known: KnownPages) -> frozenset[str]:
 
 def without_old_tail(urls: Sequence[str], known: KnownPages, spare: int = 0) -> Sequence[str]:
     """`urls` up to the last one that has no old date in it, and `spare` more, which test those dates."""
-    if sum(date_in(url) is not None for url in urls) < max(
-        len(urls) / 2, 2
-    ):  # Then it is a date in a headline.
-        return urls
+    if sum(date_in(url) is not None for url in urls) < max(len(urls) / 2, 2):
+        return urls  # The date is a part of one headline.
     end = len(urls) - len(list(takewhile(known.story_urls.has_old_date, reversed(urls)))) + spare
     for url in urls[end:]:
         known.mark_old(url, "its URL has an old date")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 
 from newsmap.site_model.date_slots import mentioned_date
-from newsmap.site_model.evidence import Trait
+from newsmap.site_model.evidence import Candidate, Rule, Trait
 from newsmap.site_model.sample import SEVERAL, SamplePage, most
 from newsmap.site_model.time_zones import HIGHEST_OFFSET, LOWEST_OFFSET, closeness, meanings, offset_between
 from newsmap_pipelines.clock import CLOCK_SKEW, day_of
@@ -46,20 +46,30 @@ def _is_clock(
 ) -> bool:
     if len(shown) < SEVERAL:
         return False
-    if all(is_now(value, now) for _, value, now in shown):
-        is_exact = all(_is_same_second(value, now) for _, value, now in shown)
-        return is_exact or any(_is_no_new_story(page, value, shared_headings) for page, value, _ in shown)
+    is_on_home = any(page.is_home and not page.repeats_date(value) for page, value, _ in shown)
+    following = [(page, value, now) for page, value, now in shown if is_now(value, now)]
+    # A cache may hold a time for some minutes. An older day is a story's.
+    if len(following) == len(shown) or most(sum("T" in value for _, value, _ in following), len(shown)):
+        is_exact = most(sum(_is_same_second(value, now) for _, value, now in shown), len(shown))
+        return (
+            is_exact
+            or is_on_home
+            or sum(_is_older(page, value, shared_headings) for page, value, _ in following) >= 2
+        )
     # A clock that has stopped, such as the day of the site's last build.
-    is_stopped = most(len(shown), pages) and len({value for _, value, _ in shown}) == 1
-    return is_stopped and any(page.is_surely_no_story for page, _, _ in shown)
+    return is_on_home and most(len(shown), pages) and len({value for _, value, _ in shown}) == 1
 
 
-def _is_no_new_story(page: SamplePage, value: str, shared_headings: Collection[str]) -> bool:
-    others = [*(each.value for each in page.evidence.dates), mentioned_date(page) or value]
+def _is_older(page: SamplePage, value: str, shared_headings: Collection[str]) -> bool:
+    """Whether something else dates the page earlier. A dateline or a URL may be that of a draft."""
+    dates = [each for each in page.evidence.dates if each.rule not in (Rule.DATELINE, Rule.URL_DATE)]
+    is_byline = Candidate(Rule.BYLINE, value) in dates  # Then the other visible dates may be an event's.
+    others = [each.value for each in dates if not (is_byline and each.has(Trait.INFERRED))]
     if any(each.value in shared_headings for each in page.evidence.headlines[:1]):
         others += page.outline.dates.values()  # Its rules have looked for a date beside the masthead.
-    is_older = any(not closeness(value, other) and other < value for other in others)
-    return is_older or page.is_surely_no_story
+    return any(
+        not closeness(value, other) and other < value for other in (*others, mentioned_date(page) or value)
+    )
 
 
 def _is_same_second(value: str, now: datetime) -> bool:
@@ -74,10 +84,12 @@ def has_false_utc(stories: Sequence[SamplePage]) -> bool:
         feed_time, now = page.mentions.feed_time, page.evidence.fetched_at
         stated = next((meanings(each.value)[0] for each in page.evidence.dates), None)
         if feed_time and now and isinstance(stated, datetime) and stated.utcoffset() == timedelta():
-            if feed_time > now + CLOCK_SKEW >= stated:
+            shows_feeds_time = f"{feed_time.hour % 12}:{feed_time:%M}" in page.outline.times and (
+                feed_time - stated
+            ) % timedelta(hours=12)
+            if not feed_time.utcoffset() and (shows_feeds_time or feed_time > now + CLOCK_SKEW >= stated):
                 return False  # The feed's label is the false one.
             offsets.append(offset_between(stated.replace(tzinfo=None), feed_time))
     shifted = [each for each in offsets if each and each != UTC]
-    return (
-        len(shifted) >= 2 and most(len(shifted), len(offsets)) and len(set(shifted)) <= 2
-    )  # With summer time.
+    is_one_zone = len(set(shifted)) <= 2  # Summer time gives a second offset.
+    return len(shifted) >= 2 and most(len(shifted), len(offsets)) and is_one_zone

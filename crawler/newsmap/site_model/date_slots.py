@@ -24,10 +24,11 @@ class DateSlot(StoredModel):
         return outline.dates.get(self.slot or "")
 
     def correction_of(self, guess: str | None, outline: Outline) -> str | None:
-        """The template's date, unless the page's rules chose it or another one with the same markup."""
+        """The template's date, unless the page's rules chose it or a later one with the same markup."""
         base = place_of(self.slot or "")[0]
         alike = [value for slot, value in outline.dates.items() if place_of(slot)[0] == base]
-        return None if guess in alike else self.read(outline)
+        shown = self.read(outline)
+        return None if guess == shown or (guess in alike and self.slot == base) else shown
 
 
 def learn_date_slot(members: Sequence[SamplePage], clocks: Collection[str]) -> DateSlot:
@@ -102,10 +103,16 @@ def _is_stopped(values: Values, slots: dict[str, Values]) -> bool:
     if len(values) < SEVERAL or _varies(values):
         return False
     value = values[0][1]
-    others = [mentioned_date(page) or value for page, _ in values]
-    if "T" in value:
-        others += (shown for each in slots.values() if _varies(each) for _, shown in each)
-    return sum(not closeness(value, other) for other in others) >= 2
+    mentioned = [other for page, _ in values if (other := mentioned_date(page))]
+    if mentioned or "T" not in value:
+        return sum(not closeness(value, other) for other in mentioned) >= 2
+    # A site is built after its stories are written. An event that a story announces is later.
+    shown = [[other for _, other in each] for each in slots.values() if _varies(each)]
+    return any(
+        all(other[:10] <= value[:10] for other in each)
+        and sum(not closeness(value, other) for other in each) >= 2
+        for each in shown
+    ) and not any(all(closeness(value, other) for _, other in each) for each in slots.values())
 
 
 def _is_contradicted(values: Values, slot: str) -> bool:

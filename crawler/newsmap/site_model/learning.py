@@ -19,7 +19,7 @@ def learn_model(sample: Sequence[SamplePage]) -> SiteModel:
     # The stories that the site itself names show what a list is.
     named = [page for page in outside_menus if page.is_named_story]
     list_slots = learn_list_slots(pages, named)
-    named = [page for page in named if not SiteModel(list_slots=list_slots).is_list(page)]
+    named = [page for page in named if not page.opens_with(list_slots)]
     first = SiteModel(list_slots=list_slots, templates=learn_templates(_one_copy(named), pages, clocks))
 
     # Then the stories that nothing names can add their templates.
@@ -29,6 +29,7 @@ def learn_model(sample: Sequence[SamplePage]) -> SiteModel:
     )
     with_update = [page for page in stories if page.mentions.feed_updated and page.evidence.dates]
     fits = teaser_date_fits(stories, clocks)
+    dated = sum(bool(page.dates_without(clocks)) for page in stories)
     return SiteModel(
         templates=learn_templates(stories, pages, clocks),
         list_slots=list_slots,
@@ -38,6 +39,7 @@ def learn_model(sample: Sequence[SamplePage]) -> SiteModel:
         false_utc=has_false_utc(stories),
         feed_updates_are_first=len(with_update) >= SEVERAL
         and all(each.is_updated_on_its_day for each in with_update),
+        stories_show_dates=len(stories) >= SEVERAL and dated * 2 > len(stories),
         dated_slots=tuple(slot for slot, each in fits.items() if len(each) >= SEVERAL and all(each)),
         misdated_slots=tuple(slot for slot, each in fits.items() if each.count(False) * 2 > len(each) > 1),
     )

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from datetime import timedelta
 from itertools import chain
 
 from newsmap.site_model.evidence import StoredModel
@@ -11,17 +12,23 @@ from newsmap.site_model.time_zones import closeness
 from newsmap.site_model.titles import word_count
 from newsmap_pipelines.reasons import Reason
 
+_AHEAD = timedelta(days=2)  # A later date is an event's.
 _FEW = 0.1  # Some pages that are named like stories are lists after all, such as a series or a dossier.
 
 
 class Menu(StoredModel):
     slots: tuple[str, ...] = ()
     """Those whose links mostly lead to no story."""
+    mixed_slots: tuple[str, ...] = ()
+    """Those of them that lead to a section or an undated page, as a bar with breaking news does not."""
     links: tuple[str, ...] = ()
     """The digests of the texts of the links that stand on nearly every page."""
 
     def has_all_links_to(self, page: SamplePage) -> bool:
         return bool(page.mentions.teasers) and all(map(self._has, page.mentions.teasers))
+
+    def surely_has(self, page: SamplePage) -> bool:
+        return any(each.slot in self.mixed_slots for each in page.mentions.teasers)
 
     def _has(self, link: Teaser) -> bool:
         is_like_one = link.slot in self.slots and not link.date and word_count(link.title) <= MENU_WORDS
@@ -31,7 +38,7 @@ class Menu(StoredModel):
 def learn_menu(pages: Sequence[SamplePage]) -> Menu:
     """A box of the latest stories stands on every page too, and may have the markup of a menu."""
     shown_on = Counter(chain.from_iterable(page.outline.short_links for page in pages))
-    slots = []
+    slots, mixed = [], []
     for slot, targets in _targets(pages):
         stories = sum(
             (each.has_headline or each.shows_long_title) and each.may_be_article and each.is_dated
@@ -39,8 +46,9 @@ def learn_menu(pages: Sequence[SamplePage]) -> Menu:
         )
         if stories < 2 or stories * 2 <= len(targets):
             slots.append(slot)
+            mixed += [slot] * any(not (each.may_be_article and each.is_dated) for each in targets)
     links = (link for link, count in shown_on.items() if count >= SEVERAL and most(count, len(pages)))
-    return Menu(slots=tuple(slots), links=tuple(sorted(links)))
+    return Menu(slots=tuple(slots), mixed_slots=tuple(mixed), links=tuple(sorted(links)))
 
 
 def learn_list_slots(pages: Sequence[SamplePage], stories: Sequence[SamplePage]) -> tuple[str, ...]:
@@ -58,9 +66,11 @@ def teaser_date_fits(stories: Sequence[SamplePage], clocks: Collection[str]) -> 
     """For each slot of teasers, whether each of its dates is that of the story itself."""
     fits: defaultdict[str, list[bool]] = defaultdict(list)
     for page in stories:
-        own = next((each.value for each in page.dates_without(clocks)), None)
+        feed_time, now = page.mentions.feed_time, page.evidence.fetched_at
+        own = next((each.value for each in page.dates_without(clocks)), feed_time and feed_time.isoformat())
         for slot, date in {(each.slot, each.date) for each in page.mentions.teasers if each.date}:
-            fits[slot] += [closeness(date, own) > 0] if own else []
+            is_ahead = now is not None and min(date.split("|")) > (now + _AHEAD).isoformat()
+            fits[slot] += [False] if is_ahead else [closeness(date, own) > 0] if own else []
     return dict(sorted(fits.items()))
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from newsmap.site_model.evidence import Evidence, StoredModel
 from newsmap.site_model.outline import Teaser
 
-_KEPT = 8  # A story stands in a few kinds of list. Beyond that, the oldest wording gives way.
+_KEPT = 8  # A story stands in a few kinds of list.
 
 
 class Mentions(StoredModel):
@@ -25,7 +25,7 @@ class Mentions(StoredModel):
             feed_updated=min(filter(None, (self.feed_updated, later.feed_updated)), default=None),
             feed_titles=tuple(dict.fromkeys(self.feed_titles + later.feed_titles))[-_KEPT:],
             feed_names=tuple(dict.fromkeys(self.feed_names + later.feed_names))[:_KEPT],
-            teasers=tuple(dict.fromkeys(self.teasers + later.teasers))[-_KEPT:],
+            teasers=tuple(sorted({*self.teasers, *later.teasers}, key=_importance))[:_KEPT],
         )
 
     def passed_to(self, own: "Mentions") -> "Mentions":
@@ -44,6 +44,10 @@ class Mentions(StoredModel):
         """The earliest, as a list may also show the day of an update. Of one day, the most precise."""
         dates = (each.date for each in self.teasers if each.date and each.slot not in slots)
         return min(dates, key=lambda value: (value[:10], -len(value), value), default=None)
+
+
+def _importance(teaser: Teaser) -> tuple[object, ...]:
+    return teaser.in_menu, not teaser.date, teaser.date, -len(teaser.title), teaser
 
 
 NO_MENTIONS = Mentions()

@@ -4,8 +4,10 @@ from datetime import datetime
 
 from newsmap.site_model.evidence import Candidate, Evidence, PageType, Rule, StoredModel, Trait, distinct
 from newsmap.site_model.link_slots import Menu
+from newsmap.site_model.mentions import Mentions
 from newsmap.site_model.sample import SamplePage
 from newsmap.site_model.templates import Template
+from newsmap.site_model.titles import key
 from newsmap_pipelines.reasons import Reason
 
 _LIKELY = 3  # Below a masthead, the headline is among the page's most prominent lines.
@@ -27,6 +29,7 @@ class SiteModel(StoredModel):
     dated_slots: tuple[str, ...] = ()
     """The teasers whose dates are those of their stories."""
     misdated_slots: tuple[str, ...] = ()
+    stories_show_dates: bool = False
 
     def revise(self, page: SamplePage) -> Evidence:
         """The page's evidence, corrected by what the other pages show."""
@@ -50,14 +53,21 @@ class SiteModel(StoredModel):
         is_first = self.feed_updates_are_first and page.is_updated_on_its_day
         return page.mentions.feed_time or (page.mentions.feed_updated if is_first else None)
 
+    def teaser_date(self, mentions: Mentions) -> str | None:
+        """Where stories have dates of their own, a list must have shown the same. Others may be of events."""
+        slots = {each.slot for each in mentions.teasers}
+        doubtful = slots.difference(self.dated_slots) if self.stories_show_dates else self.misdated_slots
+        return mentions.teaser_date_without(doubtful)
+
     def is_list(self, page: SamplePage) -> bool:
         """Whether it repeats the markup of stories, or opens with the teasers of the site's lists."""
         if alike := next((each for each in self.templates if each.shares_markup(page)), None):
             if alike.shows_other_stories(page):
                 return True
-            if page.claims_to_be_article and alike.is_in_title and alike.has_page(page):
+            is_own = page.claims_to_be_article or (page.has_headline and page.chosen_text is not None)
+            if is_own and alike.is_in_title and alike.has_page(page):
                 return False
-        return not set(self.list_slots).isdisjoint(page.outline.leading_slots)
+        return page.opens_with(self.list_slots)
 
     def _page_type(self, page: SamplePage, template: Template | None) -> PageType:
         """The first rule that applies decides."""
@@ -83,8 +93,10 @@ class SiteModel(StoredModel):
         """Whether only menus lead to it. Some feeds list static pages, and some plugins call them news."""
         if not self.menu.has_all_links_to(page):
             return False
+        if self.templates and not self._has_story_url(page):
+            return True
         may_be_news = page.is_in_feed or page.evidence.page_type.is_certain
-        return not may_be_news or (bool(self.templates) and not self._has_story_url(page))
+        return not may_be_news and (self.menu.surely_has(page) or not page.is_dated)
 
     def _speaks_for_itself(self, page: SamplePage) -> bool:
         """A rare kind of story has no template, and neither has the first one after a redesign."""
@@ -100,10 +112,22 @@ class SiteModel(StoredModel):
         if own and own[0].has(Trait.CONFIGURED):
             return own
         is_shared = bool(own) and own[0].value in self.shared_headings
+        is_in_title = bool(own) and key(own[0].value) in key(page.evidence.title)
+        is_unconfirmed = (
+            page.is_in_feed
+            and not is_in_title
+            and not page.claims_to_be_article
+            and page.chosen_text not in page.titles_shown
+        )
         others = [each.text for each in page.outline.texts[:_LIKELY] if each.text not in self.shared_headings]
         if template and (text := template.headline.read(page.outline)):
-            found = Candidate(Rule.TEMPLATE, text)
-        elif page.is_named_story and page.titles_shown and (is_shared or not page.has_headline):
+            is_cut_short = is_in_title and not is_shared and key(text) in key(own[0].value) != key(text)
+            found = own[0] if is_cut_short and page.chosen_text else Candidate(Rule.TEMPLATE, text)
+        elif (
+            page.is_named_story
+            and page.titles_shown
+            and (is_shared or not page.has_headline or is_unconfirmed)
+        ):
             found = Candidate(Rule.LINE_LIKE_TEASER, page.titles_shown[0].text)
         elif is_shared and others:
             found, own = Candidate(Rule.PROMINENT_LINE, others[0]), own[1:]
@@ -119,10 +143,13 @@ class SiteModel(StoredModel):
         guess = found[first_guess].value if first_guess < len(found) else None
         if template and (shown := template.date.correction_of(guess, page.outline)):
             found.insert(first_guess, Candidate(Rule.TEMPLATE, shown))
-        if page.titles_shown and (teased := page.mentions.teaser_date_without(self.misdated_slots)):
+        if page.titles_shown and not page.mentions.feed_time and (teased := self.teaser_date(page.mentions)):
             found.append(Candidate(Rule.TEASER_DATE, teased))
         false_label = "+00:00" if self.false_utc else ""
-        return tuple(Candidate(rule, value.removesuffix(false_label)) for rule, value in found)
+        return tuple(
+            each if each.has(Trait.CONFIGURED) else Candidate(each.rule, each.value.removesuffix(false_label))
+            for each in found
+        )
 
 
 def _images(page: SamplePage, template: Template | None) -> tuple[Candidate, ...]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-MENU_WORDS = 6  # A link of more words is a headline, even in the markup of a menu.
+MENU_WORDS = 8  # A link of more words is a headline, even in the markup of a menu.
 
 
 class ShownText(NamedTuple):
@@ -34,6 +34,8 @@ class Outline(BaseModel, frozen=True):
     texts: tuple[ShownText, ...] = ()
     """The lines that may be the headline, the likeliest first."""
     dates: dict[str, str] = {}
+    times: tuple[str, ...] = ()
+    """The times of day around the headline, such as `2:05` for 14:05."""
     images: dict[str, str] = {}
     link_slots: tuple[str, ...] = ()
     leading_slots: tuple[str, ...] = ()

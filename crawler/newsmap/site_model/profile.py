@@ -11,11 +11,11 @@ from newsmap.site_model.evidence import NAME_RULES, Evidence, StoredModel, Trait
 from newsmap.site_model.learning import learn_model
 from newsmap.site_model.mentions import Mentions
 from newsmap.site_model.model import SiteModel
-from newsmap.site_model.sample import SamplePage
+from newsmap.site_model.sample import SamplePage, most
 from newsmap.site_model.time_zones import PossibleZones, closeness, local_times, possible_zones
 from newsmap.site_model.titles import key, parts, splits, without_parentheses
+from newsmap.site_model.url_pattern import is_home
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.urls import path_and_query
 
 _REPEATS = 3  # On this many different stories, a value may belong to the site and not to a story.
 _ORDER_AGREEMENT = 0.9  # A few pages may quote a date in the other order.
@@ -85,17 +85,13 @@ def _commonest(values: Iterable[str]) -> str | None:
     return min(counts, key=lambda value: (-counts[value], value), default=None)
 
 
-def _is_home(page: Evidence) -> bool:
-    return path_and_query(page.url).partition(".")[0] in ("/", "/index", "/default") and "?" not in page.url
-
-
 def _name(
     pages: list[Evidence],
     affixes: tuple[str, ...],
     own_names: Collection[str],
     without_greeting: Callable[[str], str],
 ) -> str | None:
-    homes = [page for page in pages if _is_home(page)]
+    homes = [page for page in pages if is_home(page.url)]
     names = [
         _commonest(value for page in group for rule, value in page.names if rule == wanted)
         for wanted in NAME_RULES
@@ -112,6 +108,8 @@ def _name(
     names += shown + in_titles
     names = [next((part for part in parts(each) if part in in_titles), each) for each in names if each]
     names += [without_greeting(part) for page in homes for part in parts(page.title)]
+    titles = Counter(page.title for page in pages if page.title)
+    names += sorted(title for title, count in titles.items() if count >= _REPEATS and most(count, len(pages)))
     return next((name for each in names if each and (name := without_parentheses(each))), None)
 
 
@@ -133,7 +131,9 @@ def _affixes(pages: list[Evidence]) -> tuple[str, ...]:
 def _heads_all(text: str, pages: list[Evidence]) -> bool:
     """Whether the titles share `text` only because they are of one story's pages."""
     sharing = [page for page in pages if text in page.title]
-    return all(page.headlines and page.headlines[0].value == text and not _is_home(page) for page in sharing)
+    return all(
+        page.headlines and page.headlines[0].value == text and not is_home(page.url) for page in sharing
+    )
 
 
 def _default_images(pages: list[Evidence], stories: list[Evidence]) -> tuple[str, ...]:

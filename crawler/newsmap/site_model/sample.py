@@ -6,10 +6,10 @@ from functools import cached_property
 
 from newsmap.site_model.evidence import Candidate, Evidence, Trait
 from newsmap.site_model.mentions import Mentions
-from newsmap.site_model.outline import Outline, ShownText
+from newsmap.site_model.outline import Outline, ShownText, place_of
 from newsmap.site_model.time_zones import closeness
 from newsmap.site_model.titles import SECTION_WORDS, is_same_title, key, word_count
-from newsmap.site_model.url_pattern import url_pattern
+from newsmap.site_model.url_pattern import is_home, url_pattern
 from newsmap_pipelines.reasons import Reason
 
 SEVERAL = 3  # Two pages may agree by chance.
@@ -45,6 +45,18 @@ class SamplePage:
         return any(
             is_same_title(key(text), key(title)) for title in self.mentions.feed_titles for text in own
         )
+
+    @property
+    def is_home(self) -> bool:
+        return is_home(self.evidence.url)
+
+    def opens_with(self, link_slots: Collection[str]) -> bool:
+        return any(slot in link_slots for slot in self.outline.leading_slots)
+
+    def repeats_date(self, value: str) -> bool:
+        """Whether it has several dates in the slot that shows `value`, as a list of stories does."""
+        own = {place_of(slot)[0] for slot, shown in self.outline.dates.items() if shown == value}
+        return any(base in own and number > 1 for base, number in map(place_of, self.outline.dates))
 
     @property
     def may_be_article(self) -> bool:

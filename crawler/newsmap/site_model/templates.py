@@ -9,10 +9,11 @@ from newsmap.site_model.evidence import StoredModel
 from newsmap.site_model.headline_slots import HeadlineSlot, Vote, headline_votes, learn_headline_slot
 from newsmap.site_model.outline import place_of
 from newsmap.site_model.sample import SEVERAL, SamplePage
-from newsmap.site_model.titles import key
+from newsmap.site_model.titles import key, parts, word_count
 from newsmap.site_model.url_pattern import first_folder, url_pattern
 
 _MAX_TEMPLATES = 12  # More are the accidents of hand-made pages.
+_LIST_TITLE_WORDS = 3  # As in "March 2030 Archives". A title for search engines is longer.
 _TITLE_START = 16  # Letters. A title may cut the headline short.
 
 
@@ -27,6 +28,8 @@ class Template(StoredModel):
     headline: HeadlineSlot
     is_in_title: bool = False
     """Whether the `<title>` of each holds its headline."""
+    title_parts: tuple[str, ...] = ()
+    """The keys of what their titles share, such as the site's name."""
     is_alone: bool = False
     """Whether none has a second line in the headline's slot."""
     date: DateSlot = DateSlot()
@@ -41,7 +44,8 @@ class Template(StoredModel):
             return False
         if any(each.slot == self.headline.slot for each in page.titles_shown) and page.is_named_story:
             return True
-        if self.is_in_title and not _is_in_title(text, page):
+        is_chosen = page.chosen_text is not None and page.chosen_text.slot == self.headline.slot
+        if self.is_in_title and not is_chosen and not _is_in_title(text, page):
             return False
         is_dated_alike = not self.date.on_all or self.date.read(page.outline) is not None or page.is_dated
         return page.is_named_story or (self.has_url(page.evidence.url) and is_dated_alike)
@@ -50,12 +54,18 @@ class Template(StoredModel):
         return any(place_of(each.slot)[0] == place_of(self.headline.slot)[0] for each in page.outline.texts)
 
     def shows_other_stories(self, page: SamplePage) -> bool:
-        """A list of whole posts has the stories' markup, but more of it or under a title of its own."""
+        """A list of whole posts has the stories' markup, but more of it or under the title of a section."""
         if page.is_named_story:
             return False
-        text = None if page.claims_to_be_article and page.chosen_text else self.headline.read(page.outline)
-        has_other_title = self.is_in_title and text is not None and not _is_in_title(text, page)
-        return has_other_title or (self.is_alone and _has_more(page, self.headline.slot))
+        date, text = self.date.read(page.outline), self.headline.read(page.outline)
+        is_titled_so = self.is_in_title and text is not None and _is_in_title(text, page)
+        has_subheadings = not page.repeats_date(date) if date else is_titled_so
+        if self.is_alone and _has_more(page, self.headline.slot) and not has_subheadings:
+            return True
+        if not self.is_in_title or text is None or (page.claims_to_be_article and page.chosen_text):
+            return False
+        own_title = [part for part in parts(page.evidence.title) if key(part) not in self.title_parts]
+        return not is_titled_so and sum(map(word_count, own_title)) <= _LIST_TITLE_WORDS
 
 
 def learn_templates(
@@ -98,6 +108,9 @@ def _template(slot: str, members: list[SamplePage], date: DateSlot, images: Coun
         folder=folders.pop() if len(folders) == 1 else None,
         headline=headline,
         is_in_title=all(_is_in_title(headline.read(page.outline) or "", page) for page in surest),
+        title_parts=tuple(
+            sorted(set.intersection(*({*map(key, parts(page.evidence.title))} for page in surest)))
+        ),
         is_alone=not any(_has_more(page, slot) for page in surest),
         date=date,
         image_slots=_image_slots(members, images),

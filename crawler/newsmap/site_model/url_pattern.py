@@ -27,6 +27,10 @@ def series(url: str) -> str:
     return _NUMBER.sub("N", path_and_query(url) if "://" in url else url)
 
 
+def is_home(url: str) -> bool:
+    return path_and_query(url).partition(".")[0] in ("/", "/index", "/default") and "?" not in url
+
+
 def first_folder(url: str) -> str:
     folders = path_and_query(url).partition("?")[0].strip("/").split("/")[:-1]
     return series("".join(folders[:1]))

@@ -1,13 +1,14 @@
 """What stands where on a page, and what it says of other pages. The site model learns from both."""
 
 import math
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
 from lxml.html import HtmlElement
 
-from newsmap.extract.dates.context import DateContext
+from newsmap.extract.dates.context import NEAR_LINES, DateContext
 from newsmap.extract.headline.headings import Heading, Headings, is_home_link
 from newsmap.extract.headline.typography import start_of_text
 from newsmap.extract.image.rules import pictures_near
@@ -21,6 +22,7 @@ from newsmap.site_model.outline import MENU_WORDS, Outline, Teaser, digest, plac
 from newsmap.site_model.titles import SECTION_WORDS, word_count
 from newsmap_pipelines.urls import is_same_site, normalize
 
+_TIME = re.compile(r"(?<![\d:.])(\d\d?)[:h](\d\d)")
 _DATES_KEPT = 8
 _IMAGES_KEPT = 3
 _HOME_LINKS_KEPT = 2
@@ -32,9 +34,8 @@ class Outliner:
         """`is_list` and `is_timed` say that the page's own rules call it a list, or found its exact time."""
         self._headings, self._context, self._doc = headings, context, headings.doc
         self._page, self._is_list, self._is_timed = headings.metadata.page, is_list, is_timed
-        story = (
-            context.layout.story if is_timed and not is_list else []
-        )  # It is known by now, and saves time.
+        # For a page with metadata this is known by now, which saves time.
+        story = context.layout.story if is_timed and not is_list else []
         self._text_start = self._doc.span(story[0].block).start if story else start_of_text(self._doc.lines)
         self._groups = link_groups(self._doc)
         start = len(self._doc.lines) if self._text_start is None else self._text_start
@@ -48,6 +49,7 @@ class Outliner:
         return Outline(
             texts=shown_texts(self._headings, headline, self._text_start, self._date_lines()),
             dates=self._own_dates(),
+            times=self._times(),
             images=images,
             link_slots=tuple(self._groups)[:MAX_ELEMENTS],
             leading_slots=tuple(self._leading[:MAX_ELEMENTS]),
@@ -89,6 +91,12 @@ class Outliner:
     @cached_property
     def _dates(self) -> list[DateLine]:
         return shown_dates(self._context, in_text=self._is_list or not self._is_timed)
+
+    def _times(self) -> tuple[str, ...]:
+        start = self._context.headline.start
+        near = self._doc.lines[max(start - NEAR_LINES, 0) : start + NEAR_LINES]
+        found = (time for line in near if len(line.text) < SHORT_LINE for time in _TIME.findall(line.text))
+        return tuple(f"{int(hour) % 12}:{minute}" for hour, minute in found)
 
     def _date_lines(self) -> set[int]:
         """Those with little beside their date."""

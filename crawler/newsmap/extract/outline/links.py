@@ -12,10 +12,9 @@ from newsmap.extract.outline.shown_dates import DateLine
 from newsmap.extract.outline.slots import slot_of
 from newsmap.extract.structure.boilerplate import BOX_LEVELS, ancestry
 from newsmap.extract.structure.lines import Document, Line
-from newsmap.extract.text import MAX_LINE, SMALL_BOX, joined
+from newsmap.extract.text import HEADINGS, MAX_LINE, SMALL_BOX, joined
 from newsmap.site_model.titles import SECTION_WORDS, word_count
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _ITEM_TAGS = ("article", "li", "tr")
 _NEAR_TITLE = 3  # A label and an author may stand between a teaser's title and its date.
 

@@ -8,8 +8,10 @@ from lxml.html import HtmlElement
 
 from newsmap.extract.dates import forms, wording
 from newsmap.extract.dates.context import DateContext
+from newsmap.extract.locales import words
 from newsmap.extract.text import MAX_ITEMS
 
+_OF_COMMENT = words(r"(?:{comments}|comment|reply)(?: \w+)? ?[:：] *$")
 _LABEL_LINES = 2  # Two dates of one byline are no further apart.
 
 
@@ -24,7 +26,11 @@ class DateLine(NamedTuple):
 
 def shown_dates(page: DateContext, *, in_text: bool) -> list[DateLine]:
     """In the page's order, without those that are called an update. Reading the text is the slow part."""
-    found = [*_stamped(page), *(_written(page) if in_text else ())]
+    found = (
+        [*_stamped(page), *_written(page)]
+        if in_text
+        else [each for each in _stamped(page) if page.is_own(each.element)]
+    )
     found.sort(key=lambda each: each.at)
     pairs = (
         (a, b) for a, b in pairwise(found) if b.at - a.at <= _LABEL_LINES and a.element.tag == b.element.tag
@@ -52,5 +58,7 @@ def _written(page: DateContext) -> Iterator[DateLine]:
             continue
         for mention in wording.mentions(line.text, page.label_above(at), page.parser):
             holder = line.holder_of(mention.text)
+            if _OF_COMMENT().search(mention.before):
+                continue
             if holder not in page.stamped.get(at, ()) or not page.stamp(holder):
                 yield DateLine(at, holder, mention.value, wording.label_in(mention.before), mention.text)

@@ -13,11 +13,10 @@ from newsmap.extract.page import Page
 from newsmap.extract.structure.boilerplate import BOX_LEVELS, ancestry, class_words, classes_near
 from newsmap.extract.structure.layout import PARAGRAPH, Layout
 from newsmap.extract.structure.lines import Line
-from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE, SMALL_BOX, text_of, weight, word_set
+from newsmap.extract.text import HEADINGS, MAX_ELEMENTS, SHORT_LINE, SMALL_BOX, text_of, weight
 from newsmap.site_model.titles import word_count
 from newsmap_pipelines.urls import absolute
 
-_HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
 _PICTURE = re.compile(r"\.(?:jpe?g|png|webp|gif)(?:\?|$)|attachment", re.I)
 _DATE = re.compile(r"\b(?:19|20)\d\d\b|\d[./]\d\d?[./]\d\d")
 _BYLINE_CLASS = re.compile(r"byline|\bmeta|author|posted|share|social")
@@ -139,7 +138,7 @@ def _bare(url: str) -> str:
 def _is_set_off(link: HtmlElement | None) -> bool:
     """Whether a link is a heading, or bold."""
     around = () if link is None else (*ancestry(link, 2), *link[:1])
-    return any(each.tag in _HEADINGS or each.tag == "b" for each in around)
+    return any(each.tag in HEADINGS or each.tag == "b" for each in around)
 
 
 def _is_title_link(link: HtmlElement) -> bool:
@@ -158,7 +157,7 @@ def _looks_like_title(line: Line, link: HtmlElement, following: list[Line]) -> b
         or (rest := line.text[len(text) :].lstrip())[:1].islower()
     ):
         return False
-    if line.block.tag in _HEADINGS or weight(text) >= _TITLE_WEIGHT:
+    if line.block.tag in HEADINGS or weight(text) >= _TITLE_WEIGHT:
         return True
     after = [rest, *(each.text for each in following if not each.is_link)]
     has_more = any(weight(each) >= PARAGRAPH / 2 or _DATE.search(each) for each in after)
