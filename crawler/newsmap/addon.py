@@ -8,9 +8,11 @@ from newsmap.config import Config
 from newsmap.config.sources import load
 from newsmap.extensions import CrawlRun
 from newsmap.middlewares.backoff import BackoffMiddleware
+from newsmap.middlewares.clock import ClockMiddleware
 from newsmap.middlewares.cookies import CookiesMiddleware
 from newsmap.middlewares.robots import RobotsMiddleware
 from newsmap.middlewares.scope import ScopeMiddleware
+from newsmap.middlewares.secrets import SecretsMiddleware
 from newsmap_pipelines.dedupe import DedupePipeline
 from newsmap_pipelines.eligibility import EligibilityPipeline
 from newsmap_pipelines.export import ExportPipeline
@@ -19,7 +21,14 @@ from newsmap_pipelines.window import WindowPipeline
 # A user's pipeline at the customary 300 sees just the articles that are about to be listed.
 PIPELINES = {EligibilityPipeline: 100, DedupePipeline: 150, WindowPipeline: 200, ExportPipeline: 900}
 # Backoff comes after Scrapy's cache, at 900, so that it paces and counts only what reaches the server.
-MIDDLEWARES = {ScopeMiddleware: 60, RobotsMiddleware: 110, CookiesMiddleware: 710, BackoffMiddleware: 950}
+MIDDLEWARES = {
+    ClockMiddleware: 960,
+    SecretsMiddleware: 990,
+    ScopeMiddleware: 60,
+    RobotsMiddleware: 110,
+    CookiesMiddleware: 710,
+    BackoffMiddleware: 950,
+}
 
 # What our spiders and middlewares do in Scrapy's place, and why.
 REPLACED = {

@@ -92,3 +92,15 @@ def test_crawling_the_moved_site_into_the_old_state_keeps_the_old_archive(serve,
     [earlier] = (tmp_path / ".newsmap").glob("before-*")
     assert len(table(earlier / "inventory.csv")) == 3
     assert newsmap("redirects", earlier, ".newsmap", "--verify", cwd=tmp_path).returncode == 0
+
+
+def test_a_maintenance_page_for_every_url_stops_the_crawl_unfinished(serve, tmp_path):
+    pages = paper(100)
+    notice = "<html><title>Back soon</title><h1>We will be back soon</h1><p>Please try again later.</p>"
+    site = serve(fallback=lambda hit: pages.get(hit.path) if len(site.hits) < 50 else notice)
+    stopped = newsmap("archive", site.url, cwd=tmp_path)
+    assert stopped.returncode == 1
+    assert "the same page for every URL" in stopped.stderr
+    site.pages, site.fallback = pages, None
+    archive(tmp_path, site.url)
+    assert listed(tmp_path, site.origin) == sorted(map(path_of, range(100)))

@@ -10,6 +10,7 @@ import pytest
 from lxml import etree
 from usp.tree import sitemap_from_str
 
+from tests.support import mishaps
 from tests.support.crawling import said
 from tests.support.kills import kill_repeatedly
 from tests.support.pages import NOW, front, numbered, site, story
@@ -21,6 +22,14 @@ from tests.support.simulation import simulate
 def test_some_eventful_hours(cron, schema, modern):
     tally = simulate(cron, schema, modern=modern, span=timedelta(hours=4), seed=3, eventful=12)
     assert all(tally[event] for event in ("bursts", "corrections", "takedowns", "outages"))
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("seed", [7, 9, 15])
+def test_mishaps_give_no_silent_fault_and_no_false_alarm(cron, seed):
+    tally, faults = mishaps.simulate(cron, seed=seed, runs=25)
+    assert faults == []
+    assert sum(tally[each] for each in mishaps.MISHAPS) >= 4
 
 
 @pytest.mark.system

@@ -264,7 +264,7 @@ class TestFeedsAndSitemaps:
         server.pages["/"] = front(head=feed_link("/rss"))
         server.pages["/rss"] = rss(
             (f"{server.origin}/go/5", ago(hours=2)), (f"{server.origin}/gone", ago(hours=2))
-        )
+        ).replace("<title>x", "<title>Ferry returns", 1)
         server.pages["/go/5"] = redirect("/b/5")
         server.pages["/b/5"] = (
             f'<html lang="en"><title>Ferry returns</title><article><h1>Ferry returns</h1>{prose(5)}</article>'

@@ -64,7 +64,7 @@ def test_a_noindex_header_is_seen_even_on_a_304(serve, cron):
 def test_everything_is_read_again_on_demand_or_when_a_setting_changes(serve, cron, trigger):
     server = serve(site(numbered(3)), etags=True)
     cron.crawl(server)
-    server.pages["/a/1"] = story("Corrected")
+    server.pages["/a/1"] = story("Corrected", ago(hours=3, seconds=1))
     cron.crawl(server, **trigger)
     assert [hit.status for hit in server.hits if hit.path.startswith("/a/")] == [200] * 3
     assert cron.entries["/a/1"].title == "Corrected"

@@ -11,7 +11,7 @@ from newsmap_pipelines.export.news import UNANNOUNCED
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.run import Mode, Run
-from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP
+from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, news_files
 from newsmap_pipelines.store.database import open_for_run
 from newsmap_pipelines.store.news import NEWS
 from tests.publish.sets import NOW, SITE, stories
@@ -36,7 +36,9 @@ class Runs:
         with run.resources:
             run.news.meta[UNANNOUNCED] = list(changed)
             if published:
-                result.files_changed = publish(run.target, run.files, family=NEWS_FILES, meta=run.news.meta)
+                result.files_changed = publish(
+                    run.target, run.files, family=news_files(NEWS_SITEMAP), meta=run.news.meta
+                )
                 result.published = True
             else:
                 result.report(Severity.FAILURE, "The upload failed.")

@@ -7,7 +7,7 @@ from newsmap.config.sources import load
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.publish.upload import publish
-from newsmap_pipelines.sitemap.news_set import NEWS_FILES
+from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, news_files
 from newsmap_pipelines.store.meta import StateMeta
 from tests.publish.runs import Runs
 from tests.publish.services import Google, IndexNow, Ping
@@ -63,7 +63,12 @@ class TestPing:
     def test_a_change_is_announced_after_a_kill(self, run, ping):
         run(3)
         with run.state() as connection:
-            publish(open_target(str(run.out)), stories(4), family=NEWS_FILES, meta=StateMeta(connection))
+            publish(
+                open_target(str(run.out)),
+                stories(4),
+                family=news_files(NEWS_SITEMAP),
+                meta=StateMeta(connection),
+            )
         assert run(4).files_changed == []
         assert len(ping.accepted) == 2
 

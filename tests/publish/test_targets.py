@@ -10,13 +10,13 @@ from pydantic import SecretStr
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.publish.targets import Remote, open_target
 from newsmap_pipelines.publish.upload import publish
-from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP
+from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, news_files
 from tests.publish.conftest import PASSWORD, S3_KEY, S3_SECRET, Disk
 from tests.publish.sets import empty_meta, stories
 
 
 def send(target):
-    return publish(target, stories(3), family=NEWS_FILES, meta=empty_meta())
+    return publish(target, stories(3), family=news_files(NEWS_SITEMAP), meta=empty_meta())
 
 
 def failure(target):

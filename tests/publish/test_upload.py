@@ -21,7 +21,7 @@ from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.publish import upload
 from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.sitemap.files import SitemapFile
-from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP
+from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, news_files
 from tests.publish.programs import cut_off
 from tests.publish.sets import empty_meta, listed, stories
 
@@ -35,7 +35,7 @@ def _no_grace(monkeypatch):
 
 
 def publish(target, files, meta=None):
-    return upload.publish(target, iter(files), family=NEWS_FILES, meta=meta or empty_meta())
+    return upload.publish(target, iter(files), family=news_files(NEWS_SITEMAP), meta=meta or empty_meta())
 
 
 def contents(place):
@@ -89,8 +89,9 @@ def test_a_set_is_published_updated_and_shrunk(place):
 def test_an_interruption_at_any_step_loses_no_story_and_is_made_good(place, before, after):
     old, new = stories(before), stories(after, wording="Corrected")
     staying = set(listed(as_dict(old).get)) & set(listed(as_dict(new).get))
+    meta = empty_meta()
     for last_step in itertools.count(1):
-        publish(place.target(), old)
+        publish(place.target(), old, meta)
         assert contents(place) == as_dict(old)
         steps = itertools.count(1)
 
@@ -99,11 +100,11 @@ def test_an_interruption_at_any_step_loses_no_story_and_is_made_good(place, befo
                 raise Killed
 
         try:
-            publish(Watched(place.target(), die), new)
+            publish(Watched(place.target(), die), new, meta)
             break
         except Killed:
             assert staying <= set(listed(place.read))
-        publish(place.target(), new)
+        publish(place.target(), new, meta)
         assert contents(place) == as_dict(new)
     assert last_step > 3
 
@@ -112,13 +113,13 @@ FOREVER = """
 import os, sys
 from pydantic import SecretStr
 from newsmap_pipelines.publish import targets, upload
-from newsmap_pipelines.sitemap.news_set import NEWS_FILES
+from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, news_files
 from tests.publish.programs import cut_off
 from tests.publish.sets import empty_meta, stories
 target = targets.open_target(sys.argv[1], SecretStr(os.environ["PASSWORD"]))
 while True:
     for files in stories(2100, wording="Corrected"), stories(2100):
-        upload.publish(target, files, family=NEWS_FILES, meta=empty_meta())
+        upload.publish(target, files, family=news_files(NEWS_SITEMAP), meta=empty_meta())
     print(flush=True)
 """
 

@@ -6,7 +6,7 @@ from lxml import etree
 from usp.tree import sitemap_from_str
 
 from newsmap_pipelines.export.news import LAYOUT
-from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP
+from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, news_files
 from tests.sitemap.samples import HOME, NOW, NS, article, export, found
 
 STORIES = [article(number) for number in range(4000)]
@@ -32,7 +32,7 @@ def test_2300_stories_give_three_shards_and_an_index(first, schema):
     assert index.name == NEWS_SITEMAP
     assert texts(index, "s:loc") == [f"{HOME}news-sitemap-{number}.xml" for number in (1, 2, 3)]
     for file in first.files:
-        assert NEWS_FILES.fullmatch(file.name)
+        assert news_files(NEWS_SITEMAP).fullmatch(file.name)
         schema.assertValid(etree.fromstring(file.content))
         assert found(file.content, address=HOME + file.name) == []
 
@@ -93,4 +93,4 @@ def test_set_shrinks_back_to_one_file(first):
     "name", ["keep.xml", "news-sitemap-old.xml", "news-sitemap.xml.bak", "my-news-sitemap.xml"]
 )
 def test_other_names_are_not_of_the_set(name):
-    assert not NEWS_FILES.search(name)
+    assert not news_files(NEWS_SITEMAP).search(name)

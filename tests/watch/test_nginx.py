@@ -7,7 +7,7 @@ import pytest
 
 from newsmap_pipelines.publish.targets import open_target
 from newsmap_pipelines.publish.upload import publish
-from newsmap_pipelines.sitemap.news_set import NEWS_FILES
+from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, news_files
 from tests.publish.programs import free_ports, program, running
 from tests.publish.sets import empty_meta, listed, stories
 from tests.watch.test_server import get, served, site
@@ -27,7 +27,7 @@ http {{
 def test_a_rule_passes_the_sitemaps_and_nothing_else(tmp_path, number):
     rule = re.findall(r"```nginx\n(.*?)```", PAGE.read_text(), re.S)[number]
     watched = site(out := tmp_path / "out")
-    publish(open_target(str(out)), stories(1100), family=NEWS_FILES, meta=empty_meta())
+    publish(open_target(str(out)), stories(1100), family=news_files(NEWS_SITEMAP), meta=empty_meta())
     [port] = free_ports(1)
     public = f"http://127.0.0.1:{port}"
     with served(watched) as address:

@@ -8,6 +8,7 @@ from newsmap.archive.calendars import Calendars
 from newsmap.archive.copy_patterns import PossibleCopy
 from newsmap.archive.processor import ArchiveProcessor
 from newsmap.archive.traps import depth_of
+from newsmap.archive.walls import SamePages
 from newsmap.config import Config
 from newsmap.discovery.home import open_home, why_no_home
 from newsmap.discovery.responses import PageResult
@@ -47,19 +48,24 @@ class ArchiveFrontier:
         self._in_flight: dict[str, tuple[QueuedPage, PossibleCopy | None]] = {}
         self._unclear = 0
         self._checking_home = False
+        self._same, self._checking_wall = SamePages(), False
         self._results = 0
         self._started = self._shown = monotonic()
 
     def next_request(self) -> FetchRequest | None:
-        if self._config.warc or self._checking_home:
+        if self._config.warc or self._checking_home or self._checking_wall:
             return None
         if self._opening:
             if (request := self._opening.next_request()) or self._opening.value is None:
                 return request
             self._open(self._opening.value[-1])
             self._opening = None
-        if self._unclear < _CHECK_HOME_AFTER and (request := self._next_page()):
+        is_in_doubt = self._unclear >= _CHECK_HOME_AFTER or self._same.is_suspicious(at_end=False)
+        if not is_in_doubt and (request := self._next_page()):
             return request
+        if self._same.control and self._same.is_suspicious(at_end=True) and not self._in_flight:
+            self._checking_wall = True
+            return FetchRequest(self._same.control)
         if self._home and self._unclear and not self._in_flight:
             self._checking_home = True
             return FetchRequest(self._home.url)
@@ -69,6 +75,9 @@ class ArchiveFrontier:
         processor = self._processor
         if self._opening:
             self._opening.receive(result)
+        elif self._checking_wall:
+            self._checking_wall = False
+            self._check_wall(processor.parse(result))
         elif self._home and self._checking_home:
             self._checking_home, self._unclear = False, 0
             if (outcome := processor.read(self._home, processor.parse(result))).reason in UNCLEAR:
@@ -76,12 +85,21 @@ class ArchiveFrontier:
         else:
             page, copy = self._in_flight.pop(result.url)
             with self._store.transaction():
-                outcome = processor.read(page, processor.parse(result), copy)
+                outcome = processor.read(page, parsed := processor.parse(result), copy)
+                self._same.add(page, parsed, is_story=outcome.article is not None and outcome.productive)
                 processor.record(page, outcome, copy)
                 if outcome.article and outcome.productive:
                     self._calendars.learn(page, outcome.article.day)
             self._unclear = self._unclear + 1 if outcome.reason in UNCLEAR and self._home else 0
             self._show_progress()
+
+    def _check_wall(self, control: PageResult) -> None:
+        if self._same.is_wall(control):
+            with self._store.transaction():
+                for page in self._same.pages:
+                    self._store.pages.requeue(page.id)
+                    self._store.readings.replace(page.id, None, None)
+            self._site.stopped = f"the site now gives the same page for every URL, also for {control.url}"
 
     def _open(self, home: PageResult) -> None:
         has_body = home.status == 200
@@ -102,7 +120,7 @@ class ArchiveFrontier:
     def _queue_sources(self, home: PageResult) -> None:
         self._store.meta[EXPLORED] = True
         site, usual = self._site, (*USUAL_SITEMAPS, *(() if home.links.feeds else USUAL_FEEDS))
-        for url in (*site.sitemaps(), *(site.origin + path for path in usual), *self._config.start):
+        for url in (*site.sitemaps(), *(site.origin + path for path in usual), *site.start):
             self._queue.add(site.own(url), None, Priority.SOURCE)
 
     def _read_home(self, home: PageResult) -> None:

@@ -24,7 +24,6 @@ def command(folder: Folder = Path("newsmap-demo"), verbose: Verbose = False) -> 
     from newsmap.news.saved import read_state
     from newsmap.report.contents import Contents
     from newsmap.report.page import FILE_NAME
-    from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP
 
     with progress(verbose=verbose) as show_progress:
         config, result = run_demo(folder, show_progress)
@@ -41,7 +40,7 @@ def command(folder: Folder = Path("newsmap-demo"), verbose: Verbose = False) -> 
         f"Ask why    newsmap why {example} --state {shlex.quote(str(config.state))}",
         "Your site  newsmap init https://your-site.example",
         "",
-        f"Sitemap    {Path(config.out, NEWS_SITEMAP)}",
+        f"Sitemap    {Path(config.out, config.file_name)}",
         f"Report     {(folder / FILE_NAME).absolute().as_uri()}",
     ):
         stdout.print(printable(line))

@@ -38,6 +38,7 @@ def print_json(value: Any) -> None:
 def progress(*, quiet: bool = False, verbose: bool = False) -> Iterator[Callable[[str], None]]:
     """Start the log, and give a function that shows one live line on a terminal, and nothing in a pipe."""
     start_logging(verbose=verbose)
+    logging.getLogger("newsmap.notices").handlers = [] if quiet or verbose else [_LogHandler()]
     if quiet or not sys.stderr.isatty():
         yield lambda _: None
         return
@@ -56,6 +57,7 @@ def start_logging(*, verbose: bool) -> None:
     handler = _LogHandler(logging.INFO if verbose else logging.CRITICAL)
     handler.addFilter(lambda record: record.name.startswith("newsmap") or record.levelno >= logging.ERROR)
     handler.addFilter(lambda record: record.name != "newsmap.extensions")  # It logs those problems.
+    logging.getLogger("newsmap.notices").setLevel(logging.WARNING)
     logging.basicConfig(level=handler.level, format="%(message)s", handlers=[handler], force=True)
 
 

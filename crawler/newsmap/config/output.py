@@ -53,6 +53,11 @@ class OutputSettings(BaseModel):
     out: str = Field("sitemaps", description="The public folder for the sitemaps, or a remote URL.")
     state: Path = Field(Path(".newsmap"), description="The private folder for what newsmap remembers.")
     public_url: Url | None = Field(None, description="Where `out` is served, if not at the site's root.")
+    file_name: str = Field(
+        "news-sitemap.xml",
+        pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,99}\.xml$",
+        description="The news sitemap's name.",
+    )
     tags: Annotated[tuple[OptionalTag, ...], NoDecode] = Field(
         (), description="Which of the tags that Google no longer documents to write."
     )

@@ -36,7 +36,7 @@ def run_demo(folder: Path, show_progress: Callable[[str], None]) -> tuple[Config
     with serve(site) as origin:
         site.update(paper.pages(stories, origin))
         config = Config.model_validate({"url": origin, "state": state, "out": str(out)})
-        _clear(folder, state)
+        _clear(folder, state, out / config.file_name)
         with open_for_run(state, NEWS, config.site) as connection:
             StateMeta(connection)[_IS_DEMO] = True
         result = run_spider(NewsSpider, config, show_progress=show_progress).result
@@ -46,8 +46,8 @@ def run_demo(folder: Path, show_progress: Callable[[str], None]) -> tuple[Config
     return config, result
 
 
-def _clear(folder: Path, state: Path) -> None:
-    """Drop the state of an earlier demo, whose paper had another port. Refuse anyone else's folder."""
+def _clear(folder: Path, state: Path, sitemap: Path) -> None:
+    """Drop the files of an earlier demo, whose paper had another port. Refuse anyone else's folder."""
     database = state / NEWS.file_name
     try:
         if not folder.exists() or not any(folder.iterdir()):
@@ -60,6 +60,7 @@ def _clear(folder: Path, state: Path) -> None:
             is_demo, site = meta[_IS_DEMO], meta[SITE]
         if is_demo:
             with open_for_run(state, NEWS, site):  # Not from under a demo that is still running.
+                sitemap.unlink(missing_ok=True)
                 database.unlink()
             return
     raise UsageError(f"{folder} holds files that the demo did not write. Name a new folder with --folder.")

@@ -28,7 +28,7 @@ def _follow(site: Site, url: str) -> Steps[Chain]:
     def on_the_site(chain: Chain) -> str | None:
         return target if (target := redirect_target(chain)) and origin(target) in site.own_origins else None
 
-    [chain] = yield from follow_redirects([FetchRequest(url)], on_the_site)
+    [chain] = yield from follow_redirects([FetchRequest(url, revalidate=True)], on_the_site)
     if chain[-1].reason is None:
         site.origin = origin(chain[-1].url)
     return chain

@@ -1,5 +1,6 @@
 """From the result of a request to what it holds: a page with its evidence and links, a feed or a sitemap."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
@@ -19,6 +20,8 @@ _EMPTY_TEXT, _EMPTY_LINK_TEXT = 200, 300  # Characters. Before its scripts run, 
 _SHOWN_TEXT = (
     "//body//text()[not(ancestor::script or ancestor::style or ancestor::noscript or ancestor::template)]"
 )
+_END, _TAIL = re.compile(rb"</(?:body|html|rss|feed|rdf:RDF|urlset|sitemapindex)\s*>", re.I), 4096
+_VALIDATORS = ("etag", "last-modified")
 _KEPT = [each.name for each in fields(FetchResult) if each.name != "body"]
 _ITEM_FIELDS = [each.name for each in fields(Article)]
 
@@ -43,14 +46,24 @@ class ResponseParser:
         self, site: Site, settings: ReadingSettings, sessions: SessionParams, *, with_blocks: bool = False
     ) -> None:
         self.sessions = sessions
+        self._secrets = site.secrets
         self._settings, self._with_blocks = settings, with_blocks
         self._links = LinkExtractor(site, sessions, with_blocks=with_blocks)
 
     def parse(self, result: FetchResult) -> PageResult:
+        if (body := self._secrets.hide_in(result.body)) is not result.body:
+            result = replace(result, body=body)
         bare = PageResult(**{name: getattr(result, name) for name in _KEPT})
         if result.reason or result.status == 304:
             return bare
-        if source := read_source(result.body, result.url):
+        if is_unfinished := result.may_be_cut and not _END.search(result.body[-_TAIL:]):
+            headers = {name: value for name, value in result.headers.items() if name not in _VALIDATORS}
+            bare = replace(bare, headers=headers)  # So that the next request gets the whole.
+        try:
+            source = read_source(result.body, result.url)
+        except Unreadable as error:
+            return replace(bare, reason=error.reason, detail=error.detail)
+        if source:
             reason = Reason.FEED if source.kind == "feed" else Reason.SITEMAP
             source = self._canonicalized(source)
             return replace(bare, reason=reason, source=source, mentions=by_url(mentions_in(source)))
@@ -58,6 +71,8 @@ class ResponseParser:
             page, evidence = read_evidence(result, self._settings)
         except Unreadable as error:
             return replace(bare, reason=error.reason, detail=error.detail)
+        if is_unfinished and not evidence.fingerprint and evidence.page_type.reason is not Reason.LISTING:
+            return replace(bare, reason=Reason.FAILED, detail="the response ends before the page's text")
         needs_scripts = self._with_blocks and not evidence.fingerprint and _needs_scripts(page)
         links = self._links.extract(page)
         mentions = by_url((self._links.as_linked(url), each) for url, each in mentions_on(evidence))
@@ -73,7 +88,9 @@ class ResponseParser:
 def mentions_in(source: Source) -> Iterator[tuple[str, Mentions]]:
     names = (source.title,) if source.title else ()
     for entry in source.entries:
-        if entry.published or entry.title:
+        if source.kind != "feed" and entry.published:
+            yield entry.url, Mentions(sitemap_time=entry.published)
+        elif entry.published or entry.title:
             titles = (entry.title,) if entry.title else ()
             yield (
                 entry.url,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from newsmap_pipelines.reasons import Reason, Verdict
@@ -21,6 +21,8 @@ class FetchRequest:
     etag: str | None = None
     last_modified: str | None = None
     size_limit: int = PAGE_LIMIT
+    revalidate: bool = False
+    """Whether to ask caches on the way for the server's present version."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,10 +35,18 @@ class FetchResult:
     headers: Mapping[str, str] = field(default_factory=dict)
     """By lower-case name. The values of a repeated header are joined with line feeds."""
     body: bytes = b""
+    may_be_cut: bool = False
+    """Whether only the end of the connection marked the end of the body."""
     reason: Reason | None = None
     """Why there is no page, or None for a 200 or a 304."""
     detail: str = ""
     """The cause in words or, for a redirect, its normalized target."""
+
+    @property
+    def age(self) -> timedelta:
+        """How long a cache has held the response."""
+        seconds = self.header("age") or ""
+        return timedelta(seconds=int(seconds) if seconds.isdecimal() and len(seconds) < 10 else 0)
 
     def header(self, name: str) -> str | None:
         """The first value of a header."""

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from newsmap.config import Config
 from newsmap.fetch.robots import GOOGLE, Robots
+from newsmap.fetch.secrets import Secrets
 from newsmap_pipelines.urls import is_same_site, normalize, origin, path_and_query
 
 
@@ -32,6 +33,9 @@ class Site:
         self.obey_robots = obey_robots
         self.robots: dict[str, Robots] = {}
         """By origin, from the first request there."""
+        self.secrets = Secrets()
+        self.start: list[str] = []
+        """The URLs of the setting `start`, without their secrets."""
         self.requests = 0
         self.stopped: str | None = None
         """Why no further request is made, once the server is down or has asked for a long pause."""
@@ -39,7 +43,10 @@ class Site:
 
     @classmethod
     def of(cls, config: Config) -> "Site":
-        return cls(config.site, (*config.origins, *config.start))
+        site = cls(config.site, (*config.origins, *config.start))
+        site.secrets = Secrets(config.start)
+        site.start = list(map(site.secrets.hide, config.start))
+        return site
 
     @classmethod
     def around(cls, config: Config, url: str) -> "Site":

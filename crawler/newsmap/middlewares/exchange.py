@@ -1,5 +1,6 @@
 """Between a frontier's requests and results, and Scrapy's requests, responses and errors."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -44,6 +45,7 @@ class Skipped(IgnoreRequest):
 def to_request(wanted: FetchRequest, /, **meta: Any) -> Request:
     """A frontier needs a result for each request, so Scrapy may not filter it by URL or by status."""
     conditions = {"If-None-Match": wanted.etag, "If-Modified-Since": wanted.last_modified}
+    conditions["Cache-Control"] = "max-age=0" if wanted.revalidate else None
     return Request(
         wanted.url,
         headers={name: value.encode("latin-1") for name, value in conditions.items() if value},
@@ -54,7 +56,8 @@ def to_request(wanted: FetchRequest, /, **meta: Any) -> Request:
 
 def to_result(wanted: FetchRequest, reply: Response | BaseException, at: datetime) -> FetchResult:
     if isinstance(reply, Response):
-        return from_response(wanted.url, at, reply.status, normalize_headers(reply.headers), reply.body)
+        result = from_response(wanted.url, at, reply.status, normalize_headers(reply.headers), reply.body)
+        return replace(result, may_be_cut=True) if "partial" in reply.flags else result
     if isinstance(reply, Skipped):
         return FetchResult(url=wanted.url, at=at, reason=reply.reason, detail=str(reply))
     # Scrapy cancels a body that is too large as sent, and ignores one that is too large once unpacked.

@@ -1,6 +1,7 @@
 """Obeys robots.txt as RFC 9309 lays down: a file that cannot be had allows nothing."""
 
 import asyncio
+import logging
 from collections import defaultdict
 from time import monotonic
 from typing import Self
@@ -18,6 +19,9 @@ from newsmap.middlewares.exchange import Skipped, to_request, to_result
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import origin
 
+notices = logging.getLogger("newsmap.notices")
+
+_NOTICEABLE_DELAY = 2
 _MAX_AGE = 24 * 3600  # The RFC's limit. An archive can take longer.
 
 
@@ -65,3 +69,7 @@ class RobotsMiddleware:
             self._failures[there] = last.detail
         else:  # The RFC counts an endless chain of redirects as a missing file.
             self._site.robots[there] = Robots(last.body if last.status < 300 else b"")
+            if (delay := self._site.robots[there].crawl_delay) >= _NOTICEABLE_DELAY:
+                notices.warning(
+                    "robots.txt asks for %g seconds between requests, so this will take a while.", delay
+                )

@@ -1,12 +1,13 @@
 """The requests of a news run, from the home page to the check of its health."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from newsmap.config import Config
 from newsmap.discovery.home import open_home, why_no_home
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.site import Site
+from newsmap.news.caches import stale_lists
 from newsmap.news.discovery import DISCOVERED_AT, NewsDiscovery
 from newsmap.news.fetcher import BATCH, OverBudget, PageFetcher
 from newsmap.news.health import crawl_problems
@@ -14,10 +15,13 @@ from newsmap.news.known_pages import KnownPages
 from newsmap.news.processor import RecordedPage
 from newsmap.news.recheck import recheck
 from newsmap.news.takedowns import Takedowns
+from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.export.published import OtherSitesFile, unknown_entries
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.run import Run
 from newsmap_pipelines.store.meta import Key
+from newsmap_pipelines.wording import duration
 
 
 class LastRead(NamedTuple):
@@ -28,25 +32,37 @@ class LastRead(NamedTuple):
 LAST_READ = Key[LastRead | None]("reading", None)
 """Where and how the site was read, the last time that its home page could be."""
 PAUSED_UNTIL = Key[datetime | None]("rest_until", None)
+CLOCK_OFFSET = Key[float]("clock offset", 0)
+_WRONG_CLOCK = timedelta(hours=1)  # Less is corrected without a word.
 
 _NO_HOME = (Reason.BLOCKED, Reason.SOFT_404, Reason.EMPTY, Reason.NOT_HTML, Reason.TOO_LARGE, Reason.PASSWORD)
 
 
 class NewsCrawl:
     def __init__(self, run: Run, config: Config, site: Site) -> None:
-        self._config, self._site, self._store, self._result = config, site, run.news, run.result
+        self._run, self._config, self._site = run, config, site
+        self._store, self._result, self._started = run.news, run.result, run.result.started
+        # In case the site gives no time.
+        run.clock_offset = timedelta(seconds=self._store.meta[CLOCK_OFFSET])
         if last := self._store.meta[LAST_READ]:
             site.origin = last.origin  # In case the site cannot be reached.
-        self.known = KnownPages(self._store, site, config, run.result.started)
+        self.known = KnownPages(self._store, site, config, run.clock())
         self.fetcher = PageFetcher(run, self.known)
         self.home: RecordedPage | None = None
         """What the request for the home page gave."""
-        self.reached_home = False
+        self.reached_home = self.has_explored = False
 
     def steps(self, urls: list[str] | None, *, recheck_all: bool) -> Steps[None]:
         """Explore the site, or read `urls` instead."""
         if (home := (yield from self.open(may_be_missing=urls is not None))) is None:
             return
+        self._run.origin = self._site.origin
+        try:
+            self.known.adopt(unknown_entries(self._run))
+        except OtherSitesFile:
+            raise
+        except NewsmapError:
+            pass  # The export reports a target that cannot be reached.
         registry, processor = self.known.registry, self.fetcher.processor
         try:
             if urls is None:
@@ -61,7 +77,10 @@ class NewsCrawl:
             text = f"The limit {budget} ended the run early, so stories may be missing. The next run goes on."
             self._result.report(Severity.ATTENTION, text)
             return
+        self.has_explored = urls is None
         explored = home if urls is None else None
+        if explored:
+            self._result.add((yield from stale_lists(self.fetcher, explored)))
         self._result.add(crawl_problems(explored, processor.results, self.known))
 
     def open(self, *, may_be_missing: bool = False) -> Steps[RecordedPage | None]:
@@ -72,6 +91,7 @@ class NewsCrawl:
             report(Severity.FAILURE, f"The server asked with Retry-After for a pause until {when}.")
             return None
         pages = yield from open_home(self._site, self._config.site, self.fetcher.parser)
+        self._set_clock()
         has_body = pages[-1].status == 200
         if has_body:
             self._note_origin()
@@ -86,6 +106,19 @@ class NewsCrawl:
             report(Severity.FAILURE, f"The home page {home.url} is {home.reason}: {home.detail}.")
         self.reached_home = not self._result.failed
         return home if self.reached_home else None
+
+    def _set_clock(self) -> None:
+        run, offset = self._run, self._run.clock_offset
+        self._result.started = self._started + offset
+        self.known.set_time(self._result.started)
+        self._store.meta[CLOCK_OFFSET] = offset.total_seconds()
+        if abs(offset) >= _WRONG_CLOCK:
+            side = "behind" if offset > timedelta() else "ahead of"
+            run.result.report(
+                Severity.ATTENTION,
+                f"This machine's clock is {duration(abs(offset))} {side} the site's server."
+                " newsmap goes by the server. Correct the clock that is wrong.",
+            )
 
     def _note_origin(self) -> None:
         """If the site has moved to its www or https form, or the settings have changed, all links are new."""
@@ -103,8 +136,10 @@ class NewsCrawl:
             yield from discovery.follow(page)
         yield from discovery.explore()
         discovery.save()
-        for text in discovery.notes():
-            self._result.report(Severity.NOTE, text)
+        self._result.add(discovery.problems())
+
+    def _is_readable(self, url: str) -> bool:
+        return url not in self.known.requested and not self.known.forbidden(url)
 
     def _read_all(self, urls: list[str], *, recheck_all: bool) -> Steps[None]:
         urls = list(dict.fromkeys(map(self._site.own, urls)))
@@ -112,6 +147,6 @@ class NewsCrawl:
             self.known.registry.record_seen(url, "the list of URLs")
         for start in range(0, len(urls), BATCH):
             yield from self.fetcher.fetch(
-                [url for url in urls[start : start + BATCH] if self.known.is_wanted(url)]
+                [url for url in urls[start : start + BATCH] if self._is_readable(url)]
             )
         yield from recheck(self.fetcher, everything=recheck_all)

@@ -13,6 +13,8 @@ from newsmap.news.fetcher import OverBudget, PageFetcher, request_for
 from newsmap.news.listing_crawler import ListingCrawler
 from newsmap.news.miss_budget import ListKind
 from newsmap.news.processor import RecordedPage
+from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import ListRecord
 
@@ -45,11 +47,19 @@ class NewsDiscovery:
             self._crawler.save()
             self._store.meta[DISCOVERED_AT] = self._known.now
 
-    def notes(self) -> Iterator[str]:
+    def problems(self) -> Iterator[Message]:
         for page in self._false_sources:
-            yield f"{page.url} should be a feed or a sitemap, but is {page.reason}."
+            if page.reason is Reason.TOO_LARGE:
+                text = (
+                    f"{page.url} cannot be read because {page.detail}, so stories may be missing. Split it."
+                )
+                yield Message(Severity.ATTENTION, text)
+            else:
+                yield Message(
+                    Severity.NOTE, f"{page.url} should be a feed or a sitemap, but is {page.reason}."
+                )
         for trap in sorted(self._crawler.traps):
-            yield f"Stopped at the trap {trap}: its pages go on without a story."
+            yield Message(Severity.NOTE, f"Stopped at the trap {trap}: its pages go on without a story.")
 
     def follow(self, page: RecordedPage) -> Steps[None]:
         """Follow the links of a page that was fetched for another purpose."""
@@ -58,7 +68,7 @@ class NewsDiscovery:
     def find_news(self) -> Steps[None]:
         # A feed comes first because it gives the times. Sitemaps come last because they are heavy: so they
         # get the credit for a story, and with it a request on every run, only if nothing else showed it.
-        for url in map(self._site.own, self._known.config.start):
+        for url in map(self._site.own, self._site.start):
             self._known.registry.record_seen(url, "the setting start")
             yield from self._read(url, ListKind.MAIN)
         feeds = [url for url in self._home.links.feeds if not is_action(url)]
@@ -93,7 +103,10 @@ class NewsDiscovery:
         linked = dict.fromkeys(resolve(link.url).url for link in self._home.links.anchors)
         places = {url: place for place, url in enumerate(linked)}
         stored = sorted(self._lists.values(), key=lambda each: places.get(each.url, len(places)))
-        due = schedule.lists_due([each for each in stored if each.url != self._home.url], self._known.now)
+        others = [each for each in stored if each.url != self._home.url]
+        due = schedule.lists_due(
+            others, self._known.now, all_sections=not self._crawler.has_whole_feed(others)
+        )
         return sorted(due, key=lambda each: each.kind == "sitemap")
 
     def _is_worth_a_sample(self, url: str) -> bool:
@@ -107,9 +120,16 @@ class NewsDiscovery:
     def _read_sources(self, urls: Sequence[str], *, every_run: int, nesting: int = 0) -> Steps[None]:
         """Read the first few of some feeds or sitemaps, and those of the others that are new."""
         for place, url in enumerate(urls):
-            if place < every_run or self._known.is_wanted(url):
+            is_too_large = self._known.registry.record_seen(url).reason is Reason.TOO_LARGE
+            if place < every_run or is_too_large or self._known.is_wanted(url):
                 page = yield from self._read(url, ListKind.MAIN, nesting)
-                if page and page.reason and not page.source and not page.failed:
+                if (
+                    page
+                    and page.reason
+                    and not page.source
+                    and not page.failed
+                    and page not in self._false_sources
+                ):
                     self._false_sources.append(page)
 
     def _guess(self, paths: Iterable[str]) -> Steps[None]:
@@ -128,10 +148,12 @@ class NewsDiscovery:
         url = stored.url if stored else url
         if url in self._known.requested or self._known.forbidden(url):
             return None
+        request = replace(request_for(url), revalidate=True)
         if stored and not schedule.is_full_read_due(stored, self._known.now):
-            page = yield from self._fetcher.fetch_one(request_for(url, stored.etag, stored.last_modified))
-        else:
-            page = yield from self._fetcher.fetch_one(url)
+            request = replace(request, etag=stored.etag, last_modified=stored.last_modified)
+        page = yield from self._fetcher.fetch_one(request)
+        if page.reason is Reason.TOO_LARGE:
+            self._false_sources.append(page)
         if stored and not page.failed and not (page.url == url and page.is_list):
             self._not_crawled.append(self._not_followed(stored, page))
         yield from self._take(page, kind, nesting)

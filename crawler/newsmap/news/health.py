@@ -5,24 +5,15 @@ from datetime import datetime
 
 from newsmap.news.known_pages import LISTS, KnownPages
 from newsmap.news.processor import RecordedPage
+from newsmap.news.reconcile import MANY
 from newsmap.news.schedule import PROMPT_RETRIES
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import UNCLEAR, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
 
-MANY = 3  # One page with a problem is usual, and two may be chance.
 Results = Mapping[str, Reason | None]
 """What each request of the run showed. None stands for an unchanged page."""
-
-_INELIGIBLE = (
-    Reason.NOINDEX,
-    Reason.CLOSED_TO_GOOGLE,
-    Reason.FOREIGN_CANONICAL,
-    Reason.NOT_INCLUDED,
-    Reason.NO_LANGUAGE,
-    Reason.UNWRITABLE,
-)
 
 
 def crawl_problems(home: RecordedPage | None, results: Results, known: KnownPages) -> Iterator[Message]:
@@ -33,11 +24,6 @@ def crawl_problems(home: RecordedPage | None, results: Results, known: KnownPage
         yield _nothing_found(home, results, known)
     yield from _unreadable_news(known)
     yield from _blocked_for_newsmap(known)
-    garbled = (
-        url for url, reason in results.items() if reason is Reason.BAD_ENCODING and known.is_fresh(url)
-    )
-    if url := next(garbled, None):
-        yield Message(Severity.ATTENTION, f"{url} is left out because {known.registry[url].detail}.")
 
 
 def sitemap_problems(listed: int, known: KnownPages, now: datetime) -> Iterator[Message]:
@@ -50,11 +36,6 @@ def sitemap_problems(listed: int, known: KnownPages, now: datetime) -> Iterator[
             f"{len(early)} of {len(early) + listed} stories were removed before they were 48 hours old."
             + (f" For example, {why.url} is {why.reason}." if why else ""),
         )
-    seen = list(known.registry.seen.values())
-    left_out = [each for each in seen if each.reason in _INELIGIBLE and known.is_fresh(each.url)]
-    if len(left_out) > MANY and not listed:
-        example = f"{left_out[0].url} is {left_out[0].reason}"
-        yield Message(Severity.ATTENTION, f"Every fresh story is left out. For example, {example}.")
     for record in map(known.registry.record_seen, sorted(known.requested)):
         if record.redated and record.published:
             first = record.published.isoformat()

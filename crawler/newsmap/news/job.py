@@ -12,6 +12,7 @@ from newsmap.fetch.robots import GOOGLE, Robots
 from newsmap.fetch.site import Site
 from newsmap.news.crawl import PAUSED_UNTIL, NewsCrawl
 from newsmap.news.health import sitemap_problems
+from newsmap.news.reconcile import unexplained_news
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.copies import Originals, rank
 from newsmap_pipelines.items import Article
@@ -66,8 +67,8 @@ class NewsJob(Job):
             originals.mark(article)
         yield from articles
         for url in listed.difference(each.url for each in articles):  # Its page is gone.
-            record = registry.record_seen(url)
-            yield Article(url=url, reason=record.reason, detail=record.detail)
+            if (record := registry.record_seen(url)).fetched_at and record.reason is not Reason.LISTED:
+                yield Article(url=url, reason=record.reason, detail=record.detail)
 
     def record(self, article: Article, verdict: Verdict | None) -> None:
         if verdict:
@@ -87,6 +88,8 @@ class NewsJob(Job):
         if not result.sitemap_url:
             return
         result.add(sitemap_problems(result.listed, known, self._run.clock()))
+        if result.published and self.crawl.reached_home:
+            result.add(unexplained_news(known, self.crawl.home if self.crawl.has_explored else None))
         if self._without_zone:
             stories = counted(len(self._without_zone), "story", "stories")
             text = f"Only the date is written for {stories} without a time zone. Set `timezone`."

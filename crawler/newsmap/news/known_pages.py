@@ -1,6 +1,6 @@
 """What the records say about a URL. Discovery decides from this alone what to fetch next."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from newsmap.config import Config
@@ -14,7 +14,7 @@ from newsmap.site_model.mentions import stored_mentions
 from newsmap.site_model.time_zones import meanings
 from newsmap_pipelines.clock import WINDOW, day_of
 from newsmap_pipelines.reasons import UNREAD, Reason, Verdict
-from newsmap_pipelines.store.news import NewsStore, PageRecord
+from newsmap_pipelines.store.news import NewsStore, PageRecord, SitemapEntry
 
 LISTS = frozenset({Reason.LISTING, Reason.NOT_ARTICLE, Reason.FEED, Reason.SITEMAP})
 """The pages that are read for their links."""
@@ -38,6 +38,26 @@ class KnownPages:
         self.readings = Readings(store, site, config)
         self._filter = UrlFilter(site, config)
         self.forbidden = self._filter.forbids
+
+    def set_time(self, now: datetime) -> None:
+        """The server's clock is known only from its first responses."""
+        self.now = self.registry.now = self.story_urls.now = now
+
+    def adopt(self, entries: Iterable[SitemapEntry]) -> None:
+        """Take published stories for listed, and read them again."""
+        for entry in entries:
+            record = self.registry.record_seen(entry.url)
+            record.reason, record.detail, record.due_at = Reason.LISTED, "", self.now
+            record.headline, record.published, record.counts_from = (
+                entry.headline,
+                entry.published,
+                entry.counts_from,
+            )
+            record.evidence, record.fetched_at = None, record.fetched_at or self.now
+            record.etag = record.last_modified = None
+            self.registry.save(record)
+            self.store.entries.save([entry])
+        self.registry.commit()
 
     def learn_from(self, pages: Sequence[Evidence]) -> None:
         """Learn anew if `pages` add enough, and then correct the records of this run's earlier pages."""

@@ -2,8 +2,8 @@
 
 import zlib
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from random import Random
 
@@ -11,7 +11,7 @@ from newsmap.discovery.blocks import LinkBlock
 from newsmap.fetch.frontier import Steps
 from newsmap.news import schedule
 from newsmap.news.exploration import ExplorationQueue
-from newsmap.news.fetcher import PageFetcher
+from newsmap.news.fetcher import PageFetcher, request_for
 from newsmap.news.listing_page import (
     OLD_TAIL,
     ListingPage,
@@ -108,6 +108,17 @@ class ListingCrawler:
             )
         self._crawled.append(progress)
 
+    def has_whole_feed(self, lists: Iterable[ListRecord]) -> bool:
+        """Whether a feed is alive and did not overflow, and no section page had a story first."""
+        since = self._known.now - schedule.PRODUCTIVE_FOR
+        finders = {
+            each.kind for each in lists if each.regular and each.found_news_at and each.found_news_at > since
+        }
+        overflows = any(
+            each.record.kind == "feed" and each.seen and each.found >= each.seen for each in self._crawled
+        )
+        return "feed" in finders and "page" not in finders and not overflows
+
     def save(self) -> None:
         """Store the lists. A tag page has found a story only if no regular list shows it."""
         regular = [progress for progress in self._crawled if progress.record.regular]
@@ -129,7 +140,7 @@ class ListingCrawler:
                 return
             # Old stories at the end may be pinned there, so the next page is still sampled.
             is_beyond = ends_old(listing, self._known)
-            page = yield from self._fetcher.fetch_one(onward)
+            page = yield from self._fetcher.fetch_one(replace(request_for(onward), revalidate=True))
             listing = listing_of(page, self._known, self._home.links)
             progress.is_cut = (
                 not is_beyond and not progress.blanks and not any(each.teasers for each in listing.own)
@@ -215,11 +226,22 @@ class ListingCrawler:
                 if (yield from self._leads_to_news(page, block, progress)):
                     budget.hit()
                     self._stats.hit(block)
+                elif self._is_section(page, block, progress):
+                    budget.hit(was_known=True)
                 else:
                     budget.miss(self._known.registry.record_seen(page.url).counts_from, is_list=page.is_list)
                     # A quiet list is no sign. Old stories beside the news, or as arrivals, are.
                     is_telling = is_beside_news or (progress.before is not None and not progress.seen)
                     self._stats.miss(block, progress.record.url, counts_for_long=is_telling)
+
+    def _is_section(self, page: RecordedPage, block: LinkBlock, progress: _Progress) -> bool:
+        """A menu is followed to its end while it leads to lists of stories, even if they are all known."""
+        is_menu = progress.kind is ListKind.MAIN and not block.teasers and not block.indexes
+        return (
+            is_menu
+            and page.is_list
+            and any(each.teasers for each in listing_of(page, self._known, self._home.links).own)
+        )
 
     def _leads_to_news(self, page: RecordedPage, block: LinkBlock, progress: _Progress) -> Steps[bool]:
         if page.is_new:

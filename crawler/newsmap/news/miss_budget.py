@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import IntEnum
 
 from newsmap.discovery.blocks import LinkBlock
-from newsmap.news.listing_page import MOST_SECTIONS, ListingPage
+from newsmap.news.listing_page import ListingPage
 
 
 class ListKind(IntEnum):
@@ -49,10 +49,10 @@ def allowed_misses(block: LinkBlock, page: ListingPage, kind: ListKind, *, is_kn
 
 
 def kind_of_linked(kind: ListKind, block: LinkBlock, *, among_stories: bool) -> ListKind:
-    """The kind of a list that `block` links to. One among stories, or among very many, is a tag page."""
+    """The kind of a list that `block` links to. One among stories is a tag page."""
     if kind <= ListKind.TAG:
         return ListKind.OTHER
-    is_menu = kind is ListKind.MAIN and not among_stories and len(block.urls) <= MOST_SECTIONS
+    is_menu = kind is ListKind.MAIN and not among_stories and not block.indexes
     return ListKind.SECTION if is_menu else ListKind.TAG
 
 

@@ -8,8 +8,12 @@ from datetime import datetime
 
 from newsmap.discovery.responses import PageResult
 from newsmap.discovery.sessions import SessionParams
+from newsmap.extract import Evidence
 from newsmap.news import schedule
 from newsmap.news.known_pages import LISTS, KnownPages
+from newsmap.news.mass_changes import Change, change_of, new_heading, shift_of
+from newsmap.site_model.mentions import stored_mentions
+from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.reasons import UNCLEAR, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
 
@@ -17,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 GONE = frozenset({Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECT})
 _TEMPORARY = UNCLEAR | {Reason.ROBOTS}
+_MAY_PASS = UNREADABLE | {Reason.NOT_FOUND, Reason.SOFT_404, Reason.NOINDEX, Reason.PASSWORD}
 _NO_PAGE = frozenset({Reason.EMPTY, Reason.NOT_HTML, Reason.TOO_LARGE})
 _NOINDEX_HEADER = re.compile(r"noindex|unavailable_after|(?:^|[\n,:]\s*)none", re.I)
 
@@ -41,6 +46,12 @@ class ResponseProcessor:
         """What each request of this run showed."""
         self.unconfirmed: dict[str, PageRecord] = {}
         """What listed stories seem to have become. They stay as they were until that is confirmed."""
+        self.changes: dict[str, Change] = {}
+        """What has happened to the stories of this run, where it may have happened to many."""
+        self.shifts: dict[str, Change] = {}
+        self.oldest_list: RecordedPage | None = None
+        """The one that a cache has held for the longest."""
+        self._before: dict[str, PageRecord] = {}
         self.warning: str | None = None
         """The first about a story's markup."""
         self._stories: set[object] = set()
@@ -66,6 +77,7 @@ class ResponseProcessor:
         else:
             self._read(page, new, old)
             reason, detail = new.reason, new.detail
+            self._note_change(old, new, page.evidence)
             is_new = self._record(old, new, page.status) and self._is_new_story(old, new)
         # A page with a text and no date may be a section page in very plain markup, or show whole posts.
         may_be_list = reason is Reason.NO_DATE and not self._known.story_urls.match(page.url, strictly=True)
@@ -73,20 +85,72 @@ class ResponseProcessor:
         logger.info("%s: %s %s", page.url, reason or "unchanged", detail)
         values = {each.name: getattr(page, each.name) for each in fields(page)}
         values |= {"reason": reason, "detail": detail, "evidence": None, "mentions": {}}
-        return RecordedPage(**values, is_list=reason in LISTS or may_be_list, is_new=is_new)
+        recorded = RecordedPage(**values, is_list=reason in LISTS or may_be_list, is_new=is_new)
+        is_regular = (
+            stored := self._known.store.lists.get(page.url) if page.age else None
+        ) and stored.regular
+        if is_regular and not (self.oldest_list and self.oldest_list.age > page.age):
+            self.oldest_list = recorded
+        return recorded
 
     def confirm(self, url: str) -> None:
-        self._registry.save(self.unconfirmed.pop(url))
+        record = self.unconfirmed.pop(url)
+        record.reason = Reason.LISTED if record.reason is Reason.READY else record.reason
+        self._registry.save(record)
+
+    def take_back(self, url: str, why: str) -> None:
+        """Treat this run's response as a failure, and read the page again in the next run."""
+        record = self._before.pop(url, None) or self._registry[url]
+        if url not in self.unconfirmed:
+            record.failures += 1
+            record.reason, record.detail = (
+                (record.reason, record.detail) if record.evidence else (Reason.BLOCKED, why)
+            )
+        record.last_error, record.due_at = f"{Reason.BLOCKED}: {why}", self._known.now
+        self._registry.save(record)
+
+    def new_stories_with(self, change: Change) -> list[str]:
+        """Those that show the same heading. Without a template to go by, nothing else was odd about them."""
+        others = (url for url in self._before if url not in self.changes)
+        return [url for url in others if new_heading(self._registry[url].headline) == change]
+
+    def _note_change(self, old: PageRecord, new: PageRecord, page: Evidence | None) -> None:
+        if old.reason is Reason.LISTED:
+            before = Evidence.from_json(old.evidence) if old.evidence else None
+            change = change_of(old, new, before, page)
+            claimed = self._known.readings.of(new).published if new.redated else new.published
+            if new.evidence and not change and (shift := shift_of(old.published, claimed)):
+                self.shifts[new.url] = shift
+        else:
+            is_foreign = page and new.reason is Reason.READY and self._known.readings.lacks_its_title(new)
+            change = new_heading(new.headline) if is_foreign else None
+            if new.reason is Reason.READY:
+                self._before[new.url] = replace(old)
+        if change:
+            self.changes[new.url] = change
 
     def _record_links(self, page: PageResult) -> None:
         for url in (*page.links.urls, *page.links.feeds):
             self._registry.record_seen(url, page.url)
         for entry in page.source.entries if page.source else ():
-            self._registry.record_seen(entry.url, page.url)
+            record = self._registry.record_seen(entry.url, page.url)
+            if entry.published and entry.published > self._known.now - WINDOW:
+                self._reconsider(record, entry.published)
             if entry.changed and self._known.story_urls.is_long_ago(entry.changed):
                 self._known.mark_old(entry.url, f"a {page.reason} dates it {entry.changed.date()}")
         for url, mentions in page.mentions.items():
             self._registry.add_mentions(url, mentions)
+
+    def _reconsider(self, record: PageRecord, announced: datetime) -> None:
+        """A feed calls the story fresh. If it was taken for old, it may have had its draft's date."""
+        mentions = stored_mentions(record.mentions)
+        first = mentions.feed_time if record.reason is Reason.LOOKS_OLD else record.published
+        if record.reason not in (Reason.TOO_OLD, Reason.LOOKS_OLD) or announced == mentions.feed_time:
+            return
+        if first is None or self._known.readings.was_draft(record, first, announced):
+            record.mentions = mentions.model_copy(update={"feed_time": None}).to_json()
+            record.expected, record.due_at = True, self._known.now
+            self._registry.save(record)
 
     def _record_unchanged(self, record: PageRecord, page: PageResult) -> None:
         record.due_at = self._next_check(record, page.at)
@@ -113,7 +177,7 @@ class ResponseProcessor:
         is_listed = old.reason is Reason.LISTED
         # Some systems give 403 for a story that was unpublished. A firewall's 403 seldom comes twice.
         is_withdrawn = status == 403 and is_listed and old.failures and old.last_error.endswith(new.detail)
-        if is_withdrawn or (is_listed and new.reason in GONE | UNREADABLE):
+        if is_withdrawn or (is_listed and (new.reason in GONE | UNREADABLE or new.url in self.changes)):
             self.unconfirmed[new.url] = new
         elif new.reason not in _TEMPORARY and not (is_listed and new.reason in _NO_PAGE):
             if is_listed and new.reason is Reason.READY:
@@ -123,7 +187,7 @@ class ResponseProcessor:
             return True
         kept = replace(old, failures=old.failures + 1, last_error=f"{new.reason}: {new.detail}")
         kept.due_at = schedule.retry_at(self._known.now, 1 if is_listed else kept.failures)
-        if old.evidence is None:
+        if old.evidence is None and not is_listed:
             kept.reason, kept.detail = new.reason, new.detail
         self._registry.save(kept)
         return False
@@ -137,6 +201,11 @@ class ResponseProcessor:
         return is_new
 
     def _next_check(self, record: PageRecord, now: datetime) -> datetime | None:
+        if record.counts_from and record.counts_from > now - WINDOW and record.reason in _MAY_PASS:
+            entry = self._known.store.entries.get(record.url)
+            return schedule.second_look_at(now, (entry.left_at or now) if entry else record.first_seen)
+        if record.counts_from and record.counts_from < record.first_seen - WINDOW and record.expected:
+            return schedule.watch_at(now, record.first_seen)  # It may have its draft's date.
         if record.counts_from:
             day_only = not isinstance(record.published, datetime)
             return schedule.recheck_at(now, record.counts_from, day_only=day_only)

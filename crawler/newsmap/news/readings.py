@@ -1,7 +1,7 @@
 """Reading stored evidence with the settings and with what the site's other pages have shown."""
 
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from newsmap.config import Config
 from newsmap.discovery.url_patterns import is_alias
@@ -9,14 +9,16 @@ from newsmap.extract import Evidence, Reading, SiteProfile, learn, settle
 from newsmap.fetch.site import Site
 from newsmap.site_model.mentions import stored_mentions
 from newsmap.site_model.sample import SamplePage
-from newsmap.site_model.templates import Template
-from newsmap_pipelines.clock import CLOCK_SKEW, instant
+from newsmap.site_model.templates import Template, is_in_title
+from newsmap.site_model.titles import is_same_title, key
+from newsmap_pipelines.clock import CLOCK_SKEW, WINDOW, instant
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import NewsStore, PageRecord
 from newsmap_pipelines.window import is_later
 
 PROFILE = Key[str]("profile", "{}")
+_CORRECTION = timedelta(hours=1)  # A draft's date is mended soon. Later, an old story is put on top.
 _GROWTH = 0.3  # A run learns anew whenever it has added this share to the pages that it has learned from.
 
 
@@ -51,8 +53,31 @@ class Readings:
         )
 
     def template_of(self, record: PageRecord) -> Template | None:
-        page = SamplePage(Evidence.from_json(record.evidence or "{}"), stored_mentions(record.mentions))
-        return self.profile.model.template_of(page)
+        return self.profile.model.template_of(self._page(record))
+
+    def is_announced_story(self, record: PageRecord) -> bool:
+        """Whether a page shows the long title of its feed entry or teaser, and is not in the menu."""
+        page = self._page(record)
+        is_static = page.is_surely_no_story or self.profile.model.menu.has_all_links_to(page)
+        return page.shows_long_title and not is_static
+
+    def lacks_its_title(self, record: PageRecord) -> bool:
+        """Whether a page is unlike the site's stories, and not the one that its feed or teaser names."""
+        page, model = self._page(record), self.profile.model
+        template, headline = model.template_of(page), key(record.headline or "")
+        if template and template.is_in_title and not is_in_title(headline, page):
+            return not page.titles_shown
+        is_teased = any(each.slot in model.list_slots for each in page.mentions.teasers)
+        is_named = bool(page.mentions.feed_titles) or is_teased
+        has_it = (
+            page.is_in_feed
+            or page.titles_shown
+            or any(is_same_title(headline, key(each)) for each in page.mentions.titles)
+        )
+        return is_named and not has_it and bool(model.templates) and template is None
+
+    def _page(self, record: PageRecord) -> SamplePage:
+        return SamplePage(Evidence.from_json(record.evidence or "{}"), stored_mentions(record.mentions))
 
     def update(self, record: PageRecord, earlier: PageRecord | None = None) -> Reading:
         """Copy to `record` what the crawl goes by. A later date than that of `earlier` is ignored."""
@@ -80,8 +105,17 @@ class Readings:
         # A URL such as `/top-story` shows another story each day, which is no change of date.
         is_same_story = not (is_rewritten and is_alias(earlier.url))
         is_comparable = had_appeared and is_same_story and earlier.read_with == record.read_with
-        record.redated = is_comparable and is_later(claimed, first)
+        record.redated = (
+            is_comparable and is_later(claimed, first) and not self.was_draft(earlier, first, claimed)
+        )
         record.published = first if record.redated else claimed
+
+    def was_draft(self, record: PageRecord, first: datetime | date, claimed: datetime | date) -> bool:
+        """Whether it appeared with an old date, and now gives about the time when it appeared."""
+        was_old = self._instant(first) < record.first_seen - WINDOW
+        return (
+            was_old and record.first_seen - WINDOW < self._instant(claimed) <= record.first_seen + _CORRECTION
+        )
 
     def _instant(self, when: datetime | date) -> datetime:
         return instant(when, self._config.timezone or self.profile.timezone)

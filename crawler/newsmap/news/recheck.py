@@ -5,11 +5,19 @@ from newsmap.fetch.requests import FetchRequest
 from newsmap.news.fetcher import BATCH, PageFetcher
 from newsmap.news.known_pages import KnownPages
 from newsmap.news.processor import RecordedPage
+from newsmap.news.schedule import LATEST
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.news import NewsStore, PageRecord
 
 WATCHED_AT_ONCE = 20  # Of the pages that are no stories so far. The others wait for the next run.
+_MAY_BE_REPAIRED = (
+    Reason.NOINDEX,
+    Reason.FUTURE,
+    Reason.FOREIGN_CANONICAL,
+    Reason.NO_DATE,
+    Reason.NO_HEADLINE,
+)
 
 
 def recheck(fetcher: PageFetcher, *, everything: bool) -> Steps[list[RecordedPage]]:
@@ -31,20 +39,33 @@ def _due(known: KnownPages, *, everything: bool) -> list[PageRecord]:
     store, cutoff = known.store, known.now - WINDOW
     after_problem = any(run.exit_status for run in store.runs(1))  # The site may have been repaired since.
     records = known.registry.select(
-        """due_at IS NOT NULL AND coalesce(counts_from >= ?, failures OR first_seen >= ?)
-        AND (due_at <= ? OR ? OR read_with != ? OR (? AND expected AND counts_from IS NULL))
+        """(due_at IS NOT NULL OR (?1 AND reason = ?2 AND first_seen >= ?3))
+        AND (counts_from >= ?3 OR (failures AND counts_from IS NULL) OR first_seen >= ?3)
         ORDER BY due_at""",
-        *(cutoff, cutoff, known.now, everything, known.settings_digest, after_problem),
+        *(everything, Reason.TOO_OLD, cutoff),
     )
     urgent, watched = [], []
     for record in records:
-        if record.url in known.requested or known.forbidden(record.url) or _is_never_listed(record, store):
+        is_out = record.reason is not Reason.LISTED and (record.expected or record.reason in _MAY_BE_REPAIRED)
+        is_due = everything or _is_due(record, known) or (after_problem and is_out)
+        if (
+            not is_due
+            or record.url in known.requested
+            or known.forbidden(record.url)
+            or _is_never_listed(record, store)
+        ):
             continue
-        if record.counts_from or record.failures == 1:
+        if record.counts_from or record.failures == 1 or record.reason is Reason.LOOKS_OLD:
             urgent.append(record)
         elif record.failures or known.story_urls.match(record.url):
             watched.append(record)
     return urgent + (watched if everything else watched[:WATCHED_AT_ONCE])
+
+
+def _is_due(record: PageRecord, known: KnownPages) -> bool:
+    """A time further ahead than any that is set comes from a run with a wrong clock."""
+    is_waiting = record.due_at is not None and known.now < record.due_at <= known.now + 2 * LATEST
+    return not is_waiting or record.read_with != known.settings_digest
 
 
 def _is_never_listed(record: PageRecord, store: NewsStore) -> bool:

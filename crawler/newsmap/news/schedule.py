@@ -34,6 +34,11 @@ def recheck_at(now: datetime, published: datetime, *, day_only: bool) -> datetim
     return now + (SOONEST if age < FIRST_HOUR else min(age / 2, LATEST))
 
 
+def second_look_at(now: datetime, since: datetime) -> datetime:
+    """When to read a fresh story that has been out of the sitemap `since` then. The cause may soon pass."""
+    return now if now - since < FIRST_HOUR else now + min((now - since) / 2, LATEST)
+
+
 def watch_at(now: datetime, first_seen: datetime) -> datetime | None:
     """When to see whether a missing or unreadable page has become a story."""
     age = now - first_seen
@@ -60,13 +65,15 @@ def completed_at(record: ListRecord, now: datetime, *, in_full: bool, is_cut: bo
     return now if in_full else record.completed_at
 
 
-def lists_due(lists: list[ListRecord], now: datetime) -> list[ListRecord]:
+def lists_due(lists: list[ListRecord], now: datetime, *, all_sections: bool) -> list[ListRecord]:
     """Which known lists to read in this run. Of the regular ones, those that come first are preferred."""
     productive = [each for each in lists if each.found_news_at and now - each.found_news_at < PRODUCTIVE_FOR]
     regular = [each for each in lists if each.regular and each not in productive]
     has_pages = any(each.kind == "page" and each.regular for each in lists)
     room = EVERY_RUN - sum(each.kind == "page" and each.regular for each in productive)
-    fill = [each for each in regular if each.kind == "page" or not has_pages][: max(room, 0)]
+    fill = [each for each in regular if each.kind == "page" or not has_pages][
+        : None if all_sections and has_pages else max(room, 0)
+    ]
     hourly = [each for each in regular if each not in fill and now - each.read_at >= HOURLY]
     rarely = [each for each in lists if each.depth and not each.regular and now - each.read_at >= RARELY]
     return [

@@ -14,7 +14,7 @@ _SECTION_SHAPES = ("/", "/w", "/w/w", "index")  # Sections and tags have these, 
 
 class StoryUrls:
     def __init__(self, store: NewsStore, now: datetime) -> None:
-        self._now = now
+        self.now = now
         self._patterns: set[str] = set()
         self._dates_mislead = False
         """Whether this run has found a fresh story under a URL with an old date."""
@@ -24,17 +24,17 @@ class StoryUrls:
     def learn(self, record: PageRecord) -> None:
         if record.counts_from:
             self._patterns.update((shape(record.url), family(record.url)))
-            self._dates_mislead |= self.has_old_date(record.url) and record.counts_from > self._now - WINDOW
+            self._dates_mislead |= self.has_old_date(record.url) and record.counts_from > self.now - WINDOW
 
     def match(self, url: str, *, strictly: bool = False) -> bool:
         """Whether known stories have URLs of its shape or, strictly, of its family."""
         return shape(url) not in _SECTION_SHAPES and (family if strictly else shape)(url) in self._patterns
 
     def is_long_ago(self, hint: datetime) -> bool:
-        return hint < self._now - WINDOW - HINT_MARGIN
+        return hint < self.now - WINDOW - HINT_MARGIN
 
     def is_old_day(self, day: date) -> bool:
-        return day < (self._now - WINDOW - HINT_MARGIN).date()
+        return day < (self.now - WINDOW - HINT_MARGIN).date()
 
     def has_old_date(self, url: str) -> bool:
         day = None if self._dates_mislead else date_in(url)
@@ -43,4 +43,4 @@ class StoryUrls:
     def is_distant_calendar_page(self, url: str) -> bool:
         first, last = calendar_span(url) or (None, None)
         is_old = last and not self._dates_mislead and self.is_old_day(last)
-        return bool(is_old or (first and first > (self._now + HINT_MARGIN).date()))
+        return bool(is_old or (first and first > (self.now + HINT_MARGIN).date()))

@@ -1,15 +1,19 @@
-"""Telling a story that was taken down or moved from a site that has broken."""
+"""Telling a story that was changed, moved or taken down from a site that has broken."""
 
+from dataclasses import replace
 from itertools import islice
 
 from newsmap.fetch.frontier import Steps
 from newsmap.news.fetcher import PageFetcher
+from newsmap.news.mass_changes import Change, grouped
 from newsmap.news.processor import GONE
+from newsmap.news.reconcile import MANY
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
 
 CONTROLS = 3  # Known stories that are fetched to test the site. One of them may have been taken down too.
+LASTING = 3  # A change that so many runs in a row have seen is meant.
 
 
 class Takedowns:
@@ -21,6 +25,7 @@ class Takedowns:
         """Accept the changes to listed stories that are real, and return the problems with the others."""
         yield from self._trace_moves()
         problems = yield from self._test_site()
+        yield from self._follow_time_zone()
         yield from self._check_copies()
         return problems
 
@@ -29,8 +34,15 @@ class Takedowns:
         self._registry.commit()
         pairs, results = self._known.store.same_stories(self._known.now), self._processor.results
         yield from self._fetcher.fetch(sorted({old for old, _ in pairs} - self._known.requested))
+        shared = {
+            url
+            for urls in grouped(self._processor.changes.items()).values()
+            if len(urls) >= MANY
+            for url in urls
+        }
         for url, record in list(self._processor.unconfirmed.items()):
-            if record.reason is Reason.REDIRECT and self._successor(record):
+            successor = self._successor(record) if record.reason is Reason.REDIRECT else None
+            if successor and url not in shared and successor.headline == record.headline:
                 self._processor.confirm(url)
         for old, new in pairs:
             if results.get(old) in GONE:
@@ -51,35 +63,84 @@ class Takedowns:
             self._registry.save(new)
 
     def _test_site(self) -> Steps[list[Message]]:
-        """Remove a story only if another can still be read. If none can, the fault is the site's."""
-        unconfirmed, results = self._processor.unconfirmed, self._processor.results
-        suspects = {
+        """Change a story only if another can be read as before. If none can, the fault is the site's."""
+        processor = self._processor
+        unconfirmed, results = processor.unconfirmed, processor.results
+        unreadable = {
             url for url, reason in results.items() if reason in UNREADABLE and self._registry[url].expected
         }
-        if not (suspects := suspects | unconfirmed.keys()):
+        if not (suspects := {*unreadable, *unconfirmed, *processor.changes}):
             return []
-        for url in self._controls():
+        is_sound = False
+        for url in self._controls(suspects):
             yield from self._fetcher.fetch_one(url)
-            if results[url] in (Reason.READY, Reason.NOINDEX):
+            if is_sound := results[url] in (Reason.READY, Reason.NOINDEX) and url not in processor.changes:
                 break
             suspects.add(url)
-        else:
-            if len(suspects) > 1:
-                return [self._site_fault(sorted(suspects))]
+        problems, held = yield from self._mass_changes(is_sound=is_sound)
+        if not is_sound and len(suspects) > 1 and not (problems or suspects <= {*held, *processor.changes}):
+            return [self._site_fault(sorted(suspects))]
         for url, record in list(unconfirmed.items()):
             # A page that still shows its headline was not taken down: its template has changed.
-            if record.reason not in UNREADABLE or record.headline != self._registry[url].headline:
-                self._processor.confirm(url)
-        return [self._site_fault(list(unconfirmed))] if unconfirmed else []
+            is_new_template = record.reason in UNREADABLE and record.headline == self._registry[url].headline
+            if url not in held and not is_new_template and (is_sound or not problems):
+                processor.confirm(url)
+        left = sorted(unconfirmed.keys() - held)
+        return problems or ([self._site_fault(left)] if left else [])
 
-    def _controls(self) -> list[str]:
+    def _mass_changes(self, *, is_sound: bool) -> Steps[tuple[list[Message], set[str]]]:
+        """The problems, and the URLs that stay as they were."""
+        processor, problems, held = self._processor, [], set()
+        listed = [entry.url for entry in self._known.store.listed()]
+        for change, urls in grouped(processor.changes.items()).items():
+            is_wall = len(urls) >= MANY and (not change.may_last or len(urls) * 2 > len(listed))
+            if not is_wall and (is_sound or len(urls) < 2):
+                continue
+            if change.may_last and any(self._registry[url].failures >= LASTING for url in urls):
+                yield from self._fetcher.fetch([url for url in listed if url not in self._known.requested])
+                continue
+            affected = urls + processor.new_stories_with(change)
+            held.update(affected)
+            problems.append(self._hold(change, affected))
+        return problems, held
+
+    def _hold(self, change: Change, urls: list[str]) -> Message:
+        for url in urls:
+            self._processor.take_back(url, f"it is one of many that {change.what}")
+        if self._processor.results[urls[0]] is Reason.REDIRECT:
+            return self._site_fault(urls)
+        step = (
+            "If this lasts, they leave it."
+            if change.may_last
+            else "Let newsmap past this page, such as with `headers`."
+        )
+        text = f"{len(urls)} stories suddenly {change.what}, such as {urls[0]}."
+        return Message(Severity.ATTENTION, f"{text} The sitemap keeps what was known. {step}")
+
+    def _controls(self, suspects: set[str]) -> list[str]:
         """Stories that were sound when last read, the newest first."""
         sound = self._registry.select(
             """(reason = ? OR (reason IN (?, ?) AND canonical IS NULL)) AND failures = 0
             ORDER BY counts_from DESC LIMIT ?""",
-            *(Reason.LISTED, Reason.READY, Reason.TOO_OLD, CONTROLS * 10),
+            *(Reason.LISTED, Reason.READY, Reason.TOO_OLD, CONTROLS * 10 + len(suspects)),
         )
-        return list(islice((each.url for each in sound if not self._known.forbidden(each.url)), CONTROLS))
+        urls = (
+            each.url for each in sound if each.url not in suspects and not self._known.forbidden(each.url)
+        )
+        return list(islice(urls, CONTROLS))
+
+    def _follow_time_zone(self) -> Steps[None]:
+        """One story with a later time was re-dated. If others move as much, the site mended its clock."""
+        if not (shifts := self._processor.shifts):
+            return
+        others = [each.url for each in self._known.store.listed() if each.url not in self._known.requested]
+        yield from self._fetcher.fetch(others[: max(MANY - len(shifts), 0)])
+        change, urls = max(grouped(shifts.items()).items(), key=lambda each: len(each[1]))
+        if len(urls) >= max(2, min(MANY, len(self._known.store.listed()))):
+            yield from self._fetcher.fetch([url for url in others if url not in self._known.requested])
+            for record in (self._registry[url] for url in grouped(shifts.items())[change]):
+                self._known.readings.update(record := replace(record, redated=False))
+                self._registry.save(record)
 
     def _check_copies(self) -> Steps[None]:
         """A copy may take the place of a story that has left, but only if it is still there itself."""

@@ -42,7 +42,8 @@ def shared_headings(pages: Sequence[SamplePage]) -> tuple[str, ...]:
     shared, confirmed = set(), set()
     for page in distinct:
         if (chosen := page.chosen_text) and page.may_be_article:
-            if page.claims_to_be_article or chosen in page.titles_shown:
+            is_declared = page.claims_to_be_article and key(chosen.text) in key(page.evidence.title)
+            if is_declared or chosen in page.titles_shown:
                 confirmed.add(chosen.text)
             elif texts[chosen[:2]] >= SEVERAL and most(texts[chosen[:2]], slots[chosen.slot]):
                 shared.add(chosen.text)

@@ -14,6 +14,10 @@ class Mentions(StoredModel):
     """The earliest that a feed has given."""
     feed_updated: datetime | None = None
     """The same, from a feed that gives no times of publication."""
+    sitemap_time: datetime | None = None
+    """That of a news sitemap. It may be newsmap's own, so it is no evidence."""
+    is_of_other_url: bool = False
+    """Whether the feed named a URL that only leads to this page."""
     feed_titles: tuple[str, ...] = ()
     feed_names: tuple[str, ...] = ()
     """The titles of those feeds themselves."""
@@ -23,6 +27,9 @@ class Mentions(StoredModel):
         return Mentions(
             feed_time=min(filter(None, (self.feed_time, later.feed_time)), default=None),
             feed_updated=min(filter(None, (self.feed_updated, later.feed_updated)), default=None),
+            sitemap_time=later.sitemap_time or self.sitemap_time,
+            is_of_other_url=all(each.is_of_other_url for each in (self, later) if each.feed_time)
+            and bool(self.feed_time or later.feed_time),
             feed_titles=tuple(dict.fromkeys(self.feed_titles + later.feed_titles))[-_KEPT:],
             feed_names=tuple(dict.fromkeys(self.feed_names + later.feed_names))[:_KEPT],
             teasers=tuple(sorted({*self.teasers, *later.teasers}, key=_importance))[:_KEPT],
@@ -30,7 +37,10 @@ class Mentions(StoredModel):
 
     def passed_to(self, own: "Mentions") -> "Mentions":
         """What a URL adds to the mentions of the page that it leads to. That page's own feed entry wins."""
-        return Mentions(teasers=self.teasers) if own.feed_time or own.feed_titles else self
+        has_own = own.feed_time or own.feed_titles
+        return (
+            Mentions(teasers=self.teasers) if has_own else self.model_copy(update={"is_of_other_url": True})
+        )
 
     @property
     def titles(self) -> list[str]:

@@ -50,6 +50,8 @@ class SiteModel(StoredModel):
 
     def feed_time(self, page: SamplePage) -> datetime | None:
         """An Atom feed may give only `updated`, which many generators fill with the time of publication."""
+        if page.mentions.is_of_other_url and not (page.is_in_feed or page.evidence.dates):
+            return None  # The story redirects to a consent page or the like.
         is_first = self.feed_updates_are_first and page.is_updated_on_its_day
         return page.mentions.feed_time or (page.mentions.feed_updated if is_first else None)
 
@@ -129,6 +131,8 @@ class SiteModel(StoredModel):
             and (is_shared or not page.has_headline or is_unconfirmed)
         ):
             found = Candidate(Rule.LINE_LIKE_TEASER, page.titles_shown[0].text)
+        elif is_shared and page.claims_to_be_article and own[1:]:
+            return own[1:]
         elif is_shared and others:
             found, own = Candidate(Rule.PROMINENT_LINE, others[0]), own[1:]
         else:

@@ -45,7 +45,7 @@ class Template(StoredModel):
         if any(each.slot == self.headline.slot for each in page.titles_shown) and page.is_named_story:
             return True
         is_chosen = page.chosen_text is not None and page.chosen_text.slot == self.headline.slot
-        if self.is_in_title and not is_chosen and not _is_in_title(text, page):
+        if self.is_in_title and not is_chosen and not is_in_title(text, page):
             return False
         is_dated_alike = not self.date.on_all or self.date.read(page.outline) is not None or page.is_dated
         return page.is_named_story or (self.has_url(page.evidence.url) and is_dated_alike)
@@ -58,7 +58,7 @@ class Template(StoredModel):
         if page.is_named_story:
             return False
         date, text = self.date.read(page.outline), self.headline.read(page.outline)
-        is_titled_so = self.is_in_title and text is not None and _is_in_title(text, page)
+        is_titled_so = self.is_in_title and text is not None and is_in_title(text, page)
         has_subheadings = not page.repeats_date(date) if date else is_titled_so
         if self.is_alone and _has_more(page, self.headline.slot) and not has_subheadings:
             return True
@@ -107,7 +107,7 @@ def _template(slot: str, members: list[SamplePage], date: DateSlot, images: Coun
         url_patterns=tuple(sorted({_pattern(page.evidence.url) for page in members})),
         folder=folders.pop() if len(folders) == 1 else None,
         headline=headline,
-        is_in_title=all(_is_in_title(headline.read(page.outline) or "", page) for page in surest),
+        is_in_title=all(is_in_title(headline.read(page.outline) or "", page) for page in surest),
         title_parts=tuple(
             sorted(set.intersection(*({*map(key, parts(page.evidence.title))} for page in surest)))
         ),
@@ -122,7 +122,7 @@ def _pattern(url: str) -> str:
     return url_pattern(url).replace("/w", "/S")
 
 
-def _is_in_title(headline: str, page: SamplePage) -> bool:
+def is_in_title(headline: str, page: SamplePage) -> bool:
     return key(headline)[:_TITLE_START] in key(page.evidence.title)
 
 

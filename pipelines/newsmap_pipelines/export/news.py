@@ -8,11 +8,12 @@ from urllib.parse import urlsplit
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.eligibility import exclusion_reason
 from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.export.published import unknown_entries
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.run import Run
-from newsmap_pipelines.sitemap.news_set import NEWS_FILES, NEWS_SITEMAP, Layout, news_set
+from newsmap_pipelines.sitemap.news_set import Layout, news_files, news_set
 from newsmap_pipelines.sitemap.write import writable
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import NAME, NEWS, OUT, SitemapEntry
@@ -49,10 +50,17 @@ class NewsExport:
         if not (self._articles or self._removed or has_state):
             return  # The add-on may be on for a whole project, and this spider may have another job.
         store, now, home = run.news, run.clock(), f"{run.origin}/"
-        folder = (run.settings.public_url or home).removesuffix(NEWS_SITEMAP).removesuffix("/") + "/"
-        result.sitemap_url = folder + NEWS_SITEMAP
+        file_name = run.settings.file_name
+        folder = (run.settings.public_url or home).removesuffix(file_name).removesuffix("/") + "/"
+        result.sitemap_url = folder + file_name
         if (layout := store.meta[LAYOUT]) is None and result.failed:
             return  # Any file that is there knows more than this state does.
+        try:
+            store.entries.save(unknown_entries(run))
+        except NewsmapError as error:
+            result.report(Severity.FAILURE, str(error))
+            result.listed = len(store.listed())
+            return
         before = {entry.url: entry for entry in store.listed()}
         kept = (entry.article() for entry in before.values() if self._stays(entry, now))
         articles = [
@@ -60,11 +68,21 @@ class NewsExport:
             *kept,
         ]
         try:
-            made = news_set(articles, name=self._name(), home=home, public_url=folder, layout=layout, now=now)
+            made = news_set(
+                articles,
+                name=self._name(),
+                home=home,
+                public_url=folder,
+                layout=layout,
+                now=now,
+                file_name=file_name,
+            )
             # Stored first, so that a run that is killed half-way leaves each article in its shard.
             store.meta[LAYOUT] = made.layout
             store.meta[OUT] = None if "://" in run.settings.out else run.settings.out
-            result.files_changed = publish(run.target, made.files, family=NEWS_FILES, meta=store.meta)
+            result.files_changed = publish(
+                run.target, made.files, family=news_files(file_name), meta=store.meta
+            )
         except NewsmapError as error:
             result.report(Severity.FAILURE, str(error))
             result.listed = len(before)
@@ -87,7 +105,7 @@ class NewsExport:
         return not (outside_window(entry.counts_from, now) or exclusion_reason(entry.article(), self._run))
 
     def _name(self) -> str:
-        if (name := self._run.name) is None:
+        if (name := self._run.settings.name or self._run.published_name or self._run.name) is None:
             name = urlsplit(self._run.origin).netloc
             self._run.result.report(Severity.NOTE, f"The site shows no name, so {name} is used. Set `name`.")
         self._run.news.meta[NAME] = name

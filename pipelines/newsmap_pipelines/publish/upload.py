@@ -8,8 +8,8 @@ import gzip
 import re
 import time
 import zlib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
 
@@ -21,6 +21,7 @@ from newsmap_pipelines.publish.targets import Folder, Target
 from newsmap_pipelines.sitemap.files import GZIP_MAGIC, SitemapFile, is_ours
 from newsmap_pipelines.store.meta import Key, StateMeta
 
+_SHARD = re.compile(rb"<sitemap><loc>[^<]*/([\w.-]+)</loc>")
 GRACE_SECONDS = 1.0  # For a reader who has just taken the old index to fetch its shards.
 
 
@@ -41,35 +42,62 @@ def publish(
     """
     key = Key[_Written](f"publish.written {family.pattern}", _Written("", []))
     written = set(meta[key].names if meta[key].address == target.location else ())
-    try:
-        with target.connect() as folder:
-            names, changed = _replace_set(folder, files, family, written)
-    except OSError as error:
-        cause = (error.strerror or str(error) or type(error).__name__).rstrip(".")
-        raise NewsmapError(f"Publishing to {target.location} failed: {cause}.") from None
+
+    def note(name: str) -> None:
+        """A run that is killed leaves shards that no index names."""
+        meta[key] = _Written(
+            target.location,
+            sorted({*meta[key].names, name} if meta[key].address == target.location else {name}),
+        )
+
+    with connection_to(target) as folder:
+        names, changed = _replace_set(folder, files, family, written, note)
     meta[key] = _Written(target.location, names)
     return changed
 
 
+@contextmanager
+def connection_to(target: Target) -> Iterator[Folder]:
+    try:
+        with target.connect() as folder:
+            yield folder
+    except OSError as error:
+        cause = (error.strerror or str(error) or type(error).__name__).rstrip(".")
+        raise NewsmapError(f"Publishing to {target.location} failed: {cause}.") from None
+
+
+def shard_names(index: bytes) -> list[str]:
+    """The files that one of our indexes names."""
+    return [name.decode() for name in _SHARD.findall(index)] if is_ours(index) else []
+
+
 def _replace_set(
-    folder: Folder, files: Iterable[SitemapFile], family: re.Pattern[str], written: set[str]
+    folder: Folder,
+    files: Iterable[SitemapFile],
+    family: re.Pattern[str],
+    written: set[str],
+    note: Callable[[str], None],
 ) -> tuple[list[str], list[str]]:
     _remove_temps(folder, family)
     names: list[str] = []
     temps: dict[str, str] = {}
+    indexed: list[str] = []
     try:
         for file in files:
             names.append(file.name)
-            if _needs_writing(folder, file, written):
+            indexed = shard_names((present := folder.read(file.name)) or b"")
+            if _needs_writing(present, file, written):
                 temps[file.name] = temp_name(file.name)
                 folder.write_temp(temps[file.name], file)
         for name, temp in temps.items():
+            if name not in written:
+                note(name)
             folder.commit(temp, name)
     except Exception:
         with suppress(Exception):  # The connection may be gone. The next run tidies up.
             _remove_temps(folder, family)
         raise
-    surplus = _surplus(folder, names, family, written)
+    surplus = _surplus(folder, names, family, written, indexed)
     if surplus and temps:
         time.sleep(GRACE_SECONDS)
     for name in surplus:
@@ -84,8 +112,7 @@ def _remove_temps(folder: Folder, family: re.Pattern[str]) -> None:
             folder.remove(name)
 
 
-def _needs_writing(folder: Folder, file: SitemapFile, written: set[str]) -> bool:
-    present = folder.read(file.name)
+def _needs_writing(present: bytes | None, file: SitemapFile, written: set[str]) -> bool:
     if present == file.content:
         return False
     if present is not None and not _may_replace(present, was_written=file.name in written):
@@ -93,11 +120,13 @@ def _needs_writing(folder: Folder, file: SitemapFile, written: set[str]) -> bool
     return True
 
 
-def _surplus(folder: Folder, names: list[str], family: re.Pattern[str], written: set[str]) -> list[str]:
-    stem = names[-1].partition(".")[0] if names else ""
+def _surplus(
+    folder: Folder, names: list[str], family: re.Pattern[str], written: set[str], indexed: list[str]
+) -> list[str]:
+    """Only the shards that this state wrote, or that the last index named. Others are someone's copies."""
     return [
         name
-        for name in sorted(set(folder.names(stem)).difference(names))
+        for name in sorted({*written, *indexed}.difference(names))
         if family.fullmatch(name)
         and (content := folder.read(name)) is not None
         and _may_replace(content, was_written=name in written)

@@ -15,7 +15,12 @@ from newsmap_pipelines.sitemap.rules import MAX_NEWS
 from newsmap_pipelines.sitemap.write import Unwritable, index, news_urlset, writable
 
 NEWS_SITEMAP = "news-sitemap.xml"
-NEWS_FILES = re.compile(r"\Anews-sitemap(?:-[1-9][0-9]*)?\.xml\Z")
+
+
+def news_files(file_name: str) -> re.Pattern[str]:
+    """The names of the file and of its shards."""
+    stem = re.escape(file_name.removesuffix(".xml")).replace("\\-", "-")
+    return re.compile(rf"\A{stem}(?:-[1-9][0-9]*)?\.xml\Z")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +37,7 @@ Layout = dict[int, Shard]
 @dataclass(frozen=True, slots=True)
 class NewsSet:
     files: list[SitemapFile]
-    """In the order in which to publish them: the shards, then `NEWS_SITEMAP`."""
+    """In the order in which to publish them: the shards, then the index."""
     layout: Layout
 
 
@@ -44,6 +49,7 @@ def news_set(
     public_url: str,
     layout: Layout | None,
     now: datetime,
+    file_name: str = NEWS_SITEMAP,
 ) -> NewsSet:
     """The files that list `articles` under the folder `public_url`, given the previous export's `layout`.
 
@@ -51,17 +57,19 @@ def news_set(
     """
     listed, layout = _newest_first(articles, now), layout or {}
     if len(listed) <= MAX_NEWS:
-        return NewsSet([SitemapFile(NEWS_SITEMAP, news_urlset(listed, name=name, home=home))], {})
+        return NewsSet([SitemapFile(file_name, news_urlset(listed, name=name, home=home))], {})
     files, shards, entries = [], {}, []
     for number, members in sorted(_assign(listed, layout).items()):
-        file = SitemapFile(f"news-sitemap-{number}.xml", news_urlset(members, name=name, home=home))
+        file = SitemapFile(
+            f"{file_name.removesuffix('.xml')}-{number}.xml", news_urlset(members, name=name, home=home)
+        )
         digest = hashlib.sha256(file.content).hexdigest()
         before = layout.get(number)
         changed = before.changed if before and before.digest == digest else now.astimezone(UTC)
         files.append(file)
         shards[number] = Shard(tuple(article.url for article in members), digest, changed)
         entries.append((public_url + file.name, changed))
-    return NewsSet([*files, SitemapFile(NEWS_SITEMAP, index(entries))], shards)
+    return NewsSet([*files, SitemapFile(file_name, index(entries))], shards)
 
 
 def _newest_first(articles: Sequence[Article], now: datetime) -> list[Article]:

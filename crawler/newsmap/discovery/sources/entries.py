@@ -15,7 +15,7 @@ _COMMENT = re.compile(rb"<!--.*?-->", re.S)
 class Entry:
     url: str
     published: datetime | None = None
-    """A feed's publication time, if it has a time zone. This alone counts as evidence."""
+    """The publication time in a feed or a news sitemap, if it has a time zone."""
     changed: datetime | None = None
     """About when the page was published or changed, at the latest."""
     title: str = ""

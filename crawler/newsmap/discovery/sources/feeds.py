@@ -8,16 +8,24 @@ from io import BytesIO
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from newsmap.discovery.sources.entries import Entry, Source, at_the_latest, root_tag, time_in
+from newsmap.extract import Unreadable
 from newsmap.extract.text import MAX_LINE, unescaped
 from newsmap.fetch.requests import PAGE_LIMIT
+from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import normalize
 
+_ENTITY = re.compile(rb"<!ENTITY[^>]*")
 _COMMENT = re.compile(r"#(?:.*comment|[a-z]*-?\d[\d-]*$)", re.I)
 
 
 def read_feed(body: bytes, url: str) -> Source | None:
     if root_tag(body) not in (b"rss", b"feed", b"rdf"):
         return None
+    entities = _ENTITY.findall(body[:PAGE_LIMIT])
+    if entities and max(map(len, entities)) * body.count(b"&") > PAGE_LIMIT:
+        raise Unreadable(
+            Reason.TOO_LARGE, f"its XML entities may make it larger than {PAGE_LIMIT // 2**20} MB"
+        )
     import feedparser
 
     feed = feedparser.parse(BytesIO(body[:PAGE_LIMIT]), sanitize_html=False, resolve_relative_uris=False)

@@ -35,7 +35,8 @@ def _entries(body: bytes, url: str, tag: str) -> Iterator[Entry]:
             BytesIO(body), tag=f"{{*}}{tag}", recover=True, resolve_entities=False
         ):
             location = element.findtext("{*}loc")
-            dated = element.findtext("{*}news/{*}publication_date") or element.findtext("{*}lastmod")
+            published = time_in(element.findtext("{*}news/{*}publication_date"))
+            changed = at_the_latest(published or time_in(element.findtext("{*}lastmod")))
             if location and (target := normalize(location, url)):
-                yield Entry(target, changed=at_the_latest(time_in(dated)))
+                yield Entry(target, published if published and published.tzinfo else None, changed)
             element.clear()

@@ -1,0 +1,43 @@
+"""Noticing that a site has begun to give one page for every URL, such as a maintenance page."""
+
+from newsmap.discovery.responses import PageResult
+from newsmap_pipelines.store.archive.pages import QueuedPage
+
+SUSPICIOUS = 8  # Equal pages in a row. The copies of one story are seldom so many.
+
+
+class SamePages:
+    """The latest pages that were all alike, and the last story before them."""
+
+    def __init__(self) -> None:
+        self.pages: list[QueuedPage] = []
+        self.control: str | None = None
+        self._last_story: str | None = None
+        self._content: object = None
+
+    def add(self, page: QueuedPage, result: PageResult, *, is_story: bool) -> None:
+        if (content := _content(result)) is None:
+            return
+        if content != self._content:
+            self.pages, self._content, self.control = [], content, self._last_story
+        self.pages.append(page)
+        self._last_story = page.url if is_story else self._last_story
+
+    def is_suspicious(self, *, at_end: bool) -> bool:
+        return self.control is not None and len(self.pages) >= (2 if at_end else SUSPICIOUS)
+
+    def is_wall(self, control: PageResult) -> bool:
+        """Whether the story has turned into the same page. If not, these pages are never doubted again."""
+        self.control = None
+        return _content(control) == self._content
+
+
+def _content(result: PageResult) -> object:
+    """A wall may keep each story's title and metadata, and shows the same heading."""
+    if result.evidence:
+        return [each.value for each in result.evidence.headlines[:1]]
+    return (
+        (result.reason, result.detail.partition("?")[0])
+        if result.status and result.status < 400 and not result.source
+        else None
+    )

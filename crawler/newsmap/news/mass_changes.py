@@ -1,0 +1,64 @@
+"""Changes that many stories show at once. Those are a wall or a slip more often than an editor's work."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from newsmap.extract import Evidence
+from newsmap.site_model.time_zones import HIGHEST_OFFSET
+from newsmap.site_model.titles import is_same_title, key
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.store.news import PageRecord
+from newsmap_pipelines.urls import is_same_site, origin
+
+_QUARTER = timedelta(minutes=15)
+
+
+class Change(NamedTuple):
+    what: str
+    """In words that follow "stories"."""
+    may_last: bool = False
+    """Whether it can be right for many stories, and so wins if it lasts."""
+    shift: timedelta | None = None
+
+
+def change_of(
+    old: PageRecord, new: PageRecord, before: Evidence | None, page: Evidence | None
+) -> Change | None:
+    """What has happened to a listed story, unless that is plainly a correction."""
+    if new.reason is Reason.NOINDEX:
+        return Change("say noindex", may_last=True)
+    if new.reason is Reason.REDIRECT:
+        return Change(f"redirect to {new.detail.partition('?')[0]}")
+    if new.canonical and not is_same_site(new.canonical, new.url):
+        return Change(f"name {origin(new.canonical)} as their original", may_last=True)
+    if page is None or not page.headlines or not old.headline or new.reason is not Reason.READY:
+        return None
+    shown = page.headlines[0].value
+    texts = [shown, *(each.text for each in (page.outline.texts if page.outline else ()))]
+    was_shown = before is not None and [shown] == [each.value for each in before.headlines[:1]]
+    if was_shown or any(is_same_title(key(text), key(old.headline)) for text in texts):
+        return None
+    is_correction = key(shown) in key(page.title) and new.published == old.published and not new.redated
+    return None if is_correction else new_heading(shown)
+
+
+def new_heading(text: str | None) -> Change:
+    return Change(f"show “{text}” in place of their headline")
+
+
+def shift_of(first: object, claimed: object) -> Change | None:
+    """A time that has moved as it does when a site mends its time zone."""
+    if isinstance(first, datetime) and isinstance(claimed, datetime):
+        shift = claimed - first
+        if shift and not shift % _QUARTER and abs(shift) <= HIGHEST_OFFSET:
+            return Change(f"have moved by {shift}", may_last=True, shift=shift)
+    return None
+
+
+def grouped(changes: Iterable[tuple[str, Change]]) -> dict[Change, list[str]]:
+    groups = defaultdict(list)
+    for url, change in changes:
+        groups[change].append(url)
+    return groups

@@ -1,0 +1,152 @@
+"""Comparing a run's result with the site's own account of its news."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import takewhile
+from urllib.parse import urlsplit
+
+from newsmap.news.known_pages import KnownPages
+from newsmap.news.processor import RecordedPage
+from newsmap.site_model.mentions import stored_mentions
+from newsmap.site_model.time_zones import HIGHEST_OFFSET, meanings
+from newsmap_pipelines.clock import WINDOW, instant
+from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.reasons import UNCLEAR, UNREAD, Reason
+from newsmap_pipelines.store.news import PageRecord
+from newsmap_pipelines.urls import first_match, origin
+from newsmap_pipelines.wording import counted
+
+MANY = 3  # One story that is left out is an editor's choice, and two may be chance.
+HEAD = 3  # The links at the top of the home page's first list are news.
+_NAMED = 3  # Stories in one message.
+_BY_CHANCE = 0.002  # A site that keeps many stories from Google has a few in a row every day.
+
+# A person may have wanted each of these, but not for all of the latest stories.
+_CHOSEN = (Reason.NOINDEX, Reason.FOREIGN_CANONICAL, Reason.CLOSED_TO_GOOGLE, Reason.FUTURE)
+_CONTRADICTING = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.TOO_OLD)
+# Nobody has wanted these.
+_MISREAD = UNCLEAR | {
+    Reason.NO_DATE,
+    Reason.NO_HEADLINE,
+    Reason.NO_LANGUAGE,
+    Reason.BAD_ENCODING,
+    Reason.UNWRITABLE,
+    Reason.EMPTY,
+    Reason.TOO_LARGE,
+}
+
+
+def unexplained_news(known: KnownPages, home: RecordedPage | None) -> Iterator[Message]:
+    """`home` is None if the run did not explore the site to its end."""
+    records = known.registry.select(
+        "counts_from >= ?1 OR (first_seen >= ?1 AND (expected OR mentions IS NOT NULL))", known.now - WINDOW
+    )
+    announced = {record.url: when for record in records if (when := _announced(record, known))}
+    head = [known.registry.resolve_redirects(url) for url in _first_list(home, known)[:HEAD]]
+    missing = [
+        each for each in records if each.url in announced and _is_lost(each, known, explored=bool(home))
+    ]
+    missing += [
+        each for each in (*head, *(each for each in records if each.expected)) if _may_be_lost(each, known)
+    ]
+    if missing := list({each.url: each for each in missing}.values()):
+        stories = counted(len(missing), "fresh story", "fresh stories")
+        yield _message(f"The site shows {stories} that the sitemap lacks", missing)
+    yield from _latest_left_out(records, announced, known)
+    yield from _moved(home, [url for url in announced if not known.site.contains(url)], known)
+
+
+def _announced(record: PageRecord, known: KnownPages) -> datetime | None:
+    """When a feed, a news sitemap or a teaser says that it was published, if that is surely in the window."""
+    mentions = stored_mentions(record.mentions)
+    when = mentions.feed_time or mentions.sitemap_time
+    if when is None and (teased := known.readings.profile.model.teaser_date(mentions)):
+        day, *others = meanings(teased)
+        is_instant = isinstance(day, datetime) and day.tzinfo is not None
+        when = (
+            None
+            if others
+            else instant(day if is_instant else instant(day).date()) - HIGHEST_OFFSET * (not is_instant)
+        )
+    return when if when and known.now - WINDOW < when <= known.now + HIGHEST_OFFSET else None
+
+
+def _is_lost(record: PageRecord, known: KnownPages, *, explored: bool) -> bool:
+    if record.reason is Reason.REDIRECT or record.reason in UNREAD:
+        return explored and record.reason is not Reason.REDIRECT and record.url in known.registry.linked
+    if record.reason in (Reason.LISTING, Reason.NOT_ARTICLE):
+        is_chosen = first_match(known.config.not_articles, record.url) is not None
+        return not is_chosen and known.readings.is_announced_story(record)
+    return record.reason in _MISREAD
+
+
+def _may_be_lost(record: PageRecord, known: KnownPages) -> bool:
+    """Whether a link that stands where the news does has given nothing that tells its age."""
+    is_new = record.first_seen >= known.now - WINDOW and not record.counts_from
+    return is_new and record.reason in _MISREAD and known.story_urls.match(record.url)
+
+
+def _latest_left_out(
+    records: list[PageRecord], announced: dict[str, datetime], known: KnownPages
+) -> Iterator[Message]:
+    def is_out(record: PageRecord) -> bool:
+        if record.reason is Reason.TOO_OLD:  # A date alone leaves the window up to a day early.
+            oldest = known.now - WINDOW - timedelta(days=1)
+            return record.counts_from is not None and record.counts_from < oldest
+        return record.reason in _CHOSEN or (
+            record.reason in _CONTRADICTING and not known.store.entries.get(record.url)
+        )
+
+    dated = {each.url: each.counts_from for each in records if each.counts_from}
+    times = {url: when for url, when in dated.items() if when >= known.now - WINDOW} | announced
+    horizon = known.now + HIGHEST_OFFSET  # Later stories are scheduled, or announce an event.
+    stories = [
+        each
+        for each in records
+        if times.get(each.url, horizon) < horizon and (each.reason is Reason.LISTED or is_out(each))
+    ]
+    stories.sort(key=lambda each: (times[each.url], each.url), reverse=True)
+    latest = list(takewhile(is_out, stories))
+    earlier = stories[len(latest) :]
+    usual_share = sum(map(is_out, earlier)) / (len(earlier) + 1)
+    if len(latest) >= MANY and usual_share ** len(latest) < _BY_CHANCE:
+        yield _message(f"The latest {len(latest)} stories are all left out", latest)
+
+
+def _first_list(home: RecordedPage | None, known: KnownPages) -> tuple[str, ...]:
+    blocks = (each.urls for each in (home.links.blocks if home else ()) if each.teasers)
+    return next((urls for urls in blocks if any(map(known.story_urls.match, urls))), ())
+
+
+def _moved(home: RecordedPage | None, announced: list[str], known: KnownPages) -> Iterator[Message]:
+    """New stories on another host of the same domain, while the old home page or feed leads to them."""
+    blocks = [each.urls for each in (home.links.blocks if home else ()) if each.teasers]
+    head = list(takewhile(lambda url: not known.site.contains(url), blocks[0])) if blocks else []
+    hosts = Counter(origin(url) for url in {*announced, *head} if not first_match(known.config.exclude, url))
+    for host, count in hosts.most_common(1):
+        has_own_news = any(known.is_fresh(url) for url in announced) or _has_own_news(host, known)
+        if count >= MANY and _domain(host) == _domain(known.site.origin) and not has_own_news:
+            yield Message(
+                Severity.ATTENTION,
+                f"The site's latest stories are on {host}, and one sitemap holds one host."
+                " If the site has moved, give that URL. Otherwise crawl it as a site of its own.",
+            )
+
+
+def _has_own_news(host: str, known: KnownPages) -> bool:
+    """Whether a story has appeared here since the last few links to `host` did."""
+    links = known.registry.select("instr(url, ?) = 1 ORDER BY first_seen DESC LIMIT ?", f"{host}/", MANY)
+    since = min((each.first_seen for each in links), default=known.now)
+    return bool(known.registry.select("reason = ? AND first_seen > ? LIMIT 1", Reason.LISTED, since))
+
+
+def _domain(url: str) -> list[str]:
+    return (urlsplit(url).hostname or "").split(".")[-2:]
+
+
+def _message(lead: str, records: list[PageRecord]) -> Message:
+    named = "; ".join(f"{each.url} ({each.last_error or each.reason})" for each in records[:_NAMED])
+    setting = records[0].reason.setting
+    step = f"`newsmap why URL` explains each{f', and the setting `{setting}` may help' if setting else ''}."
+    return Message(Severity.ATTENTION, f"{lead}: {named}{'; …' * (len(records) > _NAMED)}. {step}")

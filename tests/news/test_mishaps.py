@@ -1,0 +1,256 @@
+"""Bad hours of a site or of this machine. Each leaves the sitemap right, or says that it is not."""
+
+import re
+import shutil
+from datetime import timedelta, timezone
+from email.utils import format_datetime
+
+import pytest
+
+from tests.support.crawling import said
+from tests.support.pages import NAME, NOW, ago, feed_link, front, numbered, prose, rss, site, story
+from tests.support.server import Reply, redirect
+
+NOINDEX = '<meta name="robots" content="noindex">'
+CONSENT = f"<article><h1>We value your privacy</h1>{prose('consent')}</article>"
+MAINTENANCE = (
+    f'<html lang="en"><head><title>Back soon</title></head><body><article><h1>We will be back very soon</h1>'
+    f'<time datetime="{NOW.isoformat()}">today</time>{prose("works")}</article></body></html>'
+)
+
+
+def runs(number):
+    return NOW + timedelta(minutes=5 * number)
+
+
+def behind_consent(page):
+    return re.sub("<article>.*</article>", CONSENT, page)
+
+
+def with_noindex(page):
+    return page.replace("</head>", f"{NOINDEX}</head>")
+
+
+@pytest.fixture
+def stories():
+    return numbered(20, hours=0.5)
+
+
+@pytest.fixture
+def server(serve, cron, stories):
+    server = serve(site(stories))
+    assert cron.crawl(server).problems == []
+    return server
+
+
+def change_all(server, stories, change):
+    server.pages |= {path: change(page) for path, page in stories.items()}
+
+
+class TestMassChanges:
+    @pytest.mark.parametrize(
+        "wall", [behind_consent, lambda _: MAINTENANCE, with_noindex, lambda _: redirect("/offer", 302)]
+    )
+    def test_a_wall_changes_nothing_and_is_reported(self, server, cron, stories, wall):
+        before = cron.entries
+        server.pages["/offer"] = MAINTENANCE
+        change_all(server, stories, wall)
+        assert cron.crawl(server, runs(2)).exit_status != 0
+        assert cron.entries == before
+        server.pages = site(stories)
+        assert cron.crawl(server, runs(3)).problems == []
+        assert cron.entries == before
+
+    def test_the_message_names_what_the_stories_show(self, server, cron, stories):
+        change_all(server, stories, behind_consent)
+        assert "We value your privacy" in said(cron.crawl(server, runs(2)))
+
+    def test_a_new_story_behind_a_wall_waits(self, server, cron, stories):
+        server.pages["/"] = front("/a/99", *stories)
+        change_all(server, stories | {"/a/99": story()}, behind_consent)
+        shutil.rmtree(cron.state)
+        assert cron.crawl(server, runs(1)).exit_status == 3
+        assert cron.entries.keys() == stories.keys()
+        server.pages = site({"/a/99": story()} | stories)
+        cron.crawl(server, runs(2))
+        assert cron.entries["/a/99"].title == "Mill reopens"
+
+    def test_a_noindex_that_lasts_wins(self, server, cron, stories):
+        change_all(server, stories, with_noindex)
+        assert all(cron.crawl(server, runs(number)).exit_status == 3 for number in range(2, 7))
+        assert cron.entries == {}
+
+    def test_a_mended_time_zone_corrects_every_time(self, server, cron):
+        zone = timezone(timedelta(hours=-1))
+        times = {f"/a/{n}": ago(hours=3, seconds=n) for n in range(20, 40)}
+        server.pages = site({path: story(f"Vote {path}", when) for path, when in times.items()})
+        server.pages |= numbered(20, hours=0.5)
+        cron.crawl(server, runs(1))
+        mended = {path: when.replace(tzinfo=zone) for path, when in times.items()}
+        server.pages |= {path: story(f"Vote {path}", when) for path, when in mended.items()}
+        cron.crawl(server, runs(2), recheck=True)
+        assert all(cron.entries[path].published == when.isoformat() for path, when in mended.items())
+
+
+class TestBadResponses:
+    @pytest.mark.parametrize("slip", [with_noindex, lambda _: None], ids=["noindex", "404"])
+    def test_one_costs_one_run(self, server, cron, stories, slip):
+        server.pages["/a/3"] = slip(stories["/a/3"])
+        assert cron.crawl(server, runs(2)).exit_status == 0
+        assert "/a/3" not in cron.entries
+        server.pages = site(stories)
+        cron.crawl(server, runs(3))
+        assert cron.entries.keys() == stories.keys()
+
+    def test_a_feeds_time_does_not_date_the_page_that_its_story_redirects_to(self, serve, cron):
+        server = serve(site(numbered(3), head=feed_link("/rss")))
+        server.pages["/rss"] = rss(*((f"{server.origin}/go/{n}", ago(hours=1)) for n in range(3)))
+        for n, name in enumerate(("Your privacy choices", "Our best offer yet", "This page was withdrawn")):
+            server.pages[f"/go/{n}"] = redirect(f"/info/{n}", 302)
+            server.pages[f"/info/{n}"] = f'<html lang="en"><title>{name}</title><h1>{name}</h1>{prose(name)}'
+        cron.crawl(server)
+        assert cron.entries.keys() == numbered(3).keys()
+
+    def test_a_drafts_date_that_is_corrected_soon_lets_the_story_in(self, serve, cron):
+        def publish(when):
+            server.pages = site(numbered(3) | {"/a/9": story(published=when)}, head=feed_link("/rss"))
+            server.pages["/rss"] = rss((f"{server.origin}/a/9", when))
+
+        server = serve()
+        publish(ago(days=3))
+        cron.crawl(server)
+        assert "/a/9" not in cron.entries
+        publish(NOW)
+        cron.crawl(server, runs(2))
+        assert cron.entries["/a/9"].published == NOW.isoformat()
+
+    def test_a_feed_that_multiplies_an_entity_is_refused(self, serve, cron):
+        server = serve(site(numbered(3), head=feed_link("/rss")))
+        bomb = f'<!DOCTYPE rss [<!ENTITY a "{"a" * 3000}">]><rss version="2.0"><channel><title>'
+        server.pages["/rss"] = f'<?xml version="1.0"?>{bomb}{"&a;" * 500_000}</title></channel></rss>'
+        outcome = cron.crawl(server)
+        assert (outcome.exit_status, outcome.listed) == (3, 3)
+        assert "XML entities" in said(outcome)
+
+
+class TestThePublishedFile:
+    def test_an_old_backup_in_an_outage_removes_nothing(self, serve, cron, tmp_path, stories):
+        server = serve(site({"/old": story(published=ago(days=3, hours=1))}))
+        cron.crawl(server, ago(days=3))
+        shutil.copytree(cron.state, tmp_path / "backup")
+        server.pages = site(stories)
+        cron.crawl(server)
+        shutil.rmtree(cron.state)
+        shutil.copytree(tmp_path / "backup", cron.state)
+        server.pages = {"/": Reply(status=503)}
+        assert cron.crawl(server, runs(1)).exit_status == 1
+        assert cron.entries.keys() == stories.keys()
+
+    def test_a_lost_state_behind_a_maintenance_page_removes_nothing(self, server, cron):
+        before = cron.entries
+        shutil.rmtree(cron.state)
+        server.pages, server.fallback = {"/robots.txt": None}, MAINTENANCE
+        assert cron.crawl(server, runs(1)).exit_status != 0
+        assert cron.entries == before
+
+    def test_a_second_site_is_refused_and_told_about_file_name(self, server, serve, real_cron, tmp_path):
+        before, other = real_cron.entries, serve(site(numbered(2)))
+        outcome = real_cron.crawl(other, state=tmp_path / "other")
+        assert (outcome.exit_status, real_cron.entries) == (1, before)
+        assert "`file_name`" in said(outcome)
+        assert real_cron.crawl(other, state=tmp_path / "other", file_name="other.xml").listed == 2
+        assert real_cron.entries == before
+        assert (real_cron.out / "other.xml").read_text().count("<news:title>") == 2
+
+    def test_a_users_copy_is_no_surplus_shard(self, server, cron):
+        copy = shutil.copy(cron.out / "news-sitemap.xml", cron.out / "news-sitemap-20300310.xml")
+        cron.crawl(server, runs(1))
+        assert copy.exists()
+
+
+class TestReconciling:
+    @pytest.mark.parametrize("earlier", [0, 10], ids=["a small paper", "above sound ones"])
+    @pytest.mark.parametrize(
+        "latest",
+        [
+            lambda n: story(f"Latest news {n}", ago(minutes=n), head=NOINDEX),
+            lambda n: story(f"Latest news {n}", NOW + timedelta(hours=2, minutes=n)),
+        ],
+        ids=["noindex", "ahead"],
+    )
+    def test_all_of_the_latest_stories_are_left_out(self, serve, cron, latest, earlier):
+        outcome = cron.crawl(serve(site({f"/a/9{n}": latest(n) for n in range(3)} | numbered(earlier))))
+        assert (outcome.exit_status, outcome.listed) == (3, earlier)
+        assert "/a/90" in said(outcome)
+
+    def test_one_story_with_noindex_is_an_editors_choice(self, serve, cron):
+        stories = {"/a/90": story(published=NOW, head=NOINDEX)} | numbered(4)
+        assert cron.crawl(serve(site(stories))).problems == []
+
+    def test_a_quiet_day_is_no_problem(self, serve, cron):
+        assert cron.crawl(serve(site(numbered(4, hours=100)))).problems == []
+
+    def test_a_cache_that_hides_new_stories_is_reported(self, serve, cron):
+        server = serve(numbered(5), fallback=lambda hit: front(*numbered(5)) if "?" in hit.path else None)
+        server.pages["/"] = Reply(front(*numbered(3)), headers={"Age": "20000"})
+        outcome = cron.crawl(server)
+        assert outcome.exit_status == 3
+        assert "Age header" in said(outcome)
+
+
+@pytest.mark.parametrize("sections", [17, 80])
+def test_any_number_of_sections_is_read_in_the_first_run(serve, cron, sections):
+    def teasers(paths):
+        return f"<ul>{''.join(f'<li><h2><a href={path}>{titles[path]}</a></h2></li>' for path in paths)}</ul>"
+
+    def page(title, content):
+        return f'<html lang="en"><title>{title} | {NAME}</title><nav>{menu}</nav><main>{content}</main>'
+
+    names = ["".join(chr(ord("a") + int(digit)) for digit in f"{n:04}") for n in range(sections)]
+    paths = {name: [f"/{name}/report-from-town-{n}" for n in range(8)] for name in names}
+    titles = {path: f"Council vote on {path.replace('/', ' ')}" for each in paths.values() for path in each}
+    menu = " ".join(f'<a href="/{name}/">{name}</a>' for name in names)
+    pages = {path: story(title.replace("  ", " ")) for path, title in titles.items()}
+    pages["/"] = page("Home", "".join(f"<section>{teasers(each[:4])}</section>" for each in paths.values()))
+    for name, each in paths.items():
+        pages[f"/{name}/"] = page(name, teasers(each[:4]) + f'<a href="/{name}/page/2/">Older stories</a>')
+        pages[f"/{name}/page/2/"] = page(name, teasers(each[4:]))
+    assert cron.crawl(serve(pages)).problems == []
+    assert cron.entries.keys() == titles.keys()
+
+
+class TestOverHttp:
+    def test_a_wrong_clock_loses_nothing_and_is_named(self, serve, real_cron):
+        date = {"Date": format_datetime(NOW, usegmt=True)}
+        server = serve({path: Reply(page, headers=date) for path, page in site(numbered(3)).items()})
+        assert real_cron.crawl(server).problems == []
+        outcome = real_cron.crawl(server, NOW + timedelta(days=3))
+        assert (outcome.exit_status, len(real_cron.entries)) == (3, 3)
+        assert "clock" in said(outcome)
+        assert real_cron.crawl(server).problems == []
+
+    def test_caches_are_asked_to_revalidate_lists_but_not_stories(self, serve, real_cron):
+        real_cron.crawl(server := serve(site(numbered(1))))
+        asked = {hit.path: hit.headers["Cache-Control"] for hit in server.hits}
+        assert asked["/"]
+        assert not asked["/a/0"]
+
+    def test_a_response_that_is_cut_off_is_read_again(self, serve, real_cron):
+        half = f'<html lang="en"><title>Ferry</title><time datetime="{NOW.isoformat()}">Now</time><h1>Ferry returns'
+        server = serve(
+            site(numbered(3) | {"/a/7": Reply(half, headers={"ETag": '"1"', "Connection": "close"})})
+        )
+        real_cron.crawl(server)
+        assert "/a/7" not in real_cron.entries
+        server.pages["/a/7"] = story("Ferry returns to the island")
+        real_cron.crawl(server, runs(1))
+        assert real_cron.entries["/a/7"].title == "Ferry returns to the island"
+        assert not any(hit.headers["If-None-Match"] for hit in server.hits)
+
+    def test_a_token_in_a_start_url_reaches_only_the_server(self, serve, real_cron):
+        server = serve(site(numbered(1)) | {"/a/7": story()})
+        server.pages["/rss?token=s3cr3t-value"] = rss((f"{server.origin}/a/7", ago(hours=3)))
+        outcome = real_cron.crawl(server, start=[f"{server.origin}/rss?token=s3cr3t-value"])
+        assert "/a/7" in real_cron.entries
+        assert "s3cr3t" not in repr(outcome)
+        assert not any(b"s3cr3t" in path.read_bytes() for path in real_cron.state.iterdir())
