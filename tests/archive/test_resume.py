@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from tests.archive.paper import archive, canonical, listed, numbered, paper, path_of, table
+from tests.support.pages import ago, front, prose, story
 from tests.support.process import newsmap
 from tests.support.server import Reply, redirect
 
@@ -104,3 +105,10 @@ def test_a_maintenance_page_for_every_url_stops_the_crawl_unfinished(serve, tmp_
     site.pages, site.fallback = pages, None
     archive(tmp_path, site.url)
     assert listed(tmp_path, site.origin) == sorted(map(path_of, range(100)))
+
+
+def test_a_daily_column_is_no_maintenance_page(serve, tmp_path):
+    pages = {f"/a/{n}": story("Letters to the editor", ago(days=4000 + n), text=prose(n)) for n in range(12)}
+    site = serve(pages | {"/": front("/a/0", "/page/2/"), "/page/2/": front(*pages)})
+    archive(tmp_path, site.url)
+    assert listed(tmp_path, site.origin) == sorted(pages)

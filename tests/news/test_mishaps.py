@@ -65,15 +65,27 @@ class TestMassChanges:
         change_all(server, stories, behind_consent)
         assert "We value your privacy" in said(cron.crawl(server, runs(2)))
 
-    def test_a_new_story_behind_a_wall_waits(self, server, cron, stories):
+    def test_a_new_story_does_not_get_the_walls_heading(self, server, cron, stories):
         server.pages["/"] = front("/a/99", *stories)
         change_all(server, stories | {"/a/99": story()}, behind_consent)
         shutil.rmtree(cron.state)
         assert cron.crawl(server, runs(1)).exit_status == 3
-        assert cron.entries.keys() == stories.keys()
+        assert "We value your privacy" not in {each.title for each in cron.entries.values()}
         server.pages = site({"/a/99": story()} | stories)
         cron.crawl(server, runs(2))
         assert cron.entries["/a/99"].title == "Mill reopens"
+
+    def test_stories_that_are_withdrawn_to_the_home_page_leave(self, server, cron, stories):
+        server.pages |= dict.fromkeys(("/a/0", "/a/1", "/a/2"), redirect("/"))
+        assert cron.crawl(server, runs(2)).problems == []
+        assert len(cron.entries) == len(stories) - 3
+
+    def test_all_stories_may_move_to_urls_with_a_query(self, server, cron, stories):
+        moved = {path: f"/story?id={path[3:]}" for path in stories}
+        server.pages = site({moved[path]: page for path, page in stories.items()})
+        server.pages |= {old: redirect(new) for old, new in moved.items()}
+        assert cron.crawl(server, runs(2)).exit_status == 0
+        assert cron.entries.keys() == set(moved.values())
 
     def test_a_noindex_that_lasts_wins(self, server, cron, stories):
         change_all(server, stories, with_noindex)
@@ -190,6 +202,16 @@ class TestReconciling:
     def test_a_quiet_day_is_no_problem(self, serve, cron):
         assert cron.crawl(serve(site(numbered(4, hours=100)))).problems == []
 
+    def test_old_stories_on_top_of_the_feed_are_no_problem(self, serve, cron):
+        guides = {f"/a/9{n}": story(f"Guide number {n}", ago(days=200)) for n in range(3)}
+        server = serve(site(guides | numbered(5), head=feed_link("/rss")))
+        server.pages["/rss"] = rss(*((server.origin + path, ago(hours=1)) for path in guides))
+        assert cron.crawl(server).exit_status == 0
+
+    def test_an_old_copy_that_may_be_current_is_no_alarm(self, serve, cron):
+        server = serve(numbered(3), fallback=Reply(front(*numbered(3)), headers={"Age": "20000"}))
+        assert cron.crawl(server).exit_status == 0
+
     def test_a_cache_that_hides_new_stories_is_reported(self, serve, cron):
         server = serve(numbered(5), fallback=lambda hit: front(*numbered(5)) if "?" in hit.path else None)
         server.pages["/"] = Reply(front(*numbered(3)), headers={"Age": "20000"})
@@ -246,6 +268,13 @@ class TestOverHttp:
         real_cron.crawl(server, runs(1))
         assert real_cron.entries["/a/7"].title == "Ferry returns to the island"
         assert not any(hit.headers["If-None-Match"] for hit in server.hits)
+
+    @pytest.mark.parametrize("pair", ["keyword=sport", "key=sport", "list=5f3a9c0e1b2d4e6f7a"])
+    def test_stories_keep_a_parameter_that_they_share_with_a_start_url(self, serve, real_cron, pair):
+        path = f"/story?{pair}&id=7"
+        server = serve(site(numbered(1)) | {f"/search?{pair}": front(path), path: story()})
+        real_cron.crawl(server, start=[f"{server.origin}/search?{pair}"])
+        assert real_cron.entries.keys() == {"/a/0", path}
 
     def test_a_token_in_a_start_url_reaches_only_the_server(self, serve, real_cron):
         server = serve(site(numbered(1)) | {"/a/7": story()})

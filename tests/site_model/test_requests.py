@@ -39,7 +39,7 @@ def test_a_bare_query_costs_as_few_requests_as_a_named_parameter(serve, cron, tm
         ]
         pages = {f"/spip.php?{prefix}{each.number}": frame(post(each), each.headline) for each in stories}
         server = serve(pages | {"/": frame("".join(links))})
-        assert cron.crawl(server, state=tmp_path / prefix, out=str(tmp_path / prefix)).listed == 2
+        assert cron.crawl(server, state=tmp_path / prefix, out=str(tmp_path / f"{prefix}.out")).listed == 2
         return len(server.hits)
 
     assert requests("article") <= requests("article=") < 60

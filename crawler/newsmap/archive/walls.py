@@ -12,16 +12,18 @@ class SamePages:
     def __init__(self) -> None:
         self.pages: list[QueuedPage] = []
         self.control: str | None = None
-        self._last_story: str | None = None
+        self._last_story: tuple[str | None, object] = (None, None)
         self._content: object = None
 
     def add(self, page: QueuedPage, result: PageResult, *, is_story: bool) -> None:
         if (content := _content(result)) is None:
             return
         if content != self._content:
-            self.pages, self._content, self.control = [], content, self._last_story
+            url, its_content = self._last_story
+            # A story that was like this before, such as a daily column, proves nothing.
+            self.pages, self._content, self.control = [], content, None if its_content == content else url
         self.pages.append(page)
-        self._last_story = page.url if is_story else self._last_story
+        self._last_story = (page.url, content) if is_story else self._last_story
 
     def is_suspicious(self, *, at_end: bool) -> bool:
         return self.control is not None and len(self.pages) >= (2 if at_end else SUSPICIOUS)

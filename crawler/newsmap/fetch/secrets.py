@@ -3,28 +3,36 @@
 import re
 from collections.abc import Iterable
 
-_NAME = re.compile(r"token|key|secret|pass|auth|sig|hash|credential|access", re.I)
+_NAME = re.compile(r"(?:token|key|secret|pass(?:word)?|auth|sig(?:nature)?|hash|credentials?)$", re.I)
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w.~%+=-]{16,}")
 _SHORTEST = 4  # A shorter value is a switch or a number.
+_SHORTEST_IN_PAGES = 12  # A shorter one may be a section's name, which the URLs of stories need.
 
 
 class Secrets:
     def __init__(self, urls: Iterable[str] = ()) -> None:
-        pairs = (pair.partition("=") for url in urls for pair in url.partition("?")[2].split("&"))
-        values = (value for name, _, value in pairs if _NAME.search(name) or _RANDOM.fullmatch(value))
-        secret = dict.fromkeys(value for value in values if len(value) >= _SHORTEST)
-        self._placeholders = {f"={value}": f"=hidden-{number}-" for number, value in enumerate(secret, 1)}
+        self._placeholders: dict[str, str] = {}
+        self._in_pages: list[str] = []
+        for pair in dict.fromkeys(pair for url in urls for pair in url.partition("?")[2].split("&")):
+            name, _, value = pair.partition("=")
+            if _RANDOM.fullmatch(value) or (_NAME.search(name) and len(value) >= _SHORTEST):
+                self._placeholders[pair] = f"{name}=hidden-{len(self._placeholders) + 1}"
+            if _NAME.search(name) and len(value) >= _SHORTEST_IN_PAGES:
+                self._in_pages.append(pair)
 
-    def hide(self, text: str) -> str:
-        for value, placeholder in self._placeholders.items():
-            text = text.replace(value, placeholder)
-        return text
+    def hide(self, url: str) -> str:
+        return _replace_pairs(url, self._placeholders)
+
+    def reveal(self, url: str) -> str:
+        return _replace_pairs(url, {hidden: pair for pair, hidden in self._placeholders.items()})
 
     def hide_in(self, body: bytes) -> bytes:
         """A feed may name itself, or its next page, with the token."""
-        return self.hide(body.decode("latin-1")).encode("latin-1") if self._placeholders else body
+        for pair in self._in_pages:
+            body = body.replace(pair.encode(), self._placeholders[pair].encode())
+        return body
 
-    def reveal(self, url: str) -> str:
-        for value, placeholder in self._placeholders.items():
-            url = url.replace(placeholder, value)
-        return url
+
+def _replace_pairs(url: str, replacements: dict[str, str]) -> str:
+    start, mark, query = url.partition("?")
+    return start + mark + "&".join(replacements.get(pair, pair) for pair in query.split("&"))

@@ -29,7 +29,7 @@ def stale_lists(fetcher: PageFetcher, home: RecordedPage) -> Steps[list[Message]
         return []
     return [
         Message(
-            Severity.ATTENTION,
+            Severity.ATTENTION if has_news else Severity.NOTE,
             f"A cache gave {oldest.url} as it was {duration(oldest.age)} ago (its Age header), so stories"
             " may be missing. Let the cache revalidate for newsmap, or let it keep lists and feeds for"
             " a few minutes only.",

@@ -125,7 +125,7 @@ class ResponseProcessor:
             is_foreign = page and new.reason is Reason.READY and self._known.readings.lacks_its_title(new)
             change = new_heading(new.headline) if is_foreign else None
             if new.reason is Reason.READY:
-                self._before[new.url] = replace(old)
+                self._before.setdefault(new.url, replace(old))
         if change:
             self.changes[new.url] = change
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import takewhile
 from urllib.parse import urlsplit
 
@@ -24,7 +24,7 @@ _BY_CHANCE = 0.002  # A site that keeps many stories from Google has a few in a 
 
 # A person may have wanted each of these, but not for all of the latest stories.
 _CHOSEN = (Reason.NOINDEX, Reason.FOREIGN_CANONICAL, Reason.CLOSED_TO_GOOGLE, Reason.FUTURE)
-_CONTRADICTING = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.TOO_OLD)
+_CONTRADICTING = (Reason.NOT_FOUND, Reason.SOFT_404)
 # Nobody has wanted these.
 _MISREAD = UNCLEAR | {
     Reason.NO_DATE,
@@ -91,9 +91,6 @@ def _latest_left_out(
     records: list[PageRecord], announced: dict[str, datetime], known: KnownPages
 ) -> Iterator[Message]:
     def is_out(record: PageRecord) -> bool:
-        if record.reason is Reason.TOO_OLD:  # A date alone leaves the window up to a day early.
-            oldest = known.now - WINDOW - timedelta(days=1)
-            return record.counts_from is not None and record.counts_from < oldest
         return record.reason in _CHOSEN or (
             record.reason in _CONTRADICTING and not known.store.entries.get(record.url)
         )

@@ -34,15 +34,10 @@ class Takedowns:
         self._registry.commit()
         pairs, results = self._known.store.same_stories(self._known.now), self._processor.results
         yield from self._fetcher.fetch(sorted({old for old, _ in pairs} - self._known.requested))
-        shared = {
-            url
-            for urls in grouped(self._processor.changes.items()).values()
-            if len(urls) >= MANY
-            for url in urls
-        }
         for url, record in list(self._processor.unconfirmed.items()):
             successor = self._successor(record) if record.reason is Reason.REDIRECT else None
-            if successor and url not in shared and successor.headline == record.headline:
+            if successor and successor.headline == record.headline:
+                self._processor.changes.pop(url, None)
                 self._processor.confirm(url)
         for old, new in pairs:
             if results.get(old) in GONE:
@@ -94,7 +89,8 @@ class Takedowns:
         listed = [entry.url for entry in self._known.store.listed()]
         for change, urls in grouped(processor.changes.items()).items():
             is_wall = len(urls) >= MANY and (not change.may_last or len(urls) * 2 > len(listed))
-            if not is_wall and (is_sound or len(urls) < 2):
+            are_taken_down = is_sound and processor.results[urls[0]] is Reason.REDIRECT
+            if are_taken_down or (not is_wall and (is_sound or len(urls) < 2)):
                 continue
             if change.may_last and any(self._registry[url].failures >= LASTING for url in urls):
                 yield from self._fetcher.fetch([url for url in listed if url not in self._known.requested])

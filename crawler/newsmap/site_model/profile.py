@@ -109,7 +109,8 @@ def _name(
     names = [next((part for part in parts(each) if part in in_titles), each) for each in names if each]
     names += [without_greeting(part) for page in homes for part in parts(page.title)]
     titles = Counter(page.title for page in pages if page.title)
-    names += sorted(title for title, count in titles.items() if count >= _REPEATS and most(count, len(pages)))
+    usual = (title for title, count in titles.items() if count >= _REPEATS and most(count, len(pages)))
+    names += [title for title in usual if len(parts(title)) == 1 and not _heads_all(title, pages)]
     return next((name for each in names if each and (name := without_parentheses(each))), None)
 
 
