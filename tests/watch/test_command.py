@@ -54,7 +54,9 @@ def test_it_outlives_failed_runs_and_alerts_once_each_way(tmp_path):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
-def test_a_signal_stops_it_and_its_run_quietly(tmp_path, stop):
+def test_a_signal_stops_it_and_its_run_quietly(tmp_path, stop, request):
+    inherited = signal.signal(stop, signal.SIG_DFL)  # A shell starts background jobs with SIGINT ignored.
+    request.addfinalizer(lambda: signal.signal(stop, inherited))
     with Paper() as paper, Webhook() as hook:
         home, asked, release = paper.pages["/"], threading.Event(), threading.Event()
         paper.pages["/"] = lambda _: (asked.set(), release.wait(60), home)[-1]
