@@ -25,6 +25,9 @@ ServerName localhost
 PidFile {folder}/pid
 ErrorLog {folder}/error.log
 DocumentRoot {folder}
+<Directory />
+    AllowOverride None
+</Directory>
 Listen 127.0.0.1:{port}
 <VirtualHost 127.0.0.1:{port}>
     Include {map}
