@@ -73,8 +73,8 @@ def _announced(record: PageRecord, known: KnownPages) -> datetime | None:
 
 
 def _is_lost(record: PageRecord, known: KnownPages, *, explored: bool) -> bool:
-    if record.reason is Reason.REDIRECT or record.reason in UNREAD:
-        return explored and record.reason is not Reason.REDIRECT and record.url in known.registry.linked
+    if record.reason in UNREAD:
+        return explored and record.url in known.registry.linked
     if record.reason in (Reason.LISTING, Reason.NOT_ARTICLE):
         is_chosen = first_match(known.config.not_articles, record.url) is not None
         return not is_chosen and known.readings.is_announced_story(record)

@@ -42,13 +42,12 @@ def publish(
     """
     key = Key[_Written](f"publish.written {family.pattern}", _Written("", []))
     written = set(meta[key].names if meta[key].address == target.location else ())
+    noted = set(written)
 
     def note(name: str) -> None:
         """A run that is killed leaves shards that no index names."""
-        meta[key] = _Written(
-            target.location,
-            sorted({*meta[key].names, name} if meta[key].address == target.location else {name}),
-        )
+        noted.add(name)
+        meta[key] = _Written(target.location, sorted(noted))
 
     with connection_to(target) as folder:
         names, changed = _replace_set(folder, files, family, written, note)
