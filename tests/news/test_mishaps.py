@@ -2,13 +2,16 @@
 
 import re
 import shutil
-from datetime import timedelta, timezone
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta, timezone
 from email.utils import format_datetime
 
 import pytest
 
 from tests.support.crawling import said
-from tests.support.pages import NAME, NOW, ago, feed_link, front, numbered, prose, rss, site, story
+from tests.support.pages import NAME, NOW, ago, feed_link, front, numbered, prose, rss, site, sitemap, story
+from tests.support.process import newsmap
 from tests.support.server import Reply, redirect
 
 NOINDEX = '<meta name="robots" content="noindex">'
@@ -174,6 +177,17 @@ class TestThePublishedFile:
         assert real_cron.entries == before
         assert (real_cron.out / "other.xml").read_text().count("<news:title>") == 2
 
+    def test_a_story_waits_while_publishing_fails(self, server, cron, stories, tmp_path):
+        server.pages = site({"/a/99": story(published=NOW)} | stories)
+        file = cron.out / "news-sitemap.xml"
+        file.write_text("<another-program/>")
+        assert cron.crawl(server, runs(1)).exit_status == 1
+        why = newsmap("why", f"{server.origin}/a/99", "--state", cron.state, cwd=tmp_path).stdout
+        assert "Not listed: ready" in why
+        assert "no run has managed to publish it yet" in why
+        file.unlink()
+        assert cron.crawl(server, runs(2)).new == 1
+
     def test_a_users_copy_is_no_surplus_shard(self, server, cron):
         copy = shutil.copy(cron.out / "news-sitemap.xml", cron.out / "news-sitemap-20300310.xml")
         cron.crawl(server, runs(1))
@@ -199,6 +213,16 @@ class TestReconciling:
         stories = {"/a/90": story(published=NOW, head=NOINDEX)} | numbered(4)
         assert cron.crawl(serve(site(stories))).problems == []
 
+    def test_new_stories_on_another_subdomain_are_reported(self, serve, cron):
+        server = serve(site(numbered(5)))
+        # A direct run opens no socket, so the site can have any name.
+        server.origin, server.url = "https://www.paper.example", "https://www.paper.example/"
+        assert cron.crawl(server).problems == []
+        server.pages["/"] = front(*(f"https://news.paper.example/a/{n}" for n in (7, 6, 5)), *numbered(5))
+        outcome = cron.crawl(server, runs(1))
+        assert outcome.exit_status == 3
+        assert "https://news.paper.example" in said(outcome)
+
     def test_a_quiet_day_is_no_problem(self, serve, cron):
         assert cron.crawl(serve(site(numbered(4, hours=100)))).problems == []
 
@@ -220,8 +244,9 @@ class TestReconciling:
         assert "Age header" in said(outcome)
 
 
-@pytest.mark.parametrize("sections", [17, 80])
-def test_any_number_of_sections_is_read_in_the_first_run(serve, cron, sections):
+def paper_with_sections(sections, stories, page_size):
+    """Its pages and its stories' paths. The home page repeats the first page of each section."""
+
     def teasers(paths):
         return f"<ul>{''.join(f'<li><h2><a href={path}>{titles[path]}</a></h2></li>' for path in paths)}</ul>"
 
@@ -229,16 +254,41 @@ def test_any_number_of_sections_is_read_in_the_first_run(serve, cron, sections):
         return f'<html lang="en"><title>{title} | {NAME}</title><nav>{menu}</nav><main>{content}</main>'
 
     names = ["".join(chr(ord("a") + int(digit)) for digit in f"{n:04}") for n in range(sections)]
-    paths = {name: [f"/{name}/report-from-town-{n}" for n in range(8)] for name in names}
+    paths = {name: [f"/{name}/report-from-town-{n}" for n in range(stories)] for name in names}
     titles = {path: f"Council vote on {path.replace('/', ' ')}" for each in paths.values() for path in each}
     menu = " ".join(f'<a href="/{name}/">{name}</a>' for name in names)
     pages = {path: story(title.replace("  ", " ")) for path, title in titles.items()}
-    pages["/"] = page("Home", "".join(f"<section>{teasers(each[:4])}</section>" for each in paths.values()))
+    pages["/"] = page(
+        "Home", "".join(f"<section>{teasers(each[:page_size])}</section>" for each in paths.values())
+    )
     for name, each in paths.items():
-        pages[f"/{name}/"] = page(name, teasers(each[:4]) + f'<a href="/{name}/page/2/">Older stories</a>')
-        pages[f"/{name}/page/2/"] = page(name, teasers(each[4:]))
-    assert cron.crawl(serve(pages)).problems == []
-    assert cron.entries.keys() == titles.keys()
+        for number, start in enumerate(range(0, stories, page_size), 1):
+            onward = f'<a href="/{name}/page/{number + 1}/">Older stories</a>' * (start + page_size < stories)
+            path = f"/{name}/page/{number}/" if start else f"/{name}/"
+            pages[path] = page(name, teasers(each[start : start + page_size]) + onward)
+    return pages, titles.keys()
+
+
+class TestManySections:
+    @pytest.mark.parametrize("sections", [17, 80])
+    def test_all_are_read_in_the_first_run(self, serve, cron, sections):
+        pages, paths = paper_with_sections(sections, 8, 4)
+        assert cron.crawl(serve(pages)).problems == []
+        assert cron.entries.keys() == paths
+
+    def test_a_run_that_cannot_finish_says_so_and_the_next_goes_on(self, serve, cron):
+        pages, paths = paper_with_sections(17, 8, 4)
+        outcome = cron.crawl(server := serve(pages), max_requests=110)
+        assert outcome.exit_status == 3
+        assert "max_requests" in said(outcome)
+        assert cron.crawl(server, runs(1), max_requests=110).problems == []
+        assert cron.entries.keys() == paths
+
+    @pytest.mark.system
+    def test_12000_stories_are_all_listed(self, serve, cron):
+        pages, paths = paper_with_sections(80, 150, 10)
+        assert cron.crawl(serve(pages)).problems == []
+        assert cron.entries.keys() == paths
 
 
 class TestOverHttp:
@@ -256,6 +306,26 @@ class TestOverHttp:
         asked = {hit.path: hit.headers["Cache-Control"] for hit in server.hits}
         assert asked["/"]
         assert not asked["/a/0"]
+
+    def test_a_sitemap_that_is_too_large_is_reported_even_if_quiet(self, serve, tmp_path):
+        server = serve(site({"/a/1": story(published=datetime.now(UTC))}))
+        server.pages["/robots.txt"] = f"Sitemap: {server.origin}/all.xml"
+        server.pages["/all.xml"] = sitemap(f"{server.origin}/a/2").replace(
+            "<url>", " " * 51 * 2**20 + "<url>"
+        )
+        for _ in range(2):
+            result = newsmap("crawl", server.url, "--quiet", cwd=tmp_path)
+            assert result.returncode == 3
+            assert "/all.xml cannot be read because it is larger than 50 MB" in result.stderr
+
+    def test_a_long_crawl_delay_is_named_before_the_wait(self, serve, tmp_path):
+        server = serve(site(numbered(1)) | {"/robots.txt": "User-agent: *\nCrawl-delay: 300"})
+        command = [sys.executable, "-m", "newsmap", "crawl", server.url]
+        with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+            first_line = process.stderr.readline()
+            process.kill()
+        assert "robots.txt asks for 300 seconds between requests" in first_line
+        assert server.paths == ["/robots.txt"]
 
     def test_a_response_that_is_cut_off_is_read_again(self, serve, real_cron):
         half = f'<html lang="en"><title>Ferry</title><time datetime="{NOW.isoformat()}">Now</time><h1>Ferry returns'

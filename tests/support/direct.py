@@ -3,6 +3,7 @@
 Discovery and the rules for articles are tested this way. What the middlewares do needs a real crawl.
 """
 
+from dataclasses import replace
 from email.message import Message
 
 from newsmap.addon import PIPELINES
@@ -75,4 +76,5 @@ def _fetch(server, site, request, at):
             sent[name] = value
     site.requests += 1
     status, headers, body = server.respond(path_and_query(request.url), sent)
-    return from_response(request.url, at, status, normalize_headers(headers), body)
+    result = from_response(request.url, at, status, normalize_headers(headers), body)
+    return replace(result, may_be_cut=headers.get("Connection") == "close")

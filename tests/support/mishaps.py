@@ -5,8 +5,10 @@ import re
 import shutil
 from collections import Counter
 from datetime import timedelta
+from email.utils import format_datetime
 
 from tests.support import pages
+from tests.support.crawling import Operator
 from tests.support.paper import listed
 from tests.support.server import Reply, Server, redirect
 from tests.support.simulation import STEP
@@ -22,8 +24,11 @@ ON_STORIES = {
     "noindex": lambda page: page.replace("</head>", '<meta name="robots" content="noindex"></head>'),
     "redirect": lambda _: redirect("/notice", 302),
     "not found": lambda _: None,
+    "cut off": lambda page: Reply(page[: page.index("</h1>") - 9], headers={"Connection": "close"}),
 }
-MISHAPS = (*ON_STORIES, "outage", "lost state", "old backup")
+MISHAPS = (*ON_STORIES, "outage", "lost state", "old backup", "page cache", "draft dates", "wrong clock")
+_CACHED_FOR = timedelta(hours=6)
+_DRAFT_AGE = timedelta(days=3)
 
 
 class ShapedPaper:
@@ -32,42 +37,69 @@ class ShapedPaper:
         self.has_feed, self.a_day = dice.random() < 0.5, round(5 * 120 ** dice.random())
         names = ("".join(chr(ord("a") + int(digit)) for digit in f"{n:04}") for n in range(80))
         self._sections = {name: [] for name in list(names)[: dice.randint(3, 80)]}
-        self._stories = {}
+        self._stories, self._drafts = {}, set()
         count = 3 * self.a_day + 3 * len(self._sections)
         for back in range(count, 0, -1):
             self.publish(self.now - timedelta(days=back / self.a_day, seconds=7))
-        self.server = Server(fallback=self._reply, etags=True)
+        self.server = Server(fallback=self._dated_reply, etags=True)
 
     def publish(self, when):
         number, section = len(self._stories), self._dice.choice(list(self._sections))
         path = f"/{section}/report-from-town-{number}"
         self._stories[path] = (f"Council holds its vote number {number}", when.replace(microsecond=0))
         self._sections[section].insert(0, path)
+        if "draft dates" in self.mishaps:
+            self._drafts.add(path)
+
+    def end_mishaps(self):
+        self.mishaps, self._drafts = set(), set()
 
     def truth(self):
         cutoff = self.now - timedelta(hours=48)
-        return {path: story for path, story in self._stories.items() if story[1] >= cutoff}
+        return {path: story for path in self._stories if (story := self._story(path))[1] >= cutoff}
+
+    def _story(self, path):
+        headline, when = self._stories[path]
+        return headline, when - _DRAFT_AGE * (path in self._drafts)
+
+    def _dated_reply(self, hit):
+        reply = self._reply(hit)
+        if reply is None:
+            return None
+        reply = reply if isinstance(reply, Reply) else Reply(reply)
+        reply.headers["Date"] = format_datetime(self.now, usegmt=True)
+        if self._is_cached(hit):
+            reply.headers["Age"] = str(_CACHED_FOR.seconds)
+        return reply
+
+    def _is_cached(self, hit):
+        return "page cache" in self.mishaps and "?" not in hit.path and hit.path not in self._stories
+
+    def _shown(self, paths, hit):
+        as_of = self.now - _CACHED_FOR * self._is_cached(hit)
+        return [path for path in paths if self._stories[path][1] <= as_of]
 
     def _reply(self, hit):
         if "outage" in self.mishaps:
             return Reply("Service unavailable", 503)
         if hit.path in self._stories:
-            page = pages.story(*self._stories[hit.path])
+            page = pages.story(*self._story(hit.path))
             change = next((ON_STORIES[each] for each in sorted(self.mishaps) if each in ON_STORIES), str)
             return change(page)
-        latest = list(self._stories)[:-21:-1]
-        match hit.path.strip("/").split("/"):
+        latest = self._shown(self._stories, hit)[:-21:-1]
+        match hit.path.partition("?")[0].strip("/").split("/"):
             case [""]:
                 return self._list("Home", latest[:12])
             case ["notice"]:
                 return _NOTICE
             case ["feed"] if self.has_feed:
-                return pages.rss(*((self.server.origin + path, self._stories[path][1]) for path in latest))
+                return pages.rss(*((self.server.origin + path, self._story(path)[1]) for path in latest))
             case [name] | [name, "page", _] if name in self._sections:
-                number = int("".join(re.findall(r"\d", hit.path)) or 1)
-                shown = self._sections[name][(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE]
+                number = int("".join(re.findall(r"(?<=page/)\d+", hit.path)) or 1)
+                paths = self._shown(self._sections[name], hit)
+                shown = paths[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE]
                 onward = f'<a href="/{name}/page/{number + 1}/">Older stories</a>'
-                return self._list(name, shown, onward * (len(self._sections[name]) > number * _PAGE_SIZE))
+                return self._list(name, shown, onward * (len(paths) > number * _PAGE_SIZE))
         return None
 
     def _list(self, title, paths, onward=""):
@@ -86,11 +118,8 @@ def simulate(cron, *, seed, runs):
     ends = -_RECOVERY
     with paper.server as server:
         for run in range(runs):
-            due = paper.a_day * (STEP / timedelta(days=1))
-            for _ in range(int(due + dice.random())):
-                paper.publish(paper.now - timedelta(seconds=dice.randint(1, 60)))
             if run >= ends:
-                paper.mishaps = set()
+                paper.end_mishaps()
             if run > max(ends + _RECOVERY, 1) and dice.random() < 0.3:
                 drawn = dice.sample(MISHAPS, dice.randint(1, 2))
                 paper.mishaps, ends, last = set(drawn), run + dice.randint(1, 2), drawn
@@ -100,7 +129,14 @@ def simulate(cron, *, seed, runs):
                 if "old backup" in paper.mishaps:
                     shutil.copytree(backup, cron.state)
 
-            outcome = cron.crawl(server, paper.now)
+            due = paper.a_day * (STEP / timedelta(days=1))
+            for _ in range(int(due + dice.random())):
+                paper.publish(paper.now - timedelta(seconds=dice.randint(1, 60)))
+            if "wrong clock" in paper.mishaps:  # Only a real crawl reads the server's clock.
+                error = timedelta(days=dice.choice((-3, -1, 1, 3)))
+                outcome = Operator(cron.state.parent).crawl(server, paper.now + error)
+            else:
+                outcome = cron.crawl(server, paper.now)
             if run == 0:
                 shutil.copytree(cron.state, backup)
             entries, truth = listed(cron.entries), paper.truth()

@@ -23,7 +23,7 @@ class CrawlingSettings(BaseModel):
     concurrency: int = Field(2, ge=1, le=64, description="Requests at a time.")
     delay: float = Field(0, ge=0, le=300, description="Minimum seconds between requests.")
     timeout: float = Field(30, gt=0, le=600, description="Seconds to wait for one response.")
-    max_requests: int = Field(10_000, ge=1, description="The most requests in one news run.")
+    max_requests: int = Field(20_000, ge=1, description="The most requests in one news run.")
     max_minutes: float = Field(30, gt=0, le=10_000, description="The longest that one news run may fetch.")
     user_agent: str = Field(
         f"newsmap/{__version__} (news sitemap builder)",
