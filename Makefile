@@ -1,41 +1,42 @@
 PYTHON ?= python3
-BIN = .venv/bin
+VENV ?= .venv
+BIN = $(VENV)/bin
 INSTALL = $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
 .PHONY: demo test test-system lint docs pins
 
-demo: .venv/installed
+demo: $(VENV)/installed
 	$(BIN)/newsmap demo
 
-test: .venv/installed-dev
+test: $(VENV)/installed-dev
 	$(BIN)/pytest -n auto -m "not system"
 
 # The long runs, and those that need the programs that .ci/run installs.
-test-system: .venv/installed-dev
+test-system: $(VENV)/installed-dev
 	$(BIN)/pytest -n auto -m system
 
-lint: .venv/installed-dev
+lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 
 # Rewrites the tables of settings and reasons from the code.
-docs: .venv/installed-dev
+docs: $(VENV)/installed-dev
 	$(BIN)/python -m tests.core.reference
 
 # Needs uv.
 pins:
-	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate --no-emit-package pip \
 		--output-file constraints.txt pyproject.toml
 
 $(BIN)/pip:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+$(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) .
 	touch $@
 
-.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+$(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) ".[dev,s3,sftp,serve,search-console,scrapyd]"
 	touch $@

@@ -13,7 +13,10 @@ COMMANDS_MODULE = "newsmap.cli.scrapy_commands"  # The stock `crawl` exits 0 aft
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 
-DOWNLOAD_HANDLERS = dict.fromkeys(("file", "data", "ftp", "s3"))  # Default: a URL may name a local file.
+DOWNLOAD_HANDLERS = {
+    **dict.fromkeys(("file", "data", "ftp", "s3")),  # Default: a URL may name a local file.
+    "https": "newsmap.middlewares.handler.DownloadHandler",  # The default may know no certificate authority.
+}
 DOWNLOAD_VERIFY_CERTIFICATES = True  # Default: any certificate passes.
 DOWNLOAD_MAXSIZE = PAGE_LIMIT  # Default: 1 GiB. It also bounds what a compressed body unpacks to.
 DOWNLOAD_WARNSIZE = 0  # Default: a warning at 32 MiB, which a sitemap may pass.

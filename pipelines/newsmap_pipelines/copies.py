@@ -10,7 +10,7 @@ from typing import Protocol
 from newsmap_pipelines.clock import instant
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import UNCLEAR, UNREAD, Reason
-from newsmap_pipelines.urls import is_marked_copy, original_of
+from newsmap_pipelines.urls import is_marked_copy, original_of, url_key
 
 MAX_REDIRECTS = 8  # RFC 9309 asks for five, and Google follows ten. A real site needs two or three.
 TEMPLATE_ERROR = 4  # An editor may merge a few stories into one. From so many on, a template names it.
@@ -106,6 +106,9 @@ def story_key(article: Article) -> str:
     return hashlib.blake2b(marks.encode(errors="replace"), digest_size=10).hexdigest()
 
 
-def rank(url: str) -> tuple[bool, int, int, str]:
-    """Sorts the URLs of one story, the best first: no copy's form, few parameters, short."""
-    return is_marked_copy(url), url.count("="), len(url), url
+def rank(url: str) -> tuple[object, ...]:
+    """Sorts the URLs of one story, the best first: no copy's form, few parameters, short.
+
+    Of two spellings, one that differs from their key is surely the site's own.
+    """
+    return is_marked_copy(url), url.count("="), len(url), url_key(url), url == url_key(url), url

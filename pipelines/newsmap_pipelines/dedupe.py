@@ -8,6 +8,7 @@ from newsmap_pipelines.copies import story_key
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason, Verdict
 from newsmap_pipelines.stage import Stage
+from newsmap_pipelines.urls import url_key
 
 
 class DedupePipeline(Stage):
@@ -21,11 +22,12 @@ class DedupePipeline(Stage):
         return connection
 
     def exclusion_reason(self, article: Article) -> Verdict | None:
-        original = article.copy_of or self._first_url(article)
+        original = article.copy_of or self._first_url(story_key(article), article.url)
+        if original == article.url:
+            original = self._first_url(url_key(article.url), article.url)
         return Verdict(Reason.DUPLICATE, original) if original != article.url else None
 
-    def _first_url(self, article: Article) -> str:
-        key = story_key(article)
-        if self._seen.execute("INSERT OR IGNORE INTO stories VALUES (?, ?)", (key, article.url)).rowcount:
-            return article.url
+    def _first_url(self, key: str, url: str) -> str:
+        if self._seen.execute("INSERT OR IGNORE INTO stories VALUES (?, ?)", (key, url)).rowcount:
+            return url
         return str(self._seen.execute("SELECT url FROM stories WHERE key = ?", (key,)).fetchone()[0])

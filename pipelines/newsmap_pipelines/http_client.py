@@ -1,12 +1,13 @@
 """One blocking HTTP request. It follows no redirect, so a secret goes only to the URL that it is for."""
 
 import logging
-import ssl
 import time
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
+
+from newsmap_pipelines.tls import client_context
 
 TIMEOUT_SECONDS = 20
 _TOTAL_SECONDS = 60  # A body that trickles in never meets the timeout of one read.
@@ -47,16 +48,20 @@ def request(
     from urllib3.exceptions import HTTPError
 
     logging.getLogger("urllib3").setLevel(logging.ERROR)  # Its debug lines and warnings hold the URL.
+
+    class Adapter(requests.adapters.HTTPAdapter):
+        def build_connection_pool_key_attributes(self, *args: Any, **kwargs: Any) -> Any:
+            host, pool = super().build_connection_pool_key_attributes(*args, **kwargs)
+            return host, {**pool, "ssl_context": client_context()} if host["scheme"] == "https" else pool
+
     deadline, body = time.monotonic() + _TOTAL_SECONDS, bytearray()
-    trusted = ssl.get_default_verify_paths()  # The system's certificates, or those in SSL_CERT_FILE.
     try:
         # A Session would add logins from ~/.netrc, and read the body of a redirect without a limit.
-        with closing(requests.adapters.HTTPAdapter()) as adapter:
+        with closing(Adapter()) as adapter:
             message = requests.Request(method, url, {"User-Agent": "newsmap", **(headers or {})}, **content)
             with adapter.send(
                 message.prepare(),
                 timeout=TIMEOUT_SECONDS,
-                verify=trusted.cafile or trusted.capath or True,
                 proxies=requests.utils.get_environ_proxies(url),
             ) as response:
                 while piece := response.raw.read1(min(limit - len(body), 2**16)):

@@ -74,4 +74,5 @@ UNCLEAR = frozenset({Reason.FAILED, Reason.BLOCKED})
 UNREADABLE = frozenset(
     {Reason.NO_DATE, Reason.NO_HEADLINE, Reason.BAD_ENCODING, Reason.NOT_ARTICLE, Reason.LISTING}
 )
+BY_SETTINGS = frozenset({Reason.EXCLUDED, Reason.NOT_INCLUDED, Reason.DROPPED})
 NOT_LEFT_OUT = (Reason.LISTED, Reason.FEED, Reason.SITEMAP)  # Summaries count all others as left out.

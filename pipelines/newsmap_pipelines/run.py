@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import date
 from enum import Enum
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import SecretStr
 
-from newsmap_pipelines.clock import Clock
+from newsmap_pipelines.clock import Clock, RunClock
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.items import OptionalTag
 from newsmap_pipelines.publish.targets import Target, open_target
@@ -70,9 +70,7 @@ class Run:
     """Scrapy logs an exception and carries on. Here the first one is kept in `error`, and ends the run."""
 
     def __init__(self, settings: PipelineSettings, mode: Mode, clock: Clock) -> None:
-        self.settings, self.mode, self.machine_clock = settings, mode, clock
-        self.clock_offset = timedelta()
-        """How far the site's server is ahead of this machine, if that is much."""
+        self.settings, self.mode, self.clock = settings, mode, RunClock(clock)
         kind = ArchiveResult if mode is Mode.ARCHIVE else RunResult
         self.result = kind(site=settings.url or "", started=clock())
         self.error: Exception | None = None
@@ -81,8 +79,6 @@ class Run:
         self.show_progress: Callable[[str], None] = lambda _: None
         self.name = settings.name
         """The publication's name. A spider may fill it in."""
-        self.published_name: str | None = None
-        """The name in the published file, if that knows more than the state."""
         self.has_own_spider = False
         """Whether the spider is newsmap's, which confirms a removal and keeps a story's first date."""
         self.expects_items = False
@@ -95,9 +91,6 @@ class Run:
         if (run := crawler.get_extension(cls)) is None:
             raise UsageError('The components of newsmap need its add-on: ADDONS = {"newsmap.addon.Addon": 0}')
         return run
-
-    def clock(self) -> datetime:
-        return self.machine_clock() + self.clock_offset
 
     @cached_property
     def origin(self) -> str:

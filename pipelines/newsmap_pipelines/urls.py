@@ -1,18 +1,19 @@
-"""One spelling for each URL, what a URL says about its page, and the patterns that users write for URLs."""
+"""URLs as a browser has them, what a URL says about its page, and the patterns that users write for URLs."""
 
 import re
 import string
 from collections.abc import Iterable
-from functools import cache, lru_cache
-from urllib.parse import quote, unquote, urljoin, urlsplit, urlunsplit
+from functools import cache, lru_cache, partial
+from urllib.parse import quote, unquote
 
-_DEFAULT_PORTS = {"http": 80, "https": 443}
+from ada_url import join_url
+
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
-_HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f:.]+")
-# Most links need neither resolving nor escaping, and a crawl reads millions of them.
-_PLAIN = re.compile(
-    r"(?P<origin>https?://[\w.:-]+)?/(?P<rest>(?:[\w~,+=-][\w.~,+=-]*+/?)*+(?:\?[\w.~,+=&/:-]+)?)", re.A
-)
+_WEB_URL = re.compile(r"(https?://)(?:[^/@]*@)?((?:(?:[\w-]+\.?)++|\[[0-9a-f:]+\])(?::\d+)?/[^#]*)", re.A)
+_QUERY = re.compile(r"^([^?#]*\?)([^#]*)")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_SAFE_IN_QUERY = "".join(set(string.punctuation) - set("\"#'<>"))
+_NEEDS_NO_KEY = re.compile(r"[\w.~/:?=&,+-]*[\w/=]", re.A)
 _PERCENT = re.compile(r"%([0-9a-fA-F]{2})?")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\((?:[A-Z]\(\w+\))+\)(?=/)", re.I)
 # `sid` and `s` are also story and section ids on old sites, so only a long token makes them a session.
@@ -36,45 +37,59 @@ _COPY_PARAMETER = re.compile(
 )
 
 
-def absolute(url: str, base: str = "") -> str | None:
-    """`url` as a valid, escaped http(s) URL without fragment or credentials, or None."""
-    if (plain := _PLAIN.fullmatch(url)) and (root := _root_of(plain["origin"] or base)):
-        return root + plain["rest"]
-    return _resolve(url, base)
-
-
-@lru_cache(maxsize=256)
-def _root_of(url: str) -> str | None:
-    return _resolve("/", url)
-
-
-def _resolve(url: str, base: str) -> str | None:
+def absolute(url: str, base: str = "", encoding: str = "utf-8") -> str | None:
+    """The http(s) URL that a browser requests for a link on a page in `encoding`, or None."""
+    if not url.isascii() and not encoding.startswith("utf"):
+        url = _QUERY.sub(lambda parts: parts[1] + _NOT_ASCII.sub(partial(_encoded, encoding), parts[2]), url)
     try:
-        parts = urlsplit(urljoin(base, url.strip()))
-        host = (parts.hostname or "").encode("idna").decode("ascii")
-        port = parts.port
-        path, query = _escape(parts.path or "/"), _escape(parts.query)
+        parts = _WEB_URL.match(join_url(base or url, url))
     except ValueError:
         return None
-    if parts.scheme not in _DEFAULT_PORTS or not _HOST.fullmatch(host):
+    if parts is None:
         return None
-    if ":" in host:
-        host = f"[{host}]"
-    if port not in (None, _DEFAULT_PORTS[parts.scheme]):
-        host = f"{host}:{port}"
-    return urlunsplit((parts.scheme, host, path, query, ""))
+    path, mark, query = parts[2].partition("?")
+    return parts[1] + path.replace("|", "%7C") + mark + query  # Chromium escapes this beyond the standard.
 
 
-def normalize(url: str, base: str = "") -> str | None:
-    """The spelling under which a page is fetched, stored and listed: absolute, less tracking and sessions.
+def _encoded(encoding: str, text: re.Match[str]) -> str:
+    """ada knows only UTF-8. A character that the encoding lacks is sent as an escaped `&#...;`."""
+    own = _shift_jis_of_browsers() if encoding == "cp932" else {}
+    parts = (
+        own.get(each) or each.encode(encoding, "xmlcharrefreplace")
+        for each in (text[0] if own else [text[0]])
+    )
+    return re.sub(r"&%23(\d+);", r"%26%23\1%3B", quote(b"".join(parts), safe=_SAFE_IN_QUERY))
 
-    The order of parameters, letter case and a trailing slash stay, because servers tell them apart.
+
+@cache
+def _shift_jis_of_browsers() -> dict[str, bytes]:
+    """Some kanji have two codes. Python takes NEC's, and browsers take IBM's."""
+    codes = (code.to_bytes(2) for code in range(0xFA40, 0xFC4C))
+    ibm = {each.decode("cp932", "replace"): each for each in codes}
+    twins = {text: code for text, code in ibm.items() if text.encode("cp932", "replace")[0] in b"\xed\xee"}
+    return twins | {"¥": b"\\", "‾": b"~"}
+
+
+def normalize(url: str, base: str = "", encoding: str = "utf-8") -> str | None:
+    """The URL under which a page is fetched, stored and listed: as the site spells it, less tracking.
+
+    Escapes, the order of parameters, letter case and a trailing slash stay, because servers tell them apart.
     """
-    if (address := absolute(url, base)) is None:
+    if (address := absolute(url, base, encoding)) is None:
         return None
     path, _, query = address.partition("?")
-    kept = "&".join(pair for pair in query.split("&") if pair and not _NOISE.fullmatch(pair))
-    return _PATH_SESSION.sub("", path) + (f"?{kept}" if kept else "")
+    kept = "&".join(pair for pair in query.split("&") if not _NOISE.fullmatch(pair))
+    return _PATH_SESSION.sub("", path) + (f"?{kept}" if kept.strip("&") else "")
+
+
+def url_key(url: str) -> str:
+    """Equal for the spellings of one URL. Nearly all URLs in a state of format 1 have this form."""
+    if _NEEDS_NO_KEY.fullmatch(url) and "&&" not in url and "?&" not in url:
+        return url
+    path, _, query = path_and_query(url).partition("?")
+    pairs = "&".join(filter(None, query.split("&")))
+    tidy = _PERCENT.sub(_tidy_escape, path + (f"?{pairs}" if pairs else ""))
+    return origin(url) + quote(tidy, safe="%/?:@!$&'()*+,;=", errors="replace").replace("%27", "'")
 
 
 def origin(url: str) -> str:
@@ -115,10 +130,6 @@ def is_marked_copy(url: str) -> bool:
     """Whether its form says that it is a copy. A bare `/7` is far more often story 7 than page 7."""
     original = original_of(url)
     return original is not None and not re.fullmatch(r"[\d/]+", url.removeprefix(original.rstrip("/")))
-
-
-def _escape(text: str) -> str:
-    return quote(_PERCENT.sub(_tidy_escape, text), safe="%/?:@!$&'()*+,;=")
 
 
 def _tidy_escape(match: re.Match[str]) -> str:

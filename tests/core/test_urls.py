@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from newsmap_pipelines.urls import (
@@ -9,6 +9,7 @@ from newsmap_pipelines.urls import (
     is_marked_copy,
     normalize,
     original_of,
+    url_key,
 )
 
 SITE = "https://news.example"
@@ -18,9 +19,13 @@ SITE = "https://news.example"
     ("written", "expected"),
     [
         ("/stadt/brücke", "/stadt/br%C3%BCcke"),
-        ("/stadt/br%c3%bccke#top", "/stadt/br%C3%BCcke"),
+        ("/stadt/br%c3%bccke#top", "/stadt/br%c3%bccke"),
         ("/caf%E9", "/caf%E9"),
-        ("/%7Eed/100%", "/~ed/100%25"),
+        ("/%7Eed/100%", "/%7Eed/100%"),
+        ("news\\story.htm", "/x/news/story.htm"),
+        (f"{SITE}/a/../b", "/b"),
+        ("a//y", "/x/a//y"),
+        ("/?a[b]=1|2&&c", "/?a[b]=1|2&&c"),
         ("/a%2Fb", "/a%2Fb"),
         ("HTTPS://user:pw@News.Example:443", "/"),
         (" ../a/./b\n", "/a/b"),
@@ -32,7 +37,7 @@ SITE = "https://news.example"
         ("/t.php?t=1&sid=0123456789abcdef0123456789abcdef", "/t.php?t=1"),
     ],
 )
-def test_an_address_has_one_spelling(written, expected):
+def test_a_url_is_spelled_as_a_browser_sends_it(written, expected):
     assert normalize(written, f"{SITE}/x/") == SITE + expected
 
 
@@ -43,15 +48,30 @@ def test_other_things_are_no_web_address(written):
     assert normalize(written, SITE) is None
 
 
-@given(
-    st.sampled_from(["", "https://News.example:443", "http://a:0x", "http://a..b", "//b"]),
-    st.lists(st.sampled_from(["/", "/", "a", ".", "..", "?", "b=1", "&", ":", "~"])).map("".join),
-    st.sampled_from(["", f"{SITE}/x/y?z", "http://u:p@a:81", "ftp://a/"]),
+@pytest.mark.parametrize(
+    ("written", "encoding", "expected"),
+    [
+        ("/парк?name=парк", "cp1251", f"{SITE}/%D0%BF%D0%B0%D1%80%D0%BA?name=%EF%E0%F0%EA"),
+        ("/?q=ソ€", "cp932", f"{SITE}/?q=%83\\%26%238364%3B"),
+        ("//faß.example/", "utf-8", "https://xn--fa-hia.example/"),
+    ],
 )
-@settings(max_examples=1000)
-def test_the_shortcut_for_plain_links_changes_nothing(start, rest, base):
-    url = f"{start}/{rest}"
-    assert absolute(url, base) == absolute(f"{url}#takes-the-long-way", base)
+def test_a_query_is_in_the_pages_encoding_and_a_host_in_punycode(written, encoding, expected):
+    assert normalize(written, SITE, encoding) == expected
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "are_equal"),
+    [
+        ("/%d0%bf", "/п", True),
+        ("/%7Eed?a=1|2&", "/~ed?a=1%7c2", True),
+        ("/?q=it's", "/?q=it%27s", True),
+        ("/a%2Fb", "/a/b", False),
+        ("/A", "/a", False),
+    ],
+)
+def test_spellings_share_a_key(one, other, are_equal):
+    assert (url_key(absolute(one, SITE)) == url_key(absolute(other, SITE))) is are_equal
 
 
 @given(st.text() | st.text("/?&=%#;.aA2é "))

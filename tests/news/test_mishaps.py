@@ -34,6 +34,10 @@ def with_noindex(page):
     return page.replace("</head>", f"{NOINDEX}</head>")
 
 
+def dated_2001(page):
+    return page.replace('"datePublished": "2030', '"datePublished": "2001')
+
+
 @pytest.fixture
 def stories():
     return numbered(20, hours=0.5)
@@ -52,7 +56,8 @@ def change_all(server, stories, change):
 
 class TestMassChanges:
     @pytest.mark.parametrize(
-        "wall", [behind_consent, lambda _: MAINTENANCE, with_noindex, lambda _: redirect("/offer", 302)]
+        "wall",
+        [behind_consent, lambda _: MAINTENANCE, with_noindex, dated_2001, lambda _: redirect("/offer", 302)],
     )
     def test_a_wall_changes_nothing_and_is_reported(self, server, cron, stories, wall):
         before = cron.entries
@@ -77,6 +82,25 @@ class TestMassChanges:
         server.pages = site({"/a/99": story()} | stories)
         cron.crawl(server, runs(2))
         assert cron.entries["/a/99"].title == "Mill reopens"
+
+    def test_a_wall_on_one_story_after_another_changes_no_headline(self, server, cron, stories):
+        before = cron.entries
+        for number in range(4):
+            server.pages[f"/a/{number}"] = behind_consent(stories[f"/a/{number}"])
+            cron.crawl(server, runs(2 + 2 * number))
+            assert cron.entries == before
+
+    def test_new_stories_behind_a_wall_get_their_own_headlines(self, server, cron, stories):
+        for number in range(4):
+            stories = {f"/a/9{number}": behind_consent(story(f"Harbour plan part {number}", NOW))} | stories
+            server.pages = site(stories)
+            cron.crawl(server, runs(1 + number))
+            assert "We value your privacy" not in {each.title for each in cron.entries.values()}
+
+    def test_some_stories_that_redirect_to_a_consent_page_stay(self, server, cron, stories):
+        server.pages |= {f"/a/{n}": redirect("/consent", 302) for n in range(9)} | {"/consent": CONSENT}
+        assert cron.crawl(server, runs(2)).exit_status == 3
+        assert cron.entries.keys() == stories.keys()
 
     def test_stories_that_are_withdrawn_to_the_home_page_leave(self, server, cron, stories):
         server.pages |= dict.fromkeys(("/a/0", "/a/1", "/a/2"), redirect("/"))
@@ -108,7 +132,11 @@ class TestMassChanges:
 
 
 class TestBadResponses:
-    @pytest.mark.parametrize("slip", [with_noindex, lambda _: None], ids=["noindex", "404"])
+    @pytest.mark.parametrize(
+        "slip",
+        [with_noindex, lambda _: None, lambda _: redirect("/", 302), dated_2001],
+        ids=["noindex", "404", "302", "old date"],
+    )
     def test_one_costs_one_run(self, server, cron, stories, slip):
         server.pages["/a/3"] = slip(stories["/a/3"])
         assert cron.crawl(server, runs(2)).exit_status == 0
@@ -116,6 +144,20 @@ class TestBadResponses:
         server.pages = site(stories)
         cron.crawl(server, runs(3))
         assert cron.entries.keys() == stories.keys()
+
+    def test_a_temporary_redirect_in_the_first_run_is_tried_again(self, serve, cron, stories):
+        cron.crawl(server := serve(site(stories) | {"/a/3": redirect("/", 302)}))
+        server.pages = site(stories)
+        cron.crawl(server, runs(1))
+        assert cron.entries.keys() == stories.keys()
+
+    @pytest.mark.parametrize("broken", [None, MAINTENANCE], ids=["404", "200"])
+    def test_a_feed_in_start_that_breaks_is_reported(self, serve, cron, stories, broken):
+        server = serve(stories | {"/": front("/a/0")})
+        server.pages["/rss"] = rss(*((server.origin + path, ago(minutes=30)) for path in stories))
+        assert cron.crawl(server, start=[f"{server.origin}/rss"]).problems == []
+        server.pages["/rss"] = broken
+        assert "/rss in `start`" in said(cron.crawl(server, runs(1), start=[f"{server.origin}/rss"]))
 
     def test_a_feeds_time_does_not_date_the_page_that_its_story_redirects_to(self, serve, cron):
         server = serve(site(numbered(3), head=feed_link("/rss")))
@@ -177,6 +219,43 @@ class TestThePublishedFile:
         assert real_cron.entries == before
         assert (real_cron.out / "other.xml").read_text().count("<news:title>") == 2
 
+    def test_another_part_of_the_same_host_is_refused_too(self, server, real_cron, tmp_path):
+        before = real_cron.entries
+        assert "`file_name`" in said(real_cron.crawl(server, include=["/b/"], state=tmp_path / "other"))
+        assert real_cron.entries == before
+
+    def test_an_old_backup_undoes_no_takedown_or_correction(self, serve, cron, tmp_path):
+        cron.crawl(server := serve(site(numbered(5, hours=6))))
+        shutil.copytree(cron.state, tmp_path / "backup")
+        server.pages |= {"/a/1": None, "/a/2": story("Corrected headline", ago(hours=6, seconds=2))}
+        cron.crawl(server, runs(1), recheck=True)
+        before = cron.entries
+        shutil.rmtree(cron.state)
+        shutil.copytree(tmp_path / "backup", cron.state)
+        cron.crawl(server, runs(2))
+        assert (len(before), cron.entries) == (4, before)
+
+    def test_a_lost_state_loses_no_first_date(self, server, cron):
+        before = cron.entries
+        server.pages["/a/1"] = story("Council vote number 1", NOW)
+        shutil.rmtree(cron.state)
+        cron.crawl(server, runs(1))
+        assert cron.entries == before
+
+    def test_a_lost_state_moves_no_story_to_another_shard(self, serve, cron, monkeypatch):
+        def places():
+            files = cron.out.glob("*-?.xml")
+            return {url: file.name for file in files for url in re.findall("<loc>(.*?)<", file.read_text())}
+
+        monkeypatch.setattr("newsmap_pipelines.sitemap.news_set.MAX_NEWS", 5)
+        ageing = {f"/a/9{n}": story(f"Old vote {n}", ago(hours=47.9)) for n in range(2)}
+        cron.crawl(server := serve(site(numbered(10) | ageing)))
+        cron.crawl(server, runs(3))
+        before = places()
+        shutil.rmtree(cron.state)
+        cron.crawl(server, runs(4))
+        assert (len(set(before.values())), places()) == (3, before)
+
     def test_a_story_waits_while_publishing_fails(self, server, cron, stories, tmp_path):
         server.pages = site({"/a/99": story(published=NOW)} | stories)
         file = cron.out / "news-sitemap.xml"
@@ -222,6 +301,47 @@ class TestReconciling:
         outcome = cron.crawl(server, runs(1))
         assert outcome.exit_status == 3
         assert "https://news.paper.example" in said(outcome)
+
+    def test_new_stories_of_the_feed_all_redirect_to_a_consent_page(self, serve, cron):
+        walled = {f"/a/9{n}": redirect("/consent", 302) for n in range(4)}
+        server = serve(site(walled | numbered(5), head=feed_link("/rss")) | {"/consent": CONSENT})
+        server.pages["/rss"] = rss(*((server.origin + path, NOW) for path in walled))
+        assert "The latest 4 stories are all left out" in said(cron.crawl(server))
+
+    def test_the_feed_is_fresh_and_every_page_is_old(self, serve, cron):
+        stories = {path: dated_2001(page) for path, page in numbered(5).items()}
+        server = serve(site(stories, head=feed_link("/rss")))
+        server.pages["/rss"] = rss(*((f"{server.origin}/a/{n}", ago(hours=n)) for n in range(5)))
+        assert "their pages show old dates" in said(cron.crawl(server))
+
+    @pytest.mark.parametrize("setting", [{"exclude": ["/a/1"]}, {"include": ["/a/0"]}])
+    def test_stories_that_the_user_takes_out_are_no_problem(self, server, cron, setting):
+        assert cron.crawl(server, runs(1), **setting).problems == []
+        assert len(cron.entries) < 10
+
+    def test_our_own_sitemap_is_not_the_sites_account(self, server, cron):
+        server.pages["/robots.txt"] = f"Sitemap: {server.origin}/news-sitemap.xml"
+        server.pages["/news-sitemap.xml"] = (cron.out / "news-sitemap.xml").read_bytes()
+        server.pages["/a/5"] = (
+            f"<html lang=en><title>Removed</title><h1>This story was withdrawn</h1>{prose(1)}"
+        )
+        assert cron.crawl(server, runs(1), recheck=True).exit_status == 0
+
+    def test_a_cache_without_an_age_header_is_noticed_after_a_quiet_hour(self, server, cron, stories):
+        stories = {"/a/99": story(published=runs(2))} | stories
+        server.pages["/a/99"] = stories["/a/99"]
+        server.fallback = lambda hit: front(*stories) if hit.path.startswith("/?") else None
+        assert "without its latest stories" in said(cron.crawl(server, runs(13)))
+        assert "/a/99" in cron.entries
+        server.pages = site(stories)
+        assert cron.crawl(server, runs(14)).problems == []
+
+    @pytest.mark.parametrize("error", [timedelta(days=3), timedelta(days=-3)])
+    def test_a_server_whose_clock_jumps_changes_nothing(self, server, cron, stories, error):
+        date = {"Date": format_datetime(NOW + error, usegmt=True)}
+        server.pages = {path: Reply(page, headers=date) for path, page in server.pages.items()}
+        assert "goes by this machine" in said(cron.crawl(server, runs(1)))
+        assert cron.entries.keys() == stories.keys()
 
     def test_a_quiet_day_is_no_problem(self, serve, cron):
         assert cron.crawl(serve(site(numbered(4, hours=100)))).problems == []

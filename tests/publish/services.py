@@ -53,7 +53,7 @@ class IndexNow(Service):
 
     def __init__(self, served):
         super().__init__()
-        self.served = served
+        self.served, self.checks_later = served, False
 
     def answer(self, request, body):
         form = (request.command, request.path, request.headers["Content-Type"])
@@ -69,6 +69,8 @@ class IndexNow(Service):
             covered and urlsplit(location).netloc == message["host"] and re.fullmatch(r"[\w-]{8,128}", key)
         ):
             return 422, b""
+        if self.checks_later:
+            return self.accept(urls, 202)
         if (self.served(location) or b"").strip() != key.encode():
             return 403, b""
         return self.accept(urls)
@@ -81,7 +83,7 @@ class Google(Service):
 
     def __init__(self, properties):
         super().__init__()
-        self.properties = properties
+        self.properties, self.refusal = properties, b""
         self.key = rsa.generate_private_key(65537, 2048)
 
     def key_file(self):
@@ -102,7 +104,7 @@ class Google(Service):
         if request.headers["Authorization"] != "Bearer granted":
             return 401, b""
         if unquote(match[1]) not in self.properties:
-            return 403, b""
+            return 403, self.refusal
         return self.accept(unquote(match[2]), 204)
 
     def _signed_in(self, form):

@@ -121,9 +121,7 @@ def test_a_notification_that_the_first_release_left_pending_is_kept(run, ping):
 
 
 class TestIndexNow:
-    @pytest.mark.parametrize("status", [200, 202])
-    def test_changed_urls_are_sent_once_with_their_key_file(self, run, indexnow, status):
-        indexnow.status = status
+    def test_changed_urls_are_sent_once_with_their_key_file(self, run, indexnow):
         assert run(changed=[A, B]).problems == run().problems == []
         assert indexnow.accepted == [[A, B]]
         assert KEY not in run.remembered()
@@ -224,3 +222,22 @@ def test_a_wrong_setting_is_named_and_not_repeated(settings):
     with pytest.raises(UsageError, match=next(iter(settings))) as caught:
         load(**settings)
     assert "hunter2" not in str(caught.value)
+
+
+def test_after_a_202_the_key_file_is_fetched_until_it_has_been_seen(run, indexnow, serve):
+    site = serve()
+    run.settings["url"], indexnow.checks_later = site.url, True
+    message = said(run(changed=[f"{site.url}a/1"]))
+    assert f"its key file is not served in {site.url}" in message
+    assert KEY not in message
+    site.pages[f"/{KEY}.txt"] = KEY
+    assert run().problems == run(changed=[f"{site.url}a/2"]).problems == []
+    assert site.paths == [f"/{KEY}.txt"] * 2
+
+
+def test_search_consoles_own_words_are_shown(run, google):
+    google.properties = set()
+    google.refusal = b'{"error": {"code": 403, "message": "This API is disabled in project 7."}}'
+    message = said(run())
+    assert "This API is disabled in project 7." in message
+    assert "full user" not in message

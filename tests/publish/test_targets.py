@@ -2,7 +2,10 @@
 
 import asyncio
 import os
+import shlex
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from pydantic import SecretStr
@@ -12,6 +15,7 @@ from newsmap_pipelines.publish.targets import Remote, open_target
 from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, news_files
 from tests.publish.conftest import PASSWORD, S3_KEY, S3_SECRET, Disk
+from tests.publish.programs import free_ports, program, running, wait_for
 from tests.publish.sets import empty_meta, stories
 
 
@@ -185,3 +189,43 @@ class TestS3:
         )
         assert send(open_target(s3.out.replace("s3://", "s3://Post@"))) == [NEWS_SITEMAP]
         assert s3.names() == {NEWS_SITEMAP}
+
+
+@pytest.mark.system
+def test_sftp_passes_over_what_openssh_passes_over(sftp, home):
+    ssh = home / ".ssh"
+    (ssh / "id_ed25519").rename(ssh / "deploy")
+    (ssh / "config").write_text("IdentityFile ~/.ssh/missing\nIdentityFile ~/.ssh/deploy\n")
+    (ssh / "known_hosts").write_text(
+        f"other.example\n|1|broken ssh-rsa x\n{(ssh / 'known_hosts').read_text()}"
+    )
+    assert send(sftp.target()) == [NEWS_SITEMAP]
+
+
+@pytest.mark.system
+def test_pure_ftpd_that_forbids_dot_files_gets_the_sitemap(tmp_path):
+    [port] = free_ports(1)
+    with tempfile.TemporaryDirectory() as root:  # The server's user cannot enter pytest's folders.
+        Path(root).chmod(0o777)
+        check = tmp_path / "log-in"
+        check.write_text(f"#!/bin/sh\nprintf 'auth_ok:1\\nuid:65534\\ngid:65534\\ndir:{root}\\nend\\n'\n")
+        check.chmod(0o755)
+        authd = [program("pure-authd"), "-s", tmp_path / "socket", "-r", check, "-p", tmp_path / "authd.pid"]
+        ftpd = [
+            program("pure-ftpd"),
+            "-x",
+            "-H",
+            "-f",
+            "none",
+            "-S",
+            f"127.0.0.1,{port}",
+            "-g",
+            tmp_path / "pid",
+        ]
+        both = (
+            f"{shlex.join(map(str, authd))} & exec {shlex.join(map(str, ftpd))} -l extauth:{tmp_path}/socket"
+        )
+        with running(["sh", "-c", both], port=port, folder=tmp_path):
+            wait_for((tmp_path / "socket").exists)
+            assert send(open_target(f"ftp://web@127.0.0.1:{port}/~/", SecretStr("any"))) == [NEWS_SITEMAP]
+        assert [path.name for path in Path(root).iterdir()] == [NEWS_SITEMAP]

@@ -112,7 +112,7 @@ def test_two_spellings_of_a_url_are_one_escaped_entry():
 
 
 def test_stray_percent_and_brackets_are_escaped():
-    assert writable(article(url=f"{HOME}100%-true?a[]=1")).url == f"{HOME}100%25-true?a%5B%5D=1"
+    assert texts(written(article(url=f"{HOME}100%-%d0?a[]=1|2")), "loc") == [f"{HOME}100%25-%d0?a%5B%5D=1|2"]
 
 
 def test_name_loses_its_parentheses():

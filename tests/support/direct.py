@@ -57,7 +57,9 @@ class DirectOperator(Operator):
                 if verdict := url_filter.forbids(request.url):
                     job.frontier.receive(FetchResult(url=request.url, at=at, **verdict._asdict()))
                 else:
-                    job.frontier.receive(_fetch(server, site, request, at))
+                    result = _fetch(server, site, request, at)
+                    run.clock.observe(result.headers)
+                    job.frontier.receive(replace(result, at=run.clock()))
             for article in job.articles():
                 job.record(article, pipelines.send(article))
             pipelines.export.publish()

@@ -8,7 +8,6 @@ from datetime import timedelta
 from email.utils import format_datetime
 
 from tests.support import pages
-from tests.support.crawling import Operator
 from tests.support.paper import listed
 from tests.support.server import Reply, Server, redirect
 from tests.support.simulation import STEP
@@ -64,8 +63,7 @@ class ShapedPaper:
 
     def _dated_reply(self, hit):
         reply = self._reply(hit)
-        if reply is None:
-            return None
+        reply = reply or Reply("<title>Not found</title>", 404)
         reply = reply if isinstance(reply, Reply) else Reply(reply)
         reply.headers["Date"] = format_datetime(self.now, usegmt=True)
         if self._is_cached(hit):
@@ -132,11 +130,8 @@ def simulate(cron, *, seed, runs):
             due = paper.a_day * (STEP / timedelta(days=1))
             for _ in range(int(due + dice.random())):
                 paper.publish(paper.now - timedelta(seconds=dice.randint(1, 60)))
-            if "wrong clock" in paper.mishaps:  # Only a real crawl reads the server's clock.
-                error = timedelta(days=dice.choice((-3, -1, 1, 3)))
-                outcome = Operator(cron.state.parent).crawl(server, paper.now + error)
-            else:
-                outcome = cron.crawl(server, paper.now)
+            error = timedelta(days=dice.choice((-3, -1, 1, 3)) if "wrong clock" in paper.mishaps else 0)
+            outcome = cron.crawl(server, paper.now + error)
             if run == 0:
                 shutil.copytree(cron.state, backup)
             entries, truth = listed(cron.entries), paper.truth()

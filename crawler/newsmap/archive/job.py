@@ -66,7 +66,7 @@ class ArchiveJob(Job):
         originals = Originals(store.readings.lookup, store.readings.canonicals())
         for article in store.readings.articles():
             originals.mark(article)
-            article.blocked_for_google = site.blocked_for_google(article.url)
+            article.blocked_for_google = site.blocked_for_google(article.url, is_news=False)
             yield self._as_listed(article)
 
     def record(self, article: Article, verdict: Verdict | None) -> None:

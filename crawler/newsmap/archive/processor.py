@@ -61,7 +61,7 @@ class ArchiveProcessor:
         """By page id, whether it has responded well. Links to such pages need no record."""
 
     def parse(self, result: FetchResult) -> PageResult:
-        return _PARSING.submit(self.parser.parse, result).result()
+        return _PARSING.submit(self.parser.parse, result).result().for_web_search()
 
     def read(self, page: QueuedPage, result: PageResult, copy: PossibleCopy | None = None) -> Outcome:
         """Queue what `result` names, and say what it is."""

@@ -23,7 +23,7 @@ from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import Reason, Verdict
 from newsmap_pipelines.sitemap.check import CheckedEntry
 from newsmap_pipelines.sitemap.findings import error, warning
-from newsmap_pipelines.urls import normalize
+from newsmap_pipelines.urls import normalize, url_key
 
 _UNLIST = "Take it out of the sitemap."
 
@@ -38,7 +38,8 @@ class PageCheck:
 
     def receive(self, entry: CheckedEntry, result: FetchResult) -> None:
         self._entries.append(entry)
-        self._keep(self._parser.parse(result))
+        page = self._parser.parse(result)
+        self._keep(page if entry.is_story else page.for_web_search())
 
     def read_context(self, now: datetime) -> Steps[None]:
         """Fetch what a crawl would know: canonical pages and, on any doubt, the home page and its feeds."""
@@ -69,9 +70,13 @@ class PageCheck:
         for entry in self._entries:
             page = self._pages[entry.url]
             reading = readings.get(entry.url) or Reading(url=page.url, reason=page.reason, detail=page.detail)
-            named = reading.canonical if reading.canonical != normalize(entry.url) else None
+            named = (
+                reading.canonical
+                if url_key(reading.canonical or "") != url_key(normalize(entry.url) or "")
+                else None
+            )
             article = replace(reading, canonical=named, noindex=reading.noindex_at(now))
-            article.blocked_for_google = self._site.blocked_for_google(entry.url)
+            article.blocked_for_google = self._site.blocked_for_google(entry.url, is_news=entry.is_story)
             if named:
                 originals.mark(article)
             found = [

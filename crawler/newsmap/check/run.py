@@ -126,7 +126,7 @@ class Check:
             self._add(shard, error("shard", problem, "Serve it, or take it out of the index."))
 
     def _fetched(self, result: FetchResult, site: Site, shard: CheckedEntry | None = None) -> CheckedFile:
-        if rule := site.blocked_for_google(result.url):
+        if rule := site.blocked_for_google(result.url, is_news=b"sitemap-news" in result.body[:4096]):
             self._findings.add(result.url, 1, error("closed-to-google", rule, "Allow it in robots.txt."))
         if result.reason is Reason.TOO_LARGE:
             self._findings.add(result.url, 1, TOO_LARGE)

@@ -21,6 +21,7 @@ app = typer.Typer(
     help="Keep a correct Google News sitemap for a news site, with no access to its CMS.",
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,  # Typer's boxes show a flag as if it took a value.
     pretty_exceptions_enable=False,  # They print local variables, which may hold secrets.
 )
 

@@ -55,7 +55,7 @@ class Explanation:
 
 def records_from(url: str, store: NewsStore, site: Site) -> list[PageRecord]:
     """The record of `url`, and those that its redirects and originals lead to. Empty if it is unknown."""
-    known = list(filter(None, map(store.pages.get, spellings(url))))
+    known = store.pages_under(spellings(url))
     records = sorted(known, key=lambda each: each.fetched_at is None)[:1]
     while records and records[-1].reason in _LEADING_ON and len(records) <= MAX_REDIRECTS:
         target = records[-1].detail

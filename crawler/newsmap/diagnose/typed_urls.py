@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from newsmap.fetch.site import Site
 from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.urls import normalize, origin, path_and_query
+from newsmap_pipelines.urls import normalize, origin, path_and_query, url_key
 
 _HOST_FIRST = re.compile(r"[^/?#]*[.:][^/?#]*/")
 
@@ -42,9 +42,9 @@ def _names_host(text: str, site: Site | None) -> bool:
 
 
 def spellings(url: str) -> list[str]:
-    """`url`, then the forms that differ from it in escapes, composed accents or a trailing slash."""
+    """`url`, then the keys of the forms that differ from it in composed accents or a trailing slash."""
     path, mark, query = path_and_query(url).partition("?")
     plain = [unicodedata.normalize(form, unquote(path)) for form in ("NFC", "NFD")]
     paths = [path, *(quote(each, safe) for each, safe in product(plain, ("/:@!$&'()*+,;=", "/")))]
     paths += [each.removesuffix("/") if each.endswith("/") else f"{each}/" for each in paths if each != "/"]
-    return list(dict.fromkeys(origin(url) + each + mark + query for each in paths))
+    return list(dict.fromkeys([url, *(url_key(origin(url) + each + mark + query) for each in paths)]))

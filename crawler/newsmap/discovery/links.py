@@ -5,20 +5,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from lxml import etree
 from lxml.html import HtmlElement
 
 from newsmap.discovery.blocks import Link, LinkBlock, blocks_of, link_of
 from newsmap.discovery.sessions import SessionParams, session_parameter
 from newsmap.extract import Page
 from newsmap.fetch.site import Site
-from newsmap_pipelines.urls import normalize, origin
+from newsmap_pipelines.urls import origin
 
 MAX_LINKS = 20_000  # Of a page whose links are sorted into blocks, which takes much longer than finding them.
 MAX_LINK_LENGTH = 8192  # Servers refuse longer ones.
 CACHED_LINKS = 10_000  # Most links stand on every page of a site, and are resolved once.
 
 _FROM_ROOT = ("/", "http://", "https://")  # Such an href means the same on every page.
-_FEED_TYPE = re.compile(r"application/(?:rss|atom|rdf)\+xml", re.I)
+_FEED_TYPE = re.compile(r"application/(?:(?:rss|atom|rdf)\+xml|feed\+json)", re.I)
+_FRAMES = ("frame", "iframe", "object", "embed")
 _REFRESH = re.compile(r"""\s*\d+\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.I)
 
 
@@ -88,8 +90,8 @@ class LinkExtractor:
         for href in hrefs:
             if (url := cache.get(href)) is None:
                 is_link = href and not href.startswith("#") and len(href) <= MAX_LINK_LENGTH
-                url = self._site.own(url) if is_link and (url := normalize(href, page.base_url)) else ""
-                if href.startswith(_FROM_ROOT):
+                url = self._site.own(url) if is_link and (url := page.link(href)) else ""
+                if href.startswith(_FROM_ROOT) and (href.isascii() or "?" not in href):
                     cache[href] = url
             if url:
                 urls[href] = url
@@ -106,19 +108,34 @@ class LinkExtractor:
 
 def _other_links(root: HtmlElement) -> Iterator[tuple[str, str]]:
     """The kind and the href of each link that is no `<a>`."""
-    for element in root.iter("link", "area", "frame", "iframe", "option", "meta"):
+    for element in root.iter("link", "area", *_FRAMES, "option", "meta"):
         if (tag := element.tag) == "meta":
             is_refresh = element.get("http-equiv", "").lower() == "refresh"
             if is_refresh and (target := _REFRESH.match(element.get("content", ""))):
                 yield "in its place", target[1]
         elif tag == "link":
-            if _FEED_TYPE.match(element.get("type", "")):
+            if _is_feed(element):
                 yield "feed", element.get("href", "")
             elif (relation := element.get("rel", "").lower()) in ("next", "prev") or element.get("hreflang"):
                 yield relation, element.get("href", "")
-        elif tag in ("frame", "iframe"):
-            yield "in its place", element.get("src", "")
+        elif tag in _FRAMES:
+            yield from (("in its place", href) for href in _framed(element))
         elif tag == "area":
             yield "other", element.get("href", "")
         elif element.get("value", "").startswith(_FROM_ROOT):  # Archives by month are often a drop-down list.
             yield "other", element.get("value", "")
+
+
+def _is_feed(link: HtmlElement) -> bool:
+    """JSON Feed 1.0 has the plain type of JSON, which an API's links have too."""
+    kind, words = link.get("type", "").lower(), f"{link.get('title')} {link.get('href')}".lower()
+    is_plain = kind in ("application/json", "application/xml", "text/xml") and link.get("rel") == "alternate"
+    return bool(_FEED_TYPE.match(kind) or (is_plain and re.search(r"\b(?:feed|rss|atom)", words)))
+
+
+def _framed(frame: HtmlElement) -> list[str]:
+    """The page in a frame, which a script may load late, or the links of one that stands in its tag."""
+    if markup := frame.get("srcdoc", "").strip():
+        inner = etree.HTML(markup.encode(errors="replace"), etree.HTMLParser(encoding="utf-8"))
+        return [] if inner is None else [link.get("href", "") for link in inner.iter("a")]
+    return [href for name in ("data-src", "src", "data") if (href := frame.get(name))][:1]

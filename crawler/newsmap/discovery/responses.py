@@ -38,6 +38,12 @@ class PageResult(FetchResult):
     needs_scripts: bool = False
     """Whether the page has scripts, and next to nothing to read without them."""
 
+    def for_web_search(self) -> "PageResult":
+        """Without what the page says to Googlebot-News alone, which binds only a news sitemap."""
+        if self.evidence is None or self.evidence.web_rules is None:
+            return self
+        return replace(self, evidence=self.evidence.model_copy(update=self.evidence.web_rules))
+
 
 class ResponseParser:
     """Every command reads its responses here, and each response once."""

@@ -15,6 +15,7 @@ _ASSET = re.compile(
     r"|csv|epub|zip|rar|7z|tar|exe|dmg|apk|mp[34]|m4[av]|mov|avi|wmv|flv|swf|webm|og[gv]|wav|ics|vcf|xsl|md|rst|txt)$",
     re.I,
 )
+_JSON_FEED = re.compile(r"(?:feed.*|/index)\.json$", re.I)
 _ACTION = re.compile(
     r"/(?:(?:wp-)?log-?(?:in|out)|sign-?(?:in|up|out)|register|cart|checkout|xmlrpc|trackback)(?:\.\w+|/)?(?:\?|$)"
     r"|/(?:wp-admin|wp-json|cdn-cgi|comments/feed)(?:/|$)"
@@ -29,7 +30,8 @@ _MAX_SEGMENTS, _MAX_PARAMETERS = 14, 10
 
 
 def is_asset(url: str) -> bool:
-    return bool(_ASSET.search(path_and_query(url).partition("?")[0]))
+    path = path_and_query(url).partition("?")[0]
+    return bool(_ASSET.search(path)) and not _JSON_FEED.search(path)
 
 
 def is_action(url: str) -> bool:

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.text import MAX_ITEMS, MAX_LINE
 from newsmap.site_model.evidence import Candidate
-from newsmap_pipelines.urls import normalize, path_and_query
+from newsmap_pipelines.urls import is_same_site, normalize, path_and_query
 
-_AGENTS = ("robots", "googlebot", "googlebot-news")
+_AGENTS = ("robots", "googlebot")
 _LINK = re.compile(r"<([^<>]*)>([^<]*)")
+_ALTERNATE_ATTRIBUTES = ("hreflang", "lang", "media", "type")
 _CANONICAL = re.compile(r"""\brel\s*=\s*["']?[\w ]*\bcanonical\b""", re.I)
 _RULES_WITH_VALUES = r"unavailable_after|max-(?:snippet|image-preview|video-preview)"
 _AGENT_PREFIX = re.compile(rf"(?:^|,)\s*(?!{_RULES_WITH_VALUES})([a-z][\w-]*)\s*:", re.I)
@@ -23,23 +25,25 @@ class RobotsRules(NamedTuple):
     noindex: str
     """The tag or header that forbids indexing, if any."""
     noimageindex: bool
-    unavailable_after: list[str]
+    unavailable_after: str | None
 
 
 def canonical(metadata: Metadata) -> Candidate | None:
+    """Google ignores a link outside the head, or with the attributes of an alternate."""
     page = metadata.page
-    header = _LINK.findall(page.headers.get("link", ""))
-    declared = [
-        *(Candidate("link rel=canonical", each.get("href", "")) for each in metadata.links["canonical"]),
-        *(Candidate("Link header", url) for url, parameters in header if _CANONICAL.search(parameters)),
-    ]
-    shared = metadata.candidates("og:url")
-    for candidate in declared + shared:
-        url = normalize(candidate.value, page.base_url) if candidate.value.strip() else None
-        # Templates often put the home page into og:url everywhere, and Google does not go by it.
-        if url and not (candidate in shared and path_and_query(url) == "/"):
-            return candidate._replace(value=url)
-    return None
+    for link in metadata.links["canonical"]:
+        counts = next(link.iterancestors("body"), None) is None and not any(
+            map(link.get, _ALTERNATE_ATTRIBUTES)
+        )
+        if counts and (href := link.get("href", "").strip()) and (url := page.link(href)):
+            return Candidate("link rel=canonical", url)
+    for href, parameters in _LINK.findall(page.headers.get("link", "")):
+        if _CANONICAL.search(parameters) and href.strip() and (url := normalize(href, page.base_url)):
+            return Candidate("Link header", url)
+    # Google does not go by og:url, so it only helps to tell copies. Templates often put the home page there.
+    url = (href := metadata.value("og:url")) and normalize(href, page.base_url)
+    is_usable = url and path_and_query(url) != "/" and (not page.url or is_same_site(url, page.url))
+    return Candidate("og:url", url) if url and is_usable else None
 
 
 def alternates(metadata: Metadata) -> dict[str, str]:
@@ -52,24 +56,25 @@ def alternates(metadata: Metadata) -> dict[str, str]:
     }
 
 
-def robots_rules(metadata: Metadata) -> RobotsRules:
-    """The rules for Google News. They add up, wherever they stand."""
+def robots_rules(metadata: Metadata, *, is_news: bool) -> RobotsRules:
+    """The rules for Google's search, or for Google News too. They add up, wherever they stand."""
     noindex, noimageindex, deadlines = "", False, []
-    for source, rules in _rules_for_google(metadata):
+    for source, rules in _rules_for(_AGENTS + ("googlebot-news",) * is_news, metadata):
         words = set(re.findall(r"[\w-]+", _VALUE.sub("", rules.lower())))
         if not noindex and words & {"noindex", "none"}:
             noindex = f"{source} says {rules.strip()[:MAX_LINE]}"
         noimageindex |= "noimageindex" in words
         deadlines += _UNAVAILABLE.findall(rules)
-    return RobotsRules(noindex, noimageindex, deadlines)
+    times = map(DateParser(metadata.page.fetched_at).value, deadlines)
+    return RobotsRules(noindex, noimageindex, min(filter(None, times), default=None))
 
 
-def _rules_for_google(metadata: Metadata) -> Iterator[tuple[str, str]]:
-    for name in (*_AGENTS, "x-robots-tag"):
+def _rules_for(agents: tuple[str, ...], metadata: Metadata) -> Iterator[tuple[str, str]]:
+    for name in (*agents, "x-robots-tag"):
         for rules in metadata.values(name):
             yield f"the meta tag {name}", rules
     for line in metadata.page.headers.get("x-robots-tag", "").split("\n"):
         parts = ["robots", *_AGENT_PREFIX.split(line)]
         for agent, rules in zip(parts[::2], parts[1::2], strict=True):
-            if agent.lower() in _AGENTS:
+            if agent.lower() in agents:
                 yield "the header X-Robots-Tag", rules

@@ -64,8 +64,7 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         with_images=not any(each.has(Trait.OWN_IMAGE) for each in pictures),
     )
     orders = orders or parser.orders
-    robots = directives.robots_rules(metadata)
-    deadlines = map(DateParser(page.fetched_at).value, robots.unavailable_after)
+    robots, web_rules = (directives.robots_rules(metadata, is_news=each) for each in (True, False))
     is_ambiguous = any("|" in each for each in (*(each.value for each in dates), *outline.dates.values()))
     return Evidence(
         url=page.url,
@@ -88,7 +87,8 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         garbled=page.encoding if headlines and _is_garbled(headlines[0].value, page.encoding) else "",
         noindex=robots.noindex,
         noimageindex=robots.noimageindex,
-        unavailable_after=min(filter(None, deadlines), default=None),
+        unavailable_after=robots.unavailable_after,
+        web_rules=web_rules._asdict() if web_rules != robots else None,
         tags=optional_tags(metadata, pictures[0].value if pictures else None),
         alternates=directives.alternates(metadata),
         warnings=tuple(metadata.warnings[:MAX_CANDIDATES]),

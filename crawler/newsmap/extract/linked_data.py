@@ -28,7 +28,7 @@ def json_ld(script: HtmlElement) -> list[Node] | None:
         block = etree.Element("script", type="application/ld+json")
         try:
             block.text = text
-            return list(_flattened(JsonLdExtractor().extract_items(block)))
+            return list(flattened(JsonLdExtractor().extract_items(block)))
         except (ValueError, IndexError, RecursionError):
             continue
     return None
@@ -41,14 +41,14 @@ def _repairs(text: str) -> Iterator[str]:
     yield html.unescape(text)
 
 
-def _flattened(value: Any) -> Iterator[Node]:
+def flattened(value: Any) -> Iterator[Node]:
     if isinstance(value, list):
         for each in value:
-            yield from _flattened(each)
+            yield from flattened(each)
     elif isinstance(value, dict):
         yield value
-        yield from _flattened(value.get("@graph"))
-        yield from _flattened(value.get("mainEntity"))
+        yield from flattened(value.get("@graph"))
+        yield from flattened(value.get("mainEntity"))
 
 
 def microdata(scope: HtmlElement) -> Node:

@@ -11,6 +11,7 @@ from lxml.html import HtmlElement
 from newsmap.extract import linked_data
 from newsmap.extract.linked_data import Node, is_article, several, string, strings, types_of
 from newsmap.extract.page import Page
+from newsmap.extract.payloads import json_ld_in
 from newsmap.extract.text import MAX_ELEMENTS, MAX_ITEMS, MAX_VALUE, unescaped
 from newsmap.site_model.evidence import Candidate
 from newsmap.site_model.titles import key
@@ -28,6 +29,7 @@ class Metadata:
         self.warnings: list[str] = []
         self.links: defaultdict[str, list[HtmlElement]] = defaultdict(list)
         self._meta: defaultdict[str, list[str]] = defaultdict(list)
+        scripts = []
         # The whole tree, because a stray tag in the head moves all that follows it into the body.
         for element in page.root.iter("meta", "link", "script", "title"):
             if (tag := element.tag) == "meta":
@@ -38,8 +40,18 @@ class Metadata:
             elif tag == "script":
                 if "ld+json" in element.get("type", "").lower():
                     self._note_json_ld(element)
+                elif element.text:
+                    scripts.append(element.text)
             elif not self.title and next(element.iterancestors("svg"), None) is None:
                 self.title = unescaped((element.text or "")[:MAX_VALUE])
+        if not any(map(is_article, self.nodes)):
+            self._note_payload(scripts)
+
+    def _note_payload(self, scripts: list[str]) -> None:
+        """A payload may also hold the stories that the page links to."""
+        nodes = list(linked_data.flattened(list(json_ld_in(scripts))))
+        if any(is_article(node) and self._is_own(node) for node in nodes):
+            self.nodes += [node for node in nodes if not is_article(node) or self._is_own(node)]
 
     def _note_meta(self, element: HtmlElement) -> None:
         if content := element.get("content"):
@@ -119,7 +131,7 @@ class Metadata:
         ]
         logos = [self.resolved(owner.get("logo")) for owner in owners if isinstance(owner, dict)]
         written = sorted({text for logo in logos for text in strings(logo, "url", "contentUrl")})[:2]
-        return tuple(url for text in written if (url := absolute(text, self.page.base_url)))
+        return tuple(url for text in written if (url := self.page.source(text)))
 
     @cached_property
     def _scopes(self) -> list[HtmlElement]:

@@ -12,7 +12,7 @@ from w3lib.encoding import html_encoding, html_to_unicode
 
 from newsmap.fetch.requests import PAGE_LIMIT, Headers, normalize_headers
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.urls import absolute
+from newsmap_pipelines.urls import absolute, normalize
 
 TAG_LIMIT = 300_000  # The largest real pages have a tenth of this.
 
@@ -44,6 +44,14 @@ class Page:
     fetched_at: datetime
     encoding: str
 
+    def link(self, href: str) -> str | None:
+        """The normalized URL that a link on the page leads to."""
+        return normalize(href, self.base_url, self.encoding)
+
+    def source(self, src: str) -> str | None:
+        """The URL of a picture on the page."""
+        return absolute(src, self.base_url, self.encoding)
+
 
 def parse(
     body: bytes, url: str, *, headers: Headers, fetched_at: datetime, encoding: str | None = None
@@ -61,7 +69,7 @@ def parse(
     utf8 = body if encoding == "utf-8" else html_to_unicode(declared, body, url=url or None)[1].encode()
     root = _tree(utf8)
     base = next((href for each in root.iter("base") if (href := each.get("href"))), "")
-    return Page(root, url, (base and absolute(base, url)) or url, headers, fetched_at, encoding)
+    return Page(root, url, (base and absolute(base, url, encoding)) or url, headers, fetched_at, encoding)
 
 
 def _tree(utf8: bytes) -> HtmlElement:

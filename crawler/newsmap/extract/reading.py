@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from newsmap.config.reading import ReadingSettings
-from newsmap.extract.dates.choice import Published, choose, instant_of
+from newsmap.extract.dates.choice import Published, choose, instant_of, relabelled
 from newsmap.site_model.evidence import Candidate, Evidence, PageType, Trait
 from newsmap.site_model.mentions import NO_MENTIONS, Mentions
 from newsmap.site_model.profile import SiteProfile
@@ -53,7 +53,8 @@ def settle(
     zone = settings.timezone or site.timezone
     orders = (evidence.day_first, site.day_first, evidence.locale_day_first)
     day_first = next((each for each in orders if each is not None), None)
-    published = choose(evidence.dates, zone, day_first, site.model.feed_time(page))
+    feed_time = relabelled(site.model.feed_time(page), evidence.dates, settings.timezone)
+    published = choose(evidence.dates, zone, day_first, feed_time)
     headline = _headline(evidence, names)
     language = _language(evidence, settings, site)
     image = _image(evidence, site)

@@ -14,7 +14,6 @@ from newsmap.extract.text import MAX_ELEMENTS, MAX_VALUE, text_of, tidy
 from newsmap.site_model.evidence import Candidate, Rule
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.languages import google_code
-from newsmap_pipelines.urls import absolute
 
 Match = HtmlElement | str
 
@@ -42,7 +41,7 @@ def language(page: Page, selector: str | None) -> list[Candidate]:
 def image(page: Page, selector: str | None) -> list[Candidate]:
     matches = _matches(page, selector)
     sources = (each if isinstance(each, str) else source_of(next(each.iter("img"), each)) for each in matches)
-    return _first(Rule.IMAGE_SELECTOR, (absolute(each, page.base_url) for each in sources if each.strip()))
+    return _first(Rule.IMAGE_SELECTOR, (page.source(each) for each in sources if each.strip()))
 
 
 def _matches(page: Page, selector: str | None) -> list[Match]:

@@ -1,9 +1,11 @@
 """A request for one URL, and its result."""
 
+import string
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
+from urllib.parse import quote
 
 from newsmap_pipelines.reasons import Reason, Verdict
 from newsmap_pipelines.urls import normalize
@@ -48,6 +50,10 @@ class FetchResult:
         seconds = self.header("age") or ""
         return timedelta(seconds=int(seconds) if seconds.isdecimal() and len(seconds) < 10 else 0)
 
+    @property
+    def is_temporary_redirect(self) -> bool:
+        return self.reason is Reason.REDIRECT and self.status not in (301, 308)
+
     def header(self, name: str) -> str | None:
         """The first value of a header."""
         return self.headers.get(name, "").partition("\n")[0] or None
@@ -57,6 +63,7 @@ def from_response(
     url: str, at: datetime, status: int, headers: Mapping[str, str], body: bytes
 ) -> FetchResult:
     """The result for an HTTP response, from a server or from a WARC file."""
+    status = 200 if status == 203 else status  # A proxy has changed the page.
     reason, detail = _status_verdict(status, headers.get("location", ""), url) or (None, "")
     return FetchResult(
         url=url, at=at, status=status, headers=headers, body=body, reason=reason, detail=detail
@@ -73,14 +80,18 @@ def _status_verdict(status: int, location: str, url: str) -> Verdict | None:
     if status in (200, 304):
         return None
     if status in REDIRECT_STATUSES:
-        # Headers are read as Latin-1, but servers send a URL in UTF-8.
-        written = location.rpartition("\n")[2].encode("latin-1", "replace").decode(errors="replace")
+        written = escape_header(location.rpartition("\n")[2])
         if written.strip() and (target := normalize(written, url)):
             return Verdict(Reason.REDIRECT, target)
         return Verdict(Reason.FAILED, f"HTTP {status} without a URL to go to")
     if status in (404, 410, 451):
         return Verdict(Reason.NOT_FOUND, f"HTTP {status}")
     return Verdict(Reason.BLOCKED if status in (401, 402, 403, 406, 407) else Reason.FAILED, f"HTTP {status}")
+
+
+def escape_header(url: str) -> str:
+    """Headers are read as Latin-1. A browser escapes their bytes, in whichever encoding they are."""
+    return quote(url.strip(" \t"), safe=string.punctuation, encoding="latin-1", errors="replace")
 
 
 def normalize_headers(headers: Headers) -> dict[str, str]:

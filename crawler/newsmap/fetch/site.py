@@ -5,7 +5,7 @@ from datetime import datetime
 from urllib.parse import urlsplit
 
 from newsmap.config import Config
-from newsmap.fetch.robots import GOOGLE, Robots
+from newsmap.fetch.robots import GOOGLE_NEWS, GOOGLEBOT, Robots
 from newsmap.fetch.secrets import Secrets
 from newsmap_pipelines.urls import is_same_site, normalize, origin, path_and_query
 
@@ -87,7 +87,7 @@ class Site:
         urls = filter(None, (normalize(line, self.origin) for line in robots.sitemaps))
         return list(dict.fromkeys(self.own(url) for url in urls if not url.endswith("/robots.txt")))
 
-    def blocked_for_google(self, url: str) -> str:
+    def blocked_for_google(self, url: str, *, is_news: bool) -> str:
         """The rule of robots.txt that keeps Google from `url`, if there is one."""
         robots = self.robots.get(origin(url))
-        return robots.blocking_rule(url, *GOOGLE) if robots else ""
+        return robots.blocking_rule(url, *(GOOGLE_NEWS if is_news else [GOOGLEBOT])) if robots else ""

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from gzip import BadGzipFile, GzipFile
-from io import BufferedIOBase
+from io import BufferedIOBase, BytesIO
 from pathlib import Path
 from typing import Any
 
+from urllib3 import HTTPResponse
+from urllib3.exceptions import DecodeError
 from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
@@ -16,7 +18,10 @@ from warcio.statusandheaders import StatusAndHeadersParserException
 from newsmap.fetch.requests import PAGE_LIMIT, FetchResult, from_response, normalize_headers, too_large
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.sitemap.files import GZIP_MAGIC
 from newsmap_pipelines.urls import normalize
+
+_ZSTD_STARTS = (b"\x28\xb5\x2f\xfd", b"\x5d\x2a\x4d\x18")  # The second is that of a dictionary.
 
 
 def read_warc(path: Path) -> Iterator[FetchResult]:
@@ -40,8 +45,10 @@ def read_warc(path: Path) -> Iterator[FetchResult]:
 def open_unpacked(path: Path) -> BufferedIOBase:
     """The file, through gzip if need be. warcio by itself refuses one that was compressed as a whole."""
     with path.open("rb") as file:
-        is_packed = file.read(2) == b"\x1f\x8b"
-    return GzipFile(path) if is_packed else path.open("rb")
+        start = file.read(4)
+    if start in _ZSTD_STARTS:
+        raise UsageError(f"{path} is packed with zstd. Unpack it first.")
+    return GzipFile(path) if start.startswith(GZIP_MAGIC) else path.open("rb")
 
 
 def _result(record: Any, target: str) -> FetchResult:
@@ -58,9 +65,28 @@ def _result(record: Any, target: str) -> FetchResult:
         )
     at = at.replace(tzinfo=at.tzinfo or UTC)
     headers = normalize_headers(http.headers if http else [("content-type", record.content_type or "")])
-    result = from_response(url, at, status, headers, record.content_stream().read(PAGE_LIMIT + 1))
+    result = from_response(url, at, status, headers, b"")
+    try:
+        result = replace(result, body=_body(record, headers.get("content-encoding", "").strip().lower()))
+    except DecodeError:
+        detail = f"its content encoding {headers['content-encoding']} cannot be unpacked"
+        return replace(result, reason=result.reason or Reason.FAILED, detail=result.detail or detail)
     if result.reason is None and len(result.body) > PAGE_LIMIT:
         return too_large(url, at, PAGE_LIMIT)
     if result.reason is None and not record.raw_stream.read(1) and record.length and record.raw_stream.limit:
         return replace(result, reason=Reason.FAILED, detail="the file ends within its record")
     return result
+
+
+def _body(record: Any, coding: str) -> bytes:
+    """warcio joins chunks, and unpacks gzip and deflate. Some programs store a body unpacked."""
+    if is_other := coding not in ("", "identity", "gzip", "deflate"):
+        record.http_headers.remove_header("content-encoding")
+    body: bytes = record.content_stream().read(PAGE_LIMIT + 1)
+    if not is_other or not body or body.lstrip().startswith(b"<"):
+        return body
+    if not {each.strip() for each in coding.split(",")} <= set(HTTPResponse.CONTENT_DECODERS):
+        raise DecodeError
+    return HTTPResponse(BytesIO(body), {"content-encoding": coding}, preload_content=False).read(
+        PAGE_LIMIT + 1
+    )

@@ -19,6 +19,7 @@ from newsmap.fetch.requests import (
     REDIRECT_STATUSES,
     FetchRequest,
     FetchResult,
+    escape_header,
     from_response,
     normalize_headers,
     too_large,
@@ -49,7 +50,12 @@ def to_request(wanted: FetchRequest, /, **meta: Any) -> Request:
     return Request(
         wanted.url,
         headers={name: value.encode("latin-1") for name, value in conditions.items() if value},
-        meta={"download_maxsize": wanted.size_limit, "handle_httpstatus_all": True, **meta},
+        meta={
+            "download_maxsize": wanted.size_limit,
+            "handle_httpstatus_all": True,
+            "verbatim_url": True,
+            **meta,
+        },
         dont_filter=True,
     )
 
@@ -73,8 +79,8 @@ def header(response: Response, name: str) -> str:
 
 def location(response: Response) -> str | None:
     """The target of a redirect, with any session id still in it."""
-    if response.status in REDIRECT_STATUSES and (target := header(response, "Location")):
-        return absolute(target, response.url)
+    if response.status in REDIRECT_STATUSES and (target := response.headers.get("Location")):
+        return absolute(escape_header(target.decode("latin-1")), response.url)
     return None
 
 

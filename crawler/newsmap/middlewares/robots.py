@@ -62,10 +62,7 @@ class RobotsMiddleware:
             frontier.receive(to_result(wanted, reply, self._run.clock()))
         assert frontier.value
         last = frontier.value[0][-1]
-        if last.reason is Reason.OFF_SITE:
-            advice = "give that URL if the site has moved, or else add it to `origins`"
-            self._failures[there] = f"it redirects to {origin(last.url)}; {advice}"
-        elif last.status is None or last.status >= 500 or last.status == 429:
+        if last.status is None or last.status >= 500 or last.status == 429:
             self._failures[there] = last.detail
         else:  # The RFC counts an endless chain of redirects as a missing file.
             self._site.robots[there] = Robots(last.body if last.status < 300 else b"")

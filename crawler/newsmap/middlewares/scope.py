@@ -22,12 +22,13 @@ class ScopeMiddleware:
         return cls(crawler)
 
     def process_request(self, request: Request) -> None:
-        if not self._site.may_fetch(request.url):
+        # RFC 9309 follows the redirects of robots.txt to any host.
+        if not (self._site.may_fetch(request.url) or request.meta.get("is_robots_txt")):
             raise Skipped(Reason.OFF_SITE, f"{origin(request.url)} is another site")
         if origin(request.url) in self._site.own_origins:
             request.headers.update(self._headers)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if target := location(response):
+        if (target := location(response)) and self._site.may_fetch(request.url):
             self._site.admit_form(request.url, target)
         return response

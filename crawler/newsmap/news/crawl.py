@@ -16,7 +16,7 @@ from newsmap.news.processor import RecordedPage
 from newsmap.news.recheck import recheck
 from newsmap.news.takedowns import Takedowns
 from newsmap_pipelines.errors import NewsmapError
-from newsmap_pipelines.export.published import OtherSitesFile, unknown_entries
+from newsmap_pipelines.export.published import OtherSitesFile, read_published
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.run import Run
@@ -43,7 +43,8 @@ class NewsCrawl:
         self._run, self._config, self._site = run, config, site
         self._store, self._result, self._started = run.news, run.result, run.result.started
         # In case the site gives no time.
-        run.clock_offset = timedelta(seconds=self._store.meta[CLOCK_OFFSET])
+        run.clock.offset = timedelta(seconds=self._store.meta[CLOCK_OFFSET])
+        run.clock.last_run = next((each.started for each in self._store.runs(1)), None)
         if last := self._store.meta[LAST_READ]:
             site.origin = last.origin  # In case the site cannot be reached.
         self.known = KnownPages(self._store, site, config, run.clock())
@@ -58,7 +59,7 @@ class NewsCrawl:
             return
         self._run.origin = self._site.origin
         try:
-            self.known.adopt(unknown_entries(self._run))
+            self.known.adopt(read_published(self._run))
         except OtherSitesFile:
             raise
         except NewsmapError:
@@ -79,8 +80,6 @@ class NewsCrawl:
             return
         self.has_explored = urls is None
         explored = home if urls is None else None
-        if explored:
-            self._result.add((yield from stale_lists(self.fetcher, explored)))
         self._result.add(crawl_problems(explored, processor.results, self.known))
 
     def open(self, *, may_be_missing: bool = False) -> Steps[RecordedPage | None]:
@@ -108,16 +107,17 @@ class NewsCrawl:
         return home if self.reached_home else None
 
     def _set_clock(self) -> None:
-        run, offset = self._run, self._run.clock_offset
-        self._result.started = self._started + offset
+        clock = self._run.clock
+        self._result.started = self._started + clock.offset
         self.known.set_time(self._result.started)
-        self._store.meta[CLOCK_OFFSET] = offset.total_seconds()
-        if abs(offset) >= _WRONG_CLOCK:
-            side = "behind" if offset > timedelta() else "ahead of"
-            run.result.report(
+        self._store.meta[CLOCK_OFFSET] = clock.offset.total_seconds()
+        if abs(clock.difference) >= _WRONG_CLOCK:
+            side = "behind" if clock.difference > timedelta() else "ahead of"
+            self._result.report(
                 Severity.ATTENTION,
-                f"This machine's clock is {duration(abs(offset))} {side} the site's server."
-                " newsmap goes by the server. Correct the clock that is wrong.",
+                f"This machine's clock is {duration(abs(clock.difference))} {side} the site's server."
+                f" newsmap goes by {'the server' if clock.offset else 'this machine'}."
+                " Correct the clock that is wrong.",
             )
 
     def _note_origin(self) -> None:
@@ -137,6 +137,7 @@ class NewsCrawl:
         yield from discovery.explore()
         discovery.save()
         self._result.add(discovery.problems())
+        self._result.add((yield from stale_lists(self.fetcher, home)))
 
     def _is_readable(self, url: str) -> bool:
         return url not in self.known.requested and not self.known.forbidden(url)

@@ -19,7 +19,7 @@ from newsmap_pipelines.notify.alert import alert
 from newsmap_pipelines.notify.indexnow import IndexNow
 from newsmap_pipelines.notify.pending import Ping, Service, notify
 from newsmap_pipelines.notify.search_console import SearchConsole
-from newsmap_pipelines.publish.verify import check_placement, listed_urls, verify
+from newsmap_pipelines.publish.verify import Fetch, check_placement, listed_urls, verify
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.run import Run
 from newsmap_pipelines.sitemap.files import SitemapFile
@@ -33,9 +33,10 @@ def deliver(run: Run, config: Config, site: Site) -> None:
     """End a news run of any spider, failed or not. Blocks, and reports through the run's result."""
     store, result = run.news, run.result
     try:
-        _notify(run, config)
+        fetch = partial(_fetch, config, result, max(config.delay, site.crawl_delay))
+        _notify(run, config, fetch)
         if config.public_url and result.published and not result.failed:
-            result.add(_check_public_files(run, config, site))
+            result.add(_check_public_files(run, config, site, fetch))
     except sqlite3.Error as error:
         result.report(Severity.FAILURE, f"The state in {config.state} cannot be used: {error}.")
     if config.alert_webhook:
@@ -56,7 +57,7 @@ def alert_failure(config: Config, message: str) -> None:
         alert(config.alert_webhook, result, config.state)
 
 
-def _notify(run: Run, config: Config) -> None:
+def _notify(run: Run, config: Config, fetch: Fetch) -> None:
     meta, result = run.news.meta, run.result
     # The digest shows a change that an earlier run published, and was killed before it could announce.
     digest = sha256(b"".join(file.content for file in run.files)).hexdigest()[:16]
@@ -65,15 +66,14 @@ def _notify(run: Run, config: Config) -> None:
         service: [result.sitemap_url] if changed else [] for service in _sitemap_services(config, run.files)
     }
     if key := config.indexnow_key:
-        index_now = IndexNow(config.indexnow_endpoint, key, run.target, _public_folder(result))
+        index_now = IndexNow(config.indexnow_endpoint, key, run.target, _public_folder(result), fetch, meta)
         changes[index_now] = meta[UNANNOUNCED]
     notify(changes, meta, result, run.clock())
     if result.published:
         meta[_ANNOUNCED] = digest
 
 
-def _check_public_files(run: Run, config: Config, site: Site) -> Iterator[Message | None]:
-    fetch = partial(_fetch, config, run.result, max(config.delay, site.crawl_delay))
+def _check_public_files(run: Run, config: Config, site: Site, fetch: Fetch) -> Iterator[Message | None]:
     yield verify(run.files, _public_folder(run.result), fetch, run.news.meta, run.clock())
     if (robots := site.robots.get(site.origin)) and not (config.submitted or config.search_console_key):
         yield check_placement(run.result.sitemap_url, listed_urls(run.files), robots.sitemaps)

@@ -38,6 +38,7 @@ class NewsDiscovery:
         self._crawler = ListingCrawler(fetcher, home)
         self._false_sources: list[RecordedPage] = []
         """What the site names as feeds or sitemaps, and are none."""
+        self._broken_starts: list[RecordedPage] = []
 
     def save(self) -> None:
         """Store what the run has learned of its lists. Only at its end, so that a cut run is made up for."""
@@ -58,6 +59,11 @@ class NewsDiscovery:
                 yield Message(
                     Severity.NOTE, f"{page.url} should be a feed or a sitemap, but is {page.reason}."
                 )
+        for page in self._broken_starts:
+            text = (
+                f"{page.url} in `start` does not list stories, so some may be missing. Correct or remove it."
+            )
+            yield Message(Severity.ATTENTION, text)
         for trap in sorted(self._crawler.traps):
             yield Message(Severity.NOTE, f"Stopped at the trap {trap}: its pages go on without a story.")
 
@@ -70,7 +76,9 @@ class NewsDiscovery:
         # get the credit for a story, and with it a request on every run, only if nothing else showed it.
         for url in map(self._site.own, self._site.start):
             self._known.registry.record_seen(url, "the setting start")
-            yield from self._read(url, ListKind.MAIN)
+            page = yield from self._read(url, ListKind.MAIN)
+            if page and self._is_broken(page, self._lists.get(url)):
+                self._broken_starts.append(page)
         feeds = [url for url in self._home.links.feeds if not is_action(url)]
         yield from self._read_sources(feeds, every_run=1)
         follow = self._take if self._home.source else self._crawler.crawl
@@ -96,6 +104,12 @@ class NewsDiscovery:
                 self._crawler.samples.score(position, found=found > 0)
                 left += found * exploration.SAMPLES_PER_STORY - (len(self._known.requested) - requests)
                 left = min(left, 2 * exploration.MOST_SAMPLES)
+
+    def _is_broken(self, page: RecordedPage, stored: ListRecord | None) -> bool:
+        was_source = stored is not None and stored.kind != "page"
+        if was_source and page.reason is not None:
+            return not (page.source or page.failed or page.reason is Reason.TOO_LARGE)
+        return page.reason in (Reason.NOT_FOUND, Reason.SOFT_404)
 
     def _lists_due(self) -> list[ListRecord]:
         """In the order of the home page's links, with sitemaps last."""

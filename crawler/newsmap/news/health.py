@@ -1,16 +1,18 @@
 """Telling a quiet day from a broken one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 
+from newsmap.fetch.site import Site
 from newsmap.news.known_pages import LISTS, KnownPages
 from newsmap.news.processor import RecordedPage
 from newsmap.news.reconcile import MANY
 from newsmap.news.schedule import PROMPT_RETRIES
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.messages import Message, Severity
-from newsmap_pipelines.reasons import UNCLEAR, UNREADABLE, Reason
+from newsmap_pipelines.reasons import BY_SETTINGS, UNCLEAR, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
+from newsmap_pipelines.urls import first_match
 
 Results = Mapping[str, Reason | None]
 """What each request of the run showed. None stands for an unchanged page."""
@@ -28,18 +30,35 @@ def crawl_problems(home: RecordedPage | None, results: Results, known: KnownPage
 
 def sitemap_problems(listed: int, known: KnownPages, now: datetime) -> Iterator[Message]:
     """What is wrong with the sitemap that the run has made, which holds `listed` stories."""
-    early = known.store.entries.where("left_at IS NOT NULL AND counts_from >= ?", now - WINDOW)
+    left = known.store.entries.where("left_at IS NOT NULL AND counts_from >= ?", now - WINDOW)
+    early = [
+        each
+        for each in (known.registry.get(entry.url) for entry in left)
+        if each and not _is_chosen(each, known)
+    ]
     if len(early) >= MANY and len(early) > listed:  # They may have gone one by one.
-        why = known.registry.get(early[0].url)
         yield Message(
             Severity.ATTENTION,
             f"{len(early)} of {len(early) + listed} stories were removed before they were 48 hours old."
-            + (f" For example, {why.url} is {why.reason}." if why else ""),
+            f" For example, {early[0].url} is {early[0].reason}.",
         )
     for record in map(known.registry.record_seen, sorted(known.requested)):
         if record.redated and record.published:
             first = record.published.isoformat()
             yield Message(Severity.NOTE, f"{record.url} was re-dated. It keeps its first date, {first}.")
+
+
+def blocked_files(urls: Iterable[str], site: Site) -> Iterator[Message]:
+    """A rule such as `Disallow: /*.xml$` keeps Google from the sitemap itself."""
+    for url in () if site.blocked_for_google(f"{site.origin}/", is_news=True) else urls:
+        if rule := site.blocked_for_google(site.own(url), is_news=True):
+            yield Message(Severity.ATTENTION, f"Google cannot read {url}: {rule}. Add an Allow line for it.")
+            return
+
+
+def _is_chosen(record: PageRecord, known: KnownPages) -> bool:
+    """Whether the user has taken it out."""
+    return record.reason in BY_SETTINGS or first_match(known.config.not_articles, record.url) is not None
 
 
 def _failed_requests(results: Results, known: KnownPages) -> Iterator[Message]:
@@ -114,6 +133,10 @@ def _blocked_for_newsmap(known: KnownPages) -> Iterator[Message]:
     store = known.store
     for url in [each.url for each in store.listed()] + [each.url for each in store.lists.where("regular")]:
         verdict = known.forbidden(url)
-        if verdict and verdict.reason is Reason.ROBOTS and not known.site.blocked_for_google(url):
+        if (
+            verdict
+            and verdict.reason is Reason.ROBOTS
+            and not known.site.blocked_for_google(url, is_news=True)
+        ):
             yield Message(Severity.ATTENTION, f"{url} can no longer be read: {verdict.detail}.")
             return

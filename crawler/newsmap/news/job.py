@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import timedelta
+from functools import partial
 
 from newsmap.config import Config
 from newsmap.discovery.responses import article_of
 from newsmap.discovery.url_patterns import is_alias
 from newsmap.fetch.frontier import GeneratorFrontier, Job, Steps
-from newsmap.fetch.robots import GOOGLE, Robots
+from newsmap.fetch.robots import GOOGLE_NEWS, Robots
 from newsmap.fetch.site import Site
 from newsmap.news.crawl import PAUSED_UNTIL, NewsCrawl
-from newsmap.news.health import sitemap_problems
+from newsmap.news.health import blocked_files, sitemap_problems
 from newsmap.news.reconcile import unexplained_news
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.copies import Originals, rank
@@ -21,7 +22,7 @@ from newsmap_pipelines.reasons import NOT_LEFT_OUT, Reason, Verdict
 from newsmap_pipelines.run import Run
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import PageRecord
-from newsmap_pipelines.urls import is_marked_copy
+from newsmap_pipelines.urls import is_marked_copy, url_key
 from newsmap_pipelines.wording import counted
 
 ROBOTS_TXT = Key[str]("robots", "")
@@ -57,7 +58,9 @@ class NewsJob(Job):
             "evidence IS NOT NULL AND (fetched_at >= ? OR counts_from >= ? OR reason = ?)",
             *(cutoff, cutoff, Reason.LISTED),
         )
-        articles = list(map(self._article, sorted(records, key=_preference)))
+        articles = list(
+            map(self._article, sorted(records, key=partial(_preference, set(map(url_key, listed)))))
+        )
         self._apply_robots_txt(articles, listed)
         canonicals = sorted(
             (each.canonical, each.headline or "", each.url) for each in articles if each.canonical
@@ -89,6 +92,8 @@ class NewsJob(Job):
             return
         result.add(sitemap_problems(result.listed, known, self._run.clock()))
         if result.published and self.crawl.reached_home:
+            folder = result.sitemap_url.rpartition("/")[0]
+            result.add(blocked_files((f"{folder}/{file.name}" for file in self._run.files), self._site))
             result.add(unexplained_news(known, self.crawl.home if self.crawl.has_explored else None))
         if self._without_zone:
             stories = counted(len(self._without_zone), "story", "stories")
@@ -117,14 +122,14 @@ class NewsJob(Job):
         if self.crawl.reached_home and (fetched := self._site.robots.get(self._site.origin)):
             self._store.meta[ROBOTS_TXT] = fetched.text
         robots = Robots(self._store.meta[ROBOTS_TXT].encode())
-        if whole_site := robots.blocking_rule(f"{self._site.origin}/", *GOOGLE):
+        if whole_site := robots.blocking_rule(f"{self._site.origin}/", *GOOGLE_NEWS):
             self._run.result.report(Severity.ATTENTION, f"Google cannot read the site: {whole_site}.")
         for article in articles:
             if not article.reason and not (whole_site and article.url in listed):
-                article.blocked_for_google = robots.blocking_rule(article.url, *GOOGLE)
+                article.blocked_for_google = robots.blocking_rule(article.url, *GOOGLE_NEWS)
 
 
-def _preference(record: PageRecord) -> tuple[object, ...]:
+def _preference(listed: set[str], record: PageRecord) -> tuple[object, ...]:
     """Sorts the URLs of one story, the best first. Among equals, one that is listed stays so."""
     url = record.url
-    return is_marked_copy(url), is_alias(url), record.reason is not Reason.LISTED, rank(url)
+    return is_marked_copy(url), is_alias(url), url_key(url) not in listed, rank(url)

@@ -1,6 +1,6 @@
 """What the records say about a URL. Discovery decides from this alone what to fetch next."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from newsmap.config import Config
@@ -13,8 +13,9 @@ from newsmap.news.story_urls import FAR_FUTURE, StoryUrls
 from newsmap.site_model.mentions import stored_mentions
 from newsmap.site_model.time_zones import meanings
 from newsmap_pipelines.clock import WINDOW, day_of
+from newsmap_pipelines.export.published import Published
 from newsmap_pipelines.reasons import UNREAD, Reason, Verdict
-from newsmap_pipelines.store.news import NewsStore, PageRecord, SitemapEntry
+from newsmap_pipelines.store.news import NewsStore, PageRecord
 
 LISTS = frozenset({Reason.LISTING, Reason.NOT_ARTICLE, Reason.FEED, Reason.SITEMAP})
 """The pages that are read for their links."""
@@ -43,9 +44,12 @@ class KnownPages:
         """The server's clock is known only from its first responses."""
         self.now = self.registry.now = self.story_urls.now = now
 
-    def adopt(self, entries: Iterable[SitemapEntry]) -> None:
-        """Take published stories for listed, and read them again."""
-        for entry in entries:
+    def adopt(self, published: Published) -> None:
+        """Take published stories for listed, and read those again of which the state knows otherwise."""
+        for record in filter(None, map(self.registry.get, published.disputed)):
+            record.due_at = self.now
+            self.registry.save(record)
+        for entry in published.unknown:
             record = self.registry.record_seen(entry.url)
             record.reason, record.detail, record.due_at = Reason.LISTED, "", self.now
             record.headline, record.published, record.counts_from = (
@@ -54,7 +58,7 @@ class KnownPages:
                 entry.counts_from,
             )
             record.evidence, record.fetched_at = None, record.fetched_at or self.now
-            record.etag = record.last_modified = None
+            record.etag, record.last_modified, record.read_with = None, None, self.settings_digest
             self.registry.save(record)
             self.store.entries.save([entry])
         self.registry.commit()

@@ -11,6 +11,7 @@ from newsmap.site_model.titles import is_same_title, key
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.news import PageRecord
 from newsmap_pipelines.urls import is_same_site, origin
+from newsmap_pipelines.window import outside_window
 
 _QUARTER = timedelta(minutes=15)
 
@@ -33,6 +34,8 @@ def change_of(
         return Change(f"redirect to {new.detail.partition('?')[0]}")
     if new.canonical and not is_same_site(new.canonical, new.url):
         return Change(f"name {origin(new.canonical)} as their original", may_last=True)
+    if _has_turned_old(old, new):
+        return Change("show an old date", may_last=True)
     if page is None or not page.headlines or not old.headline or new.reason is not Reason.READY:
         return None
     shown = page.headlines[0].value
@@ -42,6 +45,14 @@ def change_of(
         return None
     is_correction = key(shown) in key(page.title) and new.published == old.published and not new.redated
     return None if is_correction else new_heading(shown)
+
+
+def _has_turned_old(old: PageRecord, new: PageRecord) -> bool:
+    if not (old.counts_from and new.counts_from and new.fetched_at):
+        return False
+    return new.counts_from < old.counts_from - HIGHEST_OFFSET and bool(
+        outside_window(new.counts_from, new.fetched_at)
+    )
 
 
 def new_heading(text: str | None) -> Change:

@@ -16,12 +16,14 @@ from newsmap.site_model.mentions import stored_mentions
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.reasons import UNCLEAR, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
+from newsmap_pipelines.urls import url_key
 
 logger = logging.getLogger(__name__)
 
 GONE = frozenset({Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECT})
 _TEMPORARY = UNCLEAR | {Reason.ROBOTS}
 _MAY_PASS = UNREADABLE | {Reason.NOT_FOUND, Reason.SOFT_404, Reason.NOINDEX, Reason.PASSWORD}
+_SETTLED = LISTS | {Reason.REDIRECT, Reason.NOT_HTML, Reason.TOO_LARGE}
 _NO_PAGE = frozenset({Reason.EMPTY, Reason.NOT_HTML, Reason.TOO_LARGE})
 _NOINDEX_HEADER = re.compile(r"noindex|unavailable_after|(?:^|[\n,:]\s*)none", re.I)
 
@@ -49,6 +51,7 @@ class ResponseProcessor:
         self.changes: dict[str, Change] = {}
         """What has happened to the stories of this run, where it may have happened to many."""
         self.shifts: dict[str, Change] = {}
+        self.temporary_redirects: set[str] = set()
         self.oldest_list: RecordedPage | None = None
         """The one that a cache has held for the longest."""
         self._before: dict[str, PageRecord] = {}
@@ -60,6 +63,8 @@ class ResponseProcessor:
         """If a batch adds much, the site model learns from it before its pages are judged."""
         for page in batch:
             self._registry.record_seen(page.url)
+            if (twin := self._registry.get(url_key(page.url))) and twin.url != page.url:
+                self._registry.add_mentions(page.url, stored_mentions(twin.mentions))
             self._record_links(page)
         self._known.learn_from([page.evidence for page in batch if page.evidence])
         recorded = list(map(self._process, batch))
@@ -78,18 +83,18 @@ class ResponseProcessor:
             self._read(page, new, old)
             reason, detail = new.reason, new.detail
             self._note_change(old, new, page.evidence)
-            is_new = self._record(old, new, page.status) and self._is_new_story(old, new)
+            is_new = self._record(old, new, page) and self._is_new_story(old, new)
         # A page with a text and no date may be a section page in very plain markup, or show whole posts.
         may_be_list = reason is Reason.NO_DATE and not self._known.story_urls.match(page.url, strictly=True)
         self.results[page.url] = reason
+        if page.is_temporary_redirect:
+            self.temporary_redirects.add(page.url)
         logger.info("%s: %s %s", page.url, reason or "unchanged", detail)
         values = {each.name: getattr(page, each.name) for each in fields(page)}
         values |= {"reason": reason, "detail": detail, "evidence": None, "mentions": {}}
         recorded = RecordedPage(**values, is_list=reason in LISTS or may_be_list, is_new=is_new)
-        is_regular = (
-            stored := self._known.store.lists.get(page.url) if page.age else None
-        ) and stored.regular
-        if is_regular and not (self.oldest_list and self.oldest_list.age > page.age):
+        stored = self._known.store.lists.get(page.url) if page.age else None
+        if stored and stored.regular and not (self.oldest_list and self.oldest_list.age > page.age):
             self.oldest_list = recorded
         return recorded
 
@@ -123,7 +128,7 @@ class ResponseProcessor:
                 self.shifts[new.url] = shift
         else:
             is_foreign = page and new.reason is Reason.READY and self._known.readings.lacks_its_title(new)
-            change = new_heading(new.headline) if is_foreign else None
+            change = new_heading(page.headlines[0].value) if page and page.headlines and is_foreign else None
             if new.reason is Reason.READY:
                 self._before.setdefault(new.url, replace(old))
         if change:
@@ -153,7 +158,7 @@ class ResponseProcessor:
             self._registry.save(record)
 
     def _record_unchanged(self, record: PageRecord, page: PageResult) -> None:
-        record.due_at = self._next_check(record, page.at)
+        record.due_at = self._next_check(record, page)
         if _NOINDEX_HEADER.search(page.headers.get("x-robots-tag", "")):  # Validators cover the body alone.
             record.etag, record.last_modified, record.due_at = None, None, page.at
         self._registry.save(record)
@@ -170,13 +175,14 @@ class ResponseProcessor:
                 self._sessions.observe(reading)
                 self.warning = self.warning or next((f"{new.url}: {each}" for each in reading.warnings), None)
 
-    def _record(self, old: PageRecord, new: PageRecord, status: int | None) -> bool:
+    def _record(self, old: PageRecord, new: PageRecord, page: PageResult) -> bool:
         """Whether `new` has taken the place of `old`. One bad response does not remove a listed story."""
-        assert new.fetched_at is not None
-        new.due_at = self._next_check(new, new.fetched_at)
+        new.due_at = self._next_check(new, page)
         is_listed = old.reason is Reason.LISTED
         # Some systems give 403 for a story that was unpublished. A firewall's 403 seldom comes twice.
-        is_withdrawn = status == 403 and is_listed and old.failures and old.last_error.endswith(new.detail)
+        is_withdrawn = (
+            page.status == 403 and is_listed and old.failures and old.last_error.endswith(new.detail)
+        )
         if is_withdrawn or (is_listed and (new.reason in GONE | UNREADABLE or new.url in self.changes)):
             self.unconfirmed[new.url] = new
         elif new.reason not in _TEMPORARY and not (is_listed and new.reason in _NO_PAGE):
@@ -200,14 +206,17 @@ class ResponseProcessor:
         self._stories.add(story)
         return is_new
 
-    def _next_check(self, record: PageRecord, now: datetime) -> datetime | None:
-        if record.counts_from and record.counts_from > now - WINDOW and record.reason in _MAY_PASS:
-            entry = self._known.store.entries.get(record.url)
+    def _next_check(self, record: PageRecord, page: PageResult) -> datetime | None:
+        now, entry = page.at, self._known.store.entries.get(record.url)
+        may_pass = record.reason in _MAY_PASS or page.is_temporary_redirect
+        is_fresh = record.counts_from is not None and record.counts_from > now - WINDOW
+        was_fresh = entry is not None and entry.counts_from > now - WINDOW
+        if (is_fresh and may_pass) or (was_fresh and not is_fresh):
             return schedule.second_look_at(now, (entry.left_at or now) if entry else record.first_seen)
         if record.counts_from and record.counts_from < record.first_seen - WINDOW and record.expected:
             return schedule.watch_at(now, record.first_seen)  # It may have its draft's date.
         if record.counts_from:
             day_only = not isinstance(record.published, datetime)
             return schedule.recheck_at(now, record.counts_from, day_only=day_only)
-        is_settled = record.reason in LISTS | {Reason.REDIRECT, Reason.NOT_HTML, Reason.TOO_LARGE}
+        is_settled = record.reason in _SETTLED and not page.is_temporary_redirect
         return None if is_settled and not record.expected else schedule.watch_at(now, record.first_seen)

@@ -65,6 +65,8 @@ class Readings:
         """Whether a page is unlike the site's stories, and not the one that its feed or teaser names."""
         page, model = self._page(record), self.profile.model
         template, headline = model.template_of(page), key(record.headline or "")
+        if model.is_walled(page):
+            return True
         if template and template.is_in_title and not is_in_title(headline, page):
             return not page.titles_shown
         is_teased = any(each.slot in model.list_slots for each in page.mentions.teasers)

@@ -53,6 +53,7 @@ def _due(known: KnownPages, *, everything: bool) -> list[PageRecord]:
             or record.url in known.requested
             or known.forbidden(record.url)
             or _is_never_listed(record, store)
+            or (record.reason is Reason.REDIRECT and not record.counts_from and known.is_story(record.url))
         ):
             continue
         if record.counts_from or record.failures == 1 or record.reason is Reason.LOOKS_OLD:

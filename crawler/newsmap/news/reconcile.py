@@ -10,7 +10,7 @@ from newsmap.news.known_pages import KnownPages
 from newsmap.news.processor import RecordedPage
 from newsmap.site_model.mentions import stored_mentions
 from newsmap.site_model.time_zones import HIGHEST_OFFSET, meanings
-from newsmap_pipelines.clock import WINDOW, instant
+from newsmap_pipelines.clock import WINDOW, day_of, instant
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import UNCLEAR, UNREAD, Reason
 from newsmap_pipelines.store.news import PageRecord
@@ -24,7 +24,7 @@ _BY_CHANCE = 0.002  # A site that keeps many stories from Google has a few in a 
 
 # A person may have wanted each of these, but not for all of the latest stories.
 _CHOSEN = (Reason.NOINDEX, Reason.FOREIGN_CANONICAL, Reason.CLOSED_TO_GOOGLE, Reason.FUTURE)
-_CONTRADICTING = (Reason.NOT_FOUND, Reason.SOFT_404)
+_CONTRADICTING = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECT)
 # Nobody has wanted these.
 _MISREAD = UNCLEAR | {
     Reason.NO_DATE,
@@ -53,6 +53,13 @@ def unexplained_news(known: KnownPages, home: RecordedPage | None) -> Iterator[M
     if missing := list({each.url: each for each in missing}.values()):
         stories = counted(len(missing), "fresh story", "fresh stories")
         yield _message(f"The site shows {stories} that the sitemap lacks", missing)
+    misdated = {
+        when: each for each in records if each.reason is Reason.TOO_OLD and (when := announced.get(each.url))
+    }
+    if len(misdated) >= MANY and not known.store.listed():
+        yield _message(
+            "The site announces fresh stories, but their pages show old dates", list(misdated.values())
+        )
     yield from _latest_left_out(records, announced, known)
     yield from _moved(home, [url for url in announced if not known.site.contains(url)], known)
 
@@ -62,14 +69,15 @@ def _announced(record: PageRecord, known: KnownPages) -> datetime | None:
     mentions = stored_mentions(record.mentions)
     when = mentions.feed_time or mentions.sitemap_time
     if when is None and (teased := known.readings.profile.model.teaser_date(mentions)):
-        day, *others = meanings(teased)
-        is_instant = isinstance(day, datetime) and day.tzinfo is not None
-        when = (
-            None
-            if others
-            else instant(day if is_instant else instant(day).date()) - HIGHEST_OFFSET * (not is_instant)
-        )
+        when = _earliest(teased)
     return when if when and known.now - WINDOW < when <= known.now + HIGHEST_OFFSET else None
+
+
+def _earliest(teased: str) -> datetime | None:
+    when, *others = meanings(teased)
+    if others:
+        return None
+    return when if isinstance(when, datetime) and when.tzinfo else instant(day_of(when)) - HIGHEST_OFFSET
 
 
 def _is_lost(record: PageRecord, known: KnownPages, *, explored: bool) -> bool:
@@ -91,9 +99,10 @@ def _latest_left_out(
     records: list[PageRecord], announced: dict[str, datetime], known: KnownPages
 ) -> Iterator[Message]:
     def is_out(record: PageRecord) -> bool:
-        return record.reason in _CHOSEN or (
-            record.reason in _CONTRADICTING and not known.store.entries.get(record.url)
+        is_missing = record.reason in _CONTRADICTING and not (
+            record.reason is Reason.REDIRECT and known.is_story(record.url)
         )
+        return record.reason in _CHOSEN or (is_missing and not known.store.entries.get(record.url))
 
     dated = {each.url: each.counts_from for each in records if each.counts_from}
     times = {url: when for url, when in dated.items() if when >= known.now - WINDOW} | announced

@@ -8,9 +8,11 @@ from newsmap.news.fetcher import PageFetcher
 from newsmap.news.mass_changes import Change, grouped
 from newsmap.news.processor import GONE
 from newsmap.news.reconcile import MANY
+from newsmap.site_model.url_pattern import is_home
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
+from newsmap_pipelines.urls import url_key
 
 CONTROLS = 3  # Known stories that are fetched to test the site. One of them may have been taken down too.
 LASTING = 3  # A change that so many runs in a row have seen is meant.
@@ -40,11 +42,16 @@ class Takedowns:
                 self._processor.changes.pop(url, None)
                 self._processor.confirm(url)
         for old, new in pairs:
-            if results.get(old) in GONE:
+            if results.get(old) in GONE or self._claims_date_of(self._registry[old], self._registry[new]):
                 self._pass_on_date(self._registry[old], self._registry[new])
         for url in results:
+            if respelled := self._registry.get(url_key(url)):
+                self._pass_on_date(respelled, self._registry[url])
             if successor := self._successor(self._registry[url]):
                 self._pass_on_date(self._registry[url], successor)
+
+    def _claims_date_of(self, old: PageRecord, new: PageRecord) -> bool:
+        return old.redated and bool(old.evidence) and self._known.readings.of(old).published == new.published
 
     def _successor(self, record: PageRecord) -> PageRecord | None:
         """The story that `record` redirects to or names as canonical."""
@@ -53,7 +60,8 @@ class Takedowns:
         return target if target.url != record.url and target.evidence and target.counts_from else None
 
     def _pass_on_date(self, old: PageRecord, new: PageRecord) -> None:
-        if old.headline == new.headline and old.first_seen < new.first_seen and new.evidence:
+        is_same = old.headline == new.headline or url_key(old.url) == url_key(new.url)
+        if is_same and old.first_seen < new.first_seen and new.evidence:
             self._known.readings.update(new, earlier=old)
             self._registry.save(new)
 
@@ -89,21 +97,27 @@ class Takedowns:
         listed = [entry.url for entry in self._known.store.listed()]
         for change, urls in grouped(processor.changes.items()).items():
             is_wall = len(urls) >= MANY and (not change.may_last or len(urls) * 2 > len(listed))
-            are_taken_down = is_sound and processor.results[urls[0]] is Reason.REDIRECT
-            if are_taken_down or (not is_wall and (is_sound or len(urls) < 2)):
+            if (is_sound and self._is_withdrawn(urls[0])) or (not is_wall and (is_sound or len(urls) < 2)):
                 continue
             if change.may_last and any(self._registry[url].failures >= LASTING for url in urls):
                 yield from self._fetcher.fetch([url for url in listed if url not in self._known.requested])
                 continue
             affected = urls + processor.new_stories_with(change)
             held.update(affected)
-            problems.append(self._hold(change, affected))
+            problems.append(self._hold(change, affected, is_sound=is_sound))
         return problems, held
 
-    def _hold(self, change: Change, urls: list[str]) -> Message:
+    def _is_withdrawn(self, url: str) -> bool:
+        """Whether it redirects for good, or to the home page. A consent page is neither."""
+        if (record := self._processor.unconfirmed.get(url)) is None or record.reason is not Reason.REDIRECT:
+            return False
+        target = self._registry.resolve_redirects(record.detail)
+        return url not in self._processor.temporary_redirects or is_home(target.url)
+
+    def _hold(self, change: Change, urls: list[str], *, is_sound: bool) -> Message:
         for url in urls:
             self._processor.take_back(url, f"it is one of many that {change.what}")
-        if self._processor.results[urls[0]] is Reason.REDIRECT:
+        if not is_sound and self._processor.results[urls[0]] is Reason.REDIRECT:
             return self._site_fault(urls)
         step = (
             "If this lasts, they leave it."

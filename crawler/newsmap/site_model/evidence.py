@@ -156,6 +156,8 @@ class Evidence(StoredModel):
     """The rule that forbids indexing, if any."""
     noimageindex: bool = False
     unavailable_after: str | None = None
+    web_rules: dict[str, str | bool | None] | None = Field(None, exclude=True)
+    """Those three without the rules for Googlebot-News, if that changes them."""
     tags: dict[OptionalTag, str] = {}
     alternates: dict[str, str] = {}
     warnings: tuple[str, ...] = ()

@@ -15,7 +15,7 @@ class Mentions(StoredModel):
     feed_updated: datetime | None = None
     """The same, from a feed that gives no times of publication."""
     sitemap_time: datetime | None = None
-    """That of a news sitemap. It may be newsmap's own, so it is no evidence."""
+    """That of a news sitemap. It says what to expect, and is no evidence."""
     is_of_other_url: bool = False
     """Whether the feed named a URL that only leads to this page."""
     feed_titles: tuple[str, ...] = ()

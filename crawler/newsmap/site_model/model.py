@@ -30,6 +30,8 @@ class SiteModel(StoredModel):
     """The teasers whose dates are those of their stories."""
     misdated_slots: tuple[str, ...] = ()
     stories_show_dates: bool = False
+    headlines_are_titles: bool = False
+    """Whether most stories have their headline in their `<title>`."""
 
     def revise(self, page: SamplePage) -> Evidence:
         """The page's evidence, corrected by what the other pages show."""
@@ -47,6 +49,10 @@ class SiteModel(StoredModel):
 
     def template_of(self, page: SamplePage) -> Template | None:
         return next((each for each in self.templates if each.has_page(page)), None)
+
+    def is_walled(self, page: SamplePage) -> bool:
+        """Whether a consent wall or a paywall stands under the story's own `<head>`."""
+        return self.headlines_are_titles and page.has_foreign_heading
 
     def feed_time(self, page: SamplePage) -> datetime | None:
         """An Atom feed may give only `updated`, which many generators fill with the time of publication."""
@@ -113,6 +119,8 @@ class SiteModel(StoredModel):
         own = page.evidence.headlines
         if own and own[0].has(Trait.CONFIGURED):
             return own
+        if self.is_walled(page):
+            return own[1:]
         is_shared = bool(own) and own[0].value in self.shared_headings
         is_in_title = bool(own) and key(own[0].value) in key(page.evidence.title)
         is_unconfirmed = (

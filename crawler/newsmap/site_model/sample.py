@@ -8,7 +8,7 @@ from newsmap.site_model.evidence import Candidate, Evidence, Trait
 from newsmap.site_model.mentions import Mentions
 from newsmap.site_model.outline import Outline, ShownText, place_of
 from newsmap.site_model.time_zones import closeness
-from newsmap.site_model.titles import SECTION_WORDS, is_same_title, key, word_count
+from newsmap.site_model.titles import SECTION_WORDS, is_same_title, key, shares_a_word, word_count
 from newsmap.site_model.url_pattern import is_home, url_pattern
 from newsmap_pipelines.reasons import Reason
 
@@ -101,6 +101,16 @@ class SamplePage:
         """Whether it shows a heading of more words than the name of a section, an author or a month."""
         shown = (each.value for each in self.evidence.headlines[:1] if each.has(Trait.DISPLAYED))
         return any(word_count(text) > SECTION_WORDS for text in shown)
+
+    @property
+    def has_foreign_heading(self) -> bool:
+        """Whether its markup and its title agree on a headline, and it shows another that no list knows."""
+        if not self.claims_to_be_article or self.titles_shown or len(self.evidence.headlines) < 2:
+            return False
+        shown, declared = (each.value for each in self.evidence.headlines[:2])
+        title = key(self.evidence.title)
+        is_declared = key(declared) in title and word_count(declared) > 1 and declared != self.evidence.title
+        return is_declared and key(shown) not in title and not shares_a_word(shown, declared)
 
     @property
     def looks_like_story(self) -> bool:

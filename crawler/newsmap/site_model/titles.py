@@ -34,6 +34,12 @@ def word_count(text: str) -> int:
     return len(text.split() if text.isascii() else _WORD.findall(text))
 
 
+def shares_a_word(one: str, other: str) -> bool:
+    """Words of up to three bytes, such as "the", do not count."""
+    first, second = ({key(word) for word in _WORD.findall(text)} for text in (one, other))
+    return any(len(word.encode()) > 3 for word in first & second)
+
+
 def is_same_title(one: str, other: str) -> bool:
     """Whether two keys are equal, but for a label or a date at one end, or a cut that shortens one."""
     short, long = sorted((one, other), key=len)

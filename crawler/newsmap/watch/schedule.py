@@ -85,6 +85,7 @@ def _cancel_on_signal(task: asyncio.Task[None]) -> None:
         if not task.cancelling():  # A second cancellation would leave runs behind.
             task.cancel()
 
-    for stop in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+    loop = asyncio.get_running_loop()  # On Windows it takes no signal handlers, and there is no SIGHUP.
+    for stop in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGINT", "SIGHUP")):
         if signal.getsignal(stop) is not signal.SIG_IGN:  # As under nohup.
-            asyncio.get_running_loop().add_signal_handler(stop, cancel)
+            signal.signal(stop, lambda *_: loop.call_soon_threadsafe(cancel))

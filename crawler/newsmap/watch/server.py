@@ -22,6 +22,7 @@ from newsmap_pipelines.notify.indexnow import key_file
 from newsmap_pipelines.results import SiteStatus
 from newsmap_pipelines.sitemap.files import SitemapFile, is_ours
 
+_NO_LINKS = getattr(os, "O_NOFOLLOW", 0)  # Windows lacks it.
 _SITEMAP_NAME = re.compile(r"(?:news-)?sitemap[\w-]*\.xml(?:\.gz)?", re.ASCII)
 _ADDRESS = re.compile(r"(?:(?:\[(?P<ipv6>[0-9a-fA-F:.]+)\]|(?P<host>[\w.-]*)):)?(?P<port>\d{1,5})", re.ASCII)
 _GAUGES: dict[str, tuple[str, Callable[[WatchedSite], float]]] = {
@@ -110,12 +111,10 @@ def _health(sites: Sequence[WatchedSite]) -> web.Response:
 
 def _read(out: str, name: str) -> tuple[SitemapFile, int] | None:
     """A file that newsmap wrote, and when. Both come from one open file, as a run may replace it."""
-    if "://" in out or not _SITEMAP_NAME.fullmatch(name):
+    if "://" in out or not _SITEMAP_NAME.fullmatch(name) or Path(out, name).is_symlink():
         return None
     try:
-        with open(
-            Path(out, name), "rb", opener=lambda path, mode: os.open(path, mode | os.O_NOFOLLOW)
-        ) as stream:
+        with open(Path(out, name), "rb", opener=lambda path, mode: os.open(path, mode | _NO_LINKS)) as stream:
             if not is_ours(start := stream.read(1024)):
                 return None
             return SitemapFile(name, start + stream.read()), int(os.fstat(stream.fileno()).st_mtime)

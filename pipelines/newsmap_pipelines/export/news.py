@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.eligibility import exclusion_reason
 from newsmap_pipelines.errors import NewsmapError
-from newsmap_pipelines.export.published import unknown_entries
+from newsmap_pipelines.export.published import read_published
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.publish.upload import publish
@@ -17,6 +17,7 @@ from newsmap_pipelines.sitemap.news_set import Layout, news_files, news_set
 from newsmap_pipelines.sitemap.write import writable
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import NAME, NEWS, OUT, SitemapEntry
+from newsmap_pipelines.urls import url_key
 from newsmap_pipelines.window import is_later, outside_window
 
 LAYOUT = Key[Layout | None]("layout", None)
@@ -39,10 +40,10 @@ class NewsExport:
 
     def add(self, article: Article) -> None:
         clean = self.prepare(article)
-        self._articles.setdefault(clean.url, clean)
+        self._articles.setdefault(url_key(clean.url), clean)
 
     def remove(self, url: str) -> None:
-        self._removed.add(url)
+        self._removed.add(url_key(url))
 
     def publish(self) -> None:
         run, result = self._run, self._run.result
@@ -56,24 +57,25 @@ class NewsExport:
         if (layout := store.meta[LAYOUT]) is None and result.failed:
             return  # Any file that is there knows more than this state does.
         try:
-            store.entries.save(unknown_entries(run))
+            published = read_published(run)
         except NewsmapError as error:
             result.report(Severity.FAILURE, str(error))
             result.listed = len(store.listed())
             return
-        before = {entry.url: entry for entry in store.listed()}
+        store.entries.save(published.unknown)
+        before = {url_key(entry.url): entry for entry in store.listed()}
         kept = (entry.article() for entry in before.values() if self._stays(entry, now))
         articles = [
-            *(self._first_dated(each, before.get(each.url)) for each in self._articles.values()),
+            *(self._first_dated(each, before.get(key)) for key, each in self._articles.items()),
             *kept,
         ]
         try:
             made = news_set(
                 articles,
-                name=self._name(),
+                name=self._name(published.name),
                 home=home,
                 public_url=folder,
-                layout=layout,
+                layout=published.layout | (layout or {}),
                 now=now,
                 file_name=file_name,
             )
@@ -100,12 +102,12 @@ class NewsExport:
         return article
 
     def _stays(self, entry: SitemapEntry, now: datetime) -> bool:
-        if entry.url in self._articles or entry.url in self._removed:
+        if (key := url_key(entry.url)) in self._articles or key in self._removed:
             return False
         return not (outside_window(entry.counts_from, now) or exclusion_reason(entry.article(), self._run))
 
-    def _name(self) -> str:
-        if (name := self._run.settings.name or self._run.published_name or self._run.name) is None:
+    def _name(self, published: str | None) -> str:
+        if (name := self._run.settings.name or published or self._run.name) is None:
             name = urlsplit(self._run.origin).netloc
             self._run.result.report(Severity.NOTE, f"The site shows no name, so {name} is used. Set `name`.")
         self._run.news.meta[NAME] = name
@@ -114,16 +116,20 @@ class NewsExport:
     def _record(self, articles: list[Article], before: dict[str, SitemapEntry], now: datetime) -> None:
         store, result = self._run.news, self._run.result
         after = {
-            each.url: SitemapEntry.of(each, before[each.url].listed_at if each.url in before else now)
+            key: SitemapEntry.of(each, before[key].listed_at if key in before else now)
             for each in articles
+            if (key := url_key(each.url))
         }
-        gone = [entry for url, entry in before.items() if url not in after]
+        gone = [entry for key, entry in before.items() if key not in after]
         for entry in gone:
             entry.left_at = now
-        changed = [entry for url, entry in after.items() if entry != before.get(url)]
+        changed = [entry for key, entry in after.items() if entry != before.get(key)]
         removed = [entry for entry in gone if entry.counts_from >= now - WINDOW]
-        unsaved = [new for url, new in after.items() if url not in before or _ALL(new) != _ALL(before[url])]
+        unsaved = [new for key, new in after.items() if key not in before or _ALL(new) != _ALL(before[key])]
         with store.transaction():
+            for key in before.keys() & after.keys():
+                if before[key].url != after[key].url:  # The site has changed its spelling.
+                    store.entries.delete("url = ?", before[key].url)
             store.entries.save([*unsaved, *gone])
             store.meta[UNANNOUNCED] += [each.url for each in (*changed, *removed)]
         result.listed, result.new = len(after), len(after.keys() - before.keys())

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import quote
@@ -26,7 +27,10 @@ class SearchConsole:
         url = f"{self._endpoint}/sites/{quote(self._site, safe='')}/sitemaps/{quote(urls[-1], safe='')}"
         lacking = f"the service account is not a full user of the exact property {self._site}"
         response = request("PUT", url, headers={"Authorization": f"Bearer {self._token()}"})
-        response.raise_for_status({401: _BAD_KEY, 403: lacking, 429: "too many requests"})
+        meanings = {401: _BAD_KEY, 403: lacking, 429: "too many requests"}
+        if said := _message_in(response.body):
+            meanings[response.status] = f"for the property {self._site}, Google says: {said}"
+        response.raise_for_status(meanings)
 
     def _token(self) -> str:
         with needs_extra("search-console", "it"):
@@ -55,3 +59,9 @@ class SearchConsole:
         except (GoogleAuthError, ValueError, TypeError):
             raise RequestFailed("the sign-in gave no token") from None
         return str(credentials.token)
+
+
+def _message_in(body: bytes) -> str:
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        return " ".join(str(json.loads(body)["error"]["message"]).split())[:500]
+    return ""

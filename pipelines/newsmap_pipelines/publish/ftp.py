@@ -14,6 +14,7 @@ from pydantic import SecretStr
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.publish.targets import TIMEOUT_SECONDS, Remote
 from newsmap_pipelines.sitemap.files import SitemapFile
+from newsmap_pipelines.tls import client_context
 
 _ANY_BYTES = "latin-1"  # Other people's file names may be in any encoding, and a listing must survive them.
 _IMPLICIT_TLS_PORT = 990
@@ -39,7 +40,7 @@ class FtpTarget:
     @contextmanager
     def connect(self) -> Iterator["_FtpFolder"]:
         secure = self._remote.scheme == "ftps"
-        client = _ResumingTls(context=ssl.create_default_context()) if secure else ftplib.FTP()
+        client = _ResumingTls(context=client_context()) if secure else ftplib.FTP()
         client.encoding = _ANY_BYTES
         try:
             with closing(client):
@@ -100,14 +101,19 @@ class _FtpFolder:
         return content.getvalue()
 
     def write_temp(self, temp: str, file: SitemapFile) -> None:
-        self._client.storbinary(f"STOR {temp}", BytesIO(file.content))
-        _make_readable(self._client, temp, 0o644)
+        self._client.storbinary(f"STOR {_visible(temp)}", BytesIO(file.content))
+        _make_readable(self._client, _visible(temp), 0o644)
 
     def commit(self, temp: str, name: str) -> None:
-        self._client.rename(temp, name)
+        self._client.rename(_visible(temp), name)
 
     def remove(self, name: str) -> None:
         self._client.delete(name)
+
+
+def _visible(temp: str) -> str:
+    """Many hosts forbid names that start with a dot."""
+    return temp.removeprefix(".")
 
 
 def _login(remote: Remote) -> tuple[str, SecretStr]:

@@ -52,11 +52,12 @@ class LocalTarget:
     def commit(self, temp: str, name: str) -> None:
         (self._path / temp).replace(self._path / name)
         # Without this, a power cut could keep the index and lose a shard that was renamed before it.
-        descriptor = os.open(self._path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        with suppress(PermissionError):  # Windows opens no folder.
+            descriptor = os.open(self._path, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
 
     def remove(self, name: str) -> None:
         (self._path / name).unlink(missing_ok=True)

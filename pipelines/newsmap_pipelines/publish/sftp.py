@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import asyncssh
 
@@ -64,9 +65,11 @@ class SftpTarget:
 
     async def _log_in(self) -> asyncssh.SSHClientConnection:
         given: dict[str, Any] = {"port": self._remote.port, "username": self._remote.user}
+        given = {name: value for name, value in given.items() if value}
         return await asyncssh.connect(
             self._remote.host,
-            **{name: value for name, value in given.items() if value},
+            **given,
+            **_usable_files(self._remote.host, given),
             password=self._remote.password.get_secret_value() if self._remote.password else None,
             connect_timeout=TIMEOUT_SECONDS,
             keepalive_interval=TIMEOUT_SECONDS / 3,
@@ -126,6 +129,22 @@ class _SftpFolder:
             with suppress(asyncssh.SFTPOpUnsupported):
                 await stream.fsync()
         await _make_readable(self._client, path, 0o644)
+
+
+def _usable_files(host: str, given: dict[str, Any]) -> dict[str, Any]:
+    """OpenSSH passes over a missing key file and a bad line of known hosts, at which asyncssh would stop."""
+    options = asyncssh.SSHClientConnectionOptions(host=host, config=(), client_keys=None, **given)
+    named = cast(list[str], options.config.get("IdentityFile", []))
+    keys = [path for path in (Path(each).expanduser() for each in named) if path.is_file()]
+    usable: dict[str, Any] = {"client_keys": keys, "ignore_encrypted": True} if named else {}
+    if options.known_hosts is not None:
+        usable["known_hosts"] = known = asyncssh.SSHKnownHosts()
+        for name in cast(list[str], options.known_hosts) or ["~/.ssh/known_hosts"]:
+            with suppress(OSError):
+                for line in Path(name).expanduser().read_text(errors="replace").splitlines():
+                    with suppress(ValueError):
+                        known.load(line)
+    return usable
 
 
 async def _make_readable(client: asyncssh.SFTPClient, path: str, mode: int) -> None:

@@ -62,7 +62,7 @@ def _compare(url: str, file: SitemapFile, fetch: Fetch, replaced: dict[str, floa
         response = fetch(url, 2 * len(file.content) + 2**22)  # An older version may be much longer.
     except RequestFailed as error:
         return Message(Severity.ATTENTION, f"{url} could not be checked: {error}.")
-    if response.status != 200:
+    if response.status not in (200, 203):
         onward = f" and leads to {response.headers['Location']}" if "Location" in response.headers else ""
         fault = f"returns HTTP {response.status}{onward}"
     elif response.body == file.content:

@@ -9,7 +9,7 @@ from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.sitemap import content, grammar, rules
 from newsmap_pipelines.sitemap.findings import Findings, error, warning
 from newsmap_pipelines.sitemap.reader import Node, SitemapReader
-from newsmap_pipelines.urls import absolute, origin
+from newsmap_pipelines.urls import absolute, origin, url_key
 
 MAX_FINDINGS = 500_000  # In one file: ten for each entry of the largest.
 
@@ -78,6 +78,7 @@ class _FileCheck:
         self._checker, self._checked = checker, CheckedFile(file)
         self._folder = file_url and file_url.partition("?")[0].rpartition("/")[0] + "/"
         self._lines: dict[str, int] = {}
+        self._keys: dict[str, int] = {}
         self._versions: dict[str, frozenset[str]] = {}
         self._first_origin: str | None = None
         self._unseen_tags = dict(_IGNORED)
@@ -99,7 +100,8 @@ class _FileCheck:
                 self._report(line, fault)
             if reader.finished and not checked.entries:
                 fix = "List at least one. With no fresh story, list the home page without news tags."
-                self._report(root.line, error("no-entries", f"<{root.name}> has no entries", fix))
+                finding = warning if root.name == "urlset" else error
+                self._report(root.line, finding("no-entries", f"<{root.name}> has no entries", fix))
         self._return_links()
         return checked
 
@@ -149,17 +151,20 @@ class _FileCheck:
 
     def _location(self, entry: Node, line: int, url: str) -> None:
         """Check an entry's URL against the others and the file's own, and pass it on."""
-        if url in self._lines:
-            problem = f"The URL is already listed on line {self._lines[url]}"
+        if first := self._keys.get(url_key(url)):
+            problem = f"The URL is already listed on line {first}"
             self._report(line, error("duplicate", problem, "List it once."), url)
             return
-        self._lines[url] = line
+        self._lines[url] = self._keys[url_key(url)] = line
         self._scope(line, url, is_shard=entry.name == "sitemap")
         file = self._checked.file
         if entry.name == "sitemap":
             self._checked.shards.append(CheckedEntry(file, line, url))
             return
-        if entry.first("news:news") and (other := self._checker.stories.setdefault(url, file)) != file:
+        if (
+            entry.first("news:news")
+            and (other := self._checker.stories.setdefault(url_key(url), file)) != file
+        ):
             self._report(line, error("duplicate", f"The story is also in {other}", "List it once."), url)
         hrefs = (link.attributes["href"] for link in content.alternates(entry))
         if versions := frozenset(filter(None, map(absolute, hrefs))):

@@ -57,7 +57,8 @@ def span(when: datetime | date) -> tuple[datetime, datetime]:
 
 
 def valid_time(node: Node | None) -> datetime | date | None:
-    return rules.parse_time(node.value) if node and not rules.time_fault(node.value) else None
+    when = rules.parse_time(node.value) if node else None
+    return None if isinstance(when, datetime) and when.tzinfo is None else when
 
 
 def _url_faults(loc: Node) -> Iterator[Located]:

@@ -56,7 +56,7 @@ _TAGS = {
         ("loc",), ("loc", "lastmod", "changefreq", "priority"), ("news:news", "image:image", "xhtml:link")
     ),
     "loc": _Tag(value=rules.url_fault),
-    "lastmod": _Tag(value=rules.time_fault),
+    "lastmod": _Tag(value=rules.lastmod_fault),
     "changefreq": _Tag(value=rules.one_of("changefreq", "a frequency", rules.FREQUENCIES), exact=True),
     "priority": _Tag(value=rules.priority_fault),
     "news:news": _Tag(
@@ -100,7 +100,7 @@ def own_faults(node: Node) -> Iterator[Located]:
                 yield node.line, replace(fault, text=f"{name} of <{node.name}> {fault.text}")
         elif name not in _SCHEMA_HINTS:
             problem = f"<{node.name}> takes no attribute {quoted(name.rpartition('}')[2])}"
-            yield node.line, error("attribute", problem, "Remove it.")
+            yield node.line, warning("attribute", problem, "Remove it.")
     if tag.value:
         if fault := _value_fault(node, tag.value, exact=tag.exact):
             yield node.line, replace(fault, text=f"<{node.name}> {fault.text}")
@@ -131,7 +131,7 @@ def _value_fault(node: Node, rule: ValueRule, *, exact: bool) -> Message | None:
     if fault := rule(node.value):
         return fault
     if exact and node.text != node.value:
-        return error("space", "has space around its value", "Remove the space and the line breaks.")
+        return warning("space", "has space around its value", "Remove the space and the line breaks.")
     return None
 
 
@@ -149,7 +149,7 @@ def _order_faults(node: Node, tag: _Tag) -> Iterator[Located]:
             yield child.line, error("repeated", f"<{node.name}> has a second <{child.name}>", "Keep one.")
         elif rank < furthest:
             fix = f"The order is {', '.join(tag.order)}{', then extensions' if tag.extensions else ''}."
-            yield child.line, error("order", f"<{child.name}> stands after <{after[:200]}>", fix)
+            yield child.line, warning("order", f"<{child.name}> stands after <{after[:200]}>", fix)
         seen.add(child.name)
         if rank > furthest:
             furthest, after = rank, child.name

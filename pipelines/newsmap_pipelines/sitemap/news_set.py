@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -13,6 +13,7 @@ from newsmap_pipelines.items import Article
 from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.sitemap.rules import MAX_NEWS
 from newsmap_pipelines.sitemap.write import Unwritable, index, news_urlset, writable
+from newsmap_pipelines.urls import url_key
 
 NEWS_SITEMAP = "news-sitemap.xml"
 
@@ -23,11 +24,19 @@ def news_files(file_name: str) -> re.Pattern[str]:
     return re.compile(rf"\A{stem}(?:-[1-9][0-9]*)?\.xml\Z")
 
 
+def shard_number(name: str) -> int:
+    return int(name.removesuffix(".xml").rpartition("-")[2])
+
+
 @dataclass(frozen=True, slots=True)
 class Shard:
     urls: tuple[str, ...]
     digest: str
     changed: datetime
+
+    @classmethod
+    def of(cls, urls: Iterable[str], content: bytes, now: datetime) -> "Shard":
+        return cls(tuple(urls), hashlib.sha256(content).hexdigest(), now.astimezone(UTC))
 
 
 Layout = dict[int, Shard]
@@ -63,12 +72,10 @@ def news_set(
         file = SitemapFile(
             f"{file_name.removesuffix('.xml')}-{number}.xml", news_urlset(members, name=name, home=home)
         )
-        digest = hashlib.sha256(file.content).hexdigest()
-        before = layout.get(number)
-        changed = before.changed if before and before.digest == digest else now.astimezone(UTC)
+        shard, before = Shard.of((article.url for article in members), file.content, now), layout.get(number)
         files.append(file)
-        shards[number] = Shard(tuple(article.url for article in members), digest, changed)
-        entries.append((public_url + file.name, changed))
+        shards[number] = before if before and before.digest == shard.digest else shard
+        entries.append((public_url + file.name, shards[number].changed))
     return NewsSet([*files, SitemapFile(file_name, index(entries))], shards)
 
 
@@ -85,8 +92,8 @@ def _newest_first(articles: Sequence[Article], now: datetime) -> list[Article]:
 
 def _assign(articles: list[Article], layout: Layout) -> dict[int, list[Article]]:
     """Leave known articles where they are, and put new ones, oldest first, into the first shard with room."""
-    before = {url: number for number, shard in layout.items() for url in shard.urls}
-    places = {article.url: before[article.url] for article in articles if article.url in before}
+    before = {url_key(url): number for number, shard in layout.items() for url in shard.urls}
+    places = {each.url: before[key] for each in articles if (key := url_key(each.url)) in before}
     sizes = Counter(places.values())
     number = 1
     for article in reversed(articles):

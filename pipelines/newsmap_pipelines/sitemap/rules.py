@@ -7,11 +7,12 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, timedelta
 from functools import lru_cache
+from urllib.parse import quote
 
 from newsmap_pipelines.items import OptionalTag
 from newsmap_pipelines.messages import Message
-from newsmap_pipelines.sitemap.findings import error
-from newsmap_pipelines.urls import absolute
+from newsmap_pipelines.sitemap.findings import error, warning
+from newsmap_pipelines.urls import absolute, origin, path_and_query
 
 SITEMAP_NS = "http://www.sitemaps.org/schemas/sitemap/0.9"
 NEWS_NS = "http://www.google.com/schemas/sitemap-news/0.9"
@@ -37,11 +38,13 @@ GENRES = ("PressRelease", "Satire", "Blog", "OpEd", "Opinion", "UserGenerated")
 FREQUENCIES = ("always", "hourly", "daily", "weekly", "monthly", "yearly", "never")
 PARENTHESES = re.compile(r"[(（][^()（）]*[)）]")
 
-_URL_PART = r"(?:[\w\-.~!$&'()*+,;=:@/?]|%[0-9a-f]{2})*+"
+# Browsers send | ^ ` { } and \ as they are, and the schemas accept them.
+_URL_PART = r"(?:[\w\-.~!$&'()*+,;=:@/?|^`{}\\]|%[0-9a-f]{2})*+"
 _URL = re.compile(
     rf"https?://(?:[\w.-]+|\[[0-9a-f:.]+\])(?::\d{{1,5}})?(?:[/?]{_URL_PART})?(?:#{_URL_PART})?", re.I | re.A
 )
-_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:\.\d+)?(Z|[+-]\d\d:[0-5]\d)?)?", re.A)
+_UNWRITABLE = re.compile(r"[\[\]]|%(?![0-9a-fA-F]{2})")
+_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(Z|[+-]\d\d:[0-5]\d)?)?", re.A)
 _LANGUAGE = re.compile(r"zh-cn|zh-tw|(?!(?:zh|und|mul|mis|zxx)$)[a-z]{2,3}")
 _HREFLANG = re.compile(r"x-default|[a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2}|-\d{3})?", re.I | re.A)
 _PRIORITY = re.compile(r"\+?(?:0?\.[0-9]{1,20}|0\.?|1(?:\.0{0,20})?)")
@@ -62,20 +65,27 @@ def text_fault(text: str) -> Message | None:
     return None if text.strip() else error("empty", "is empty", "Give it a value.")
 
 
+def writable_url(text: str) -> str | None:
+    """`text` as a browser has it, with escapes only for what the schemas reject."""
+    if (url := absolute(text)) is None:
+        return None
+    return origin(url) + _UNWRITABLE.sub(lambda each: quote(each[0]), path_and_query(url))
+
+
 def url_fault(text: str) -> Message | None:
     if len(text) > MAX_URL_LENGTH:
         return error("url", f"has {len(text):,} characters", f"Use a URL of at most {MAX_URL_LENGTH:,}.")
     if not _URL.fullmatch(text):
-        if escaped := absolute(text):
+        if escaped := writable_url(text):
             return error("url", f"{quoted(text)} is not a plain, escaped URL", f"Write {escaped}")
         return error("url", f"{quoted(text)} is not an absolute URL", "Begin with https:// and the host.")
     if len(text) < MIN_URL_LENGTH:
-        return error("url", f"{quoted(text)} is too short for the schema", "Use the host's full name.")
+        return warning("url", f"{quoted(text)} is too short for the schema", "Use the host's full name.")
     return None
 
 
 def parse_time(text: str) -> datetime | date | None:
-    """The date or time that `text` gives in a form that the schemas accept, or None."""
+    """The date or time that `text` gives in a form that Google accepts, or None."""
     if not _TIME.fullmatch(text):
         return None
     try:
@@ -87,12 +97,22 @@ def parse_time(text: str) -> datetime | date | None:
     return when if "T" in text else when.date()
 
 
+def lastmod_fault(text: str) -> Message | None:
+    if re.fullmatch(r"\d{4}(?:-0[1-9]|-1[0-2])?", text, re.A):
+        return warning(
+            "time", f"{quoted(text)} has no day, which the schema asks for", "Write the whole date."
+        )
+    return time_fault(text)
+
+
 def time_fault(text: str) -> Message | None:
     if (when := parse_time(text)) is None:
         fix = "Write a date, 2030-03-10, or a time with seconds and an offset, 2030-03-10T09:00:00+01:00."
         return error("time", f"{quoted(text)} is not a date or time in W3C form", fix)
     if isinstance(when, datetime) and when.tzinfo is None:
         return error("time", f"{quoted(text)} has no time zone", "Add the offset, such as +01:00, or Z.")
+    if isinstance(when, datetime) and text[len("2030-03-10T09:00")] != ":":
+        return warning("time", f"{quoted(text)} has no seconds, which the schema asks for", "Add :00.")
     return None
 
 

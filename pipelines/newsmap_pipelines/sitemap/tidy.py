@@ -5,7 +5,6 @@ from datetime import UTC, date, datetime
 
 from newsmap_pipelines.items import OptionalTag
 from newsmap_pipelines.sitemap import rules
-from newsmap_pipelines.urls import absolute
 
 MAX_TAG_LENGTH = 2_000  # Far above any real caption. It keeps a full shard below the size limit.
 LIST_TAGS: tuple[OptionalTag, ...] = ("genres", "keywords", "stock_tickers")
@@ -22,7 +21,7 @@ def tidy_text(text: str) -> str:
 
 
 def tidy_url(url: str | None) -> str | None:
-    escaped = absolute(url) if url else None
+    escaped = rules.writable_url(url) if url else None
     return escaped if escaped and not rules.url_fault(escaped) else None
 
 
@@ -56,5 +55,5 @@ def _spelled(tag: OptionalTag, item: str) -> str:
         case "stock_tickers":
             return re.sub(" ?: ?", ":", item).upper()
         case "license":
-            return absolute(item) or item
+            return rules.writable_url(item) or item
     return item

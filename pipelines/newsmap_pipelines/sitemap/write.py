@@ -68,7 +68,7 @@ def writable(article: Article) -> Article:
     is_later = modified and tidy_time(modified) and instant(modified) >= counts_from
     clean = replace(
         article,
-        url=location(article.url),
+        url=absolute(article.url) or article.url,
         headline=headline,
         counts_from=counts_from,
         image=image,
@@ -120,7 +120,7 @@ def gzipped(content: bytes) -> bytes:
 
 def location(url: str) -> str:
     """`url` as it is written. Raises `Unwritable`."""
-    address = absolute(url) or url
+    address = rules.writable_url(url) or url
     if len(address) < rules.MIN_URL_LENGTH and (short := re.fullmatch(r"(https?://[\w.-]+)(/.*)", address)):
         # A home page such as http://web/ is too short for the schema until its port is spelled out.
         address = f"{short[1]}:{443 if address.startswith('https') else 80}{short[2]}"

@@ -13,6 +13,7 @@ from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import Format, transaction
 from newsmap_pipelines.store.meta import Key, StateMeta
 from newsmap_pipelines.store.table import Table
+from newsmap_pipelines.urls import url_key
 
 # A released step never changes. A new format adds a step.
 NEWS = Format(
@@ -197,6 +198,13 @@ class NewsStore:
             {"since": since.isoformat(), "listed": Reason.LISTED, "too_old": Reason.TOO_OLD},
         )
         return [(old, new) for old, new in rows]
+
+    def pages_under(self, urls: list[str]) -> list[PageRecord]:
+        """The records that have one of `urls` as their URL or as its key, in that order."""
+        self._connection.create_function("url_key", 1, url_key, deterministic=True)
+        marks = ", ".join("?" * len(urls))
+        found = self.pages.where(f"url IN ({marks}) OR url_key(url) IN ({marks})", *urls, *urls)
+        return sorted(found, key=lambda each: urls.index(each.url if each.url in urls else url_key(each.url)))
 
     def reason_counts(self) -> dict[Reason, int]:
         rows = self._connection.execute("SELECT reason, count(*) FROM pages GROUP BY reason")

@@ -3,25 +3,29 @@
 A new format is a module with a function like those in `FORMATS`, and a line there.
 """
 
+import codecs
 import gzip
+import json
 import re
 import zlib
 from io import BytesIO
 
 from newsmap.discovery.sources.entries import Entry, Source
 from newsmap.discovery.sources.feeds import read_feed
+from newsmap.discovery.sources.json_feeds import read_json_feed
 from newsmap.discovery.sources.sitemaps import read_text_sitemap, read_xml_sitemap
 from newsmap.fetch.requests import SITEMAP_LIMIT
 from newsmap_pipelines.sitemap.files import GZIP_MAGIC
 
 __all__ = ["USUAL_FEEDS", "USUAL_SITEMAPS", "Entry", "Source", "read_source"]
 
-FORMATS = (read_text_sitemap, read_xml_sitemap, read_feed)
+FORMATS = (read_text_sitemap, read_xml_sitemap, read_feed, read_json_feed)
 # Where a site that names none may have them, the likeliest first.
 USUAL_FEEDS = ("/feed", "/rss.xml")
 USUAL_SITEMAPS = ("/sitemap.xml",)
 
 _START = re.compile(rb"<!doctype html|<html|(<\?xml |<rss |<feed |<rdf:RDF |<urlset |<sitemapindex )", re.I)
+_DECLARATION = re.compile(rb"\A\s*<\?xml[^>]*>")
 _LONGEST_WARNING = 8192
 
 
@@ -32,7 +36,10 @@ def read_source(body: bytes, url: str) -> Source | None:
             body = gzip.GzipFile(fileobj=BytesIO(body)).read(SITEMAP_LIMIT)
         except (OSError, EOFError, zlib.error):
             return None
-    body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
+    # JSON's rule tells UTF-16 and UTF-32 by their first bytes, as XML's does.
+    if not (encoding := json.detect_encoding(body)).startswith("utf-8"):
+        body = _DECLARATION.sub(b"", body.decode(encoding, "replace").encode())
+    body = body.removeprefix(codecs.BOM_UTF8).lstrip()
     if (start := _START.search(body, 0, _LONGEST_WARNING)) and start[1]:  # A warning may precede the XML.
         body = body[start.start() :]
     return next(filter(None, (read(body, url) for read in FORMATS)), None)

@@ -32,6 +32,15 @@ class Source:
     title: str = ""
 
 
+def feed_entry(url: str, title: str, published: datetime | None, updated: datetime | None) -> Entry:
+    changed = at_the_latest(published or updated)
+    return Entry(url, _zoned(published), changed, title, None if published else _zoned(updated))
+
+
+def _zoned(when: datetime | None) -> datetime | None:
+    return when if when and when.tzinfo else None
+
+
 def root_tag(body: bytes) -> bytes:
     """The name of the first element of an XML file, in lower case and without its prefix."""
     root = _ROOT.search(_COMMENT.sub(b"", body[:4096]))
@@ -39,9 +48,10 @@ def root_tag(body: bytes) -> bytes:
 
 
 def time_in(text: str | None) -> datetime | None:
+    text = re.sub(r" -0000$", " +0000", (text or "").strip())  # It is UTC, which Python leaves open.
     for parse in (datetime.fromisoformat, parsedate_to_datetime):
         with suppress(ValueError, OverflowError):
-            moment: datetime = parse((text or "").strip())
+            moment: datetime = parse(text)
             return moment if 1900 < moment.year < 3000 else None
     return None
 

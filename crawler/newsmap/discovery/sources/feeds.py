@@ -1,13 +1,11 @@
-"""RSS and Atom feeds."""
+"""RSS, RDF and Atom feeds."""
 
 import re
-from dataclasses import replace
-from datetime import datetime
 from io import BytesIO
 
 from w3lib.url import add_or_replace_parameter, url_query_parameter
 
-from newsmap.discovery.sources.entries import Entry, Source, at_the_latest, root_tag, time_in
+from newsmap.discovery.sources.entries import Entry, Source, feed_entry, root_tag, time_in
 from newsmap.extract import Unreadable
 from newsmap.extract.text import MAX_LINE, unescaped
 from newsmap.fetch.requests import PAGE_LIMIT
@@ -15,6 +13,7 @@ from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import normalize
 
 _ENTITY = re.compile(rb"<!ENTITY[^>]*")
+_UPDATE_TAG = re.compile(rb"</(?:\w+:)?(?:updated|modified)>")
 _COMMENT = re.compile(r"#(?:.*comment|[a-z]*-?\d[\d-]*$)", re.I)
 
 
@@ -29,22 +28,18 @@ def read_feed(body: bytes, url: str) -> Source | None:
     import feedparser
 
     feed = feedparser.parse(BytesIO(body[:PAGE_LIMIT]), sanitize_html=False, resolve_relative_uris=False)
+    # feedparser reports `dc:date` as an update, and it is the publication.
+    has_dc_dates = b"dc:date" in body and not _UPDATE_TAG.search(body)
     entries = []
     for item in map(dict, feed.entries):  # A plain dict, or `updated` would fall back on `published`.
         link = item.get("feedburner_origlink") or item.get("link")
         if link and (target := normalize(link, url)):
             # feedparser's own dates drop the offset, and take a time without one for UTC.
             published, updated = time_in(item.get("published")), time_in(item.get("updated"))
-            entry = Entry(target, changed=at_the_latest(published or updated))
-            if not _COMMENT.search(link):
-                title = unescaped(item.get("title", "")[:MAX_LINE])
-                entry = replace(
-                    entry,
-                    title=title,
-                    published=_zoned(published),
-                    updated=None if published else _zoned(updated),
-                )
-            entries.append(entry)
+            if has_dc_dates and not published:
+                published, updated = updated, None
+            entry = feed_entry(target, unescaped(item.get("title", "")[:MAX_LINE]), published, updated)
+            entries.append(Entry(target, changed=entry.changed) if _COMMENT.search(link) else entry)
     onward = next(
         (each.get("href") for each in feed.feed.get("links", ()) if each.get("rel") == "next"), None
     )
@@ -53,7 +48,3 @@ def read_feed(body: bytes, url: str) -> Source | None:
         onward = add_or_replace_parameter(url, "paged", str(int(page) + 1)) if page.isdecimal() else None
     name = unescaped(feed.feed.get("title", "")[:MAX_LINE])
     return Source("feed", tuple(entries), normalize(onward, url) if onward else None, name)
-
-
-def _zoned(when: datetime | None) -> datetime | None:
-    return when if when and when.tzinfo else None

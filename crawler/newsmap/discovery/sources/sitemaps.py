@@ -8,6 +8,7 @@ from itertools import islice
 from lxml import etree
 
 from newsmap.discovery.sources.entries import Entry, Source, at_the_latest, root_tag, time_in
+from newsmap_pipelines.sitemap.files import is_ours
 from newsmap_pipelines.urls import normalize
 
 MAX_ENTRIES = 100_000  # Twice what the protocol allows.
@@ -30,6 +31,7 @@ def read_xml_sitemap(body: bytes, url: str) -> Source | None:
 
 
 def _entries(body: bytes, url: str, tag: str) -> Iterator[Entry]:
+    is_own = is_ours(body)  # What newsmap has written is not the site's account of its news.
     with suppress(etree.XMLSyntaxError):  # Whatever came before the fault still counts.
         for _, element in etree.iterparse(
             BytesIO(body), tag=f"{{*}}{tag}", recover=True, resolve_entities=False
@@ -37,6 +39,7 @@ def _entries(body: bytes, url: str, tag: str) -> Iterator[Entry]:
             location = element.findtext("{*}loc")
             published = time_in(element.findtext("{*}news/{*}publication_date"))
             changed = at_the_latest(published or time_in(element.findtext("{*}lastmod")))
+            is_announced = published and published.tzinfo and not is_own
             if location and (target := normalize(location, url)):
-                yield Entry(target, published if published and published.tzinfo else None, changed)
+                yield Entry(target, published if is_announced else None, changed)
             element.clear()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from newsmap.site_model.evidence import Candidate, Trait
 from newsmap.site_model.time_zones import HIGHEST_OFFSET, LOWEST_OFFSET, in_zone, meanings, with_offsets
-from newsmap_pipelines.clock import day_of
+from newsmap_pipelines.clock import SAME_TIME, day_of
 
 
 class Published(NamedTuple):
@@ -44,6 +44,22 @@ def choose(
     if placed := next(with_offsets(when, [other for _, other in certain], zone), None):
         return Published(placed, label)
     return Published(when.date(), label, zone_missing=True)
+
+
+def relabelled(
+    feed_time: datetime | None, dates: Sequence[Candidate], zone: tzinfo | None
+) -> datetime | None:
+    """A feed that has the page's local time may have any label on it, so the user's `zone` is better."""
+    if feed_time is None or zone is None:
+        return feed_time
+    local = feed_time.replace(tzinfo=None)
+    shown = (
+        each
+        for _, value in dates
+        for each in meanings(value)
+        if isinstance(each, datetime) and not each.tzinfo
+    )
+    return in_zone(local, zone) if any(abs(each - local) < SAME_TIME for each in shown) else feed_time
 
 
 def _one_of(

@@ -4,23 +4,22 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from newsmap.extract.dates.day_periods import day_periods
 from newsmap.extract.locales import phrases, words
 
 UPDATED = words("{updated}")
 ISO = re.compile(r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d(?::?\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?")
+HIJRI_ISO = re.compile(r"1[34]\d\d-\d\d-\d\d")
 COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})?")
 EPOCH = re.compile(r"([12]\d{9})(?:\d{3})?")
-TIME = words(
-    r"""(?P<before>{am_before_time}|{pm_before_time})?\ ?(?<![\d:+])(?P<hour>\d\d?)
+_TIME = r"""(?:(?P<before>PERIODS)\.?)?\ ?(?<![\d:+])(?P<hour>\d\d?)
     (?:(?:\ ?(?:[:h]|{hour_sign})\ ?|\.(?=\d\d(?!\.\d)))
       (?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?!\d)
       |(?=\ ?(?i:[ap]\.?m\b)))
-    (?:\ ?(?P<after>(?i:[ap]\.?\ ?m\b\.?)|{am_after_time}|{pm_after_time}))?
+    (?:\ ?{after_time}\b\.?)?(?:\ ?(?P<after>(?i:[ap]\.?\ ?m\b)|PERIODS)\.?)?
     (?:\ ?{after_time}\b\.?)?,?\ ?\(?(?P<zone>[A-ZМСК]{1,4}(?![^\W\d]))?
-    (?:\ ?(?P<sign>[+−-])(?P<hours>\d\d?):?(?P<minutes>[0134][05])?(?![\d:.]))?""",
-    re.X,
-)
-AFTERNOON = words("p|{pm_before_time}|{pm_after_time}")
+    (?:\ ?(?P<sign>[+−-])(?P<hours>\d\d?):?(?P<minutes>[0134][05])?(?![\d:.]))?"""
+_SPACED_LETTER = r"[^\W\d_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\ud7af]"  # Of a script with spaces.
 
 _WORD = r"[^\s\d.,/|:()\[\]–·•-]{2,20}"
 _NAME = rf"(?P<name>{_WORD})"
@@ -31,7 +30,11 @@ _YEAR_AFTER_NAME = r"['’]?(?P<year>\d{4}(?!:\d\d)|(?<=['’])\d\d)(?!\d)"  # 2
 _ANY_YEAR = r"(?P<year>\d{4}|\d\d(?![.:/-]\d))(?!\d)"
 _NTH, _OF = "{after_day}?", "(?:{before_year} )?"
 _CLOCK = r"(?:(?:{before_time} |- )?\d\d?:\d\d(?::\d\d)?(?: ?[aApP][mM])?(?: [A-Z]{2,4}| [+-]\d{4})?,? )?"
+_SHORT_ERA = r"(?P<era>令和|平成|民國|民国|\b[RH]|(?=1\d\d))"
+_ERA_YEAR = r"(?P<year>\d{1,3}|元)"
 _DATES = (
+    rf"(?P<era>令和|平成|昭和|民國|民国|) ?{_ERA_YEAR} ?年 ?{_MONTH} ?月 ?{_DAY} ?日",  # 令和12年3月9日
+    rf"{_SHORT_ERA} ?{_ERA_YEAR}(?P<gap>[-/.]){_MONTH}(?P=gap){_DAY}(?!\d)",  # R12.3.9
     rf"{_YEAR}(?P<gap>[-/.]) ?{_MONTH}(?P=gap) ?{_DAY}(?!\d)",  # 2030-03-09
     rf"(?<![.\d]\.){_DAY} ?(?P<either>[-/.|·]) ?{_MONTH} ?(?P=either) ?{_ANY_YEAR}",  # 9/3/30 or 3/9/30
     rf"{_DAY}{_NTH}[ ./-]{{0,3}}{{before_month}}?{_LONG_NAME}[ .,/-]{{0,3}}{_OF}{_YEAR_AFTER_NAME}",
@@ -39,7 +42,7 @@ _DATES = (
     rf"{_YEAR}(?:[.,]|{{after_year}})?[ /-]{_NAME}\.?[ /-]{_DAY}(?![\d:])",  # 2030. március 9.
     rf"{_DAY}(?P<gap>[ -]){_NAME}(?P=gap)['’]?(?P<year>\d\d)(?![\d:.h])",  # 09-Mar-30
 )
-_DIGITS_OF_DATE = re.compile(r"\d(?:\d{3}|[-/.| ]+\w+[-/.| '’]+\d\d|\w*,? ['’]\d\d)")
+_DIGITS_OF_DATE = re.compile(r"年|\d(?:\d{3}|[-/.]\d\d?[-/.]\d|[-/.| ]+\w+[-/.| '’]+\d\d|\w*,? ['’]\d\d)")
 _NEAR = 16  # The most characters between a date and its time.
 
 
@@ -60,22 +63,35 @@ def date_shapes(text: str) -> Iterator[re.Match[str]]:
         start = 0
         while match := pattern.search(text, start):
             yield match
-            start = match.end(1)
+            start = max(match.end(1), match.start() + 1)
 
 
-def clock_after(text: str, start: int, end: int) -> re.Match[str] | None:
+@cache
+def time_pattern(languages: tuple[str, ...]) -> re.Pattern[str]:
+    """A time, with the words that these languages have for the time of day."""
+    names = (
+        re.escape(each).replace(r"\ ", r"\ ?")
+        for each in sorted(day_periods(languages), key=len, reverse=True)
+    )
+    periods = rf"(?<!{_SPACED_LETTER})(?i:{'|'.join(names) or '(?!)'})(?!{_SPACED_LETTER})"
+    return words(_TIME.replace("PERIODS", periods), re.X)()
+
+
+def clock_after(text: str, start: int, end: int, languages: tuple[str, ...]) -> re.Match[str] | None:
     """The time that closely follows `start`, unless it is called an update."""
-    clock = TIME().search(text, start, end)
+    clock = time_pattern(languages).search(text, start, end)
     is_near = clock and clock.start() - start <= _NEAR and not UPDATED().search(text[start : clock.start()])
     return clock if is_near else None
 
 
-def clock_beside(date: re.Match[str], start: int, end: int) -> re.Match[str] | None:
+def clock_beside(
+    date: re.Match[str], start: int, end: int, languages: tuple[str, ...]
+) -> re.Match[str] | None:
     """The time within a date, just after it or just before it, between `start` and `end`."""
     text = date.string
     if ":" in date[0]:
-        return TIME().search(text, date.start() + date[0].index(":") - 2, date.end())
-    if after := clock_after(text, date.end(), end):
+        return time_pattern(languages).search(text, date.start() + date[0].index(":") - 2, date.end())
+    if after := clock_after(text, date.end(), end, languages):
         return after
-    before = list(TIME().finditer(text, start, date.start()))
+    before = list(time_pattern(languages).finditer(text, start, date.start()))
     return before[-1] if before and date.start() - before[-1].end() <= _NEAR else None

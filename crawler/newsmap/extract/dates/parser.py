@@ -2,11 +2,12 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import NamedTuple
 
-from newsmap.extract.dates import forms, vocabulary
+from newsmap.extract.dates import calendars, forms, vocabulary
+from newsmap.extract.dates.day_periods import hour_of_day
 from newsmap.extract.locales import language
 from newsmap.extract.text import MAX_ELEMENTS, MAX_LINE
 from newsmap.site_model.clock import is_now
@@ -16,6 +17,7 @@ from newsmap_pipelines.clock import day_of
 _FIRST_YEAR = 1850  # Earlier years are placeholders or other calendars.
 _YEARS_AHEAD = 10  # So are years further ahead.
 _DAYS_AHEAD = 7  # A story may be scheduled, but 01/09 read in January is not September.
+_WEEKDAY_DISTANCE = 20  # Characters before a date.
 _FIRST_SHORT_YEAR = 90  # There was no web before 1990, so 1/2/75 is no date of publication.
 
 
@@ -40,8 +42,10 @@ class DateParser:
     def value(self, text: str) -> str | None:
         """The date in a value meant for machines, such as a meta tag's."""
         text = text.strip()[:MAX_LINE]
+        if forms.HIJRI_ISO.match(text) and not self._calendar:  # Only Persian software writes this.
+            return replace(self, languages=("fa",)).value(text)
         with suppress(ValueError):
-            if forms.ISO.fullmatch(text):
+            if forms.ISO.fullmatch(text) and not forms.HIJRI_ISO.match(text):
                 return self._written(datetime.fromisoformat(text))
             if compact := forms.COMPACT.fullmatch(text):
                 day = date.fromisoformat(compact[1])
@@ -66,7 +70,7 @@ class DateParser:
         limits = [match.start() for match, _ in dated[1:]] + [len(text)]
         found: list[Found] = []
         for (match, days), limit in zip(dated, limits, strict=False):
-            clock = forms.clock_beside(match, found[-1].end if found else 0, limit)
+            clock = forms.clock_beside(match, found[-1].end if found else 0, limit, self.languages)
             values = [value for day in days if (value := self._written(self._at(day, clock)))]
             if values:
                 spans = (*match.span(), *(clock.span() if clock else ()))
@@ -79,7 +83,7 @@ class DateParser:
             for pattern, unit in vocabulary.ago_patterns(code):
                 if match := pattern.search(text):
                     return self._written((self.now - int(match[1]) * unit).replace(second=0))
-            if self.zone and (clock := forms.TIME().search(text)):
+            if self.zone and (clock := forms.time_pattern(self.languages).search(text)):
                 words = re.findall(r"\w+", text[: clock.start()].casefold())[-2:]
                 for days in (days for word, days in vocabulary.day_words(code).items() if word in words):
                     today = self.now.astimezone(self.zone).date()
@@ -105,7 +109,7 @@ class DateParser:
                 with suppress(ValueError):
                     when = datetime.strptime(text[first.start() : last.end()].rstrip("."), self.date_format)  # noqa: DTZ007
                     has_time = re.search("%[HIXc]", self.date_format)
-                    clock = forms.clock_after(text, last.end(), len(text))
+                    clock = forms.clock_after(text, last.end(), len(text), self.languages)
                     if value := self._written(when if has_time else self._at(when.date(), clock)):
                         return Found(value, first.start(), last.end())
         return None
@@ -113,7 +117,11 @@ class DateParser:
     def _days(self, match: re.Match[str]) -> list[date]:
         """What a match may mean: one day, or the day-first and the month-first reading."""
         groups = match.groupdict()
+        if "era" in groups:
+            return list(filter(None, [self._day_in_era(match)]))
         year, day = self._year(match["year"]), int(match["day"])
+        if year in calendars.HIJRI_YEARS or (self._calendar == "solar hijri" and len(match["year"]) == 2):
+            return list(filter(None, [self._hijri_day(match)]))
         month = vocabulary.month_number(match["name"], self.languages) if "name" in groups else match["month"]
         if "either" not in groups:
             return list(filter(None, [_day(year, int(month or 0), day)]))
@@ -132,6 +140,34 @@ class DateParser:
         past = [each for each in (day_first, month_first) if each <= latest]
         return past or [day_first, month_first]
 
+    @property
+    def _calendar(self) -> str:
+        """The one that the page's language uses beside the Gregorian."""
+        return next(filter(None, (language(code).calendar for code in self.languages)), "")
+
+    def _day_in_era(self, match: re.Match[str]) -> date | None:
+        """A year of Minguo may stand without its name, and a Japanese era may be a letter."""
+        era, year = match["era"], 1 if match["year"] == "元" else int(match["year"])
+        if len(era) < 2 and (self._calendar != ("japanese" if era else "minguo") or (not era and year < 80)):
+            return None
+        return _day(calendars.year_in_era(era, year), int(match["month"]), int(match["day"]))
+
+    def _hijri_day(self, match: re.Match[str]) -> date | None:
+        year, day = int(match["year"]), int(match["day"])
+        if "name" in match.groupdict():
+            calendar, month = calendars.hijri_month(match["name"]) or (None, 0)
+        else:
+            month = int(match["month"])
+            calendar = (
+                calendars.hijri_calendar(year, self._calendar, self.now.date()) if self._calendar else None
+            )
+        if calendar is None or year not in calendars.HIJRI_YEARS:
+            return None
+        if calendar == "solar hijri":
+            return calendars.from_solar_hijri(year, month, day)
+        before = match.string[max(match.start() - _WEEKDAY_DISTANCE, 0) : match.start()]
+        return calendars.from_lunar_hijri(year, month, day, before, self.languages)
+
     def _year(self, digits: str) -> int:
         year = int(digits)
         if len(digits) == 2:
@@ -143,15 +179,17 @@ class DateParser:
     def _at(self, day: date, clock: re.Match[str] | None) -> datetime | date:
         if clock is None:
             return day
-        hour, half = int(clock["hour"]), clock["before"] or clock["after"]
-        is_word = half == "am" and any(language(code).am_is_a_word for code in self.languages[:1])
-        if half and hour <= 12 and not is_word:
-            hour = hour % 12 + 12 * bool(forms.AFTERNOON().match(half))
         try:
-            moment = time(hour, int(clock["minute"] or 0), int(clock["second"] or 0))
+            moment = time(self._hour(clock), int(clock["minute"] or 0), int(clock["second"] or 0))
             return datetime.combine(day, moment, self._zone_of(clock))
         except ValueError:
             return day
+
+    def _hour(self, clock: re.Match[str]) -> int:
+        hour, word = int(clock["hour"]), clock["after"] or clock["before"]
+        if not word or (word == "am" and any(language(code).am_is_a_word for code in self.languages[:1])):
+            return hour
+        return hour_of_day(hour, word, self.languages)
 
     def _zone_of(self, clock: re.Match[str]) -> tzinfo | None:
         # Without seconds or a time zone's name before it, "-11:00" is the end of a span of time.

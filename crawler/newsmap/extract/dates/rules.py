@@ -35,7 +35,7 @@ _IN_SCRIPT = re.compile(
     re.X,
 )
 _IN_URL = re.compile(
-    r"""(?:[/_-]|date=)(?P<year>(?:19|20)\d\d)(?P<gap>[/_-]?)(?P<month>[01]?\d|[a-z]{3})(?P=gap)(?P<day>[0-3]?\d)(?=[/_.&-]|$)""",
+    r"""(?:[/_-]|date=)(?P<year>(?:19|20|1[34](?=\d\d/))\d\d)(?P<gap>[/_-]?)(?P<month>[01]?\d|[a-z]{3})(?P=gap)(?P<day>[0-3]?\d)(?=[/_.&-]|$)""",
     re.X,
 )
 # Such a date may be the story's subject, as in "/remembering-2001-09-11".
@@ -86,7 +86,7 @@ def _in_url(url: str, parser: DateParser) -> list[Candidate]:
         # "/2030/03/7-ways-to-save" starts its slug with a number, and "-2030317" is an id.
         ends_folder = match.string[match.end() :][:1] in ("/", "")
         is_whole = ends_folder if gap == "/" else len(month + day) >= len("0309")
-        value = parser.value(f"{day} {month} {year}" if month.isalpha() else f"{year}-{month}-{day}")
+        value = parser.value(f"{day} {month} {year}" if month.isalpha() else f"{year}/{month}/{day}")
         if (
             is_whole
             and value

@@ -37,18 +37,29 @@ def zone_named(name: str, region: str) -> tzinfo | None:
 
 
 def month_number(word: str, languages: tuple[str, ...]) -> int | None:
-    word = _folded(word)
+    word = folded(word)
     # An ending of one or two letters is a grammatical case.
     stems = (word, *(word[:-cut] for cut in (1, 2) if len(word) - cut >= _MIN_STEM))
     found = (_month_names(code).get(stem) for code in languages for stem in stems)
     return _month_names("en").get(word) or next(filter(None, found), None)
 
 
+def weekday_in(text: str, languages: tuple[str, ...]) -> int | None:
+    """The day of the week that `text` names, with 0 for Monday."""
+    from babel import Locale
+
+    locales = [*(each for code in languages for each in babel_locales(code)), Locale("en")]
+    names = {folded(name): day for each in locales for day, name in each.days["format"]["wide"].items()}
+    words = (re.sub(r"\W", "", each) for each in re.split(r"[\s,،]+", folded(text)))
+    days = {names[each] for each in words if each in names}
+    return days.pop() if len(days) == 1 else None
+
+
 def usual_day_first(code: str, region: str) -> bool | None:
     """Whether a language writes the day before the month. None if it starts with the year, or varies."""
     if by_country := language(code).day_first:
         return by_country.get(region, by_country.get("other"))
-    orders = (re.findall("[dMy]", each.date_formats["short"].pattern) for each in _babel_locales(code))
+    orders = (re.findall("[dMy]", each.date_formats["short"].pattern) for each in babel_locales(code))
     return next(({"d": True, "M": False}.get(order[0]) for order in orders), None)
 
 
@@ -69,7 +80,7 @@ def ago_patterns(code: str) -> list[tuple[re.Pattern[str], timedelta]]:
 def _babel_ago(code: str, unit: timedelta) -> list[str]:
     """Babel's phrases for some units ago, as patterns. A bare "-3 h" says too little."""
     found = set()
-    for locale in _babel_locales(code):
+    for locale in babel_locales(code):
         from babel.dates import format_timedelta
 
         for width in ("long", "short", "narrow"):
@@ -92,17 +103,17 @@ def day_words(code: str) -> dict[str, int]:
 def _month_names(code: str) -> dict[str, int]:
     tables = [
         locale.months[context][width]
-        for locale in _babel_locales(code)
+        for locale in babel_locales(code)
         for context in ("format", "stand-alone")
         for width in ("abbreviated", "wide")
     ]
-    names = {_folded(name): number for table in tables for number, name in table.items()}
+    names = {folded(name): number for table in tables for number, name in table.items()}
     own = language(code).months
-    return names | {_folded(name): int(number) for number in own for name in own[number]}
+    return names | {folded(name): int(number) for number in own for name in own[number]}
 
 
 @cache
-def _babel_locales(code: str) -> list["Locale"]:
+def babel_locales(code: str) -> list["Locale"]:
     """Loading Babel takes as long as reading five pages, so it waits until a page needs it."""
     if (names := language(code).babel) == []:
         return []
@@ -111,6 +122,6 @@ def _babel_locales(code: str) -> list["Locale"]:
     return [Locale.parse(name) for name in names or [code] if localedata.exists(name)]
 
 
-def _folded(word: str) -> str:
+def folded(word: str) -> str:
     letters = unicodedata.normalize("NFKD", word.casefold().replace("ı", "i"))
     return "".join(letter for letter in letters if not unicodedata.combining(letter) and letter not in ".'’")

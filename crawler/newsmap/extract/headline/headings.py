@@ -23,7 +23,7 @@ from newsmap.extract.structure.lines import Document
 from newsmap.extract.text import MAX_ELEMENTS, SMALL_BOX, likeness, text_of
 from newsmap.site_model.evidence import NAME_RULES, Candidate, Rule
 from newsmap.site_model.titles import key, parts, splits, without_names, word_count
-from newsmap_pipelines.urls import absolute, is_marked_copy, origin, original_of, path_and_query
+from newsmap_pipelines.urls import is_marked_copy, origin, original_of, path_and_query
 
 _META_TITLES = ("og:title", "twitter:title", "dc.title", "dcterms.title", "parsely-title", "sailthru.title")
 _MASTHEAD_CLASS = re.compile(
@@ -121,7 +121,7 @@ class Headings:
         """The path to which the whole of a heading leads, unless that is this page."""
         inner = (each for each in heading.element.iter("a") if len(text_of(each)) * 2 > len(heading.text))
         link = next(inner, next(heading.element.iterancestors("a"), None))
-        if link is None or (url := absolute(link.get("href") or "#", self.metadata.page.base_url)) is None:
+        if link is None or (url := self.metadata.page.link(link.get("href") or "#")) is None:
             return None
         path = re.sub(r"^/index\.\w+$", "/", path_and_query(url))
         is_permalink = "bookmark" in link.get("rel", "") and key(heading.text) in self.keys

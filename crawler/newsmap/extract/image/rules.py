@@ -14,7 +14,6 @@ from newsmap.extract.structure.layout import OPENING, Layout
 from newsmap.extract.structure.teasers import Teasers
 from newsmap.extract.text import MAX_CANDIDATES, MAX_ELEMENTS, MAX_VALUE
 from newsmap.site_model.evidence import Candidate, Rule, distinct
-from newsmap_pipelines.urls import absolute
 
 _META_NAMES = ("og:image", "og:image:secure_url", "og:image:url", "twitter:image", "twitter:image:src")
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "src", "content", "href")
@@ -57,7 +56,7 @@ def _declared(metadata: Metadata) -> Iterator[Candidate]:
 
 def _usable(candidate: Candidate, metadata: Metadata) -> Candidate | None:
     page = metadata.page
-    url = absolute(candidate.value, page.base_url) if len(candidate.value) < _LONGEST_URL else None
+    url = page.source(candidate.value) if len(candidate.value) < _LONGEST_URL else None
     if url and url not in (page.url, page.base_url, *metadata.logos) and is_photograph(url):
         return Candidate(candidate.rule, url)
     return None

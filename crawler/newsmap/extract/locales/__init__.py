@@ -21,9 +21,11 @@ class Language:
 
     babel: list[str] | None = None
     day_first: dict[str, bool] = field(default_factory=dict)
+    calendar: str = ""
     year_offset: int = 0
     am_is_a_word: bool = False
     months: dict[str, list[str]] = field(default_factory=dict)
+    day_periods: dict[str, list[str]] = field(default_factory=dict)
     relative: dict[str, list[str]] = field(default_factory=dict)
 
     phrases: dict[str, list[str]] = field(default_factory=dict)

@@ -20,7 +20,7 @@ from newsmap.extract.structure.boilerplate import is_in_menu
 from newsmap.extract.text import MAX_ELEMENTS, MAX_ITEMS, SHORT_LINE, text_of
 from newsmap.site_model.outline import MENU_WORDS, Outline, Teaser, digest, place_of
 from newsmap.site_model.titles import SECTION_WORDS, word_count
-from newsmap_pipelines.urls import is_same_site, normalize
+from newsmap_pipelines.urls import is_same_site
 
 _TIME = re.compile(r"(?<![\d:.])(\d\d?)[:h](\d\d)")
 _DATES_KEPT = 8
@@ -122,7 +122,7 @@ class Outliner:
 
     def _target(self, link: HtmlElement) -> str | None:
         href = link.get("href", "#")
-        url = None if href.startswith("#") else normalize(href, self._page.base_url)
+        url = None if href.startswith("#") else self._page.link(href)
         return url if url and url != self._page.url and is_same_site(url, self._page.url) else None
 
     def _short_links(self) -> Iterator[str]:

@@ -15,7 +15,6 @@ from newsmap.extract.structure.layout import PARAGRAPH, Layout
 from newsmap.extract.structure.lines import Line
 from newsmap.extract.text import HEADINGS, MAX_ELEMENTS, SHORT_LINE, SMALL_BOX, text_of, weight
 from newsmap.site_model.titles import word_count
-from newsmap_pipelines.urls import absolute
 
 _PICTURE = re.compile(r"\.(?:jpe?g|png|webp|gif)(?:\?|$)|attachment", re.I)
 _DATE = re.compile(r"\b(?:19|20)\d\d\b|\d[./]\d\d?[./]\d\d")
@@ -123,7 +122,7 @@ class Teasers:
             return False
         if _PICTURE.search(href) or _PICTURE.search(marks):
             return False
-        target = absolute(href, self._page.base_url)
+        target = self._page.link(href)
         return target is not None and _bare(target) != _bare(self._page.url)
 
 

@@ -9,6 +9,7 @@ from newsmap_pipelines.clock import parse_time
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.store.database import transaction
 from newsmap_pipelines.tables import replacing, save_csv
+from newsmap_pipelines.urls import url_key
 
 PUBLIC_FIELDS = ("url", "headline", "published", "modified", "language", "image")
 _BATCH = 1000  # Rows that are inserted at once, which is much faster than one by one.
@@ -65,7 +66,8 @@ class Inventory:
     def count_changes(self) -> tuple[int, int]:
         """How many URLs the next inventory adds, and how many it lacks."""
         self._flush()
-        gone = self._count("inventory WHERE url NOT IN (SELECT url FROM next_inventory)")
+        self._connection.create_function("url_key", 1, url_key, deterministic=True)
+        gone = self._count("inventory WHERE url_key(url) NOT IN (SELECT url_key(url) FROM next_inventory)")
         return self._count("next_inventory") - self._count("inventory") + gone, gone
 
     def replace_with_next(self) -> None:
