@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from newsmap.diagnose.typed_urls import spellings, typed_url
 from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.urls import origin
+from newsmap_pipelines.urls import origin, url_key
 
 HOME = "https://www.news.example/"
 STORED = "https://www.news.example/town/m%C3%BChle-%27neu%27/?id=7&p=x"
@@ -26,7 +26,7 @@ STORED = "https://www.news.example/town/m%C3%BChle-%27neu%27/?id=7&p=x"
     ],
 )
 def test_any_spelling_leads_to_the_stored_one(typed):
-    assert STORED in spellings(typed_url(typed, HOME))
+    assert url_key(STORED) in spellings(typed_url(typed, HOME))
 
 
 @pytest.mark.parametrize(

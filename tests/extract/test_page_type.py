@@ -167,7 +167,8 @@ def test_headers_count_in_any_form(headers):
             '</x.css>; rel=preload, </a/7>; rel="canonical"',
             "https://news.example/a/7",
         ),
-        (meta("og:url", "https://agency.example/9"), "", "https://agency.example/9"),
+        (meta("og:url", "https://news.example/9"), "", "https://news.example/9"),
+        (meta("og:url", "https://agency.example/9"), "", None),
         (meta("og:url", "https://news.example/") + '<link rel="canonical" href="">', "", None),
     ],
 )

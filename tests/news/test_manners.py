@@ -111,11 +111,10 @@ def test_no_other_origin_gets_a_request(serve, real_cron, tmp_path):
     assert (set(real_cron.entries), other.hits) == ({"/a/1"}, [])
 
 
-@pytest.mark.parametrize("path", ["/", "/robots.txt"])
-def test_a_site_that_has_moved_is_not_followed(serve, real_cron, path):
+def test_a_site_that_has_moved_is_not_followed(serve, real_cron):
     other = serve(site(numbered(1)))
-    outcome = real_cron.crawl(serve({path: redirect(other.origin + path)}))
-    assert (outcome.exit_status, other.hits) == (1, [])
+    outcome = real_cron.crawl(serve(fallback=lambda hit: redirect(other.origin + hit.path)))
+    assert (outcome.exit_status, other.paths) == (1, ["/robots.txt"])
     assert other.origin in said(outcome)
 
 

@@ -112,7 +112,9 @@ def test_two_spellings_of_a_url_are_one_escaped_entry():
 
 
 def test_stray_percent_and_brackets_are_escaped():
-    assert texts(written(article(url=f"{HOME}100%-%d0?a[]=1|2")), "loc") == [f"{HOME}100%25-%d0?a%5B%5D=1|2"]
+    assert texts(written(article(url=f"{HOME}100%-%d0?a[]=1|2")), "*[local-name()='loc']") == [
+        f"{HOME}100%25-%d0?a%5B%5D=1|2"
+    ]
 
 
 def test_name_loses_its_parentheses():

@@ -49,11 +49,15 @@ def deploy(python, clone, version):
     assert result.stdout.count('"status": "ok"') == 2, result.stdout + result.stderr
 
 
-def schedule_and_wait(folder, node, finished):
-    """Run the page's own cron script on a node, until it has `finished` so many jobs in all."""
+def run_cron_script(folder, node):
     [script] = re.findall(r"```sh\n(#!.*?)```", (ROOT / "docs/many-sites.md").read_text(), re.S)
     script = script.replace("/srv/newsmap", str(folder)).replace("http://127.0.0.1:6800", node)
-    subprocess.run(["sh", "-c", script], check=True)
+    return subprocess.run(["sh", "-c", script], capture_output=True, text=True, check=False)
+
+
+def schedule_and_wait(folder, node, finished):
+    """Run the page's own cron script on a node, until it has `finished` so many jobs in all."""
+    assert run_cron_script(folder, node).returncode == 0
     wait_for(lambda: json.loads(get(f"{node}/daemonstatus.json").body)["finished"] == finished, 120)
 
 
@@ -73,6 +77,8 @@ def test_two_nodes_keep_four_sites_exact(tmp_path, schema):
                 (home := folder / "sites" / name).mkdir(parents=True)
                 papers[home] = stack.enter_context(Paper(name, stories=2 + len(papers)))
                 (home / "newsmap.toml").write_text(f'url = "{papers[home].url}"')
+            refused = run_cron_script(folder, nodes[folder])  # Nothing is deployed yet.
+            assert (refused.returncode, refused.stderr.count("was not scheduled")) == (1, 2)
         make_clone(clone := tmp_path / "clone", nodes.values())
         for version in (1, 2):
             deploy(python, clone, version)

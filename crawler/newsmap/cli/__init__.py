@@ -15,7 +15,19 @@ from newsmap import __version__
 from newsmap.cli.terminal import complain
 from newsmap_pipelines.errors import NewsmapError
 
-COMMANDS = ("demo", "init", "crawl", "watch", "why", "report", "check", "inspect", "archive", "redirects")
+COMMANDS = (
+    "demo",
+    "init",
+    "crawl",
+    "refresh",
+    "watch",
+    "why",
+    "report",
+    "check",
+    "inspect",
+    "archive",
+    "redirects",
+)
 
 app = typer.Typer(
     help="Keep a correct Google News sitemap for a news site, with no access to its CMS.",

@@ -1,6 +1,8 @@
 """The requests of a news run, from the home page to the check of its health."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from newsmap.config import Config
@@ -55,7 +57,21 @@ class NewsCrawl:
 
     def steps(self, urls: list[str] | None, *, recheck_all: bool) -> Steps[None]:
         """Explore the site, or read `urls` instead."""
-        if (home := (yield from self.open(may_be_missing=urls is not None))) is None:
+        if urls is None:
+            return self._around(partial(self._explore, recheck_all=recheck_all), explores=True)
+        return self._around(lambda _: self._read_all(urls, recheck_all=recheck_all), explores=False)
+
+    def refresh(self, urls: list[str]) -> Steps[None]:
+        """Read `urls` and nothing else."""
+        yield from self._around(lambda _: self._read_now(urls), explores=False)
+        for record in filter(None, map(self.known.registry.get, urls)) if self.reached_home else ():
+            if record.failures:
+                text = f"{record.url} could not be read ({record.last_error}), so it stays as it was."
+                self._result.report(Severity.ATTENTION, text)
+
+    def _around(self, work: Callable[[RecordedPage], Steps[None]], *, explores: bool) -> Steps[None]:
+        """What comes before and after the `work` of any run."""
+        if (home := (yield from self.open(may_be_missing=not explores))) is None:
             return
         self._run.origin = self._site.origin
         try:
@@ -66,10 +82,7 @@ class NewsCrawl:
             pass  # The export reports a target that cannot be reached.
         registry, processor = self.known.registry, self.fetcher.processor
         try:
-            if urls is None:
-                yield from self._explore(home, recheck_all=recheck_all)
-            else:
-                yield from self._read_all(urls, recheck_all=recheck_all)
+            yield from work(home)
             self._result.add((yield from Takedowns(self.fetcher).confirm()))
         except OverBudget as budget:
             for record in registry.seen.values():
@@ -78,9 +91,8 @@ class NewsCrawl:
             text = f"The limit {budget} ended the run early, so stories may be missing. The next run goes on."
             self._result.report(Severity.ATTENTION, text)
             return
-        self.has_explored = urls is None
-        explored = home if urls is None else None
-        self._result.add(crawl_problems(explored, processor.results, self.known))
+        self.has_explored = explores
+        self._result.add(crawl_problems(home if explores else None, processor.results, self.known))
 
     def open(self, *, may_be_missing: bool = False) -> Steps[RecordedPage | None]:
         """Read the home page, or report why the site cannot be crawled."""
@@ -139,15 +151,22 @@ class NewsCrawl:
         self._result.add(discovery.problems())
         self._result.add((yield from stale_lists(self.fetcher, home)))
 
-    def _is_readable(self, url: str) -> bool:
-        return url not in self.known.requested and not self.known.forbidden(url)
-
     def _read_all(self, urls: list[str], *, recheck_all: bool) -> Steps[None]:
-        urls = list(dict.fromkeys(map(self._site.own, urls)))
-        for url in urls:
-            self.known.registry.record_seen(url, "the list of URLs")
-        for start in range(0, len(urls), BATCH):
-            yield from self.fetcher.fetch(
-                [url for url in urls[start : start + BATCH] if self._is_readable(url)]
-            )
+        yield from self._read(urls, "the list of URLs")
         yield from recheck(self.fetcher, everything=recheck_all)
+
+    def _read_now(self, urls: list[str]) -> Steps[None]:
+        """A 403 counts as a takedown the second time, and there is no next run to wait for."""
+        yield from self._read(urls, "the command refresh")
+        results = self.fetcher.processor.results
+        yield from self.fetcher.fetch([url for url in urls if results.get(url) is Reason.BLOCKED])
+
+    def _read(self, urls: list[str], via: str) -> Steps[None]:
+        known, urls = self.known, list(dict.fromkeys(map(self._site.own, urls)))
+        for url in urls:
+            known.registry.record_seen(url, via)
+        for start in range(0, len(urls), BATCH):
+            batch = urls[start : start + BATCH]
+            yield from self.fetcher.fetch(
+                [url for url in batch if not (url in known.requested or known.forbidden(url))]
+            )

@@ -50,10 +50,14 @@ class FrontierSpider(Spider):
     def open_job(self, run: CrawlRun) -> Job:
         raise NotImplementedError
 
+    async def prepare(self, run: CrawlRun) -> None:
+        """A step before the job is opened."""
+
     async def start(self) -> AsyncIterator[Any]:
         self._run = run = CrawlRun.of(self.crawler)
         run.show_progress = self._show_progress
         with run.keeping_errors():
+            await self.prepare(run)
             self._job = self.open_job(run)
             run.after_export = self._job.finish
             while wanted := await self._next_request():

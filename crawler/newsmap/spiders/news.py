@@ -1,11 +1,14 @@
-"""The spider `news`: one run that brings the news sitemap up to date."""
+"""The spiders that bring the news sitemap up to date: with a whole run, or for a few pages."""
 
+import asyncio
+from contextlib import suppress
 from typing import Any
 
 from newsmap.discovery.sources.url_list import read_urls
 from newsmap.extensions import CrawlRun
 from newsmap.news.job import NewsJob
 from newsmap.spiders.frontier import FrontierSpider
+from newsmap_pipelines.errors import Busy, Interrupted
 from newsmap_pipelines.run import Mode
 
 
@@ -22,3 +25,28 @@ class NewsSpider(FrontierSpider):
         urls = read_urls(config.urls, config.site) if config.urls else None
         run.check_target()
         return NewsJob(run, config, run.site, lambda crawl: crawl.steps(urls, recheck_all=self._recheck))
+
+
+class RefreshSpider(FrontierSpider):
+    """It has no name, because `scrapy crawl` cannot give it a list."""
+
+    mode = Mode.NEWS
+
+    def __init__(self, pages: list[str], **arguments: Any) -> None:
+        self.name = "refresh"
+        super().__init__(**arguments)
+        self._pages = pages
+
+    async def prepare(self, run: CrawlRun) -> None:
+        while self.crawler.crawling:
+            with suppress(Busy):
+                run.news  # noqa: B018
+                run.result.started = run.clock()
+                return
+            run.show_progress("Waiting for the run that is in progress")
+            await asyncio.sleep(0.2)
+        raise Interrupted
+
+    def open_job(self, run: CrawlRun) -> NewsJob:
+        run.check_target()
+        return NewsJob(run, run.config, run.site, lambda crawl: crawl.refresh(self._pages))

@@ -1,0 +1,64 @@
+"""`newsmap refresh`, for a change that cannot wait for the next recheck."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor, wait
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from tests.support.crawling import read_entries
+from tests.support.pages import site, story
+from tests.support.process import newsmap
+from tests.support.server import Reply
+
+WHEN = datetime.now(UTC) - timedelta(hours=6)
+STORIES = {f"/a/{n}": story(f"Council vote number {n}", WHEN) for n in range(12)}
+
+
+@pytest.fixture
+def server(serve, tmp_path):
+    server = serve(site(STORIES))
+    assert newsmap("crawl", server.url, cwd=tmp_path).returncode == 0
+    server.hits.clear()
+    return server
+
+
+@pytest.mark.parametrize("gone", [None, Reply(status=403)], ids=["404", "403"])
+def test_a_takedown_and_a_correction_show_at_once(server, tmp_path, gone):
+    server.pages |= {"/a/1": gone, "/a/2": story("Corrected headline", WHEN)}
+    result = newsmap("refresh", f"{server.origin}/a/1?utm_source=mail", "/a/2", cwd=tmp_path)
+    entries = read_entries(tmp_path / "sitemaps")
+    assert (result.returncode, len(entries), entries["/a/2"].title) == (0, 11, "Corrected headline")
+    assert "/a/2: listed" in result.stdout
+    assert len(server.hits) <= 6
+
+
+def test_a_page_that_cannot_be_read_is_reported(server, tmp_path):
+    server.pages["/a/1"] = Reply(status=500)
+    result = newsmap("refresh", "/a/1", cwd=tmp_path)
+    assert (result.returncode, len(read_entries(tmp_path / "sitemaps"))) == (3, 12)
+    assert "/a/1 could not be read" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [(["https://other.example/a/1"], "is not on"), (["/a/1", "--out", "x"], "same settings")],
+)
+def test_a_mistake_is_refused(server, tmp_path, arguments, words):
+    result = newsmap("refresh", *arguments, cwd=tmp_path)
+    assert (result.returncode, server.hits) == (2, [])
+    assert words in result.stderr
+
+
+def test_it_waits_for_a_run_in_progress(server, tmp_path):
+    arrived, release = threading.Event(), threading.Event()
+    server.pages["/"] = lambda _, home=server.pages["/"]: (arrived.set(), release.wait(60), home)[2]
+    with ThreadPoolExecutor() as pool:
+        crawl = pool.submit(newsmap, "crawl", server.url, cwd=tmp_path)
+        assert arrived.wait(60)
+        server.pages["/a/1"] = None
+        refresh = pool.submit(newsmap, "refresh", "/a/1", cwd=tmp_path)
+        assert not wait([refresh], timeout=2).done
+        release.set()
+    assert (crawl.result().returncode, refresh.result().returncode) == (0, 0)
+    assert "/a/1" not in read_entries(tmp_path / "sitemaps")
