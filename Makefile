@@ -38,5 +38,5 @@ $(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	touch $@
 
 $(VENV)/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) ".[dev,s3,sftp,serve,search-console,scrapyd]"
+	$(INSTALL) ".[dev,render,s3,sftp,serve,search-console,scrapyd]"
 	touch $@

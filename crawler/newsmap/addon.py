@@ -10,6 +10,7 @@ from newsmap.extensions import CrawlRun
 from newsmap.middlewares.backoff import BackoffMiddleware
 from newsmap.middlewares.clock import ClockMiddleware
 from newsmap.middlewares.cookies import CookiesMiddleware
+from newsmap.middlewares.render import RenderMiddleware
 from newsmap.middlewares.robots import RobotsMiddleware
 from newsmap.middlewares.scope import ScopeMiddleware
 from newsmap.middlewares.secrets import SecretsMiddleware
@@ -25,6 +26,7 @@ MIDDLEWARES = {
     ClockMiddleware: 960,
     SecretsMiddleware: 990,
     ScopeMiddleware: 60,
+    RenderMiddleware: 70,
     RobotsMiddleware: 110,
     CookiesMiddleware: 710,
     BackoffMiddleware: 950,

@@ -15,7 +15,8 @@ REMOTE_CONTROL_ENABLED = False
 
 DOWNLOAD_HANDLERS = {
     **dict.fromkeys(("file", "data", "ftp", "s3")),  # Default: a URL may name a local file.
-    "https": "newsmap.middlewares.handler.DownloadHandler",  # The default may know no certificate authority.
+    # The default has no `connect_to`, and may know no certificate authority.
+    **dict.fromkeys(("http", "https"), "newsmap.middlewares.handler.DownloadHandler"),
 }
 DOWNLOAD_VERIFY_CERTIFICATES = True  # Default: any certificate passes.
 DOWNLOAD_MAXSIZE = PAGE_LIMIT  # Default: 1 GiB. It also bounds what a compressed body unpacks to.

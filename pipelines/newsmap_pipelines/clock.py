@@ -43,11 +43,12 @@ class RunClock:
             self._seen.append(min(ahead + age, timedelta()) if ahead < timedelta() else ahead)
             latest = max(self._seen)
             self.difference = timedelta() if -_CACHED_DATE < latest <= CLOCK_SKEW else latest
-            self.offset = min((self.difference, timedelta()), key=lambda each: self._jump(now + each))
+            self.offset = timedelta() if self._has_server_jumped(now) else self.difference
 
-    def _jump(self, now: datetime) -> tuple[bool, timedelta]:
-        since = now - (self.last_run or now)
-        return since < -CLOCK_SKEW, abs(since)
+    def _has_server_jumped(self, now: datetime) -> bool:
+        if self.last_run is None or now < self.last_run - CLOCK_SKEW:
+            return False
+        return self.difference > timedelta() or now + self.difference < self.last_run - CLOCK_SKEW
 
 
 def system_clock() -> datetime:

@@ -24,7 +24,9 @@ def exclusion_reason(article: Article, run: Run) -> Verdict | None:
             return verdict
     if not is_same_site(article.url, run.origin):
         return Verdict(Reason.OFF_SITE, "a sitemap holds the pages of one host")
-    if path_and_query(article.url) == "/":
+    if not path_and_query(article.url).startswith(run.folder):
+        return Verdict(Reason.OFF_SITE, f"it is outside {run.folder}")
+    if path_and_query(article.url) in ("/", run.folder):
         return Verdict(Reason.LISTING, "it is the home page")
     if pattern := first_match(settings.exclude, article.url):
         return Verdict(Reason.EXCLUDED, f"it matches {pattern}")

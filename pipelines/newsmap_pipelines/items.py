@@ -26,6 +26,8 @@ class Article:
     """`published` as an instant in UTC. If it is None, the pipelines work it out."""
     modified: datetime | date | None = None
     language: str | None = None
+    name: str | None = None
+    """That of its edition, if the site has several."""
     image: str | None = None
     canonical: str | None = None
     """The URL that the page names as its own, if that is not `url`."""

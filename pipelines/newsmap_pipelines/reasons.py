@@ -25,6 +25,9 @@ class Reason(StrEnum):
     NOINDEX = "noindex", "The page asks search engines not to index it."
     CLOSED_TO_GOOGLE = "closed-to-google", "robots.txt blocks it for Googlebot or Googlebot-News."
     NOT_INCLUDED = "not-included", "It matches none of the patterns to include.", "include"
+    EXCLUDED_SECTION = "excluded-section", "It is in a section to exclude.", "exclude_sections"
+    OTHER_SECTION = "other-section", "It is in none of the sections to include.", "include_sections"
+    SPONSORED = "sponsored", "Its markup calls it an advertiser's content.", "articles"
     NO_LANGUAGE = "no-language", "Neither the page nor the site shows a language.", "language"
     OUT_OF_RANGE = "out-of-range", "It has no date within the range that the archive was given.", "since"
     UNWRITABLE = "unwritable", "One of its values cannot be written in a valid sitemap."
@@ -74,5 +77,12 @@ UNCLEAR = frozenset({Reason.FAILED, Reason.BLOCKED})
 UNREADABLE = frozenset(
     {Reason.NO_DATE, Reason.NO_HEADLINE, Reason.BAD_ENCODING, Reason.NOT_ARTICLE, Reason.LISTING}
 )
-BY_SETTINGS = frozenset({Reason.EXCLUDED, Reason.NOT_INCLUDED, Reason.DROPPED})
+BY_SECTION = frozenset({Reason.EXCLUDED_SECTION, Reason.OTHER_SECTION})
+BY_SETTINGS = BY_SECTION | {
+    Reason.EXCLUDED,
+    Reason.NOT_INCLUDED,
+    Reason.DROPPED,
+    Reason.OFF_SITE,
+    Reason.SPONSORED,
+}
 NOT_LEFT_OUT = (Reason.LISTED, Reason.FEED, Reason.SITEMAP)  # Summaries count all others as left out.

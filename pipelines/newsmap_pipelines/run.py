@@ -54,6 +54,8 @@ class PipelineSettings(Protocol):
     @property
     def site(self) -> str: ...
 
+    def edition_for(self, url: str) -> tuple[str | None, str | None]: ...
+
     def tags_for(self, url: str, offered: Mapping[OptionalTag, str]) -> dict[OptionalTag, str]: ...
 
 
@@ -79,6 +81,8 @@ class Run:
         self.show_progress: Callable[[str], None] = lambda _: None
         self.name = settings.name
         """The publication's name. A spider may fill it in."""
+        self.folder = ""
+        """The publication's, such as `/news/`, if it is a part of a larger site."""
         self.has_own_spider = False
         """Whether the spider is newsmap's, which confirms a removal and keeps a story's first date."""
         self.expects_items = False

@@ -37,6 +37,7 @@ def as_article(item: Any) -> Article | None:
     if not ItemAdapter.is_item(item) or not {"url", "headline"} <= (given := ItemAdapter(item)).keys():
         return None
     values = {each.name: given[each.name] for each in fields(Article) if given.get(each.name) is not None}
+    values.pop("name", None)  # Other people's items use it for anything.
     for name in ("published", "modified"):
         if isinstance(values.get(name), str):
             with suppress(ValueError):
@@ -61,10 +62,14 @@ class Stage:
         raise NotImplementedError
 
     def article_in(self, item: Any) -> Article | None:
-        """The article, with the settings `language` and `timezone` filled in where it lacks them."""
+        """The article, with its edition, and with `language` and `timezone` where it lacks them."""
         if article := as_article(item):
             settings = self.run.settings
-            article.language = article.language or settings.language
+            name, language = settings.edition_for(article.url)
+            article.name, article.language = (
+                name or article.name,
+                language or article.language or settings.language,
+            )
             if isinstance(article.published, datetime) and article.published.tzinfo is None:
                 local, zone = article.published, settings.timezone
                 article.published = local.replace(tzinfo=zone) if zone else local.date()

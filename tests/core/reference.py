@@ -5,13 +5,14 @@ from pathlib import Path
 
 from newsmap.config.crawling import ArchivingSettings, CrawlingSettings
 from newsmap.config.output import DeliverySettings, OutputSettings, TagRule
-from newsmap.config.reading import ReadingSettings
+from newsmap.config.reading import Edition, ReadingSettings
 from newsmap_pipelines.reasons import Reason
 
 DOCS = Path(__file__).parents[2] / "docs"
 SECTIONS = {
     "Crawling": CrawlingSettings,
     "Reading": ReadingSettings,
+    "Each of `editions`": Edition,
     "Output": OutputSettings,
     "Each of `tag_rules`": TagRule,
     "Delivery": DeliverySettings,

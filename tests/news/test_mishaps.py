@@ -90,6 +90,13 @@ class TestMassChanges:
             cron.crawl(server, runs(2 + 2 * number))
             assert cron.entries == before
 
+    def test_a_headline_that_differs_from_the_title_is_no_wall(self, server, cron, stories):
+        server.pages = site(
+            {"/a/99": story(published=NOW).replace("<h1>Mill reopens", "<h1>Flour power is back")} | stories
+        )
+        assert cron.crawl(server, runs(1)).problems == []
+        assert cron.entries["/a/99"].title == "Flour power is back"
+
     def test_new_stories_behind_a_wall_get_their_own_headlines(self, server, cron, stories):
         for number in range(4):
             stories = {f"/a/9{number}": behind_consent(story(f"Harbour plan part {number}", NOW))} | stories

@@ -114,8 +114,8 @@ CHALLENGE = (
 @pytest.mark.parametrize(
     ("site", "elsewhere", "words"),
     [
-        ({}, SHELL, ["only with JavaScript", "`start`", "--urls", "prerendering"]),
-        ({"/": pages.front(*STORIES)}, SHELL, ["only with JavaScript", "/a/1", "prerendering"]),
+        ({}, SHELL, ["JavaScript", "`start`", "--urls", "prerendering"]),
+        ({"/": pages.front(*STORIES)}, SHELL, ["browser", "/a/1"]),
         ({}, Reply("Forbidden", 403), ["blocks crawlers", "HTTP 403", "NEWSMAP_HEADERS"]),
         ({"/": pages.front(*STORIES)}, Reply("Forbidden", 403), ["blocks crawlers", "/a/1"]),
         ({}, CHALLENGE, ["blocks crawlers", "firewall"]),

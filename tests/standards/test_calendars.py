@@ -3,6 +3,7 @@
 from datetime import timedelta, timezone
 
 import pytest
+from babel import Locale
 from babel.dates import format_time
 from hypothesis import given
 from hypothesis import strategies as st
@@ -41,6 +42,18 @@ def read(text, language):
         ("zh-cn", "2030年3月10日 晚上8:20", "2030-03-10T20:20:00"),
         ("zh-cn", "2030年3月10日 凌晨12:20", "2030-03-10T00:20:00"),
         ("zh-tw", "2030年3月10日中午12:20", "2030-03-10T12:20:00"),
+        ("ja", "2030年（令和12年）3月9日 午後0時5分", "2030-03-09T12:05:00"),
+        ("ja", "令和12年（2030年）3月9日", "2030-03-09"),
+        ("ko", "2030.03.09 PM 08:20", "2030-03-09T20:20:00"),
+        ("en", "2030-03-09 下午8:20", "2030-03-09T20:20:00"),
+        ("zh-cn", "2030年3月9日 晚上8点20分", "2030-03-09T20:20:00"),
+        ("zh-cn", "2030-03-09 08:20 晚报", "2030-03-09T08:20:00"),
+        ("tr", "09.03.2030 08:20 Akşam Gazetesi", "2030-03-09T08:20:00"),
+        ("fr", "9 mars 2030 Le Soir 08:20", "2030-03-09T08:20:00"),
+        ("ar", "9 مارس 2030 م 08:20", "2030-03-09T08:20:00"),
+        ("bn", "৯ মার্চ ২০৩০, রাত ৮:২০", "2030-03-09T20:20:00"),
+        ("fa", "۱۹ اسفند ماه ۱۴۰۸", "2030-03-09"),
+        ("th", "9 มีนาคม พ.ศ. 2573", "2030-03-09"),
         ("ru", "10 марта 2030, 8:20 вечера", "2030-03-10T20:20:00"),
         ("de", "10. März 2030, 8:20 Uhr abends", "2030-03-10T20:20:00"),
         ("de", "10. März 2030, 8:20 Abendsonne", "2030-03-10T08:20:00"),
@@ -60,6 +73,7 @@ def test_a_date_is_converted(language, text, expected):
         ("fa", "08/12/20"),
         ("de", "12.03.1402"),
         ("en", "119-03-10"),
+        ("zh-tw", "IP 118.12.25.44"),
     ],
 )
 def test_an_uncertain_one_is_no_date(language, text):
@@ -70,16 +84,23 @@ LOCALES = {code: code for code in "ar bn de el es fa fr he hi id ja ko ms pt ru 
 
 
 @pytest.mark.parametrize(("language", "locale"), (LOCALES | {"zh-cn": "zh", "zh-tw": "zh_Hant"}).items())
-@given(st.integers(0, 23), st.sampled_from(["h:mm B", "B h:mm", "h:mm a", "a h:mm"]))
-def test_every_hour_that_cldr_writes_is_read_back(language, locale, hour, pattern):
+@given(st.integers(0, 23), st.sampled_from(["Bhm", "hm"]))
+def test_every_hour_that_cldr_writes_is_read_back(language, locale, hour, skeleton):
+    pattern = Locale.parse(locale).datetime_skeletons[skeleton]
     written = format_time(NOW.replace(hour=hour, minute=20), pattern, locale=locale).replace("\u202f", " ")
-    if not written.lower().startswith(("am", "pm", "a.", "p.")):  # Nobody puts these first.
-        assert read(f"2030-03-09 {written}", language) == [f"2030-03-09T{hour:02}:20:00"]
+    assert read(f"2030-03-09 {written}", language) == [f"2030-03-09T{hour:02}:20:00"]
 
 
-@pytest.mark.parametrize("lang", ["fa", "en"])
-def test_a_solar_hijri_time_in_metadata_is_converted(lang):
-    page = story(published="1408-12-20T09:00:00+03:30", lang=lang).encode()
+@pytest.mark.parametrize(
+    ("lang", "written"),
+    [
+        ("fa", "۱۴۰۸-۱۲-۲۰T۰۹:۰۰:۰۰+۰۳:۳۰"),
+        ("en", "1408-12-20T09:00:00+03:30"),
+        ("ar", "1408-12-20T09:00:00+03:30"),
+    ],
+)
+def test_a_solar_hijri_time_in_metadata_is_converted(lang, written):
+    page = story(published=written, lang=lang).encode()
     assert (
         read_page(page, "https://news.example/a/1", fetched_at=NOW).published.isoformat()
         == "2030-03-10T09:00:00+03:30"

@@ -17,6 +17,7 @@ ELSEWHERE = "https://old.example/a/1"
     "markup",
     [
         {"head": f'<meta property="og:url" content="{ELSEWHERE}">'},
+        {"head": canonical(ELSEWHERE) + canonical("/a/1")},
         {"extra": canonical(ELSEWHERE)},
         {"head": canonical(ELSEWHERE).replace(">", ' hreflang="en">')},
         {"head": canonical(ELSEWHERE).replace(">", ' media="handheld">')},

@@ -90,6 +90,9 @@ PAYLOADS = {
         "5:" + json.dumps(["$", "script", None, {"dangerouslySetInnerHTML": {"__html": ld}}]), 999
     ),
     "text row in pieces": lambda ld: flight(f"1a:T{len(ld):x},{ld}6:[]", 70),
+    "after an odd quote": lambda ld: (
+        "<script>s.replace(/\"/g, '')</script>" + flight(f'1:T5,a "b 2:{json.dumps([ld])}', 999)
+    ),
     "page data": lambda ld: (
         f'<script id="__NEXT_DATA__" type="application/json">{json.dumps({"seo": ld})}</script>'
     ),

@@ -45,10 +45,11 @@ def test_two_spellings_give_one_entry(serve, cron):
 
 @pytest.mark.parametrize("head", ["", canonical(LOWER)])
 @pytest.mark.parametrize("first", [ago(hours=5), ago(days=5)], ids=["fresh", "old"])
-def test_a_story_that_is_stored_under_its_key_keeps_its_first_date(serve, cron, head, first):
+def test_a_story_that_is_stored_under_its_key_keeps_its_first_date(serve, cron, monkeypatch, head, first):
     assert url_key(f"http://h{LOWER}") == f"http://h{UPPER}"
     cron.crawl(server := serve(site({UPPER: story(published=first)})))
     before = [entry.published for entry in cron.entries.values()]
+    monkeypatch.setattr("newsmap.config.__version__", "the next")
     redated = story(published=LATER, head=head, text="<p>With a new first paragraph.</p>")
     server.pages = site({LOWER: redated}) | {UPPER: redated}
     outcome = cron.crawl(server, LATER)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from newsmap.diagnose.survey import Survey
 
 NewFile = Annotated[Path, Option("--config", envvar="NEWSMAP_CONFIG", help="The file to write.")]
+_SECTIONS = 30
 _PREVIEWS = 3
 
 
@@ -79,6 +80,13 @@ def _print(found: "Survey") -> None:
     print_row("Feeds", short([page.url for page in probe.feeds]))
     print_row("Sitemaps", short([page.url for page in probe.sitemaps]))
     print_row("Sections", ", ".join(probe.sections.values()) or "none found")
+    if found.sections:
+        names = ", ".join(name for name, _ in found.sections.most_common(_SECTIONS))
+        print_row("Stories in", names, "for include_sections and exclude_sections")
+    if found.folder:
+        print_row("Folder", found.folder, "only its stories are listed")
+    if found.is_rendered:
+        print_row("Browser", "the site builds its pages with JavaScript, so they are read in a browser")
     for line in found.learned:
         print_row("Learned", line)
     for story in _varied(found)[:_PREVIEWS]:

@@ -23,6 +23,14 @@ class Config(ArchivingSettings, DeliverySettings, OutputSettings, ReadingSetting
             raise UsageError("Name the site: give its URL, or set `url` in newsmap.toml.")
         return self.url
 
+    def refuse(self, job: str, *names: str) -> None:
+        """Refuse the settings `names`, which `job` cannot honour."""
+        for name in names:
+            if getattr(self, name) != Config.model_fields[name].default:
+                raise UsageError(
+                    f"{job} cannot honour the setting `{name}`. Remove it, or use another --config."
+                )
+
     def digest(self, *others: str) -> str:
         """Changes with whatever may change how a page is read: the version, those settings, and `others`."""
         values = [__version__, *(getattr(self, name) for name in (*ReadingSettings.model_fields, *others))]

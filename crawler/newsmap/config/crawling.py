@@ -4,13 +4,12 @@ import re
 from base64 import b64encode
 from datetime import date
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, SecretStr, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, SecretStr, field_validator, model_validator
 
 from newsmap import __version__
-from newsmap.config.values import Patterns, Url, Urls
-from newsmap_pipelines.urls import origin, path_and_query
+from newsmap.config.values import Origin, Patterns, Url, Urls, lower_case
 
 
 class CrawlingSettings(BaseModel):
@@ -20,6 +19,12 @@ class CrawlingSettings(BaseModel):
     origins: Urls = Field((), description="Extra origins of the site that may be fetched.")
     include: Patterns = Field((), description="If set, only articles that match a pattern are listed.")
     exclude: Patterns = Field((), description="URL patterns that are neither fetched nor listed.")
+    connect_to: Origin | None = Field(
+        None, description="The server behind a CDN to connect to, such as `http://127.0.0.1:8080`."
+    )
+    render: Annotated[Literal["auto", "always", "never"], BeforeValidator(lower_case)] = Field(
+        "auto", description="Whether to read pages in a browser: `auto`, `always` or `never`."
+    )
     concurrency: int = Field(2, ge=1, le=64, description="Requests at a time.")
     delay: float = Field(0, ge=0, le=300, description="Minimum seconds between requests.")
     timeout: float = Field(30, gt=0, le=600, description="Seconds to wait for one response.")
@@ -60,7 +65,7 @@ class ArchivingSettings(BaseModel):
     since: date | None = Field(None, description="The first day of publication that an archive covers.")
     until: date | None = Field(None, description="The last day of publication that an archive covers.")
     warc: Path | None = Field(None, description="A WARC file to archive from, in place of the live site.")
-    list_as: Url | None = Field(None, description="The public origin of a staging site that is archived.")
+    list_as: Origin | None = Field(None, description="The public origin of a staging site that is archived.")
     ignore_robots: bool = Field(
         False, description="Archive and verify in spite of a staging site's robots.txt."
     )
@@ -76,13 +81,6 @@ class ArchivingSettings(BaseModel):
             return date.fromisoformat(str(day).strip().replace("/", "-"))
         except ValueError:
             raise ValueError(f"write {day!r} as year-month-day, such as 2019-03-01") from None
-
-    @field_validator("list_as")
-    @classmethod
-    def _origin_alone(cls, url: str | None) -> str | None:
-        if url and path_and_query(url) != "/":
-            raise ValueError(f"give an origin without a path, such as {origin(url)}")
-        return url and origin(url)
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:

@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from newsmap.config.values import Patterns, TimeZone
+from newsmap.config.values import Names, Pattern, Patterns, TimeZone
 from newsmap_pipelines.languages import google_code
+from newsmap_pipelines.urls import first_match
 
 if TYPE_CHECKING:
     from lxml.etree import XPath
@@ -78,12 +79,29 @@ DateFormat = Annotated[str, AfterValidator(_date_format)]
 Encoding = Annotated[str, AfterValidator(_encoding)]
 
 
+class Edition(BaseModel):
+    """A part of the site that is a publication of its own."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    pattern: Pattern = Field(description="The edition's articles. The first edition that matches counts.")
+    name: Name | None = Field(None, description="Its name, as Google News shows it.")
+    language: Language | None = Field(None, description="The language of all its articles.")
+
+
 class ReadingSettings(BaseModel):
     name: Name | None = Field(None, description="The publication's name, as Google News shows it.")
     language: Language | None = Field(None, description="The language of articles that show none.")
     timezone: TimeZone | None = Field(None, description="The time zone of times that are given without one.")
     articles: Patterns = Field((), description="URL patterns that are articles, whatever they look like.")
     not_articles: Patterns = Field((), description="URL patterns that are never articles.")
+    include_sections: Names = Field(
+        (), description="If set, only stories of these sections, categories or tags are listed."
+    )
+    exclude_sections: Names = Field(
+        (), description="Sections, categories or tags whose stories are not listed."
+    )
+    editions: tuple[Edition, ...] = Field((), description="A name and a language for parts of the site.")
     headline_selector: Selector | None = Field(None, description="CSS or XPath for the headline.")
     published_selector: Selector | None = Field(None, description="CSS or XPath for the publication time.")
     language_selector: Selector | None = Field(None, description="CSS or XPath for the language's code.")
@@ -92,3 +110,8 @@ class ReadingSettings(BaseModel):
         None, description="How dates are written, such as `%d/%m/%Y %H:%M`."
     )
     encoding: Encoding | None = Field(None, description="The pages' character set, whatever they declare.")
+
+    def edition_for(self, url: str) -> tuple[str | None, str | None]:
+        """The name and the language that the user has set for `url`."""
+        matching = (each for each in self.editions if first_match([each.pattern], url))
+        return next(((each.name, each.language) for each in matching), (None, None))

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator
 from pydantic_settings import NoDecode
 
 from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.urls import absolute, compile_pattern
+from newsmap_pipelines.urls import absolute, compile_pattern, origin, path_and_query
 
 
 def web_url(text: str) -> str:
@@ -28,6 +28,16 @@ def given_url(argument: str, text: str) -> str:
         return web_url(text)
     except ValueError as error:
         raise UsageError(f"{argument}: {error}.") from None
+
+
+def _origin(text: str) -> str:
+    if path_and_query(url := web_url(text)) != "/":
+        raise ValueError(f"give an origin without a path, such as {origin(url)}")
+    return origin(url)
+
+
+def lower_case(word: Any) -> Any:
+    return word.strip().lower() if isinstance(word, str) else word
 
 
 def _time_zone(name: Any) -> Any:
@@ -51,6 +61,15 @@ def _several(value: Any) -> Any:
     return json.loads(value) if value.lstrip().startswith("[") else value.split()
 
 
+def _names(value: Any) -> Any:
+    """A name may have spaces, so a variable gives several apart by commas."""
+    if not isinstance(value, str) or value.lstrip().startswith("["):
+        return _several(value)
+    return [name.strip() for name in value.split(",") if name.strip()]
+
+
+Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_names)]
+Origin = Annotated[str, AfterValidator(_origin)]
 Several = BeforeValidator(_several)
 Url = Annotated[str, AfterValidator(web_url)]
 Urls = Annotated[tuple[Url, ...], NoDecode, Several]

@@ -66,7 +66,7 @@ class SiteProbe:
         if found := [page for page in pages if page.source]:
             return found
         for path in usual:
-            for page in (yield from self._fetcher.fetch(self._unread([self._site.origin + path], 1))):
+            for page in (yield from self._fetcher.fetch(self._unread([self._site.base + path], 1))):
                 if page.source and page.source.entries:
                     self.guessed.append(page.url)
                     return [page]

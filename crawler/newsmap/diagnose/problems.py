@@ -49,7 +49,7 @@ def _blocked(page: RecordedPage, config: Config) -> Message:
         (
             f"Allow this machine's IP, or the User-Agent {config.user_agent!r}, in the firewall or CDN.\n"
             'Or let a secret header through there, and set NEWSMAP_HEADERS=\'{"X-Newsmap": "SECRET"}\'.\n'
-            "Or run newsmap behind the firewall, with the site's name pointing at the web server itself."
+            "Or set `connect_to` to the web server behind the firewall or CDN."
         ),
     )
 
@@ -60,15 +60,10 @@ def _no_stories(found: Survey, config: Config) -> Message:
     refused = [page for page in fetched if page.reason in _BLOCKED]
     if len(refused) * 2 > len(fetched):
         return _blocked(refused[0], config)
-    empty = [page.url for page in fetched if page.needs_scripts]
-    if len(empty) * 2 > len(fetched):
-        message = (
-            f"The site renders only with JavaScript, which newsmap does not run: {empty[0]} has no text."
-        )
-        return Message(Severity.FAILURE, message, _FOR_PAGES)
-    if _home_needs_scripts(found):
-        message = "The home page renders only with JavaScript, and no feed or sitemap leads to a story."
-        return Message(Severity.FAILURE, message, f"{_FOR_LINKS}\n{_FOR_PAGES}")
+    if found.render_advice:
+        return Message(Severity.FAILURE, found.render_advice, f"{_FOR_LINKS}\n{_FOR_PAGES}")
+    if len(failed := [page for page in fetched if page.failed]) * 2 > len(fetched):
+        return Message(Severity.FAILURE, f"{failed[0].url} cannot be read: {failed[0].detail}.")
     if not found.others:
         return Message(Severity.ATTENTION, "Found no link that looks like a story's.", _FOR_LINKS)
     page = found.others[0]
@@ -97,11 +92,8 @@ def _left_out(found: Survey) -> Iterator[Message]:
                 f" {page.meaning}",
                 f"See the setting `{page.setting}`." if page.setting else "",
             )
-    if _home_needs_scripts(found):
-        yield Message(
-            Severity.NOTE,
-            "The home page renders only with JavaScript, so feeds and sitemaps must show every story.",
-        )
+    if found.render_advice:
+        yield Message(Severity.NOTE, f"Feeds and sitemaps must show every story. {found.render_advice}")
 
 
 def _gaps(found: Survey) -> Iterator[Message]:
@@ -114,9 +106,3 @@ def _gaps(found: Survey) -> Iterator[Message]:
             Severity.NOTE,
             "Could not work out the time zone, so stories get a date but no time. Set `timezone`.",
         )
-
-
-def _home_needs_scripts(found: Survey) -> bool:
-    home = found.probe.home
-    assert home
-    return not any(block.teasers for block in home.links.blocks) and home.needs_scripts

@@ -1,5 +1,6 @@
 """What `init` has found out about a site."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timezone
 from importlib.resources import files
@@ -38,8 +39,12 @@ class Survey:
             """The pages that could be read as articles, fresh ones first."""
             self.others = [explanation_of([each], store, config) for each in records if each not in stories]
             """The pages whose links looked like those of stories, but which could not."""
+            found = (readings.of(each).sections for each in stories if each.evidence)
+            self.sections = Counter(name for names in found for name in names)
+            """The stories' own sections, categories and tags."""
             self.zone_missing = any(readings.of(each).zone_missing for each in stories if each.evidence)
-        self.url = site.own(config.site)
+        self.url, self.folder, self.render_advice = site.own(config.site), site.folder, site.render_advice
+        self.is_rendered = bool(site.app_templates)
         self.learned = learned(readings.profile.model, readings.profile.model.templates)
         self.name = config.name or readings.profile.name
         self.language = config.language or readings.profile.language

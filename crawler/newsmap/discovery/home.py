@@ -1,12 +1,15 @@
 """The first step of a crawl: getting to the home page, on whichever form of its origin the site uses."""
 
+import re
+
 from newsmap.discovery.responses import PageResult, ResponseParser
+from newsmap.discovery.url_patterns import is_index
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.redirects import Chain, follow_redirects, redirect_target
 from newsmap.fetch.requests import FetchRequest
 from newsmap.fetch.site import Site
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.urls import origin
+from newsmap_pipelines.urls import is_same_site, origin, path_and_query
 
 
 def open_home(site: Site, url: str, parser: ResponseParser) -> Steps[list[PageResult]]:
@@ -39,3 +42,18 @@ def why_no_home(home: PageResult) -> str:
         return f"{home.url} redirects to {home.detail}. If the site has moved there, give that URL."
     advice = " Set NEWSMAP_AUTH to user:password." if home.status == 401 else ""
     return f"The home page {home.url} cannot be read: {home.detail}.{advice}"
+
+
+def own_folder(url: str, home: PageResult) -> str:
+    """The folder that `url` names, if its page lists stories that are in it."""
+    folder = re.sub(r"/(?:[^/]*\.\w+)?$|$", "/", path_and_query(url).partition("?")[0], count=1)
+
+    def is_inside(link: str) -> bool:
+        return is_same_site(link, home.url) and path_and_query(link).startswith(folder) and not is_index(link)
+
+    lists = [block.urls for block in home.links.blocks if block.teasers]
+    enough = min(max(map(len, lists), default=0), 2)
+    has_stories = any(
+        (inside := sum(map(is_inside, urls))) >= enough and inside * 2 > len(urls) for urls in lists
+    )
+    return folder if has_stories and folder != "/" else ""

@@ -16,10 +16,6 @@ from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason
 
-_EMPTY_TEXT, _EMPTY_LINK_TEXT = 200, 300  # Characters. Before its scripts run, an app has a menu at most.
-_SHOWN_TEXT = (
-    "//body//text()[not(ancestor::script or ancestor::style or ancestor::noscript or ancestor::template)]"
-)
 _END, _TAIL = re.compile(rb"</(?:body|html|rss|feed|rdf:RDF|urlset|sitemapindex)\s*>", re.I), 4096
 _VALIDATORS = ("etag", "last-modified")
 _KEPT = [each.name for each in fields(FetchResult) if each.name != "body"]
@@ -35,8 +31,6 @@ class PageResult(FetchResult):
     source: Source | None = None
     mentions: Mapping[str, Mentions] = field(default_factory=dict)
     """What it says of other pages, by their URL."""
-    needs_scripts: bool = False
-    """Whether the page has scripts, and next to nothing to read without them."""
 
     def for_web_search(self) -> "PageResult":
         """Without what the page says to Googlebot-News alone, which binds only a news sitemap."""
@@ -53,7 +47,7 @@ class ResponseParser:
     ) -> None:
         self.sessions = sessions
         self._secrets = site.secrets
-        self._settings, self._with_blocks = settings, with_blocks
+        self._settings = settings
         self._links = LinkExtractor(site, sessions, with_blocks=with_blocks)
 
     def parse(self, result: FetchResult) -> PageResult:
@@ -79,10 +73,9 @@ class ResponseParser:
             return replace(bare, reason=error.reason, detail=error.detail)
         if is_unfinished and not evidence.fingerprint and evidence.page_type.reason is not Reason.LISTING:
             return replace(bare, reason=Reason.FAILED, detail="the response ends before the page's text")
-        needs_scripts = self._with_blocks and not evidence.fingerprint and _needs_scripts(page)
         links = self._links.extract(page)
         mentions = by_url((self._links.as_linked(url), each) for url, each in mentions_on(evidence))
-        return replace(bare, evidence=evidence, links=links, mentions=mentions, needs_scripts=needs_scripts)
+        return replace(bare, evidence=evidence, links=links, mentions=mentions)
 
     def _canonicalized(self, source: Source) -> Source:
         entries = tuple(replace(each, url=self._links.canonicalize(each.url)) for each in source.entries)
@@ -105,6 +98,7 @@ def mentions_in(source: Source) -> Iterator[tuple[str, Mentions]]:
                     feed_updated=entry.updated,
                     feed_titles=titles,
                     feed_names=names,
+                    feed_sections=entry.sections,
                 ),
             )
 
@@ -120,17 +114,6 @@ def read_evidence(result: FetchResult, settings: ReadingSettings) -> tuple[Page,
         raise
     except Exception as error:
         raise Unreadable(Reason.FAILED, f"reading it failed: {error!r}") from error
-
-
-def _needs_scripts(page: Page) -> bool:
-    def length(where: str) -> int:
-        return sum(len(text.strip()) for text in page.root.xpath(f"{_SHOWN_TEXT}[{where}]"))
-
-    return (
-        length("not(ancestor::a)") < _EMPTY_TEXT
-        and length("ancestor::a") < _EMPTY_LINK_TEXT
-        and page.root.xpath("boolean(//script[not(contains(@type, 'json'))])")
-    )
 
 
 def article_of(reading: Reading, site: Site, now: datetime) -> Article:

@@ -1,11 +1,11 @@
 """The one URL filter: why a URL is not fetched, as far as the URL itself shows."""
 
 from newsmap.config import Config
-from newsmap.discovery.url_patterns import endless, is_action, is_asset
+from newsmap.discovery.url_patterns import endless, is_action, is_asset, may_be_source
 from newsmap.fetch.robots import AGENT
 from newsmap.fetch.site import Site
 from newsmap_pipelines.reasons import Reason, Verdict
-from newsmap_pipelines.urls import first_match, origin
+from newsmap_pipelines.urls import first_match, origin, path_and_query
 
 FORBIDDEN = frozenset({Reason.OFF_SITE, Reason.EXCLUDED, Reason.ROBOTS})
 
@@ -30,6 +30,8 @@ class UrlFilter:
         """Why a link to `url` is not followed: it is forbidden, or it cannot lead to an article."""
         if (verdict := self.forbids(url)) or self.is_named_article(url):
             return verdict
+        if not path_and_query(url).startswith(self._site.folder) and not may_be_source(url):
+            return Verdict(Reason.OFF_SITE, f"it is outside {self._site.folder}")
         if is_asset(url):
             return Verdict(Reason.NOT_HTML, "its URL names a file")
         if is_action(url):

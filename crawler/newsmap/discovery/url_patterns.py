@@ -34,6 +34,11 @@ def is_asset(url: str) -> bool:
     return bool(_ASSET.search(path)) and not _JSON_FEED.search(path)
 
 
+def may_be_source(url: str) -> bool:
+    """Whether it looks like a feed's or a sitemap's."""
+    return bool(re.search(r"sitemap|\b(?:feeds?|rss2?|atom)\b|\.xml", path_and_query(url), re.I))
+
+
 def is_action(url: str) -> bool:
     """Whether requesting it would log in, reply or buy, or serves programs and not readers."""
     return bool(_ACTION.search(path_and_query(url)))

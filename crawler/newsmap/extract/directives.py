@@ -8,11 +8,12 @@ from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.text import MAX_ITEMS, MAX_LINE
 from newsmap.site_model.evidence import Candidate
-from newsmap_pipelines.urls import is_same_site, normalize, path_and_query
+from newsmap_pipelines.urls import is_same_site, normalize, path_and_query, url_key
 
 _AGENTS = ("robots", "googlebot")
 _LINK = re.compile(r"<([^<>]*)>([^<]*)")
 _ALTERNATE_ATTRIBUTES = ("hreflang", "lang", "media", "type")
+_ALTERNATE_PARAMETER = re.compile(rf";\s*(?:{'|'.join(_ALTERNATE_ATTRIBUTES)})\s*=", re.I)
 _CANONICAL = re.compile(r"""\brel\s*=\s*["']?[\w ]*\bcanonical\b""", re.I)
 _RULES_WITH_VALUES = r"unavailable_after|max-(?:snippet|image-preview|video-preview)"
 _AGENT_PREFIX = re.compile(rf"(?:^|,)\s*(?!{_RULES_WITH_VALUES})([a-z][\w-]*)\s*:", re.I)
@@ -29,17 +30,24 @@ class RobotsRules(NamedTuple):
 
 
 def canonical(metadata: Metadata) -> Candidate | None:
-    """Google ignores a link outside the head, or with the attributes of an alternate."""
+    """Google ignores a link outside the head or with an alternate's attributes, and links that differ."""
     page = metadata.page
-    for link in metadata.links["canonical"]:
-        counts = next(link.iterancestors("body"), None) is None and not any(
-            map(link.get, _ALTERNATE_ATTRIBUTES)
-        )
-        if counts and (href := link.get("href", "").strip()) and (url := page.link(href)):
-            return Candidate("link rel=canonical", url)
-    for href, parameters in _LINK.findall(page.headers.get("link", "")):
-        if _CANONICAL.search(parameters) and href.strip() and (url := normalize(href, page.base_url)):
-            return Candidate("Link header", url)
+    tags = (
+        page.link(href)
+        for link in metadata.links["canonical"]
+        if (href := link.get("href", "").strip())
+        and next(link.iterancestors("body"), None) is None
+        and not any(map(link.get, _ALTERNATE_ATTRIBUTES))
+    )
+    in_header = (
+        normalize(href, page.base_url)
+        for href, parameters in _LINK.findall(page.headers.get("link", ""))
+        if href.strip() and _CANONICAL.search(parameters) and not _ALTERNATE_PARAMETER.search(parameters)
+    )
+    for rule, found in (("link rel=canonical", tags), ("Link header", in_header)):
+        if urls := list(filter(None, found)):
+            is_clear = len({url_key(url).partition("://")[2] for url in urls}) == 1
+            return Candidate(rule, urls[0]) if is_clear else None
     # Google does not go by og:url, so it only helps to tell copies. Templates often put the home page there.
     url = (href := metadata.value("og:url")) and normalize(href, page.base_url)
     is_usable = url and path_and_query(url) != "/" and (not page.url or is_same_site(url, page.url))

@@ -13,11 +13,13 @@ from newsmap.extract.headline.headings import Heading, Headings, site_names
 from newsmap.extract.headline.rules import displayed_headline
 from newsmap.extract.image.rules import images
 from newsmap.extract.language.rules import declarations, languages, region
+from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.outline import Outliner
 from newsmap.extract.page import Page
 from newsmap.extract.page_type.features import PageFeatures
 from newsmap.extract.page_type.rules import page_type
+from newsmap.extract.sections import is_sponsored, sections
 from newsmap.extract.structure.layout import Layout
 from newsmap.extract.structure.lines import Document
 from newsmap.extract.structure.teasers import Teasers
@@ -27,6 +29,7 @@ from newsmap.site_model.evidence import Candidate, Evidence, Trait, distinct
 from newsmap.site_model.titles import name_keys
 from newsmap_pipelines.reasons import Reason
 
+_ACCESS = words("{access}")
 _SHORT_TEXT = 300  # A paywall may show no more than this, and the same for many stories.
 _UTF8_AS_LATIN = re.compile("[ÃÐ][\x80-\xbf€‚„…†‡ŒŸœž–—]|â€")
 
@@ -91,6 +94,9 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         web_rules=web_rules._asdict() if web_rules != robots else None,
         tags=optional_tags(metadata, pictures[0].value if pictures else None),
         alternates=directives.alternates(metadata),
+        sections=() if is_list else sections(metadata, teasers),
+        is_sponsored=is_sponsored(metadata),
+        speaks_of_access=bool(shown and _ACCESS().search(shown.value)),
         warnings=tuple(metadata.warnings[:MAX_CANDIDATES]),
         outline=outline,
         teasers=outliner.teasers(),

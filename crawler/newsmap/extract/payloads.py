@@ -3,33 +3,39 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
 from typing import Any
 
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+(?:"|\\?\Z)', re.S)
-_START = re.compile(r'\{\s*"@(?:context|type|graph)"')
-_DEEPEST = 3  # A string, in JSON that is a string, in a script.
-_MOST_TRIES = 100
+_PIECE = re.compile(r'\.push\(\[\d+,\s*(?=")')
+_OBJECT = re.compile(r'\{\s*"(?:@\w+|headline|name|url|mainEntityOfPage|date\w+)"')
+_QUOTED_OBJECT = re.compile(r'"\[?\{(?:\s|\\n)*\\"')
+_DEEPEST = 2  # A string, in JSON that is a string.
+_MOST_FAILURES = 50  # Each may have read to the end of the text.
 _DECODER = json.JSONDecoder(strict=False)
 
 
 def json_ld_in(scripts: list[str]) -> Iterator[Any]:
-    text = "\n".join(scripts)
-    for _ in range(_DEEPEST if "schema.org" in text or "datePublished" in text else 0):
-        yield from _objects(text)
-        text = "".join(_strings(text))  # A framework cuts its payload into pieces anywhere.
+    if any("schema.org" in text or "datePublished" in text for text in scripts):
+        pieces = (
+            piece
+            for text in scripts
+            for piece in _values(text, (each.end() for each in _PIECE.finditer(text)))
+        )
+        yield from _objects("\n".join([*scripts, "".join(pieces)]), _DEEPEST)  # A payload is cut anywhere.
 
 
-def _objects(text: str) -> Iterator[Any]:
-    end = 0
-    for start in islice((each.start() for each in _START.finditer(text) if each.start() >= end), _MOST_TRIES):
-        with suppress(ValueError, RecursionError):
-            value, end = _DECODER.raw_decode(text, start)
-            yield value
+def _objects(text: str, depth: int) -> Iterator[Any]:
+    yield from _values(text, (each.start() for each in _OBJECT.finditer(text)))
+    for inner in _values(text, (each.start() for each in _QUOTED_OBJECT.finditer(text))) if depth else ():
+        yield from _objects(inner, depth - 1)
 
 
-def _strings(text: str) -> Iterator[str]:
-    for literal in _STRING.findall(text):
-        with suppress(ValueError):
-            yield _DECODER.decode(literal)
+def _values(text: str, starts: Iterator[int]) -> Iterator[Any]:
+    """The JSON values that begin at `starts`, but not those within another."""
+    end, failures = 0, 0
+    for start in starts:
+        if start >= end and failures < _MOST_FAILURES:
+            try:
+                value, end = _DECODER.raw_decode(text, start)
+                yield value
+            except (ValueError, RecursionError):
+                failures += 1

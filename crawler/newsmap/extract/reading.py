@@ -26,6 +26,8 @@ class Reading(Article):
 
     article: bool = False
     """Whether the page is a single article, whatever its age or robots rules."""
+    sections: tuple[str, ...] = ()
+    """Its own sections, categories and tags."""
     possible_dates: tuple[date, ...] = ()
     """What the date may mean, when the order of day and month is unknown."""
     zone_missing: bool = False
@@ -46,7 +48,8 @@ def settle(
     evidence: Evidence, settings: ReadingSettings, site: SiteProfile, mentions: Mentions | None = None
 ) -> Reading:
     mentions = mentions or site.mentions.get(evidence.url, NO_MENTIONS)
-    known = [settings.name, site.name, *site.affixes, *(each.value for each in evidence.names)]
+    edition = site.edition_of(evidence)
+    known = [settings.name, edition, site.name, *site.affixes, *(each.value for each in evidence.names)]
     names = name_keys(evidence.url, known)
     page = SamplePage(evidence, mentions)
     evidence = site.model.revise(page)
@@ -59,14 +62,16 @@ def settle(
     language = _language(evidence, settings, site)
     image = _image(evidence, site)
     page_type = _page_type(evidence, settings, published)
-    reason, detail, _ = (
-        page_type if page_type.reason else _exclusion(evidence, headline, published) or page_type
-    )
+    sections = tuple(dict.fromkeys((*evidence.sections, *mentions.feed_sections)))
+    exclusion = _exclusion(evidence, headline, published) or _by_section(evidence, sections, settings)
+    reason, detail, _ = page_type if page_type.reason else exclusion or page_type
     modified = instant_of(evidence.modified, zone)
     if modified and published.when and modified < instant(published.when, zone):
         modified = None
     chosen = {"url": evidence.canonical, "headline": headline, "language": language, "image": image}
     sources = {name: each.label for name, each in chosen.items() if each} | {"article": page_type.detail}
+    if name := next((each for each in sections if key(each) in map(key, settings.include_sections)), None):
+        sources["article"] += f", and it is in {name}"
     canonical = evidence.canonical.value if evidence.canonical else None
     is_first_image = image in evidence.images[:1]
     offered = (evidence.headlines, evidence.dates, evidence.languages, evidence.images)
@@ -77,6 +82,8 @@ def settle(
         reason=reason,
         detail=detail,
         headline=headline.value if headline else None,
+        name=None if settings.name else edition,
+        sections=sections,
         published=published.when,
         counts_from=instant(published.when, zone) if published.when else None,
         possible_dates=published.possible,
@@ -134,6 +141,19 @@ def _page_type(evidence: Evidence, settings: ReadingSettings, published: Publish
         dated = published.when or published.possible
         return PageType(None, f"{detail} and a date") if dated else PageType(reason, f"{detail}, but no date")
     return evidence.page_type
+
+
+def _by_section(evidence: Evidence, sections: tuple[str, ...], settings: ReadingSettings) -> PageType | None:
+    excluded, included = (
+        set(map(key, each)) for each in (settings.exclude_sections, settings.include_sections)
+    )
+    if name := next((each for each in sections if key(each) in excluded), None):
+        return PageType(Reason.EXCLUDED_SECTION, f"it is in {name}")
+    if included and included.isdisjoint(map(key, sections)):
+        return PageType(Reason.OTHER_SECTION, f"it is in {', '.join(sections) or 'no section'}")
+    if evidence.is_sponsored and not first_match(settings.articles, evidence.url):
+        return PageType(Reason.SPONSORED, "it is an AdvertiserContentArticle")
+    return None
 
 
 def _exclusion(evidence: Evidence, headline: Candidate | None, published: Published) -> PageType | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from newsmap.config import Config
@@ -19,6 +20,22 @@ def is_own_form(source: str, target: str) -> bool:
     return same_host and bool(same_service or is_upgrade)
 
 
+class Route(NamedTuple):
+    """How to send a request to the server in `connect_to`, as the CDN would."""
+
+    url: str
+    host_name: str
+    headers: dict[str, str]
+
+
+def origin_route(config: Config, url: str) -> Route | None:
+    if not (config.connect_to and config.url and is_own_form(config.url, url)):
+        return None
+    public = urlsplit(url)
+    headers = {"Host": public.netloc, "X-Forwarded-Proto": public.scheme}
+    return Route(config.connect_to + path_and_query(url), public.hostname or "", headers)
+
+
 class Site:
     """Shared by a frontier and the middlewares."""
 
@@ -30,6 +47,12 @@ class Site:
         self.named_origins = {origin(url) for url in others}
         self.list_as: str | None = None
         """For a staging site, the public origin, which its pages may name already."""
+        self.folder = ""
+        """The publication's, such as `/news/`, if it is a part of a larger site."""
+        self.app_templates: set[str] = set()
+        """Those of the pages that a browser has filled."""
+        self.render_advice = ""
+        """Why the home page, which needs its scripts, could not be read in a browser."""
         self.obey_robots = obey_robots
         self.robots: dict[str, Robots] = {}
         """By origin, from the first request there."""
@@ -52,6 +75,11 @@ class Site:
     def around(cls, config: Config, url: str) -> "Site":
         """For fetching a URL that the user typed. Credentials go to the configured site, if there is one."""
         return cls(config.url or url, (url, *config.origins))
+
+    @property
+    def base(self) -> str:
+        """The publication's URL, without a final slash."""
+        return self.origin + self.folder.rstrip("/")
 
     @property
     def crawl_delay(self) -> float:

@@ -1,33 +1,54 @@
-"""The download handler: Scrapy's, with certifi's certificate authorities beside the system's."""
+"""The download handler: Scrapy's, with `connect_to` and with certifi's certificate authorities."""
 
 from typing import Any, cast
+from urllib.parse import urlsplit
 
 import certifi
 from OpenSSL import SSL
+from scrapy import Request
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 from twisted.internet.interfaces import IOpenSSLClientConnectionCreator
 from twisted.web.iweb import IPolicyForHTTPS
 from zope.interface import implementer
+
+from newsmap.config import Config
+from newsmap.fetch.site import origin_route
 
 
 class DownloadHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        # Scrapy has deprecated the setting for this.
-        self._contextFactory = cast(IPolicyForHTTPS, _Policy(self._contextFactory))
+        self._config = crawler.settings.get("NEWSMAP")
+        self._policy = _Policy(self._contextFactory)
+        self._contextFactory = cast(IPolicyForHTTPS, self._policy)  # Scrapy has deprecated its setting.
+
+    async def download_request(self, request: Request) -> Response:
+        if not isinstance(self._config, Config) or not (route := origin_route(self._config, request.url)):
+            return await super().download_request(request)
+        server = urlsplit(route.url)
+        self._policy.names[server.hostname or "", server.port or 443] = route.host_name
+        sent = request.replace(url=route.url, meta={**request.meta, "proxy": None})
+        sent.headers.update(route.headers)
+        response = await super().download_request(sent)
+        request.meta["download_latency"] = sent.meta.get("download_latency", 0)
+        return response.replace(url=request.url, request=request)
 
 
 @implementer(IPolicyForHTTPS)
 class _Policy:
     def __init__(self, policy: Any) -> None:
+        self.names: dict[tuple[str, int], str] = {}
+        """The name that a server's certificate must have, where that is not the server's own."""
         self._policy = policy
-        self._creators: dict[bytes, _Creator] = {}
+        self._creators: dict[str, _Creator] = {}
 
     def creatorForNetloc(self, hostname: bytes, port: int) -> "_Creator":
-        if hostname not in self._creators:
-            self._creators[hostname] = _Creator(self._policy.creatorForNetloc(hostname, port))
-        return self._creators[hostname]
+        name = self.names.get((hostname.decode(), port), hostname.decode())
+        if name not in self._creators:
+            self._creators[name] = _Creator(self._policy.creatorForNetloc(name.encode(), port))
+        return self._creators[name]
 
 
 @implementer(IOpenSSLClientConnectionCreator)

@@ -1,6 +1,6 @@
 """Noticing a page cache that hides new stories, although newsmap asks it to revalidate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from w3lib.url import add_or_replace_parameter
@@ -11,6 +11,7 @@ from newsmap.fetch.redirects import fetch
 from newsmap.fetch.requests import FetchRequest
 from newsmap.news.fetcher import BATCH, PageFetcher
 from newsmap.news.processor import RecordedPage
+from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.wording import duration
@@ -45,21 +46,19 @@ def _urls(page: PageResult) -> Sequence[str]:
 def _hidden_stories(
     uncached: Sequence[str], cached: PageResult, fetcher: PageFetcher
 ) -> Steps[list[datetime]]:
-    """The times of the fresh stories that `cached` lacks. Without an `Age`, only later ones count."""
+    """The times of the fresh stories that only the uncached copy leads to."""
     known = fetcher.known
 
-    def times(urls: Sequence[str]) -> list[datetime]:
-        return [
-            when
-            for url in urls
-            if known.is_fresh(url) and (when := known.registry.resolve_redirects(url).counts_from)
-        ]
+    def times(urls: Iterable[str]) -> list[datetime]:
+        stories = (known.registry.resolve_redirects(url) for url in urls if known.is_fresh(url))
+        return [each.counts_from for each in stories if each.counts_from]
 
     shown = set(_urls(cached) or filter(known.registry.get, uncached))  # A 304 shows none.
-    latest = None if cached.age >= STALE else max(times(list(shown)), default=None)
     others = [url for url in uncached if url not in shown and known.story_urls.match(url)]
-    yield from fetcher.fetch(list(filter(known.is_wanted, others))[:BATCH])
-    return [when for when in times(others) if latest is None or when > latest]
+    yield from fetcher.fetch(unread := list(filter(known.is_wanted, others))[:BATCH])
+    latest = max(times(shown), default=known.now - WINDOW)
+    later = [when for when in times(others) if when > latest]
+    return later or (times(unread) if cached.age >= STALE else [])
 
 
 def _message(severity: Severity, page: PageResult) -> Message:

@@ -6,7 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 from newsmap.config import Config
-from newsmap.discovery.home import open_home, why_no_home
+from newsmap.discovery.home import open_home, own_folder, why_no_home
+from newsmap.discovery.responses import PageResult
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.site import Site
 from newsmap.news.caches import stale_lists
@@ -17,12 +18,13 @@ from newsmap.news.known_pages import KnownPages
 from newsmap.news.processor import RecordedPage
 from newsmap.news.recheck import recheck
 from newsmap.news.takedowns import Takedowns
-from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.export.published import OtherSitesFile, read_published
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.run import Run
 from newsmap_pipelines.store.meta import Key
+from newsmap_pipelines.urls import path_and_query
 from newsmap_pipelines.wording import duration
 
 
@@ -34,6 +36,8 @@ class LastRead(NamedTuple):
 LAST_READ = Key[LastRead | None]("reading", None)
 """Where and how the site was read, the last time that its home page could be."""
 PAUSED_UNTIL = Key[datetime | None]("rest_until", None)
+FOLDER = Key[str]("folder", "")
+APP_TEMPLATES = Key[list[str]]("app templates", [])
 CLOCK_OFFSET = Key[float]("clock offset", 0)
 _WRONG_CLOCK = timedelta(hours=1)  # Less is corrected without a word.
 
@@ -49,6 +53,13 @@ class NewsCrawl:
         run.clock.last_run = next((each.started for each in self._store.runs(1)), None)
         if last := self._store.meta[LAST_READ]:
             site.origin = last.origin  # In case the site cannot be reached.
+        site.app_templates.update(self._store.meta[APP_TEMPLATES])
+        if (
+            path_and_query(config.site)
+            .rstrip("/")
+            .startswith((folder := self._store.meta[FOLDER]).rstrip("/"))
+        ):
+            self._set_folder(folder)
         self.known = KnownPages(self._store, site, config, run.clock())
         self.fetcher = PageFetcher(run, self.known)
         self.home: RecordedPage | None = None
@@ -106,6 +117,7 @@ class NewsCrawl:
         has_body = pages[-1].status == 200
         if has_body:
             self._note_origin()
+            self._note_folder(pages[-1])
         self.known.requested.update(page.url for page in pages)
         home = self.home = self.fetcher.processor.process(pages)[-1]
         self.known.registry.record_seen(home.url, home.url)
@@ -140,6 +152,20 @@ class NewsCrawl:
                 store.move((last or now).origin, now.origin)
                 store.lists.delete()
                 store.meta[DISCOVERED_AT], store.meta[LAST_READ] = None, now
+
+    def _set_folder(self, folder: str) -> None:
+        """With `include`, the user says which stories count."""
+        self._site.folder = self._run.folder = "" if self._config.include else folder
+
+    def _note_folder(self, home: PageResult) -> None:
+        """A folder stays the publication, whatever its page shows on a later day."""
+        last, folder = self._store.meta[FOLDER], self._site.folder or own_folder(self._config.site, home)
+        if last and folder and not (folder.startswith(last) or last.startswith(folder)):
+            raise UsageError(
+                f"The state in {self._config.state} belongs to {last}. Give {folder} its own --state."
+            )
+        self._store.meta[FOLDER] = folder
+        self._set_folder(folder)
 
     def _explore(self, home: RecordedPage, *, recheck_all: bool) -> Steps[None]:
         discovery = NewsDiscovery(self.fetcher, home)

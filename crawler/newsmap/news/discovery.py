@@ -148,7 +148,7 @@ class NewsDiscovery:
 
     def _guess(self, paths: Iterable[str]) -> Steps[None]:
         """Try the usual URLs of what the site does not advertise."""
-        for url in (self._site.origin + path for path in paths):
+        for url in (self._site.base + path for path in paths):
             record = self._known.registry.resolve_redirects(url)
             if (stored := self._lists.get(record.url)) and stored.kind != "page":
                 self._known.registry.record_seen(record.url, self._home.url)

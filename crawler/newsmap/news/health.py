@@ -94,19 +94,21 @@ def _is_lasting(record: PageRecord) -> bool:
 
 
 def _nothing_found(home: RecordedPage | None, results: Results, known: KnownPages) -> Message:
+    if home and known.site.render_advice:
+        return Message(Severity.FAILURE, f"Found no story on {home.url}. {known.site.render_advice}")
     if home and not any(
         link.url != home.url and not known.forbidden(link.url) for link in home.links.anchors
     ):
         return Message(
             Severity.FAILURE,
             f"Found no links on {home.url}. If the site builds its pages with JavaScript,"
-            " name a feed or a sitemap in `start`, or give a list of URLs with --urls.",
+            ' set `render = "always"`, name a feed in `start`, or give a list of URLs with --urls.',
         )
     linked = known.registry.linked
     tried = {url: reason for url, reason in results.items() if url in linked and reason not in LISTS}
     dead = [url for url, reason in tried.items() if reason in (*UNCLEAR, Reason.NOT_FOUND, Reason.SOFT_404)]
     if len(dead) * 2 > len(tried):
-        example = f"{dead[0]} is {tried[dead[0]]}"
+        example = f"{dead[0]} is {known.registry[dead[0]].last_error or tried[dead[0]]}"
         return Message(Severity.FAILURE, f"No article could be read. For example, {example}.")
     return Message(
         Severity.ATTENTION,

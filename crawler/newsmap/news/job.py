@@ -11,7 +11,7 @@ from newsmap.discovery.url_patterns import is_alias
 from newsmap.fetch.frontier import GeneratorFrontier, Job, Steps
 from newsmap.fetch.robots import GOOGLE_NEWS, Robots
 from newsmap.fetch.site import Site
-from newsmap.news.crawl import PAUSED_UNTIL, NewsCrawl
+from newsmap.news.crawl import APP_TEMPLATES, PAUSED_UNTIL, NewsCrawl
 from newsmap.news.health import blocked_files, sitemap_problems
 from newsmap.news.reconcile import unexplained_news
 from newsmap_pipelines.clock import WINDOW
@@ -27,6 +27,7 @@ from newsmap_pipelines.wording import counted
 
 ROBOTS_TXT = Key[str]("robots", "")
 """As of the last run that reached the site."""
+_MOST_TEMPLATES = 100
 _RECENT = WINDOW + timedelta(days=1)  # A corrected time zone can move a story back into the window.
 
 
@@ -50,6 +51,7 @@ class NewsJob(Job):
             run.result.report(Severity.FAILURE, f"The run stopped because {site.stopped}.")
         if site.paused_until:
             self._store.meta[PAUSED_UNTIL] = site.paused_until
+        self._store.meta[APP_TEMPLATES] = sorted(site.app_templates)[:_MOST_TEMPLATES]
         registry.commit()
         self._readings.learn()
         run.origin, run.name = site.origin, run.name or self._readings.profile.name
@@ -95,6 +97,10 @@ class NewsJob(Job):
             folder = result.sitemap_url.rpartition("/")[0]
             result.add(blocked_files((f"{folder}/{file.name}" for file in self._run.files), self._site))
             result.add(unexplained_news(known, self.crawl.home if self.crawl.has_explored else None))
+        if self._site.render_advice and not result.failed:
+            result.report(
+                Severity.NOTE, f"Only feeds and sitemaps show the stories. {self._site.render_advice}"
+            )
         if self._without_zone:
             stories = counted(len(self._without_zone), "story", "stories")
             text = f"Only the date is written for {stories} without a time zone. Set `timezone`."

@@ -25,7 +25,7 @@ _LARGEST_OFFSET = timedelta(hours=14)  # A date alone may start so much earlier 
 
 def settings_digest(config: Config) -> str:
     """When it changes, the next run reads the site as if it were the first."""
-    return config.digest("include", "exclude", "origins")
+    return config.digest("include", "exclude", "origins", "render")
 
 
 class KnownPages:

@@ -7,6 +7,7 @@ from newsmap.config import Config
 from newsmap.discovery.url_patterns import is_alias
 from newsmap.extract import Evidence, Reading, SiteProfile, learn, settle
 from newsmap.fetch.site import Site
+from newsmap.site_model.evidence import Trait
 from newsmap.site_model.mentions import stored_mentions
 from newsmap.site_model.sample import SamplePage
 from newsmap.site_model.templates import Template, is_in_title
@@ -106,11 +107,22 @@ class Readings:
         is_rewritten = earlier.headline != reading.headline and earlier.fingerprint != reading.fingerprint
         # A URL such as `/top-story` shows another story each day, which is no change of date.
         is_same_story = not (is_rewritten and is_alias(earlier.url))
-        is_comparable = had_appeared and is_same_story and earlier.read_with == record.read_with
+        is_comparable = had_appeared and is_same_story and not self._is_read_otherwise(record, earlier)
         record.redated = (
             is_comparable and is_later(claimed, first) and not self.was_draft(earlier, first, claimed)
         )
         record.published = first if record.redated else claimed
+
+    def _is_read_otherwise(self, record: PageRecord, earlier: PageRecord) -> bool:
+        """Whether other settings or another version give a new date, and not a change of the page."""
+        if earlier.read_with == record.read_with:
+            return False
+        before, page = self._page(earlier).evidence.dates, self._page(record)
+        if self._config.published_selector or self._config.date_format or (earlier.evidence and not before):
+            return True
+        shown = [*(each.value for each in page.evidence.dates), *page.outline.dates.values()]
+        precision = len("2030-03-10") if before and before[0].has(Trait.INFERRED) else None
+        return bool(before) and before[0].value[:precision] in (each[:precision] for each in shown)
 
     def was_draft(self, record: PageRecord, first: datetime | date, claimed: datetime | date) -> bool:
         """Whether it appeared with an old date, and now gives about the time when it appeared."""

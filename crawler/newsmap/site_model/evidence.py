@@ -160,6 +160,11 @@ class Evidence(StoredModel):
     """Those three without the rules for Googlebot-News, if that changes them."""
     tags: dict[OptionalTag, str] = {}
     alternates: dict[str, str] = {}
+    sections: tuple[str, ...] = ()
+    """Its own sections, categories and tags."""
+    is_sponsored: bool = False
+    speaks_of_access: bool = False
+    """Whether its heading is about consent, cookies or a subscription."""
     warnings: tuple[str, ...] = ()
     fetched_at: datetime | None = None
     outline: Outline | None = None

@@ -1,13 +1,14 @@
 """The steps in which the model is learned. Each uses what the earlier ones have found."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from newsmap.site_model.clock import has_false_utc, learn_clocks
 from newsmap.site_model.headline_slots import shared_headings
 from newsmap.site_model.link_slots import learn_list_slots, learn_menu, teaser_date_fits
 from newsmap.site_model.model import SiteModel
-from newsmap.site_model.sample import SEVERAL, SamplePage, most
-from newsmap.site_model.templates import is_in_title, learn_templates
+from newsmap.site_model.sample import SEVERAL, SamplePage
+from newsmap.site_model.templates import learn_templates
 
 
 def learn_model(sample: Sequence[SamplePage]) -> SiteModel:
@@ -30,9 +31,10 @@ def learn_model(sample: Sequence[SamplePage]) -> SiteModel:
     with_update = [page for page in stories if page.mentions.feed_updated and page.evidence.dates]
     fits = teaser_date_fits(stories, clocks)
     dated = sum(bool(page.dates_without(clocks)) for page in stories)
-    titled = sum(is_in_title(each.value, page) for page in stories for each in page.evidence.headlines[:1])
+    titles = {(page.foreign_heading, page.evidence.title) for page in pages}
+    foreign = Counter(heading for heading, _ in titles if heading)
     return SiteModel(
-        headlines_are_titles=titled >= SEVERAL and most(titled, len(stories)),
+        wall_headings=tuple(sorted(heading for heading, count in foreign.items() if count > 1)),
         templates=learn_templates(stories, pages, clocks),
         list_slots=list_slots,
         menu=menu,

@@ -21,6 +21,7 @@ class Mentions(StoredModel):
     feed_titles: tuple[str, ...] = ()
     feed_names: tuple[str, ...] = ()
     """The titles of those feeds themselves."""
+    feed_sections: tuple[str, ...] = ()
     teasers: tuple[Teaser, ...] = ()
 
     def __or__(self, later: "Mentions") -> "Mentions":
@@ -32,6 +33,7 @@ class Mentions(StoredModel):
             and bool(self.feed_time or later.feed_time),
             feed_titles=tuple(dict.fromkeys(self.feed_titles + later.feed_titles))[-_KEPT:],
             feed_names=tuple(dict.fromkeys(self.feed_names + later.feed_names))[:_KEPT],
+            feed_sections=later.feed_sections or self.feed_sections,
             teasers=tuple(sorted({*self.teasers, *later.teasers}, key=_importance))[:_KEPT],
         )
 

@@ -30,8 +30,8 @@ class SiteModel(StoredModel):
     """The teasers whose dates are those of their stories."""
     misdated_slots: tuple[str, ...] = ()
     stories_show_dates: bool = False
-    headlines_are_titles: bool = False
-    """Whether most stories have their headline in their `<title>`."""
+    wall_headings: tuple[str, ...] = ()
+    """What several stories show in place of the headline that their `<head>` gives."""
 
     def revise(self, page: SamplePage) -> Evidence:
         """The page's evidence, corrected by what the other pages show."""
@@ -52,7 +52,8 @@ class SiteModel(StoredModel):
 
     def is_walled(self, page: SamplePage) -> bool:
         """Whether a consent wall or a paywall stands under the story's own `<head>`."""
-        return self.headlines_are_titles and page.has_foreign_heading
+        heading = page.foreign_heading
+        return heading is not None and (heading in self.wall_headings or page.evidence.speaks_of_access)
 
     def feed_time(self, page: SamplePage) -> datetime | None:
         """An Atom feed may give only `updated`, which many generators fill with the time of publication."""

@@ -1,6 +1,7 @@
 """What the pages of one site have in common."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime, tzinfo
 from itertools import chain
@@ -14,9 +15,10 @@ from newsmap.site_model.model import SiteModel
 from newsmap.site_model.sample import SamplePage, most
 from newsmap.site_model.time_zones import PossibleZones, closeness, local_times, possible_zones
 from newsmap.site_model.titles import key, parts, splits, without_parentheses
-from newsmap.site_model.url_pattern import is_home
+from newsmap.site_model.url_pattern import first_folder, is_home
 from newsmap_pipelines.reasons import Reason
 
+_LANGUAGE_FOLDER = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?", re.I)
 _REPEATS = 3  # On this many different stories, a value may belong to the site and not to a story.
 _ORDER_AGREEMENT = 0.9  # A few pages may quote a date in the other order.
 _TITLE_SHARE = 0.6  # Fewer titles share a section's name than the site's.
@@ -26,6 +28,8 @@ _MAX_AFFIXES = 4  # Enough for the site's name and a section's, alone and togeth
 
 class SiteProfile(StoredModel):
     name: str | None = None
+    editions: dict[str, str] = Field(default={})
+    """The name of each edition, if they differ."""
     language: str | None = None
     affixes: tuple[str, ...] = ()
     """What the site puts before or after the headline in its titles."""
@@ -36,6 +40,9 @@ class SiteProfile(StoredModel):
     model: SiteModel = SiteModel()
     mentions: dict[str, Mentions] = Field(default={}, exclude=True)
     """Those of the pages that it was learned from. The state keeps them with each page instead."""
+
+    def edition_of(self, page: Evidence) -> str | None:
+        return self.editions.get(_edition(page))
 
     @property
     def timezone(self) -> tzinfo | None:
@@ -56,6 +63,7 @@ def learn_profile(sample: Sequence[SamplePage], without_greeting: Callable[[str]
     times = [each for page in stories for each in local_times(page.dates, feed_times[page.url])]
     return SiteProfile(
         name=_name(pages, affixes, _own_names(sample), without_greeting),
+        editions=_editions(sample, pages, without_greeting),
         language=_commonest(page.languages[0].value for page in pages if page.languages),
         affixes=affixes,
         default_images=_default_images(pages, stories),
@@ -64,6 +72,28 @@ def learn_profile(sample: Sequence[SamplePage], without_greeting: Callable[[str]
         model=model,
         mentions={page.evidence.url: page.mentions for page in sample},
     )
+
+
+def _edition(page: Evidence) -> str:
+    """Its first folder if that is named for a language, or else its language."""
+    if _LANGUAGE_FOLDER.fullmatch(folder := first_folder(page.url)):
+        return f"/{folder}/"
+    return page.languages[0].value if page.languages else ""
+
+
+def _editions(
+    sample: Sequence[SamplePage], pages: list[Evidence], without_greeting: Callable[[str], str]
+) -> dict[str, str]:
+    groups = defaultdict(list)
+    for page, revised in zip(sample, pages, strict=True):
+        groups[_edition(revised)].append((page, revised))
+    names = {}
+    for edition, group in groups.items() if len(groups) > 1 else ():
+        own = [revised for _, revised in group]
+        name = _name(own, _affixes(own), _own_names([page for page, _ in group]), without_greeting)
+        if name and len(own) > 1 and any(page.page_type.reason in (None, Reason.NO_DATE) for page in own):
+            names[edition] = name
+    return names if len(set(map(key, names.values()))) > 1 else {}
 
 
 def _order_by_feed(page: Evidence, feed_time: datetime | None) -> Iterator[bool]:

@@ -103,14 +103,16 @@ class SamplePage:
         return any(word_count(text) > SECTION_WORDS for text in shown)
 
     @property
-    def has_foreign_heading(self) -> bool:
-        """Whether its markup and its title agree on a headline, and it shows another that no list knows."""
+    def foreign_heading(self) -> str | None:
+        """Its heading, if no list knows it, and its markup and its title agree on quite another."""
         if not self.claims_to_be_article or self.titles_shown or len(self.evidence.headlines) < 2:
-            return False
+            return None
         shown, declared = (each.value for each in self.evidence.headlines[:2])
         title = key(self.evidence.title)
         is_declared = key(declared) in title and word_count(declared) > 1 and declared != self.evidence.title
-        return is_declared and key(shown) not in title and not shares_a_word(shown, declared)
+        return (
+            shown if is_declared and key(shown) not in title and not shares_a_word(shown, declared) else None
+        )
 
     @property
     def looks_like_story(self) -> bool:

@@ -57,6 +57,10 @@ class FrontierSpider(Spider):
         self._run = run = CrawlRun.of(self.crawler)
         run.show_progress = self._show_progress
         with run.keeping_errors():
+            if self.mode is Mode.NEWS:
+                run.config.refuse("A news run", "list_as", "warc", "ignore_robots", "ignore_noindex")
+            elif self.mode is Mode.ARCHIVE and run.config.warc:
+                run.config.refuse("An archive from a WARC file", "connect_to")
             await self.prepare(run)
             self._job = self.open_job(run)
             run.after_export = self._job.finish

@@ -73,7 +73,7 @@ class NewsExport:
             made = news_set(
                 articles,
                 name=self._name(published.name),
-                home=home,
+                home=run.origin + (run.folder or "/"),
                 public_url=folder,
                 layout=published.layout | (layout or {}),
                 now=now,

@@ -106,6 +106,7 @@ def _entry(url: etree._Element, run: Run, now: datetime) -> SitemapEntry | None:
         published=published,
         counts_from=instant(published, run.settings.timezone),
         language=_text(url, "news/publication/language"),
+        name=_text(url, "news/publication/name") or None,
         image=_text(url, "image/loc") or None,
         sources=dict.fromkeys(("headline", "published"), "the published sitemap"),
         listed_at=now,

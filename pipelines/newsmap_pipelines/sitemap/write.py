@@ -82,7 +82,7 @@ def writable(article: Article) -> Article:
 
 def news_urlset(articles: Iterable[Article], *, name: str, home: str) -> bytes:
     """A news sitemap of `writable` articles. The schema forbids an empty one, so that lists `home`."""
-    if lines := [_news_url(article, _publication_name(name)) for article in articles]:
+    if lines := [_news_url(article, _publication_name(article.name or name)) for article in articles]:
         return _NEWS_URLSET.around(lines)
     return _NEWS_URLSET.around([_NEWS_URLSET.line(_NEWS_URLSET.entry(home, None))])
 

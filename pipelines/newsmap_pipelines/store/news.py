@@ -42,6 +42,7 @@ NEWS = Format(
         """
         ALTER TABLE listings RENAME TO entries;
         ALTER TABLE entries ADD COLUMN modified TEXT;
+        ALTER TABLE entries ADD COLUMN name TEXT;
         ALTER TABLE entries ADD COLUMN tags TEXT NOT NULL DEFAULT '{}';
         ALTER TABLE pages RENAME COLUMN trouble TO last_error;
         ALTER TABLE pages RENAME COLUMN feed_time TO mentions;
@@ -144,7 +145,8 @@ class SitemapEntry:
     sources: dict[str, str]
     listed_at: datetime
     left_at: datetime | None = None
-    # A change in these two is no news for search engines.
+    # A change in these is no news for search engines.
+    name: str | None = field(default=None, compare=False)
     modified: datetime | date | None = field(default=None, compare=False)
     tags: dict[OptionalTag, str] = field(default_factory=dict, compare=False)
 

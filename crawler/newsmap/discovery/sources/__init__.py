@@ -10,6 +10,8 @@ import re
 import zlib
 from io import BytesIO
 
+from w3lib.encoding import html_to_unicode
+
 from newsmap.discovery.sources.entries import Entry, Source
 from newsmap.discovery.sources.feeds import read_feed
 from newsmap.discovery.sources.json_feeds import read_json_feed
@@ -39,6 +41,12 @@ def read_source(body: bytes, url: str) -> Source | None:
     # JSON's rule tells UTF-16 and UTF-32 by their first bytes, as XML's does.
     if not (encoding := json.detect_encoding(body)).startswith("utf-8"):
         body = _DECLARATION.sub(b"", body.decode(encoding, "replace").encode())
+    elif (
+        (declared := _DECLARATION.match(body))
+        and b"utf-8" not in declared[0].lower()
+        and b"encoding" in declared[0]
+    ):
+        body = _DECLARATION.sub(b"", html_to_unicode(None, body)[1].encode())  # As a browser reads its label.
     body = body.removeprefix(codecs.BOM_UTF8).lstrip()
     if (start := _START.search(body, 0, _LONGEST_WARNING)) and start[1]:  # A warning may precede the XML.
         body = body[start.start() :]

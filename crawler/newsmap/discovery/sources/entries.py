@@ -1,12 +1,14 @@
 """What a feed or a sitemap says, in the same terms for all formats."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import Literal
 
+_MOST_SECTIONS = 40
 _ROOT = re.compile(rb"<(?![?!])(?:[\w.-]+:)?([\w.-]+)")
 _COMMENT = re.compile(rb"<!--.*?-->", re.S)
 
@@ -22,6 +24,7 @@ class Entry:
     """The one that a feed gives."""
     updated: datetime | None = None
     """A feed's time of the last change, if it has a time zone and the feed gives no other."""
+    sections: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,9 +35,12 @@ class Source:
     title: str = ""
 
 
-def feed_entry(url: str, title: str, published: datetime | None, updated: datetime | None) -> Entry:
+def feed_entry(
+    url: str, title: str, published: datetime | None, updated: datetime | None, sections: Iterable[object]
+) -> Entry:
     changed = at_the_latest(published or updated)
-    return Entry(url, _zoned(published), changed, title, None if published else _zoned(updated))
+    names = tuple(each[:100] for each in sections if isinstance(each, str))[:_MOST_SECTIONS]
+    return Entry(url, _zoned(published), changed, title, None if published else _zoned(updated), names)
 
 
 def _zoned(when: datetime | None) -> datetime | None:

@@ -13,7 +13,6 @@ from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import normalize
 
 _ENTITY = re.compile(rb"<!ENTITY[^>]*")
-_UPDATE_TAG = re.compile(rb"</(?:\w+:)?(?:updated|modified)>")
 _COMMENT = re.compile(r"#(?:.*comment|[a-z]*-?\d[\d-]*$)", re.I)
 
 
@@ -27,18 +26,19 @@ def read_feed(body: bytes, url: str) -> Source | None:
         )
     import feedparser
 
+    if b"</pubDate>" not in body.partition(b"<item")[2]:  # feedparser takes `dc:date` for an update.
+        body = re.sub(rb"(</?)dc:date>", rb"\1pubDate>", body)
     feed = feedparser.parse(BytesIO(body[:PAGE_LIMIT]), sanitize_html=False, resolve_relative_uris=False)
-    # feedparser reports `dc:date` as an update, and it is the publication.
-    has_dc_dates = b"dc:date" in body and not _UPDATE_TAG.search(body)
     entries = []
     for item in map(dict, feed.entries):  # A plain dict, or `updated` would fall back on `published`.
         link = item.get("feedburner_origlink") or item.get("link")
         if link and (target := normalize(link, url)):
             # feedparser's own dates drop the offset, and take a time without one for UTC.
             published, updated = time_in(item.get("published")), time_in(item.get("updated"))
-            if has_dc_dates and not published:
-                published, updated = updated, None
-            entry = feed_entry(target, unescaped(item.get("title", "")[:MAX_LINE]), published, updated)
+            sections = (unescaped(tag.get("label") or tag.get("term") or "") for tag in item.get("tags", ()))
+            entry = feed_entry(
+                target, unescaped(item.get("title", "")[:MAX_LINE]), published, updated, sections
+            )
             entries.append(Entry(target, changed=entry.changed) if _COMMENT.search(link) else entry)
     onward = next(
         (each.get("href") for each in feed.feed.get("links", ()) if each.get("rel") == "next"), None

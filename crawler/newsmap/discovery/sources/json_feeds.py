@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from newsmap.discovery.sources.entries import Source, feed_entry, time_in
+from newsmap.extract.linked_data import several
 from newsmap.extract.text import MAX_LINE
 from newsmap.fetch.requests import PAGE_LIMIT
 from newsmap_pipelines.urls import normalize
@@ -23,7 +24,11 @@ def read_json_feed(body: bytes, url: str) -> Source | None:
         permalink = _text(item, "id") if _text(item, "id").startswith("http") else ""
         if (link := _text(item, "url") or permalink) and (target := normalize(link, url)):
             published, updated = (time_in(_text(item, name)) for name in ("date_published", "date_modified"))
-            entries.append(feed_entry(target, _text(item, "title")[:MAX_LINE], published, updated))
+            entries.append(
+                feed_entry(
+                    target, _text(item, "title")[:MAX_LINE], published, updated, several(item.get("tags"))
+                )
+            )
     onward = _text(feed, "next_url")
     return Source(
         "feed", tuple(entries), normalize(onward, url) if onward else None, _text(feed, "title")[:MAX_LINE]

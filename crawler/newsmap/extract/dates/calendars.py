@@ -23,7 +23,7 @@ _LUNAR_MONTHS = """المحرم safer rabiulawal ربيعالآخر|rabiulakhir 
 
 
 def hijri_month(name: str) -> tuple[Calendar, int] | None:
-    return _hijri_months().get(_key(name))
+    return _hijri_months().get(_key(name).removesuffix("ماه"))
 
 
 def hijri_calendar(year: int, usual: str, today: date) -> Calendar:

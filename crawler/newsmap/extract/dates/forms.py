@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from newsmap.extract.dates.day_periods import day_periods
+from newsmap.extract.dates.day_periods import day_periods, may_stand
 from newsmap.extract.locales import phrases, words
 
 UPDATED = words("{updated}")
@@ -12,11 +12,11 @@ ISO = re.compile(r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d(?::?\d\d(?:\.\d+)?)?(?:Z|[+-]
 HIJRI_ISO = re.compile(r"1[34]\d\d-\d\d-\d\d")
 COMPACT = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})?")
 EPOCH = re.compile(r"([12]\d{9})(?:\d{3})?")
-_TIME = r"""(?:(?P<before>PERIODS)\.?)?\ ?(?<![\d:+])(?P<hour>\d\d?)
+_TIME = r"""(?:(?P<before>BEFORE)\.?)?\ ?(?<![\d:+])(?P<hour>\d\d?)
     (?:(?:\ ?(?:[:h]|{hour_sign})\ ?|\.(?=\d\d(?!\.\d)))
-      (?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?!\d)
+      (?P<minute>\d\d|\d(?=[分분]))(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?!\d)
       |(?=\ ?(?i:[ap]\.?m\b)))
-    (?:\ ?{after_time}\b\.?)?(?:\ ?(?P<after>(?i:[ap]\.?\ ?m\b)|PERIODS)\.?)?
+    (?:\ ?{after_time}\b\.?)?(?:\ ?(?P<after>(?i:[ap]\.?\ ?m\b)|AFTER)\.?)?
     (?:\ ?{after_time}\b\.?)?,?\ ?\(?(?P<zone>[A-ZМСК]{1,4}(?![^\W\d]))?
     (?:\ ?(?P<sign>[+−-])(?P<hours>\d\d?):?(?P<minutes>[0134][05])?(?![\d:.]))?"""
 _SPACED_LETTER = r"[^\W\d_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\ud7af]"  # Of a script with spaces.
@@ -34,7 +34,7 @@ _SHORT_ERA = r"(?P<era>令和|平成|民國|民国|\b[RH]|(?=1\d\d))"
 _ERA_YEAR = r"(?P<year>\d{1,3}|元)"
 _DATES = (
     rf"(?P<era>令和|平成|昭和|民國|民国|) ?{_ERA_YEAR} ?年 ?{_MONTH} ?月 ?{_DAY} ?日",  # 令和12年3月9日
-    rf"{_SHORT_ERA} ?{_ERA_YEAR}(?P<gap>[-/.]){_MONTH}(?P=gap){_DAY}(?!\d)",  # R12.3.9
+    rf"{_SHORT_ERA} ?{_ERA_YEAR}(?P<gap>[-/.]){_MONTH}(?P=gap){_DAY}(?![./-]?\d)",  # R12.3.9
     rf"{_YEAR}(?P<gap>[-/.]) ?{_MONTH}(?P=gap) ?{_DAY}(?!\d)",  # 2030-03-09
     rf"(?<![.\d]\.){_DAY} ?(?P<either>[-/.|·]) ?{_MONTH} ?(?P=either) ?{_ANY_YEAR}",  # 9/3/30 or 3/9/30
     rf"{_DAY}{_NTH}[ ./-]{{0,3}}{{before_month}}?{_LONG_NAME}[ .,/-]{{0,3}}{_OF}{_YEAR_AFTER_NAME}",
@@ -69,12 +69,16 @@ def date_shapes(text: str) -> Iterator[re.Match[str]]:
 @cache
 def time_pattern(languages: tuple[str, ...]) -> re.Pattern[str]:
     """A time, with the words that these languages have for the time of day."""
-    names = (
-        re.escape(each).replace(r"\ ", r"\ ?")
-        for each in sorted(day_periods(languages), key=len, reverse=True)
-    )
-    periods = rf"(?<!{_SPACED_LETTER})(?i:{'|'.join(names) or '(?!)'})(?!{_SPACED_LETTER})"
-    return words(_TIME.replace("PERIODS", periods), re.X)()
+
+    def periods(*, before: bool) -> str:
+        known = [word for word in day_periods(languages) if may_stand(word, languages, before=before)]
+        known += ["AM", "PM"] if before and {"ja", "ko", "zh-cn", "zh-tw"} & set(languages) else []
+        names = (re.escape(each).replace(r"\ ", r"\ ?") for each in sorted(known, key=len, reverse=True))
+        return rf"(?<!{_SPACED_LETTER})(?:{'|'.join(names)})(?!{_SPACED_LETTER})"
+
+    return words(
+        _TIME.replace("BEFORE", periods(before=True)).replace("AFTER", periods(before=False)), re.X
+    )()
 
 
 def clock_after(text: str, start: int, end: int, languages: tuple[str, ...]) -> re.Match[str] | None:

@@ -17,6 +17,7 @@ from newsmap_pipelines.clock import day_of
 _FIRST_YEAR = 1850  # Earlier years are placeholders or other calendars.
 _YEARS_AHEAD = 10  # So are years further ahead.
 _DAYS_AHEAD = 7  # A story may be scheduled, but 01/09 read in January is not September.
+_FIRST_MINGUO_YEAR = 80  # Without the era's name. A smaller number may be a short Gregorian year.
 _WEEKDAY_DISTANCE = 20  # Characters before a date.
 _FIRST_SHORT_YEAR = 90  # There was no web before 1990, so 1/2/75 is no date of publication.
 
@@ -41,12 +42,14 @@ class DateParser:
 
     def value(self, text: str) -> str | None:
         """The date in a value meant for machines, such as a meta tag's."""
-        text = text.strip()[:MAX_LINE]
-        if forms.HIJRI_ISO.match(text) and not self._calendar:  # Only Persian software writes this.
+        text = re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text.strip()[:MAX_LINE])
+        if (
+            forms.HIJRI_ISO.match(text) and self._calendar != "solar hijri"
+        ):  # Only Persian software writes this.
             return replace(self, languages=("fa",)).value(text)
         with suppress(ValueError):
-            if forms.ISO.fullmatch(text) and not forms.HIJRI_ISO.match(text):
-                return self._written(datetime.fromisoformat(text))
+            if forms.ISO.fullmatch(text) and (value := self._written(datetime.fromisoformat(text))):
+                return value
             if compact := forms.COMPACT.fullmatch(text):
                 day = date.fromisoformat(compact[1])
                 when = datetime.combine(day, time.fromisoformat(compact[2])) if compact[2] else day
@@ -120,7 +123,8 @@ class DateParser:
         if "era" in groups:
             return list(filter(None, [self._day_in_era(match)]))
         year, day = self._year(match["year"]), int(match["day"])
-        if year in calendars.HIJRI_YEARS or (self._calendar == "solar hijri" and len(match["year"]) == 2):
+        is_short_solar = self._calendar == "solar hijri" and len(match["year"]) == 2 and "name" not in groups
+        if year in calendars.HIJRI_YEARS or is_short_solar:
             return list(filter(None, [self._hijri_day(match)]))
         month = vocabulary.month_number(match["name"], self.languages) if "name" in groups else match["month"]
         if "either" not in groups:
@@ -148,7 +152,8 @@ class DateParser:
     def _day_in_era(self, match: re.Match[str]) -> date | None:
         """A year of Minguo may stand without its name, and a Japanese era may be a letter."""
         era, year = match["era"], 1 if match["year"] == "元" else int(match["year"])
-        if len(era) < 2 and (self._calendar != ("japanese" if era else "minguo") or (not era and year < 80)):
+        is_minguo = not era and self._calendar == "minguo" and year >= _FIRST_MINGUO_YEAR
+        if not (len(era) > 1 or is_minguo or (era and self._calendar == "japanese")):
             return None
         return _day(calendars.year_in_era(era, year), int(match["month"]), int(match["day"]))
 

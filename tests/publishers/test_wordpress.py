@@ -1,0 +1,123 @@
+"""Real WordPress behind real nginx, in the ways that publishers run it."""
+
+import subprocess
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from tests.publish.programs import free_ports, program, running
+from tests.support.crawling import read_entries
+from tests.support.pages import links, story
+from tests.support.process import newsmap
+from tests.support.wordpress import wordpress
+
+pytestmark = pytest.mark.system
+
+
+@pytest.fixture(scope="module")
+def paper(shared):
+    with wordpress(shared) as paper:
+        yield paper
+
+
+@contextmanager
+def nginx(folder, servers):
+    """`servers` has the rules for each port."""
+    blocks = "".join(f"server {{ listen 127.0.0.1:{port}; {rules} }}" for port, rules in servers.items())
+    (folder / "nginx.conf").write_text(
+        "daemon off; master_process off; pid nginx.pid; events {} http { access_log off; default_type text/html;"
+        f"client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .; {blocks} }}"
+    )
+    with running(
+        [program("nginx"), "-p", folder, "-e", "stderr", "-c", "nginx.conf"], port=max(servers), folder=folder
+    ):
+        yield
+
+
+def proxy(paper, public, more=""):
+    """The rule that shows the paper under the URL `public`."""
+    return (
+        f"location /{public.split('/', 3)[3]} {{ proxy_pass {paper.url}; proxy_redirect {paper.url} {public};"
+        f"sub_filter {paper.url} {public}; sub_filter_once off; sub_filter_types *; {more} }}"
+    )
+
+
+def sql(paper, query):
+    command = ["mariadb", "--no-defaults", "-S", paper.folder / "db.sock", "-uroot", "-N", "wp", "-e", query]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
+
+
+def fresh(paper, public):
+    cutoff = datetime.now(UTC) - timedelta(hours=48)
+    posts = (
+        post
+        for post in paper.truth()
+        if post["listed"] and datetime.fromisoformat(post["published"]) > cutoff
+    )
+    return {
+        post["url"].replace(paper.url, public): (post["title"], post["published"], "Havelbote")
+        for post in posts
+    }
+
+
+def run(folder, *arguments, **settings):
+    result = newsmap(
+        *arguments, cwd=folder, env={f"NEWSMAP_{name.upper()}": value for name, value in settings.items()}
+    )
+    assert (result.returncode, result.stderr) == (0, "")
+    return {
+        each.url: (each.title, each.published, each.name)
+        for each in read_entries(folder / "sitemaps").values()
+    }
+
+
+def test_behind_a_front_that_refuses_newsmap(paper, tmp_path):
+    front, origin = free_ports(2)
+    public = f"http://127.0.0.1:{front}/"
+    rules = {
+        front: f"if ($http_user_agent ~ newsmap) {{ return 403; }} {proxy(paper, public)}",
+        origin: f'if ($http_host != "127.0.0.1:{front}") {{ return 421; }} {proxy(paper, public)}',
+    }
+    with nginx(tmp_path, rules):
+        assert newsmap("crawl", public, cwd=tmp_path).returncode == 1
+        assert run(tmp_path, "crawl", public, connect_to=f"http://127.0.0.1:{origin}") == fresh(paper, public)
+
+
+def test_a_category_is_left_out(paper, tmp_path):
+    [port] = free_ports(1)
+    public = f"http://127.0.0.1:{port}/"
+    slugs = sql(
+        paper,
+        """SELECT post_name FROM wp_posts JOIN wp_term_relationships ON object_id = ID
+        JOIN wp_term_taxonomy USING (term_taxonomy_id) JOIN wp_terms USING (term_id) WHERE name = 'Wirtschaft'""",
+    )
+    posts = fresh(paper, public)
+    sponsored = [url for url in posts if url.split("/")[-2] in slugs]
+    with nginx(tmp_path, {port: proxy(paper, public)}):
+        listed = run(tmp_path, "crawl", public, exclude_sections="WIRTSCHAFT")
+        assert listed == {url: post for url, post in posts.items() if url not in sponsored} != posts
+        assert "it is in Wirtschaft" in newsmap("why", sponsored[0], cwd=tmp_path).stdout
+        assert "Stories in" in newsmap("init", public, cwd=tmp_path).stdout
+
+
+def test_in_a_folder_of_a_larger_site(paper, tmp_path):
+    [port] = free_ports(1)
+    public, jobs = f"http://127.0.0.1:{port}/news/", [f"/jobs/cook-{n}" for n in range(4)]
+    ad = story("Cook wanted for the canteen", datetime.now(UTC)).replace("'", "")
+    rules = proxy(paper, public, f"sub_filter '</body>' '{links(*jobs)}<a href=/>Group</a></body>';")
+    with nginx(tmp_path, {port: f"{rules} location / {{ return 200 '{ad}'; }}"}):
+        assert run(tmp_path, "crawl", public) == fresh(paper, public)
+
+
+def test_a_takedown_with_refresh(paper, tmp_path):
+    [port] = free_ports(1)
+    public = f"http://127.0.0.1:{port}/"
+    posts = fresh(paper, public)
+    url = paper.publish("Verdächtiger heißt Max Muster").replace(paper.url, public)
+    with nginx(tmp_path, {port: proxy(paper, public)}):
+        assert url in run(tmp_path, "crawl", public)
+        sql(paper, "UPDATE wp_posts SET post_status = 'draft' WHERE post_title LIKE '%Max Muster'")
+        before = paper.requests()
+        assert run(tmp_path, "refresh", url) == posts
+        assert paper.requests() - before <= 5
