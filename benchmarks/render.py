@@ -62,7 +62,5 @@ if __name__ == "__main__":
         plain, _ = crawl(server.url, count)
     first, last = max(memory[: len(memory) // 3]), max(memory[-len(memory) // 3 :])
     print(f"{seconds / count:.2f} s of CPU for each page, {seconds / plain:.0f} times that for plain HTML")
-    print(
-        f"{max(memory):.0f} MB at most: {first:.0f} MB in the first third of the run, {last:.0f} MB in the last"
-    )
+    print(f"{max(memory):.0f} MB at most: {first:.0f} MB in the run's first third, {last:.0f} MB in its last")
     sys.exit(max(memory) > MEMORY_LIMIT or last > first * GROWTH_LIMIT)

@@ -115,6 +115,10 @@ class Run:
         opening = open_for_run(self.settings.state, NEWS, self.settings.site)
         return NewsStore(self.resources.enter_context(opening))
 
+    def lock_news(self) -> None:
+        """Raises `Busy` while another run has the state."""
+        self.news  # noqa: B018
+
     @cached_property
     def archive(self) -> ArchiveStore:
         opening = open_for_run(self.settings.state, ARCHIVE, self.settings.site)

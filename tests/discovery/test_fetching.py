@@ -93,5 +93,5 @@ def test_how_far_a_block_is_followed(ages, read):
     for age in ages:
         if budget.left > 0:
             count += 1
-            budget.miss(NOW - timedelta(days=age), is_list=False) if age else budget.hit()
+            budget.miss(NOW - timedelta(days=age), is_list=False) if age else budget.hit(None)
     assert count == read

@@ -36,8 +36,8 @@ def test_the_sitemap_is_exact_and_cheap_to_keep(shared, schema, tmp_path, theme)
     with wordpress(shared, theme) as site:
         (stories, first), (_, second) = crawl(), crawl()
         assert stories == 39
-        assert first <= 100
-        assert second <= 15
+        assert first <= 75
+        assert second <= 4
         site.publish("Eilmeldung: Deich hält")
         assert crawl()[0] == 40
     schema.assertValid(etree.parse(tmp_path / "sitemaps" / "news-sitemap.xml"))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from newsmap.render.shells import may_be_shell, shell_template
+from newsmap.render.shells import shell_template
 from tests.publish.programs import wait_for
 from tests.publishers.single_page import App, build
 from tests.support.crawling import read_entries
@@ -28,10 +28,15 @@ NO_BROWSER = {"PATH": "", "PLAYWRIGHT_BROWSERS_PATH": "none"}
         ('<h1>Watch</h1><iframe src="/player"></iframe><script></script>', False),
         ('<frameset><frame src="/list"></frameset><script></script>', False),
         ("<h1>Empty</h1>", False),
+        ('<div id="content"><h2>Archive</h2></div><script src="/menu.js"></script>', False),
+        (
+            f'<header><time>Today</time></header>{SHELL}<div class="footer">{"All rights reserved. " * 20}</div>',
+            True,
+        ),
     ],
 )
 def test_a_shell_is_told_from_an_ordinary_page(page, is_shell):
-    assert (may_be_shell(page.encode()) and shell_template(page.encode()) is not None) is is_shell
+    assert (shell_template(page.encode()) is not None) is is_shell
 
 
 def test_an_ordinary_site_with_an_app_in_its_menu_needs_no_browser(serve, real_cron):

@@ -50,8 +50,9 @@ class DirectOperator(Operator):
         run.has_own_spider = True
         with run.resources:
             job = NewsJob(run, config, site, lambda crawl: crawl.steps(urls, recheck_all=recheck))
-            robots = _fetch(server, site, FetchRequest(f"{server.origin}/robots.txt"), at)
-            site.robots[server.origin] = Robots(b"" if robots.reason else robots.body)
+            if server.origin not in site.robots:
+                robots = _fetch(server, site, FetchRequest(f"{server.origin}/robots.txt"), at)
+                site.robots[server.origin] = Robots(b"" if robots.reason else robots.body)
             url_filter, pipelines = UrlFilter(site, load(url=server.url)), Pipelines(run)
             while request := job.frontier.next_request():
                 if verdict := url_filter.forbids(request.url):

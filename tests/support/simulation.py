@@ -10,7 +10,7 @@ from tests.support.paper import Paper, listed
 
 STEP = timedelta(minutes=5)
 CLOCK_CHANGE = datetime(2030, 3, 31, 1, tzinfo=UTC)  # Berlin goes to summer time.
-STORIES_A_DAY = 50
+STORIES_A_DAY = 60
 
 
 def simulate(cron, schema, *, modern, span, seed, eventful=1):

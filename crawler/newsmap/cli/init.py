@@ -74,6 +74,8 @@ def _print(found: "Survey") -> None:
     probe = found.probe
     stdout.print(f"Looked at {found.url} in {counted(found.result.requests, 'request')}.\n")
     print_row("Name", found.name or "unknown")
+    for edition, name in found.editions.items():
+        print_row("Edition", name, edition)
     print_row("Language", found.language or "unknown")
     guess = found.likely_zone and f"probably {found.likely_zone}"
     print_row("Time zone", ", ".join(found.offsets) or "unknown", guess)

@@ -27,7 +27,7 @@ def settings_text(found: Survey, given: Mapping[str, str | None]) -> str:
         ],
         [
             comment("The publication's name, exactly as Google News shows it."),
-            setting("name", found.name, "Daily Example"),
+            setting("name", None if found.editions else found.name, found.name or "Daily Example"),
         ],
         [comment("The language of stories that show none."), setting("language", found.language, "en")],
         [comment(zone), setting("timezone", given["timezone"], found.likely_zone or "Europe/London")],

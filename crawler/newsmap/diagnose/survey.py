@@ -47,6 +47,7 @@ class Survey:
         self.is_rendered = bool(site.app_templates)
         self.learned = learned(readings.profile.model, readings.profile.model.templates)
         self.name = config.name or readings.profile.name
+        self.editions = {} if config.name else readings.profile.editions
         self.language = config.language or readings.profile.language
         times = [each.published for each in stories if isinstance(each.published, datetime)]
         self.offsets = sorted(

@@ -11,6 +11,9 @@ from newsmap.fetch.site import Site
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import is_same_site, origin, path_and_query
 
+_SIDE = re.compile(r"aside|footer|side|widget|\bnav\b")
+_FIRST = 3  # Teasers in the first list.
+
 
 def open_home(site: Site, url: str, parser: ResponseParser) -> Steps[list[PageResult]]:
     """Every result on the way from `url`. The last is the home page, or has the reason why there is none.
@@ -44,16 +47,17 @@ def why_no_home(home: PageResult) -> str:
     return f"The home page {home.url} cannot be read: {home.detail}.{advice}"
 
 
-def own_folder(url: str, home: PageResult) -> str:
-    """The folder that `url` names, if its page lists stories that are in it."""
-    folder = re.sub(r"/(?:[^/]*\.\w+)?$|$", "/", path_and_query(url).partition("?")[0], count=1)
+def own_folder(home: PageResult) -> str:
+    """The folder of `home`, if the stories that it lists are in there."""
+    *folders, last = path_and_query(home.url).partition("?")[0].split("/")
+    folder = "/".join(folders if not last or "." in last else [*folders, last]) + "/"
 
-    def is_inside(link: str) -> bool:
-        return is_same_site(link, home.url) and path_and_query(link).startswith(folder) and not is_index(link)
+    def is_inside(url: str) -> bool:
+        return path_and_query(url).startswith(folder) and not is_index(url)
 
-    lists = [block.urls for block in home.links.blocks if block.teasers]
-    enough = min(max(map(len, lists), default=0), 2)
-    has_stories = any(
-        (inside := sum(map(is_inside, urls))) >= enough and inside * 2 > len(urls) for urls in lists
-    )
+    blocks = [each for each in home.links.blocks if each.teasers]
+    main = [each for each in blocks if not _SIDE.search(each.position)] or blocks
+    urls = [url for block in main for url in block.urls if is_same_site(url, home.url)]
+    opens_with_them = any(len(each.urls) >= _FIRST and all(map(is_inside, each.urls)) for each in main[:1])
+    has_stories = opens_with_them or sum(map(is_inside, urls)) * 2 > len(urls)
     return folder if has_stories and folder != "/" else ""

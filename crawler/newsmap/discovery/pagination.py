@@ -36,6 +36,7 @@ def next_page(url: str, links: Sequence[Link]) -> str | None:
         (number, link.url)
         for link in links
         if is_pager(link)
+        and link.text != "1"
         and (number := _page_number(link.url) or 0) > here
         and _without_number(link.url) == rest
     ]
@@ -44,7 +45,9 @@ def next_page(url: str, links: Sequence[Link]) -> str | None:
     uses = Counter(link.text for link in links)  # "Read more »" stands under every teaser.
     said = (link for link in links if _says_onward(link) and (uses[link.text] <= 2 or not link.text))
     counted = (link for link in links if link.text.isdecimal() and link.text != "1")
-    in_series = (link for link in links if not link.is_headline and _stem(link.url) == _stem(url))
+    in_series = (
+        link for link in links if not link.is_headline and link.text != "1" and _stem(link.url) == _stem(url)
+    )
     return next((link.url for link in (*said, *counted, *in_series)), None)
 
 

@@ -36,7 +36,11 @@ def is_asset(url: str) -> bool:
 
 def may_be_source(url: str) -> bool:
     """Whether it looks like a feed's or a sitemap's."""
-    return bool(re.search(r"sitemap|\b(?:feeds?|rss2?|atom)\b|\.xml", path_and_query(url), re.I))
+    return is_feed(url) or bool(re.search(r"sitemap|\.xml", path_and_query(url), re.I))
+
+
+def is_feed(url: str) -> bool:
+    return bool(re.search(r"[/?&=.](?:feeds?|rss2?|atom)(?:[/?&=.]|$)", path_and_query(url), re.I))
 
 
 def is_action(url: str) -> bool:
@@ -52,6 +56,11 @@ def is_index(url: str) -> bool:
 def is_alias(url: str) -> bool:
     """Whether it is a bare word, such as `/latest`, which names a slot on the site rather than a story."""
     return shape(url) == "/w"
+
+
+def has_slug_or_number(url: str) -> bool:
+    """Whether it may be a story's. Sections and static pages have plain words."""
+    return not is_index(url) and bool(url_pattern(url).strip("/w"))
 
 
 def calendar_span(url: str) -> tuple[date, date] | None:

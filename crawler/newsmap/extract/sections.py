@@ -17,16 +17,9 @@ from newsmap.extract.structure.teasers import Teasers
 from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE
 from newsmap.site_model.titles import key
 
-_MOST = 40
-_META = (
-    "article:section",
-    "article:tag",
-    "section",
-    "category",
-    "parsely-section",
-    "parsely-tags",
-    "news_keywords",
-)
+_MOST = 100
+_META = ("article:section", "section", "category", "parsely-section")
+_TAG_META = ("article:tag", "parsely-tags", "news_keywords")
 _CLASS = re.compile(r"(?<!\S)(?:category|tag|section)-(?!\d+(?!\S))(\S+)")
 _BREADCRUMBS = etree.XPath(
     "//*[self::nav or self::ol or self::ul or self::div or self::p]"
@@ -34,15 +27,22 @@ _BREADCRUMBS = etree.XPath(
 )
 _SECTION_URL = words(r"[/?&](?:{section_pages}|tags?|topics?|cat)[/=][^/?#]")
 _SECTION_CLASS = re.compile(r"\b(?:categor\w*|cat|tags?|section|kicker|rubri[ck]\w*|ressort)\b")
-_OTHERS = re.compile(r"\b(?:nav|navigation|menu|sidebar|widget|related|cloud|tagcloud|comments?|popular)\b")
+_OTHERS = re.compile(
+    r"\b(?:nav|navigation|menu|sidebar|widget|related|side|cat-item|cloud|tagcloud|comments?|popular)\b"
+)
 
 
 def sections(metadata: Metadata, teasers: Teasers) -> tuple[str, ...]:
-    stated = [each.value for name in ("articleSection", "keywords") for each in metadata.stated(name, "name")]
-    stated += [value for name in _META for value in metadata.values(name)]
-    parts = (part for text in stated for part in text.split(","))
+    def stated(*values: str) -> Iterator[str]:
+        return (part for text in values for part in (*text.split(","), text))
+
+    own = (each.value for each in metadata.stated("articleSection", "name"))
+    named = stated(*own, *(value for name in _META for value in metadata.values(name)))
+    tags = [each.value for each in metadata.stated("keywords", "name")]
+    tags += [value for name in _TAG_META for value in metadata.values(name)]
+    keywords = (word for text in tags for word in text.split(","))
     found: dict[str, str] = {}
-    for name in chain(parts, _linked(teasers), _breadcrumb(metadata), _in_classes(teasers)):
+    for name in chain(named, _linked(teasers), _breadcrumb(metadata), _in_classes(teasers), keywords):
         if len(name := " ".join(name.split())) < SHORT_LINE and key(name):
             found.setdefault(key(name), name)
     return tuple(found.values())[:_MOST]
@@ -85,7 +85,10 @@ def _may_name_section(link: HtmlElement) -> bool:
     if (parent := link.getparent()) is None or len((parent.text or "") + (link.tail or "")) > PARAGRAPH:
         return False
     classes = f"{class_words(link)} {class_words(parent)}"
-    return bool(_SECTION_URL().search(link.get("href", "")) or _SECTION_CLASS.search(classes))
+    return bool(
+        _SECTION_URL().search(link.get("href", ""))
+        or (_SECTION_CLASS.search(classes) and not link.get("target"))
+    )
 
 
 def _is_of_others(element: HtmlElement) -> bool:

@@ -28,8 +28,9 @@ class Route(NamedTuple):
     headers: dict[str, str]
 
 
-def origin_route(config: Config, url: str) -> Route | None:
-    if not (config.connect_to and config.url and is_own_form(config.url, url)):
+def origin_route(config: Config, site: "Site", url: str) -> Route | None:
+    is_own = is_own_form(config.url, url) if config.url else origin(url) in site.own_origins
+    if not (config.connect_to and is_own):
         return None
     public = urlsplit(url)
     headers = {"Host": public.netloc, "X-Forwarded-Proto": public.scheme}
@@ -51,8 +52,10 @@ class Site:
         """The publication's, such as `/news/`, if it is a part of a larger site."""
         self.app_templates: set[str] = set()
         """Those of the pages that a browser has filled."""
+        self.shells: dict[str, str] = {}
+        """The template of each page that may need a browser, and was read without one."""
         self.render_advice = ""
-        """Why the home page, which needs its scripts, could not be read in a browser."""
+        """Why a page that seems to need its scripts could not be read in a browser."""
         self.obey_robots = obey_robots
         self.robots: dict[str, Robots] = {}
         """By origin, from the first request there."""

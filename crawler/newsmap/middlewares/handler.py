@@ -13,19 +13,19 @@ from twisted.internet.interfaces import IOpenSSLClientConnectionCreator
 from twisted.web.iweb import IPolicyForHTTPS
 from zope.interface import implementer
 
-from newsmap.config import Config
+from newsmap.extensions import CrawlRun
 from newsmap.fetch.site import origin_route
 
 
 class DownloadHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._config = crawler.settings.get("NEWSMAP")
         self._policy = _Policy(self._contextFactory)
         self._contextFactory = cast(IPolicyForHTTPS, self._policy)  # Scrapy has deprecated its setting.
 
     async def download_request(self, request: Request) -> Response:
-        if not isinstance(self._config, Config) or not (route := origin_route(self._config, request.url)):
+        run = self._crawler.get_extension(CrawlRun)
+        if not (route := run and origin_route(run.config, run.site, request.url)):
             return await super().download_request(request)
         server = urlsplit(route.url)
         self._policy.names[server.hostname or "", server.port or 443] = route.host_name

@@ -2,7 +2,6 @@
 
 import asyncio
 import codecs
-from collections import defaultdict
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Self
 
@@ -12,16 +11,16 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response
 
 from newsmap.discovery.sources import USUAL_FEEDS, USUAL_SITEMAPS
-from newsmap.discovery.url_patterns import shape
+from newsmap.discovery.url_patterns import has_slug_or_number
 from newsmap.extensions import CrawlRun
 from newsmap.fetch.redirects import MAX_REDIRECTS
 from newsmap.fetch.requests import FetchRequest, FetchResult
 from newsmap.middlewares.exchange import Skipped, header, to_request, to_result
-from newsmap.render.outcome import why_empty
-from newsmap.render.shells import has_hash_routes, may_be_shell, shell_template
+from newsmap.render.outcome import NotInstalled, NotRendered, status_of_empty_page
+from newsmap.render.shells import content_of, has_hash_routes, leads_to_news, shell_template
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.run import Mode
-from newsmap_pipelines.urls import normalize
+from newsmap_pipelines.urls import first_match, normalize
 
 if TYPE_CHECKING:
     from newsmap.render.browser import Chromium
@@ -31,12 +30,7 @@ _NO_EXTRA = 'the render extra is missing. In a clone of newsmap, run: pip instal
 _HASH_ROUTES = (
     "its stories have URLs that differ only after #, which a sitemap cannot list. Give each story a path"
 )
-_ROUTES = 3  # So many URLs with one shell are an app, whatever they look like.
 _CACHE_BYTES = 50 * 2**20
-
-
-class _NotRendered(Exception):
-    """Its text says why, in words that follow a URL."""
 
 
 class RenderMiddleware:
@@ -46,9 +40,8 @@ class RenderMiddleware:
         if self._config.render == "never":
             raise NotConfigured
         self._chromium: Chromium | None = None
-        self._is_first_page = True
-        self._urls: defaultdict[str, set[str]] = defaultdict(set)
-        """A few for each template."""
+        self._is_home = True
+        """Whether the next page is the first, be it behind a script's redirect."""
         self._scripts: dict[str, FetchResult] = {}
         self._slots = asyncio.Semaphore(self._config.concurrency)
         crawler.signals.connect(self._close, signals.spider_closed)
@@ -64,42 +57,53 @@ class RenderMiddleware:
             or not isinstance(response, HtmlResponse)
         ):
             return response
-        is_home, self._is_first_page = self._is_first_page, False
-        template = shell_template(response.body) if may_be_shell(response.body) else None
-        if not self._is_wanted(response, template, is_home=is_home):
+        template = shell_template(response.body)
+        if not self._is_wanted(response, template):
+            self._is_home = False
             return response
         try:
-            return self._response(await self._render(response), response, template)
-        except _NotRendered as cause:
-            if not is_home or self._config.render == "always":
+            reply = self._response(await self._render(response), response, template)
+        except NotRendered as cause:
+            is_sure = self._config.render == "always" or (
+                template in self._site.app_templates and not self._is_home
+            )
+            if is_sure or (not self._is_home and not isinstance(cause, NotInstalled)):
                 raise Skipped(Reason.FAILED, str(cause)) from None
-            self._site.render_advice = f"The home page is built with JavaScript, and {cause}."
-            return response  # It may still name a feed.
+            self._site.render_advice = (
+                self._site.render_advice or f"{response.url} is built with JavaScript, and {cause}."
+            )
+            reply = response  # It may still name a feed, or be an ordinary page.
+        self._is_home &= reply.status == 302
+        return reply
 
-    def _is_wanted(self, response: Response, template: str | None, *, is_home: bool) -> bool:
-        """An ordinary site may have a shell in its menu, such as an e-paper. That starts no browser."""
+    def _is_wanted(self, response: Response, template: str | None) -> bool:
+        """An ordinary site may have one shell in its menu, such as an e-paper. That starts no browser."""
         if response.url.endswith((*USUAL_FEEDS, *USUAL_SITEMAPS)):  # An app answers every URL with its shell.
             return False
         if self._config.render == "always":
             return not response.body.lstrip().startswith((b"<?xml", b"<rss", b"<feed", b"{"))
         if template is None:
             return False
-        if len(urls := self._urls[template]) < _ROUTES:
-            urls.add(response.url)
-        has_story_url = shape(response.url) != "index" and bool(shape(response.url).strip("/w"))
-        return is_home or has_story_url or template in self._site.app_templates or len(urls) == _ROUTES
+        shells = self._site.shells
+        is_app = template in self._site.app_templates or template in (
+            shells[url] for url in shells if url != response.url
+        )
+        is_only_way = self._is_home and not leads_to_news(response.body)
+        if not (is_wanted := is_only_way or is_app or has_slug_or_number(response.url)):
+            shells[response.url] = template
+        return is_wanted
 
     async def _render(self, response: HtmlResponse) -> "Rendering":
         try:
             from newsmap.render.browser import Chromium, NoBrowser
             from newsmap.render.page import PageRenderer
         except ImportError:
-            raise _NotRendered(f"it needs a browser, but {_NO_EXTRA}") from None
+            raise NotInstalled(f"it needs a browser, but {_NO_EXTRA}") from None
         self._chromium = self._chromium or Chromium()
         try:
             browser = await self._chromium.running()
         except NoBrowser as cause:
-            raise _NotRendered(f"it needs a browser, but {cause}") from None
+            raise NotInstalled(f"it needs a browser, but {cause}") from None
         content_type = (
             f"text/html; charset={self._config.encoding}"
             if self._config.encoding
@@ -113,22 +117,20 @@ class RenderMiddleware:
         if (target := normalize(rendering.url)) and target != normalize(plain.url):
             return Response(plain.url, 302, {"Location": target})
         if not rendering.html:
-            raise _NotRendered("its scripts hang or crash in the browser")
+            raise NotRendered("its scripts hang or crash in the browser")
         if has_hash_routes(rendering.html):
-            raise _NotRendered(_HASH_ROUTES)
+            raise NotRendered(_HASH_ROUTES)
         body = rendering.html.encode(errors="replace")
-        if (after := shell_template(body, is_rendered=True)) is None and template:
-            self._site.app_templates.add(template)
-        elif after and any(
-            each.reason is Reason.NOT_FOUND and not _is_script(each) for each in rendering.failures
-        ):
-            return Response(plain.url, 404)
-        elif after and (
-            causes := [
-                each for each in rendering.failures if after == template or each.reason is not Reason.OFF_SITE
-            ]
-        ):
-            raise _NotRendered(why_empty(causes))
+        if (content := content_of(body)).is_filled:
+            self._site.app_templates.update([template] if template else [])
+        else:
+            is_unchanged = content.is_blank or content.template == template
+            if (
+                status := status_of_empty_page(plain.url, rendering.failures, is_unchanged=is_unchanged)
+            ) != 200:
+                return Response(plain.url, status)
+            if content.is_blank:
+                raise NotRendered("it stays empty in the browser")
         headers = plain.headers.copy()
         headers.update({"Content-Type": "text/html; charset=utf-8", "ETag": [], "Last-Modified": []})
         return HtmlResponse(plain.url, headers=headers, body=codecs.BOM_UTF8 + body, flags=["rendered"])
@@ -160,6 +162,8 @@ class RenderMiddleware:
             try:
                 if self._run.mode is not Mode.ARCHIVE and self._site.requests >= self._config.max_requests:
                     raise Skipped(Reason.FAILED, "the run has reached max_requests")
+                if pattern := first_match(self._config.exclude, wanted.url):
+                    raise Skipped(Reason.EXCLUDED, f"it matches {pattern}")
                 reply: Response | BaseException = await self._crawler.engine.download_async(request)
             except Exception as error:
                 reply = error
@@ -168,7 +172,3 @@ class RenderMiddleware:
     async def _close(self) -> None:
         if self._chromium:
             await self._chromium.close()
-
-
-def _is_script(result: FetchResult) -> bool:
-    return result.url.partition("?")[0].endswith((".js", ".mjs"))

@@ -43,6 +43,8 @@ class RobotsMiddleware:
             return
         there = origin(request.url)
         async with self._locks[there]:
+            if there in self._site.robots:  # It may be kept from an earlier run.
+                self._expires.setdefault(there, monotonic() + _MAX_AGE)
             if self._expires.get(there, 0) <= monotonic():
                 self._expires[there] = monotonic() + _MAX_AGE
                 await self._load(there)

@@ -1,6 +1,7 @@
 """The requests of a news run, from the home page to the check of its health."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple
@@ -9,10 +10,11 @@ from newsmap.config import Config
 from newsmap.discovery.home import open_home, own_folder, why_no_home
 from newsmap.discovery.responses import PageResult
 from newsmap.fetch.frontier import Steps
+from newsmap.fetch.robots import Robots
 from newsmap.fetch.site import Site
 from newsmap.news.caches import stale_lists
 from newsmap.news.discovery import DISCOVERED_AT, NewsDiscovery
-from newsmap.news.fetcher import BATCH, OverBudget, PageFetcher
+from newsmap.news.fetcher import BATCH, OverBudget, PageFetcher, request_for
 from newsmap.news.health import crawl_problems
 from newsmap.news.known_pages import KnownPages
 from newsmap.news.processor import RecordedPage
@@ -36,9 +38,15 @@ class LastRead(NamedTuple):
 LAST_READ = Key[LastRead | None]("reading", None)
 """Where and how the site was read, the last time that its home page could be."""
 PAUSED_UNTIL = Key[datetime | None]("rest_until", None)
-FOLDER = Key[str]("folder", "")
+ROBOTS_TXT = Key[str]("robots", "")
+"""As of the last run that reached the site."""
+_ROBOTS_READ_AT = Key[datetime | None]("robots read at", None)
+_KEEP_ROBOTS = timedelta(minutes=58)
+FOLDER = Key[tuple[str, str]]("folder", ("", ""))
+"""The path of the user's URL, and the publication's folder that it has led to."""
 APP_TEMPLATES = Key[list[str]]("app templates", [])
 CLOCK_OFFSET = Key[float]("clock offset", 0)
+_CACHED = timedelta(minutes=1)
 _WRONG_CLOCK = timedelta(hours=1)  # Less is corrected without a word.
 
 _NO_HOME = (Reason.BLOCKED, Reason.SOFT_404, Reason.EMPTY, Reason.NOT_HTML, Reason.TOO_LARGE, Reason.PASSWORD)
@@ -54,26 +62,25 @@ class NewsCrawl:
         if last := self._store.meta[LAST_READ]:
             site.origin = last.origin  # In case the site cannot be reached.
         site.app_templates.update(self._store.meta[APP_TEMPLATES])
-        if (
-            path_and_query(config.site)
-            .rstrip("/")
-            .startswith((folder := self._store.meta[FOLDER]).rstrip("/"))
-        ):
-            self._set_folder(folder)
+        self._set_folder(self._known_folder())
         self.known = KnownPages(self._store, site, config, run.clock())
         self.fetcher = PageFetcher(run, self.known)
         self.home: RecordedPage | None = None
         """What the request for the home page gave."""
-        self.reached_home = self.has_explored = False
+        self.reached_home = self.has_explored = self._is_urgent = False
+        self._kept_robots: Robots | None = None
 
     def steps(self, urls: list[str] | None, *, recheck_all: bool) -> Steps[None]:
         """Explore the site, or read `urls` instead."""
+        if not recheck_all:
+            self._keep_robots_txt()
         if urls is None:
             return self._around(partial(self._explore, recheck_all=recheck_all), explores=True)
         return self._around(lambda _: self._read_all(urls, recheck_all=recheck_all), explores=False)
 
     def refresh(self, urls: list[str]) -> Steps[None]:
         """Read `urls` and nothing else."""
+        self._is_urgent = True
         yield from self._around(lambda _: self._read_now(urls), explores=False)
         for record in filter(None, map(self.known.registry.get, urls)) if self.reached_home else ():
             if record.failures:
@@ -123,12 +130,28 @@ class NewsCrawl:
         self.known.registry.record_seen(home.url, home.url)
         if may_be_missing and home.reason in (Reason.NOT_FOUND, Reason.SOFT_404, Reason.EMPTY):
             self._note_origin()
+        elif self._is_urgent and home.status and home.status >= 500:
+            pass  # Another story can show that the site is up.
         elif not has_body or home.reason is Reason.FAILED:
             report(Severity.FAILURE, why_no_home(home))
         elif home.reason in _NO_HOME:
             report(Severity.FAILURE, f"The home page {home.url} is {home.reason}: {home.detail}.")
         self.reached_home = not self._result.failed
+        if (
+            self.reached_home
+            and (robots := self._site.robots.get(self._site.origin))
+            and robots is not self._kept_robots
+        ):
+            self._store.meta[ROBOTS_TXT], self._store.meta[_ROBOTS_READ_AT] = robots.text, self.known.now
         return home if self.reached_home else None
+
+    def _keep_robots_txt(self) -> None:
+        """After a problem or a change of the settings, the user may just have mended it."""
+        meta, now = self._store.meta, self._run.clock()
+        is_recent = (read_at := meta[_ROBOTS_READ_AT]) and timedelta() <= now - read_at < _KEEP_ROBOTS
+        is_sound = [each.exit_status for each in self._store.runs(1)] == [0]
+        if is_recent and is_sound and meta[LAST_READ] == (self._site.origin, self.known.settings_digest):
+            self._kept_robots = self._site.robots[self._site.origin] = Robots(meta[ROBOTS_TXT].encode())
 
     def _set_clock(self) -> None:
         clock = self._run.clock
@@ -153,23 +176,29 @@ class NewsCrawl:
                 store.lists.delete()
                 store.meta[DISCOVERED_AT], store.meta[LAST_READ] = None, now
 
+    def _known_folder(self) -> str:
+        path, folder = self._store.meta[FOLDER]
+        return folder if path == path_and_query(self._config.site) else ""
+
     def _set_folder(self, folder: str) -> None:
         """With `include`, the user says which stories count."""
         self._site.folder = self._run.folder = "" if self._config.include else folder
 
     def _note_folder(self, home: PageResult) -> None:
         """A folder stays the publication, whatever its page shows on a later day."""
-        last, folder = self._store.meta[FOLDER], self._site.folder or own_folder(self._config.site, home)
+        path, (_, last) = path_and_query(self._config.site), self._store.meta[FOLDER]
+        folder = self._known_folder() or (own_folder(home) if path != "/" else "")
         if last and folder and not (folder.startswith(last) or last.startswith(folder)):
             raise UsageError(
                 f"The state in {self._config.state} belongs to {last}. Give {folder} its own --state."
             )
-        self._store.meta[FOLDER] = folder
+        self._store.meta[FOLDER] = path, folder
         self._set_folder(folder)
 
     def _explore(self, home: RecordedPage, *, recheck_all: bool) -> Steps[None]:
         discovery = NewsDiscovery(self.fetcher, home)
         yield from discovery.find_news()
+        yield from discovery.read_apps_again()
         for page in (yield from recheck(self.fetcher, everything=recheck_all)):
             yield from discovery.follow(page)
         yield from discovery.explore()
@@ -183,16 +212,26 @@ class NewsCrawl:
 
     def _read_now(self, urls: list[str]) -> Steps[None]:
         """A 403 counts as a takedown the second time, and there is no next run to wait for."""
-        yield from self._read(urls, "the command refresh")
+        pages = yield from self._read(urls, "the command refresh")
         results = self.fetcher.processor.results
         yield from self.fetcher.fetch([url for url in urls if results.get(url) is Reason.BLOCKED])
+        for page in pages:
+            if page.age >= _CACHED and page.reason is Reason.READY:
+                text = f"A cache gave {page.url} as it was {duration(page.age)} ago. Empty that cache."
+                self._result.report(Severity.ATTENTION, text)
 
-    def _read(self, urls: list[str], via: str) -> Steps[None]:
+    def _read(self, urls: list[str], via: str) -> Steps[list[RecordedPage]]:
         known, urls = self.known, list(dict.fromkeys(map(self._site.own, urls)))
         for url in urls:
             known.registry.record_seen(url, via)
+        pages: list[RecordedPage] = []
         for start in range(0, len(urls), BATCH):
-            batch = urls[start : start + BATCH]
-            yield from self.fetcher.fetch(
-                [url for url in batch if not (url in known.requested or known.forbidden(url))]
+            batch = (
+                url
+                for url in urls[start : start + BATCH]
+                if url not in known.requested and not known.forbidden(url)
             )
+            pages += yield from self.fetcher.fetch(
+                [replace(request_for(url), revalidate=self._is_urgent) for url in batch]
+            )
+        return pages

@@ -1,5 +1,6 @@
 """The order in which a run looks for news: feeds, the home page, section pages, sitemaps, then samples."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,9 +11,11 @@ from newsmap.discovery.url_patterns import date_in, is_action
 from newsmap.fetch.frontier import Steps
 from newsmap.news import exploration, schedule
 from newsmap.news.fetcher import OverBudget, PageFetcher, request_for
+from newsmap.news.known_pages import LISTS
 from newsmap.news.listing_crawler import ListingCrawler
 from newsmap.news.miss_budget import ListKind
 from newsmap.news.processor import RecordedPage
+from newsmap.news.trust import has_missed, is_complete, latest_stories
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.meta import Key
@@ -21,8 +24,16 @@ from newsmap_pipelines.store.news import ListRecord
 DISCOVERED_AT = Key[datetime | None]("surveyed_at", None)
 """When a run last followed all of its lists."""
 
+_SAMPLED_AT = Key[datetime | None]("sampled at", None)
+_SITEMAPS_READ_AT = Key[datetime | None]("sitemaps read at", None)
+
 _STALE = timedelta(days=1)  # After so long, a guess or a sample may try a known URL again.
 _SITEMAPS_EVERY_RUN = 3  # Of those that robots.txt names. The others are read when they are new.
+_NO_STORIES = re.compile(
+    r"[/_.-](?:users?|authors?|taxonomies|(?:post_)?tags?)[_.-][^/]*$"
+)  # In a sitemap's name.
+_COST = ("feed", "page", "sitemap")
+_CANDIDATES = 3  # For the trusted list, in one run.
 _CHILDREN = 3  # Of an index without dates, so many at each end are read.
 _MOST_CHILDREN = 20  # No site changes more sitemaps than this in three days.
 _MAX_NESTING = 3  # The protocol allows no index in an index, but sites have them.
@@ -38,6 +49,10 @@ class NewsDiscovery:
         self._crawler = ListingCrawler(fetcher, home)
         self._false_sources: list[RecordedPage] = []
         """What the site names as feeds or sitemaps, and are none."""
+        self._last_run = self._store.meta[DISCOVERED_AT]
+        self._feeds = [url for url in home.links.feeds if not is_action(url)]
+        self._before = latest_stories(self._known)
+        self._trusted: ListRecord | None = None
         self._broken_starts: list[RecordedPage] = []
 
     def save(self) -> None:
@@ -79,22 +94,82 @@ class NewsDiscovery:
             page = yield from self._read(url, ListKind.MAIN)
             if page and self._is_broken(page, self._lists.get(url)):
                 self._broken_starts.append(page)
-        feeds = [url for url in self._home.links.feeds if not is_action(url)]
-        yield from self._read_sources(feeds, every_run=1)
+        yield from self._read_sources(self._feeds, every_run=1)
         follow = self._take if self._home.source else self._crawler.crawl
         yield from follow(self._home, ListKind.MAIN)
+        complete = [each for each in self._lists.values() if is_complete(each, self._before, self._known)]
+        self._trusted = yield from self._trusted_list(complete if self._last_run else [])
+        yield from self._read_lists()
+        missing = [each for each in complete if self._has_missed(each)]
+        for stored in missing:
+            self._distrust(stored)
+        if self._trusted in missing:
+            self._trusted = None
+            yield from self._read_lists()
+
+    def _trusted_list(self, complete: list[ListRecord]) -> Steps[ListRecord | None]:
+        """The cheapest of the lists that have shown every story, if it still does. This run reads it."""
+        by_cost = sorted(
+            complete, key=lambda each: (each.url not in self._known.requested, _COST.index(each.kind))
+        )
+        for stored in by_cost[:_CANDIDATES]:
+            if stored.kind == "sitemap":  # Its index may have begun another.
+                yield from self._read_sitemaps()
+            yield from self._read(stored.url, ListKind.SECTION)
+            if (record := self._as_read_now(stored)) and not has_missed(record, self._fetcher.found):
+                return stored
+        return None
+
+    def _as_read_now(self, stored: ListRecord) -> ListRecord | None:
+        """The list, if this run has read it and it had room for all new stories."""
+        record = self._crawler.record_of(stored.url)
+        is_read = self._fetcher.processor.results.get(stored.url, Reason.UNVISITED) in (None, *LISTS)
+        return record if record and is_read and not self._crawler.has_overflowed(record) else None
+
+    def _has_missed(self, stored: ListRecord) -> bool:
+        return (record := self._as_read_now(stored)) is not None and has_missed(record, self._fetcher.found)
+
+    def _distrust(self, stored: ListRecord) -> None:
+        """This is stored at once, as the run may not get to its end."""
+        stored.missed_at = (self._crawler.record_of(stored.url) or stored).missed_at = self._known.now
+        self._store.lists.save([stored])
+
+    def _read_lists(self) -> Steps[None]:
         for record in self._lists_due():
             yield from self._read(record.url, ListKind.SECTION)
+        if self._trusted is None or self._is_time(_SITEMAPS_READ_AT, schedule.SITEMAP_AUDIT_EVERY):
+            yield from self._read_sitemaps()
+            yield from self._guess(() if self._feeds else USUAL_FEEDS)
+
+    def _is_time(self, last: Key[datetime | None], every: timedelta) -> bool:
+        return (when := self._store.meta[last]) is None or not timedelta() <= self._known.now - when < every
+
+    def _read_sitemaps(self) -> Steps[None]:
+        self._store.meta[_SITEMAPS_READ_AT] = self._known.now
 
         sitemaps = self._site.sitemaps()
         for url in sitemaps:
             self._known.registry.record_seen(url, f"{self._site.origin}/robots.txt")
         yield from self._read_sources(sitemaps, every_run=_SITEMAPS_EVERY_RUN)
-        yield from self._guess([*(() if feeds else USUAL_FEEDS), *(() if sitemaps else USUAL_SITEMAPS)])
+        yield from self._guess(() if sitemaps else USUAL_SITEMAPS)
+
+    def read_apps_again(self) -> Steps[None]:
+        """Read the shells that were passed over before their template proved to be an app's."""
+        shells = self._site.shells
+        for url in [url for url, template in shells.items() if template in self._site.app_templates]:
+            del shells[url]
+            self._known.requested.discard(url)
+            yield from self._take((yield from self._fetcher.fetch_one(url)), ListKind.SECTION)
 
     def explore(self) -> Steps[None]:
-        last = self._store.meta[DISCOVERED_AT]
+        last = self._last_run
         left = exploration.allowance(self._known.now - last if last else None, self._fetcher.new_stories)
+        if self._crawler.has_feed_shown_all():
+            left = min(left, exploration.SAMPLES_BESIDE_FEED)
+        if self._trusted:
+            left = int(self._is_time(_SAMPLED_AT, exploration.ONE_SAMPLE_IF_TRUSTED))
+        if left:
+            self._store.meta[_SAMPLED_AT] = self._known.now
         with suppress(OverBudget):  # Samples are optional, so the run is still complete.
             while left > 0 and (turn := self._crawler.samples.take(self._is_worth_a_sample)):
                 position, url = turn
@@ -116,12 +191,9 @@ class NewsDiscovery:
         resolve = self._known.registry.resolve_redirects
         linked = dict.fromkeys(resolve(link.url).url for link in self._home.links.anchors)
         places = {url: place for place, url in enumerate(linked)}
-        stored = sorted(self._lists.values(), key=lambda each: places.get(each.url, len(places)))
-        others = [each for each in stored if each.url != self._home.url]
-        due = schedule.lists_due(
-            others, self._known.now, all_sections=not self._crawler.has_whole_feed(others)
-        )
-        return sorted(due, key=lambda each: each.kind == "sitemap")
+        others = [each for each in self._lists.values() if each.url not in self._known.requested]
+        due = schedule.lists_due(others, self._known.now, self._trusted, self._last_run)
+        return sorted(due, key=lambda each: (each.kind == "sitemap", places.get(each.url, len(places))))
 
     def _is_worth_a_sample(self, url: str) -> bool:
         """Whether it is unread, or is no story and has not been looked at for a day."""
@@ -211,5 +283,9 @@ class NewsDiscovery:
                 changed.append((entry.changed, entry.url))
         if len(changed) > _MOST_CHILDREN:  # The dates are those of the request, and say nothing.
             changed, undated = [], undated + [url for _, url in changed]
-        recent = [url for url in undated if not self._known.story_urls.has_old_date(url)]
+        recent = [
+            url
+            for url in undated
+            if not (self._known.story_urls.has_old_date(url) or _NO_STORIES.search(url))
+        ]
         return [url for _, url in sorted(changed, reverse=True)], recent

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable
 from datetime import timedelta
 from random import Random
 
-MOST_SAMPLES = 16  # Requests without a story in a first run, or in one after a long time.
+MOST_SAMPLES = 8  # Requests without a story in a first run, or in one after a long time.
+SAMPLES_BESIDE_FEED = 3  # If a feed has shown every story of the window.
 ONE_SAMPLE_EVERY = timedelta(minutes=5)
+ONE_SAMPLE_IF_TRUSTED = timedelta(hours=3)  # While a list shows every story.
 SAMPLES_PER_STORY = 5  # Further requests for each story that a sample finds.
 _SAMPLES_FOR_NEWS = 2  # New stories bring new "related" links.
 _TRIES_AFTER_A_HIT = 3

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from hashlib import sha256
 
 from newsmap.discovery.responses import ResponseParser
 from newsmap.discovery.sessions import SessionParams
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.redirects import MAX_REDIRECTS, fetch, follow_with
-from newsmap.fetch.requests import PAGE_LIMIT, SITEMAP_LIMIT, FetchRequest
+from newsmap.fetch.requests import PAGE_LIMIT, SITEMAP_LIMIT, FetchRequest, FetchResult
 from newsmap.news.known_pages import KnownPages
 from newsmap.news.processor import RecordedPage, ResponseProcessor
 from newsmap.site_model.mentions import stored_mentions
@@ -21,6 +22,8 @@ from newsmap_pipelines.urls import is_marked_copy, original_of
 
 BATCH = 32  # Requests between two checks of the budgets. Their responses are in memory together.
 _COOKIE_HOPS = 3  # A site that sets a cookie redirects there and back.
+_OWN_TAG = "newsmap:"
+_LARGE = 2**17  # Bytes of a feed or a sitemap.
 _MAY_BE_SITEMAP = re.compile(r"sitemap|\.xml|\.gz", re.I)
 
 
@@ -34,6 +37,8 @@ class PageFetcher:
         self.known = known
         self.parser = ResponseParser(known.site, known.config, sessions, with_blocks=True)
         self.processor = ResponseProcessor(known, sessions)
+        self.found: list[str] = []
+        """The new stories that could be listed."""
         self.new_stories = 0
         self.failures = 0
         self._run, self._site, self._registry = run, known.site, known.registry
@@ -46,6 +51,7 @@ class PageFetcher:
         batch = [request_for(each) if isinstance(each, str) else each for each in requests]
         pages = list(map(self._end_of, (yield from follow_with(self._send, batch, self._next_url))))
         self.new_stories += sum(page.is_new for page in pages)
+        self.found += [page.url for page in pages if page.is_new and page.reason is Reason.READY]
         if pages:
             self._run.show_progress(
                 f"{self._site.requests} requests, {self.new_stories} new stories  {pages[-1].url}"
@@ -60,7 +66,8 @@ class PageFetcher:
                 for each in requests[len(pages) :][: self._allowance()]
             ]
             self.known.requested.update(request.url for request in batch)
-            pages += self.processor.process(list(map(self.parser.parse, (yield from fetch(batch)))))
+            results = yield from fetch(list(map(_without_own_tag, batch)))
+            pages += self.processor.process(list(map(self.parser.parse, map(_with_own_tag, batch, results))))
         self.failures += sum(page.failed for page in pages)
         return pages
 
@@ -118,6 +125,19 @@ class PageFetcher:
         )
         self._registry.add_mentions(target, mentions.passed_to(stored_mentions(record.mentions)))
         return record
+
+
+def _with_own_tag(request: FetchRequest, result: FetchResult) -> FetchResult:
+    """A large list gets a digest for its ETag, so that an unchanged one is not parsed again."""
+    if not request.revalidate or result.status != 200 or len(result.body) < _LARGE or result.header("etag"):
+        return result
+    if (tag := _OWN_TAG + sha256(result.body).hexdigest()[:32]) == request.etag:
+        return replace(result, status=304, body=b"")
+    return replace(result, headers={**result.headers, "etag": tag})
+
+
+def _without_own_tag(request: FetchRequest) -> FetchRequest:
+    return replace(request, etag=None) if (request.etag or "").startswith(_OWN_TAG) else request
 
 
 def request_for(url: str, etag: str | None = None, last_modified: str | None = None) -> FetchRequest:

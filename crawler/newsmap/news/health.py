@@ -5,8 +5,8 @@ from datetime import datetime
 
 from newsmap.fetch.site import Site
 from newsmap.news.known_pages import LISTS, KnownPages
+from newsmap.news.mass_changes import MANY
 from newsmap.news.processor import RecordedPage
-from newsmap.news.reconcile import MANY
 from newsmap.news.schedule import PROMPT_RETRIES
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.messages import Message, Severity

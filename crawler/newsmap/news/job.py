@@ -11,7 +11,7 @@ from newsmap.discovery.url_patterns import is_alias
 from newsmap.fetch.frontier import GeneratorFrontier, Job, Steps
 from newsmap.fetch.robots import GOOGLE_NEWS, Robots
 from newsmap.fetch.site import Site
-from newsmap.news.crawl import APP_TEMPLATES, PAUSED_UNTIL, NewsCrawl
+from newsmap.news.crawl import APP_TEMPLATES, PAUSED_UNTIL, ROBOTS_TXT, NewsCrawl
 from newsmap.news.health import blocked_files, sitemap_problems
 from newsmap.news.reconcile import unexplained_news
 from newsmap_pipelines.clock import WINDOW
@@ -20,13 +20,10 @@ from newsmap_pipelines.items import Article
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import NOT_LEFT_OUT, Reason, Verdict
 from newsmap_pipelines.run import Run
-from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import PageRecord
 from newsmap_pipelines.urls import is_marked_copy, url_key
 from newsmap_pipelines.wording import counted
 
-ROBOTS_TXT = Key[str]("robots", "")
-"""As of the last run that reached the site."""
 _MOST_TEMPLATES = 100
 _RECENT = WINDOW + timedelta(days=1)  # A corrected time zone can move a story back into the window.
 
@@ -57,8 +54,12 @@ class NewsJob(Job):
         run.origin, run.name = site.origin, run.name or self._readings.profile.name
         cutoff, listed = registry.now - _RECENT, {entry.url for entry in self._store.listed()}
         records = registry.select(
-            "evidence IS NOT NULL AND (fetched_at >= ? OR counts_from >= ? OR reason = ?)",
-            *(cutoff, cutoff, Reason.LISTED),
+            """evidence IS NOT NULL AND url IN (
+                SELECT url FROM pages WHERE fetched_at >= ?1 AND evidence IS NOT NULL
+                UNION ALL SELECT url FROM pages WHERE counts_from >= ?1
+                UNION ALL SELECT url FROM pages WHERE reason = ?2
+            )""",
+            *(cutoff, Reason.LISTED),
         )
         articles = list(
             map(self._article, sorted(records, key=partial(_preference, set(map(url_key, listed)))))
@@ -98,9 +99,7 @@ class NewsJob(Job):
             result.add(blocked_files((f"{folder}/{file.name}" for file in self._run.files), self._site))
             result.add(unexplained_news(known, self.crawl.home if self.crawl.has_explored else None))
         if self._site.render_advice and not result.failed:
-            result.report(
-                Severity.NOTE, f"Only feeds and sitemaps show the stories. {self._site.render_advice}"
-            )
+            result.report(Severity.NOTE, f"Stories may be missing. {self._site.render_advice}")
         if self._without_zone:
             stories = counted(len(self._without_zone), "story", "stories")
             text = f"Only the date is written for {stories} without a time zone. Set `timezone`."
@@ -125,8 +124,6 @@ class NewsJob(Job):
 
     def _apply_robots_txt(self, articles: list[Article], listed: set[str]) -> None:
         """A rule that blocks the whole site for Google is nearly always an error, so it removes nothing."""
-        if self.crawl.reached_home and (fetched := self._site.robots.get(self._site.origin)):
-            self._store.meta[ROBOTS_TXT] = fetched.text
         robots = Robots(self._store.meta[ROBOTS_TXT].encode())
         if whole_site := robots.blocking_rule(f"{self._site.origin}/", *GOOGLE_NEWS):
             self._run.result.report(Severity.ATTENTION, f"Google cannot read the site: {whole_site}.")

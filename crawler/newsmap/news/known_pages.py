@@ -1,7 +1,8 @@
 """What the records say about a URL. Discovery decides from this alone what to fetch next."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from newsmap.config import Config
 from newsmap.discovery.url_filter import UrlFilter
@@ -15,7 +16,7 @@ from newsmap.site_model.time_zones import meanings
 from newsmap_pipelines.clock import WINDOW, day_of
 from newsmap_pipelines.export.published import Published
 from newsmap_pipelines.reasons import UNREAD, Reason, Verdict
-from newsmap_pipelines.store.news import NewsStore, PageRecord
+from newsmap_pipelines.store.news import NewsStore, PageRecord, SitemapEntry
 
 LISTS = frozenset({Reason.LISTING, Reason.NOT_ARTICLE, Reason.FEED, Reason.SITEMAP})
 """The pages that are read for their links."""
@@ -46,9 +47,7 @@ class KnownPages:
 
     def adopt(self, published: Published) -> None:
         """Take published stories for listed, and read those again of which the state knows otherwise."""
-        for record in filter(None, map(self.registry.get, published.disputed)):
-            record.due_at = self.now
-            self.registry.save(record)
+        self.read_again(filter(None, map(self.registry.get, published.disputed)))
         for entry in published.unknown:
             record = self.registry.record_seen(entry.url)
             record.reason, record.detail, record.due_at = Reason.LISTED, "", self.now
@@ -62,6 +61,17 @@ class KnownPages:
             self.registry.save(record)
             self.store.entries.save([entry])
         self.registry.commit()
+
+    @cached_property
+    def listed(self) -> list[SitemapEntry]:
+        """What the sitemap held before this run."""
+        return self.store.listed()
+
+    def read_again(self, records: Iterable[PageRecord]) -> None:
+        """Make them due in this run."""
+        for record in records:
+            record.due_at = self.now
+            self.registry.save(record)
 
     def learn_from(self, pages: Sequence[Evidence]) -> None:
         """Learn anew if `pages` add enough, and then correct the records of this run's earlier pages."""

@@ -1,10 +1,11 @@
 """Following a list, block by block and page by page, as far as it leads to news."""
 
-import zlib
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import partial
+from itertools import chain
 from random import Random
 
 from newsmap.discovery.blocks import LinkBlock
@@ -16,9 +17,11 @@ from newsmap.news.listing_page import (
     OLD_TAIL,
     ListingPage,
     ends_old,
+    has_own_stories,
     is_blank,
     listing_of,
     news_continues,
+    runs_new_to_old,
     runs_old_to_new,
     without_old_tail,
 )
@@ -32,10 +35,12 @@ from newsmap.news.miss_budget import (
     kind_of_linked,
 )
 from newsmap.news.processor import RecordedPage
+from newsmap.news.reported_changes import dropped
+from newsmap.news.trust import PROOF
 from newsmap.site_model.url_pattern import series
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.meta import Key
-from newsmap_pipelines.store.news import ListRecord
+from newsmap_pipelines.store.news import ListRecord, link_digest
 
 BLOCK_MISSES = Key[dict[str, int]]("barren places", {})
 BATCH = 16  # Links of one block that are fetched before their results are looked at.
@@ -54,11 +59,14 @@ class _Progress:
     seen: set[str] = field(default_factory=set)
     found: set[str] = field(default_factory=set)
     blanks: int = 0
+    has_overflowed: bool = False
+    is_sorted: bool = False
+    """Whether its last page ran from new to old."""
     is_cut: bool = False
     """Whether a later page was due, and did not come."""
 
     def had(self, url: str) -> bool:
-        return self.before is not None and _digest(url) in self.before
+        return self.before is not None and link_digest(url) in self.before
 
 
 class ListingCrawler:
@@ -91,33 +99,50 @@ class ListingCrawler:
         now, failures = self._known.now, self._fetcher.failures
         first = listing_of(page, self._known, self._home.links)
         record = self._store.lists.get(page.url) or ListRecord(url=page.url, kind=first.kind, read_at=now)
-        before = None if record.links is None else frozenset(record.links.split())
-        progress = _Progress(record, kind, before, in_full=schedule.is_full_read_due(record, now))
+        before = None if record.links is None else record.shown()
+        in_full = schedule.is_full_read_due(record, now)
+        progress = _Progress(record, kind, before, in_full=in_full)
         self._menus.note_depth(record, first)
         yield from self._follow_pages(first, progress)
 
-        record.kind = first.kind
+        if record.links:
+            self._known.read_again(dropped(record.links.split(), first.in_order, self._known))
+        progress.has_overflowed = progress.before is None or _ends_with(first, self._fetcher.found)
+        record.kind, record.has_stories = first.kind, has_own_stories(first, self._known)
         record.regular = self._menus.is_regular(record, page, first)
         record.etag = record.last_modified = None
         if self._fetcher.failures == failures:  # Otherwise the next run takes the same links for new.
             record.read_at = now
-            record.links = " ".join(map(_digest, sorted(first.urls)))
+            targets = (self._known.registry.resolve_redirects(url).url for url in first.in_order)
+            urls = dict.fromkeys(chain.from_iterable(zip(first.in_order, targets, strict=True)))
+            record.links = " ".join(map(link_digest, urls))
             record.etag, record.last_modified = page.header("etag"), page.header("last-modified")
             record.completed_at = schedule.completed_at(
                 record, now, in_full=progress.in_full, is_cut=progress.is_cut
             )
         self._crawled.append(progress)
 
-    def has_whole_feed(self, lists: Iterable[ListRecord]) -> bool:
-        """Whether a feed is alive and did not overflow, and no section page had a story first."""
-        since = self._known.now - schedule.PRODUCTIVE_FOR
-        finders = {
-            each.kind for each in lists if each.regular and each.found_news_at and each.found_news_at > since
-        }
-        overflows = any(
-            each.record.kind == "feed" and each.seen and each.found >= each.seen for each in self._crawled
+    def record_of(self, url: str) -> ListRecord | None:
+        """The list as this run has found it, or as it was if it is unchanged."""
+        url = self._known.registry.resolve_redirects(url).url
+        return next(
+            (each.record for each in self._crawled if each.record.url == url), self._store.lists.get(url)
         )
-        return "feed" in finders and "page" not in finders and not overflows
+
+    def has_overflowed(self, record: ListRecord) -> bool:
+        """Whether more stories may have come since its last reading than it shows."""
+        progress = next((each for each in self._crawled if each.record is record), None)
+        return progress is not None and progress.has_overflowed
+
+    def has_feed_shown_all(self) -> bool:
+        """Whether a feed was read back to its old stories, and no other list has added one."""
+        found = self._fetcher.found
+        feeds = (each.seen for each in self._crawled if each.record.kind == "feed")
+        return len(found) >= PROOF and any(
+            urls.issuperset(found)
+            and any(self._known.is_story(url) and not self._known.is_fresh(url) for url in urls)
+            for urls in feeds
+        )
 
     def save(self) -> None:
         """Store the lists. A tag page has found a story only if no regular list shows it."""
@@ -140,6 +165,7 @@ class ListingCrawler:
                 return
             # Old stories at the end may be pinned there, so the next page is still sampled.
             is_beyond = ends_old(listing, self._known)
+            progress.is_sorted = any(runs_new_to_old(each.urls, self._known) for each in listing.own)
             page = yield from self._fetcher.fetch_one(replace(request_for(onward), revalidate=True))
             listing = listing_of(page, self._known, self._home.links)
             progress.is_cut = (
@@ -153,6 +179,8 @@ class ListingCrawler:
         onward, known = listing.next_page, self._known
         if onward is None or onward in known.requested:
             return None
+        if progress.record.url == self._home.url and self.has_feed_shown_all():
+            return None  # The section pages have borne out the feed.
         # A tag page mostly repeats what is known, so its second page is read only after a story.
         is_trusted = progress.kind > ListKind.TAG or bool(progress.found)
         if is_trusted and news_continues(listing, known, progress.seen, partial(self._was_known, progress)):
@@ -201,7 +229,9 @@ class ListingCrawler:
         is_reshuffled = listing.kind == "page" and len(new) * 2 > len(urls)
         if is_reshuffled and self._stats.is_unproductive(block, progress.record.url):
             limit = 0
-        budget = MissBudget(min(limit, 1) if is_beyond else limit, self._known.now)
+        budget = MissBudget(
+            min(limit, 1) if is_beyond else limit, self._known.now, is_sorted=progress.is_sorted
+        )
         yield from self._follow(new, block, progress, budget)
         if listing.kind == "page" and block.teasers and budget.may_hide_news:
             new.reverse()
@@ -221,18 +251,21 @@ class ListingCrawler:
                 if self._known.is_wanted(url := queue.popleft()):
                     batch.append(url)
                 elif self._known.is_fresh(url):
-                    budget.hit(was_known=True)
+                    budget.hit(self._time_of(url), was_known=True)
             for page in (yield from self._fetcher.fetch(batch)):
                 if (yield from self._leads_to_news(page, block, progress)):
-                    budget.hit()
+                    budget.hit(self._time_of(page.url))
                     self._stats.hit(block)
                 elif self._is_section(page, block, progress):
-                    budget.hit(was_known=True)
+                    budget.hit(None, was_known=True)
                 else:
-                    budget.miss(self._known.registry.record_seen(page.url).counts_from, is_list=page.is_list)
+                    budget.miss(self._time_of(page.url), is_list=page.is_list)
                     # A quiet list is no sign. Old stories beside the news, or as arrivals, are.
                     is_telling = is_beside_news or (progress.before is not None and not progress.seen)
                     self._stats.miss(block, progress.record.url, counts_for_long=is_telling)
+
+    def _time_of(self, url: str) -> datetime | None:
+        return self._known.registry.resolve_redirects(url).counts_from
 
     def _is_section(self, page: RecordedPage, block: LinkBlock, progress: _Progress) -> bool:
         """A menu is followed to its end while it leads to lists of stories, even if they are all known."""
@@ -253,5 +286,7 @@ class ListingCrawler:
         return self._known.is_fresh(page.url) or self._fetcher.new_stories > before
 
 
-def _digest(url: str) -> str:
-    return f"{zlib.crc32(url.encode()):08x}"
+def _ends_with(listing: ListingPage, stories: Sequence[str]) -> bool:
+    """Whether the last teaser of the list itself is one of `stories`."""
+    main = max((each.urls for each in listing.blocks if each.teasers), key=len, default=())
+    return bool(main) and main[-1] in stories

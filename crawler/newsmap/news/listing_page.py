@@ -11,12 +11,15 @@ from newsmap.discovery.blocks import LinkBlock
 from newsmap.discovery.links import PageLinks
 from newsmap.discovery.pagination import is_pager, last_first, next_page
 from newsmap.discovery.sources import Entry, Source
-from newsmap.discovery.url_patterns import date_in, is_index
+from newsmap.discovery.url_patterns import date_in, is_feed, is_index
 from newsmap.news.known_pages import KnownPages
 from newsmap.news.processor import RecordedPage
+from newsmap_pipelines.clock import WINDOW
 
 MOST_SECTIONS = 16  # More lists than this in one block are tags and no sections.
+JUST_OLD = "sitemap, just old"  # The block of the entries that only a wrong time zone could make fresh.
 _MAJOR = 8  # A block of so many links counts, however long the others are.
+SORTED = 6  # So many stories from new to old show a list that the CMS sorts.
 OLD_TAIL = 3  # So many old stories at its end suggest that the news has ended.
 _CAUGHT_UP = 0.4  # With this share of known links below the new ones, a page has nothing new beyond it.
 
@@ -41,6 +44,10 @@ class ListingPage:
     @property
     def urls(self) -> set[str]:
         return {url for block in self.blocks for url in block.urls}
+
+    @cached_property
+    def in_order(self) -> list[str]:
+        return list(dict.fromkeys(url for block in self.blocks for url in block.urls))
 
     def is_major(self, block: LinkBlock) -> bool:
         """Whether `block` is the list itself, or a good part of it, and no box at its side."""
@@ -76,6 +83,8 @@ def _web_page(page: RecordedPage, known: KnownPages, home: PageLinks) -> Listing
     # "More news" on the home page is as likely a section page of its own, so it stays among the blocks.
     pagers = last_first(filter(is_pager, page.links.anchors))
     paging = {*pagers, None if is_home else onward}
+    if home.feeds and not is_home:  # The feed of a section repeats the section's page.
+        paging.update(url for url in page.links.urls if is_feed(url) and not known.story_urls.match(url))
     blocks = [_without(paging, block, known) for block in page.links.blocks]
     blocks.append(LinkBlock(page.links.frames_and_refreshes, "frames", teasers=True))
     blocks.sort(key=lambda block: 0 if block.teasers else 1 if len(block.urls) <= MOST_SECTIONS else 2)
@@ -104,13 +113,15 @@ def _sitemap(url: str, source: Source, known: KnownPages) -> ListingPage:
     newest_first = sorted(
         ((each.changed, each.url) for each in entries if each.changed), key=itemgetter(0), reverse=True
     )
-    dated = tuple(url for _, url in newest_first)
+    dated = tuple(url for changed, url in newest_first if changed >= known.now - WINDOW)
+    earlier = tuple(url for changed, url in newest_first if changed < known.now - WINDOW)
     undated = _urls(
         each for each in entries if not each.changed and not known.story_urls.has_old_date(each.url)
     )
     blocks = (
         # Without dates, or where every date is the time of the request, the news may be at either end.
         *(LinkBlock(urls, "sitemap, dated", teasers=True) for urls in (dated, dated[::-1])),
+        LinkBlock(earlier, JUST_OLD),
         LinkBlock(undated, "sitemap, from the top"),
         LinkBlock(undated[::-1], "sitemap, from the end"),
         LinkBlock(
@@ -164,6 +175,11 @@ def ends_old(listing: ListingPage, known: KnownPages) -> bool:
 
     tails = (block.urls[-OLD_TAIL:] for block in listing.own if block.teasers and listing.is_major(block))
     return any(len(tail) == OLD_TAIL and all(map(is_old, tail)) for tail in tails)
+
+
+def runs_new_to_old(urls: Sequence[str], known: KnownPages) -> bool:
+    dates = [when for url in urls if (when := known.registry.resolve_redirects(url).counts_from)]
+    return len(dates) >= SORTED and all(earlier >= later for earlier, later in pairwise(dates))
 
 
 def runs_old_to_new(block: LinkBlock, known: KnownPages) -> bool:

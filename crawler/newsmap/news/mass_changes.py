@@ -13,6 +13,7 @@ from newsmap_pipelines.store.news import PageRecord
 from newsmap_pipelines.urls import is_same_site, origin
 from newsmap_pipelines.window import outside_window
 
+MANY = 3  # One story that is left out is an editor's choice, and two may be chance.
 _QUARTER = timedelta(minutes=15)
 
 

@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from enum import IntEnum
 
 from newsmap.discovery.blocks import LinkBlock
-from newsmap.news.listing_page import ListingPage
+from newsmap.news.listing_page import JUST_OLD, SORTED, ListingPage
 
 
 class ListKind(IntEnum):
@@ -37,6 +37,8 @@ def allowed_misses(block: LinkBlock, page: ListingPage, kind: ListKind, *, is_kn
     usual = _MISSES.get(kind, 0)
     if block.indexes or block.urls in page.boilerplate:
         return 0
+    if block.position == JUST_OLD:
+        return SAMPLE_MISSES
     if page.kind != "page":
         return UNSORTED_MISSES if block.teasers or is_known else SORTED_MISSES
     if kind is ListKind.MAIN or not any(each.teasers for each in page.own):  # Or it lists only other lists.
@@ -63,27 +65,34 @@ class MissBudget:
     limit: int
     previous: datetime
     """The date of the last story that was too old."""
+    is_sorted: bool = False
+    """Whether it has run from new to old so far. Then its first old stories are its last news."""
     left: float = 0
     is_from_end: bool = False
     rises: int = 0
     """How often an old story was newer than the one before it."""
     _runs_of_news: int = 0
     _in_news: bool = False
+    _falling: list[datetime] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.left = self.limit
+        self.left = self._allowed()
 
-    def hit(self, *, was_known: bool = False) -> None:
+    def hit(self, when: datetime | None, *, was_known: bool = False) -> None:
+        if when:
+            self._note_order(when)
         self._runs_of_news += not self._in_news
         self._in_news = True
         if self.limit >= SORTED_MISSES or not was_known:
             # A second run of news, after old stories, shows a list in an editor's order.
             self.limit = max(self.limit, SORTED_MISSES if self._runs_of_news == 1 else UNSORTED_MISSES)
-        self.left = self.limit
+        self.left = self._allowed()
 
     def miss(self, when: datetime | None, *, is_list: bool) -> None:
         """`when` is the story's date, if it is one."""
         is_rising = when is not None and when > self.previous
+        if when and self._falling:
+            self._note_order(when)
         self.rises += is_rising
         self._in_news &= when is None
         self.previous = when or self.previous
@@ -95,7 +104,17 @@ class MissBudget:
     @property
     def may_hide_news(self) -> bool:
         """Whether the block may have news below a long row of sticky posts, or run from old to new."""
-        return self.limit >= SORTED_MISSES or self.rises >= SIDE_BOX_MISSES
+        return not self.is_sorted and (self.limit >= SORTED_MISSES or self.rises >= SIDE_BOX_MISSES)
+
+    def _allowed(self) -> int:
+        return min(self.limit, SAMPLE_MISSES) if self.is_sorted else self.limit
+
+    def _note_order(self, when: datetime) -> None:
+        if self._falling and when > self._falling[-1]:
+            self.is_sorted, self._falling = False, [datetime.min.replace(tzinfo=UTC)]  # For good.
+        else:
+            self._falling.append(when)
+            self.is_sorted |= len(self._falling) >= SORTED
 
     def start_from_end(self) -> None:
         """Allow one request at the end of the block, and more while the stories there get newer."""

@@ -12,6 +12,7 @@ from newsmap.extract import Evidence
 from newsmap.news import schedule
 from newsmap.news.known_pages import LISTS, KnownPages
 from newsmap.news.mass_changes import Change, change_of, new_heading, shift_of
+from newsmap.news.reported_changes import has_new_title, modified
 from newsmap.site_model.mentions import stored_mentions
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.reasons import UNCLEAR, UNREADABLE, Reason
@@ -143,7 +144,10 @@ class ResponseProcessor:
                 self._reconsider(record, entry.published)
             if entry.changed and self._known.story_urls.is_long_ago(entry.changed):
                 self._known.mark_old(entry.url, f"a {page.reason} dates it {entry.changed.date()}")
+        self._known.read_again(modified(page.source.entries if page.source else (), self._known))
         for url, mentions in page.mentions.items():
+            if has_new_title(record := self._registry.record_seen(url), mentions):
+                self._known.read_again([record])
             self._registry.add_mentions(url, mentions)
 
     def _reconsider(self, record: PageRecord, announced: datetime) -> None:

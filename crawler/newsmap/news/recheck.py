@@ -8,7 +8,7 @@ from newsmap.news.processor import RecordedPage
 from newsmap.news.schedule import LATEST
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.store.news import NewsStore, PageRecord
+from newsmap_pipelines.store.news import RECENT, NewsStore, PageRecord
 
 WATCHED_AT_ONCE = 20  # Of the pages that are no stories so far. The others wait for the next run.
 _MAY_BE_REPAIRED = (
@@ -39,10 +39,9 @@ def _due(known: KnownPages, *, everything: bool) -> list[PageRecord]:
     store, cutoff = known.store, known.now - WINDOW
     after_problem = any(run.exit_status for run in store.runs(1))  # The site may have been repaired since.
     records = known.registry.select(
-        """(due_at IS NOT NULL OR (?1 AND reason = ?2 AND first_seen >= ?3))
-        AND (counts_from >= ?3 OR (failures AND counts_from IS NULL) OR first_seen >= ?3)
-        ORDER BY due_at""",
-        *(everything, Reason.TOO_OLD, cutoff),
+        f"""({RECENT} OR url IN (SELECT url FROM pages WHERE failures > 0 AND counts_from IS NULL))
+        AND (due_at IS NOT NULL OR (?2 AND +reason = ?3 AND first_seen >= ?1)) ORDER BY due_at""",
+        *(cutoff, everything, Reason.TOO_OLD),
     )
     urgent, watched = [], []
     for record in records:

@@ -7,17 +7,17 @@ from itertools import takewhile
 from urllib.parse import urlsplit
 
 from newsmap.news.known_pages import KnownPages
+from newsmap.news.mass_changes import MANY
 from newsmap.news.processor import RecordedPage
 from newsmap.site_model.mentions import stored_mentions
 from newsmap.site_model.time_zones import HIGHEST_OFFSET, meanings
 from newsmap_pipelines.clock import WINDOW, day_of, instant
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import UNCLEAR, UNREAD, Reason
-from newsmap_pipelines.store.news import PageRecord
+from newsmap_pipelines.store.news import RECENT, PageRecord
 from newsmap_pipelines.urls import first_match, origin
 from newsmap_pipelines.wording import counted
 
-MANY = 3  # One story that is left out is an editor's choice, and two may be chance.
 HEAD = 3  # The links at the top of the home page's first list are news.
 _NAMED = 3  # Stories in one message.
 _BY_CHANCE = 0.002  # A site that keeps many stories from Google has a few in a row every day.
@@ -40,7 +40,7 @@ _MISREAD = UNCLEAR | {
 def unexplained_news(known: KnownPages, home: RecordedPage | None) -> Iterator[Message]:
     """`home` is None if the run did not explore the site to its end."""
     records = known.registry.select(
-        "counts_from >= ?1 OR (first_seen >= ?1 AND (expected OR mentions IS NOT NULL))", known.now - WINDOW
+        f"{RECENT} AND (counts_from >= ?1 OR expected OR mentions IS NOT NULL)", known.now - WINDOW
     )
     announced = {record.url: when for record in records if (when := _announced(record, known))}
     head = [known.registry.resolve_redirects(url) for url in _first_list(home, known)[:HEAD]]

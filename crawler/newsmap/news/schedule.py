@@ -14,9 +14,10 @@ NEXT_RUN = timedelta(minutes=4)
 PROMPT_RETRIES = 3  # On the very next runs. Most failures have passed by then.
 MOST_RETRIES = 30  # About three days of them.
 PRODUCTIVE_FOR = timedelta(days=3)  # A list that showed a story first is read on every run for so long.
-EVERY_RUN = 9  # Other section pages fill the lists of every run up to this number.
 HOURLY = timedelta(minutes=58)  # Just under an hour, so that the twelfth run does not miss it by seconds.
-HOURLY_AT_ONCE = 15
+# How often the other lists are read while one has shown every story. Editors may take over a page any day.
+AUDIT_EVERY = {"feed": HOURLY, "sitemap": timedelta(minutes=23), "page": timedelta(minutes=23)}
+SITEMAP_AUDIT_EVERY = timedelta(hours=3)
 RARELY = timedelta(hours=6)  # For the other pages in the menus, such as a section that is still empty.
 RARELY_AT_ONCE = 3
 FULL_READ_EVERY = timedelta(hours=6)  # For a story that was slipped in below the first page.
@@ -65,24 +66,26 @@ def completed_at(record: ListRecord, now: datetime, *, in_full: bool, is_cut: bo
     return now if in_full else record.completed_at
 
 
-def lists_due(lists: list[ListRecord], now: datetime, *, all_sections: bool) -> list[ListRecord]:
-    """Which known lists to read in this run. Of the regular ones, those that come first are preferred."""
-    productive = [each for each in lists if each.found_news_at and now - each.found_news_at < PRODUCTIVE_FOR]
-    regular = [each for each in lists if each.regular and each not in productive]
-    has_pages = any(each.kind == "page" and each.regular for each in lists)
-    room = EVERY_RUN - sum(each.kind == "page" and each.regular for each in productive)
-    fill = [each for each in regular if each.kind == "page" or not has_pages][
-        : None if all_sections and has_pages else max(room, 0)
-    ]
-    hourly = [each for each in regular if each not in fill and now - each.read_at >= HOURLY]
-    rarely = [each for each in lists if each.depth and not each.regular and now - each.read_at >= RARELY]
-    return [
-        *productive,
-        *fill,
-        *_longest_waiting(hourly, HOURLY_AT_ONCE),
-        *_longest_waiting(rarely, RARELY_AT_ONCE),
-    ]
+def lists_due(
+    lists: list[ListRecord], now: datetime, trusted: ListRecord | None, last_run: datetime | None
+) -> list[ListRecord]:
+    """Which known lists to read in this run: all that matter or, beside a `trusted` one, some in turn."""
 
+    def matters(record: ListRecord) -> bool:
+        is_productive = record.found_news_at is not None and now - record.found_news_at < PRODUCTIVE_FOR
+        may_be_empty = trusted is None or trusted.kind != "feed"
+        return is_productive or (record.regular and (record.has_stories or may_be_empty))
 
-def _longest_waiting(lists: list[ListRecord], count: int) -> list[ListRecord]:
-    return sorted(lists, key=lambda each: each.read_at)[:count]
+    lists = sorted(lists, key=lambda each: each.read_at)
+    main = list(filter(matters, lists))
+    rarely = [each for each in lists if each.depth and not matters(each) and now - each.read_at >= RARELY]
+    if trusted:
+        every = AUDIT_EVERY[trusted.kind]
+        pages = [each for each in main if each.kind != "sitemap"]
+        turn = int(len(pages) * ((now - (last_run or now)) / every))
+        main = [
+            each
+            for place, each in enumerate(pages)
+            if place < turn or not timedelta() <= now - each.read_at < every
+        ]
+    return main + rarely[:RARELY_AT_ONCE]

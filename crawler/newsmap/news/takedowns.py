@@ -5,9 +5,8 @@ from itertools import islice
 
 from newsmap.fetch.frontier import Steps
 from newsmap.news.fetcher import PageFetcher
-from newsmap.news.mass_changes import Change, grouped
+from newsmap.news.mass_changes import MANY, Change, grouped
 from newsmap.news.processor import GONE
-from newsmap.news.reconcile import MANY
 from newsmap.site_model.url_pattern import is_home
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import UNREADABLE, Reason
@@ -130,8 +129,8 @@ class Takedowns:
     def _controls(self, suspects: set[str]) -> list[str]:
         """Stories that were sound when last read, the newest first."""
         sound = self._registry.select(
-            """(reason = ? OR (reason IN (?, ?) AND canonical IS NULL)) AND failures = 0
-            ORDER BY counts_from DESC LIMIT ?""",
+            """counts_from NOT NULL AND (+reason = ? OR (+reason IN (?, ?) AND canonical IS NULL))
+            AND failures = 0 ORDER BY counts_from DESC LIMIT ?""",
             *(Reason.LISTED, Reason.READY, Reason.TOO_OLD, CONTROLS * 10 + len(suspects)),
         )
         urls = (

@@ -1,20 +1,46 @@
-"""Why a page stays empty in the browser."""
+"""What a page that stays empty in the browser means, going by the requests of its scripts."""
 
+import re
 from collections.abc import Sequence
+from urllib.parse import unquote
 
 from newsmap.fetch.requests import FetchResult
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.urls import origin
+from newsmap_pipelines.urls import origin, path_and_query
 
 
-def why_empty(failures: Sequence[FetchResult]) -> str:
-    """The causes among the requests of its scripts, in words that follow a URL."""
-    hosts = dict.fromkeys(origin(each.url) for each in failures if each.reason is Reason.OFF_SITE)
-    causes = [
-        f"{each.url.partition('?')[0]} gave nothing ({each.detail})"
-        for each in failures
-        if origin(each.url) not in hosts
-    ][:1]
-    if hosts:
-        causes.append(f"its scripts asked for {', '.join(hosts)}; add what it needs to `origins`")
-    return f"it stays empty in the browser: {', and '.join(causes)}"
+class NotRendered(Exception):
+    """Its text says why, in words that follow a URL."""
+
+
+class NotInstalled(NotRendered):
+    pass
+
+
+def status_of_empty_page(url: str, failures: Sequence[FetchResult], *, is_unchanged: bool) -> int:
+    """That of the request for the page's own data. Raises `NotRendered` if the fault may be another."""
+    if broken := next((each for each in failures if each.reason is Reason.FAILED), None):
+        raise NotRendered(f"it stays empty in the browser: {_cause(broken)}")
+    names = _names_in(url)
+    if own := next((each for each in failures if each.status and names & _names_in(each.url)), None):
+        return own.status or 200
+    if is_unchanged and (
+        hosts := {origin(each.url): 0 for each in failures if each.reason is Reason.OFF_SITE}
+    ):
+        raise NotRendered(
+            f"it stays empty in the browser: its scripts asked for {', '.join(hosts)};"
+            " add what it needs to `origins`"
+        )
+    if refused := next((each for each in failures if is_unchanged or each.reason is Reason.ROBOTS), None):
+        raise NotRendered(f"it stays empty in the browser: {_cause(refused)}")
+    return 200
+
+
+def _cause(failure: FetchResult) -> str:
+    return f"{failure.url.partition('?')[0]} gave nothing ({failure.detail})"
+
+
+def _names_in(url: str) -> set[str]:
+    """The slugs and numbers in it."""
+    path = unquote(path_and_query(url))
+    return set(re.findall(r"\w+(?:-\w+)+", path)) | set(re.findall(r"(?<![a-z])\d+", path))

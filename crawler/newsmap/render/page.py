@@ -10,7 +10,7 @@ from playwright.async_api import Browser, Error, Page, Route
 
 from newsmap.config import Config
 from newsmap.fetch.requests import FetchResult
-from newsmap.render.shells import shell_template
+from newsmap.render.shells import content_of
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.urls import absolute
 
@@ -20,7 +20,7 @@ Download = Callable[[str, str, Mapping[str, str], bytes], Awaitable[FetchResult]
 MOST_REQUESTS = 100  # For one page.
 _STEP = 0.1  # Seconds, as are the others.
 _QUIET = 0.3  # A filled page that stays the same for so long is done.
-_PATIENCE = 2.0  # For an empty page, or a filled one whose request stays open.
+_PATIENCE = 2.0  # For an empty page.
 _LONGEST = 10.0  # Without the time in which the page waits for the server.
 _LOADED = ("document", "script", "xhr", "fetch")
 _SIZE = "[document.documentElement.textContent.length, document.links.length]"
@@ -68,6 +68,7 @@ class PageRenderer:
         return self._result
 
     async def _settle(self, page: Page) -> None:
+        """Wait until no request is open and the page has stayed the same for a while, or until the limit."""
         size, changed, spent, is_filled = None, monotonic(), 0.0, False
         while spent < _LONGEST and not self._has_left:
             started, requests = monotonic(), self._requests
@@ -76,13 +77,12 @@ class PageRenderer:
                 if (now := await page.evaluate(_SIZE)) != size:
                     size, changed = now, monotonic()
                     self._result.html = await page.content()
-                    is_filled = (
-                        shell_template(self._result.html.encode(errors="replace"), is_rendered=True) is None
-                    )
-            if not is_filled and (self._open or requests != self._requests):
-                changed = monotonic()
-            spent += 0 if self._open and not is_filled else monotonic() - started
-            if monotonic() - changed >= (_QUIET if is_filled and not self._open else _PATIENCE):
+                    is_filled = content_of(self._result.html.encode(errors="replace")).is_filled
+            is_waiting = not is_filled and (self._open > 0 or requests != self._requests)
+            changed = monotonic() if is_waiting else changed
+            spent += 0 if is_waiting and self._open else monotonic() - started
+            is_quiet = monotonic() - changed >= (_QUIET if is_filled else _PATIENCE)
+            if is_quiet and not self._open:
                 break
         if not self._has_left:
             self._result.url = page.url

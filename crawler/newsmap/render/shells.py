@@ -2,49 +2,109 @@
 
 import re
 import zlib
+from dataclasses import dataclass
 from itertools import islice
 
 from lxml import etree
+from lxml.html import HtmlElement, document_fromstring
 
-_TEXT, _HEADLINE, _HEADLINES = 200, 24, 2  # Characters, characters, and links. A shell has fewer.
+_TEXT, _HEADLINE, _HEADLINES = 200, 24, 2  # Bytes, bytes, and links. A shell has fewer.
+_LOADING = 30  # Characters of a word such as "Loading…".
 _PROSE = re.compile(rb">[^<>{}=]{120}")
-_DATED = re.compile(rb"datePublished|article:published_time|<time[ >]")
-_HIDDEN = ("script", "style", "noscript", "template", "svg")
-_AROUND = etree.XPath(
-    "//header[not(ancestor::article or ancestor::main)] | //footer | //nav | //aside | //dialog"
+_HIDDEN = ("script", "style", "noscript", "template", "svg", "dialog")
+_MOUNT = re.compile(
+    r"(?<![a-z])(?:app|root|next|nuxt|gatsby|svelte|mount|view|outlet|main|content|article|story|stories|list|news)"
 )
+_EDGE = re.compile(
+    r"(?<![\w-])(?:site-|main-)?(?:header|footer|menu|nav|navbar|sidebar)(?![\w-])|consent|cookie"
+)
+_LOADS_DATA = re.compile(rb"fetch\(|XMLHttpRequest|\$\.(?:ajax|get)|type=.module|hx-get|\.innerHTML ?=")
 _HASH_ROUTE = re.compile(r"""href=["'][^"'#]*#!?/\w""")
 
 
-def may_be_shell(body: bytes) -> bool:
-    """A quick test that spares nearly all pages the parsing."""
+@dataclass(frozen=True)
+class Content:
+    """What a page shows besides its menus, its footer and its notices."""
+
+    is_filled: bool
+    """Whether that is a text, a date or teasers."""
+    is_blank: bool
+    """Whether the whole page shows nothing at all."""
+    is_bare: bool = True
+    """Whether it shows no more than a heading."""
+    has_player: bool = False
+    has_mount: bool = False
+    """Whether an element waits for scripts to fill it."""
+    template: str = ""
+    """A digest of its elements."""
+
+
+def shell_template(body: bytes) -> str | None:
+    """The template of a page as the server sent it, if it is a shell. Nearly all pages need no parsing."""
     has_prose = len(list(islice(_PROSE.finditer(body), 5))) == 5
-    return not has_prose and (b"<script" in body or b"<SCRIPT" in body) and not _DATED.search(body)
-
-
-def shell_template(body: bytes, *, is_rendered: bool = False) -> str | None:
-    """A digest of a shell's elements, or None if the page shows a text, teasers or a player.
-
-    A player that scripts have added may be an advertisement, and does not count.
-    """
-    root = etree.HTML(body or b"<p>")
-    if root is None or (page := root.find("body")) is None:
-        return None if root is None or root.find("frameset") is not None else "no body"
-    etree.strip_elements(page, etree.Comment, *_HIDDEN, with_tail=False)
-    for element in _AROUND(root):
-        element.clear(keep_tail=True)
-    links = [len("".join(link.itertext()).strip().encode()) for link in page.iter("a")]
-    text = len(" ".join("".join(page.itertext()).split()).encode())
-    is_filled = text - sum(links) >= _TEXT or sum(each >= _HEADLINE for each in links) >= _HEADLINES
-    is_filled |= is_rendered and page.find(".//time") is not None
-    has_player = next(page.iter("iframe", "video", "audio", "textarea"), None) is not None
-    if is_filled or (has_player and not is_rendered):
+    has_story = b"datePublished" in body or (b"article:published_time" in body and b"og:title" in body)
+    if has_prose or has_story or not re.search(rb"<script", body, re.I):
         return None
-    outline = " ".join(f"{each.tag!s}#{each.get('id', '')}" for each in islice(page.iter(), 50))
-    return f"{zlib.crc32(outline.encode()):08x}"
+    content = content_of(body)
+    is_app = content.is_blank or content.has_mount or (content.is_bare and bool(_LOADS_DATA.search(body)))
+    return content.template if is_app and not (content.is_filled or content.has_player) else None
+
+
+def content_of(body: bytes) -> Content:
+    try:
+        root = document_fromstring(body)
+    except etree.ParserError:
+        return Content(is_filled=False, is_blank=True)
+    if (page := root.find("body")) is None:
+        return Content(is_filled=root.find("frameset") is not None, is_blank=True)
+    etree.strip_elements(page, etree.Comment, *_HIDDEN, with_tail=False)
+    is_blank = not page.text_content().strip() and next(page.iter("a", "img", "iframe"), None) is None
+    mounts = set(filter(_is_mount, page.iter("*")))
+    for element in list(filter(_is_around, page.iterdescendants("*"))):
+        element.clear(keep_tail=True)
+    links = [_size(link) for link in page.iter("a")]
+    has_teasers = sum(each >= _HEADLINE for each in links) >= _HEADLINES
+    elements = list(islice(page.iter("*"), 200))
+    outline = " ".join(f"{each.tag!s}#{each.get('id', '')}" for each in elements)
+    return Content(
+        is_filled=has_teasers or _size(page) - sum(links) >= _TEXT or page.find(".//time") is not None,
+        is_blank=is_blank,
+        is_bare=_size(page) < _LOADING and not links,
+        has_player=next(page.iter("iframe", "frame", "video", "audio", "textarea"), None) is not None,
+        has_mount=not mounts.isdisjoint(page.iter("*")),
+        template=f"{zlib.crc32(outline.encode()):08x}",
+    )
+
+
+def leads_to_news(body: bytes) -> bool:
+    """Whether a shell has a feed and a menu, as a CMS's home page has while nothing is placed on it."""
+    return b"application/rss+xml" in body and body.count(b"<a ") > _HEADLINES
 
 
 def has_hash_routes(html: str) -> bool:
     """Whether its pages exist only after `#`."""
     routes = len(_HASH_ROUTE.findall(html))
     return routes > 1 and routes * 2 > html.count("<a ")
+
+
+def _size(element: HtmlElement) -> int:
+    return len(" ".join(element.text_content().split()).encode())
+
+
+def _is_around(element: HtmlElement) -> bool:
+    """Whether it is a part of what every page has around its content."""
+    is_site_header = element.tag == "header" and next(element.iterancestors("article", "main"), None) is None
+    if is_site_header or element.tag in ("nav", "footer", "aside"):
+        return True
+    is_edge = _EDGE.search(f"{element.get('id')} {element.get('class')}".lower()) is not None
+    return is_edge and next(element.iter("main", "article", "h1"), None) is None
+
+
+def _is_mount(element: HtmlElement) -> bool:
+    tag = str(element.tag)
+    is_named = "-" in tag or tag in ("main", "article") or _MOUNT.search(element.get("id", "").lower())
+    return (
+        bool(is_named)
+        and _size(element) < _LOADING
+        and next(element.iter("a", "img", "h1", "h2", "h3"), None) is None
+    )

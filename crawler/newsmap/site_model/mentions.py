@@ -31,7 +31,10 @@ class Mentions(StoredModel):
             sitemap_time=later.sitemap_time or self.sitemap_time,
             is_of_other_url=all(each.is_of_other_url for each in (self, later) if each.feed_time)
             and bool(self.feed_time or later.feed_time),
-            feed_titles=tuple(dict.fromkeys(self.feed_titles + later.feed_titles))[-_KEPT:],
+            feed_titles=(
+                *(each for each in self.feed_titles if each not in later.feed_titles),
+                *later.feed_titles,
+            )[-_KEPT:],
             feed_names=tuple(dict.fromkeys(self.feed_names + later.feed_names))[:_KEPT],
             feed_sections=later.feed_sections or self.feed_sections,
             teasers=tuple(sorted({*self.teasers, *later.teasers}, key=_importance))[:_KEPT],

@@ -1,6 +1,5 @@
 """What the pages of one site have in common."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime, tzinfo
@@ -8,7 +7,7 @@ from itertools import chain
 
 from pydantic import Field
 
-from newsmap.site_model.evidence import NAME_RULES, Evidence, StoredModel, Trait
+from newsmap.site_model.evidence import NAME_RULES, Evidence, Rule, StoredModel, Trait
 from newsmap.site_model.learning import learn_model
 from newsmap.site_model.mentions import Mentions
 from newsmap.site_model.model import SiteModel
@@ -16,9 +15,9 @@ from newsmap.site_model.sample import SamplePage, most
 from newsmap.site_model.time_zones import PossibleZones, closeness, local_times, possible_zones
 from newsmap.site_model.titles import key, parts, splits, without_parentheses
 from newsmap.site_model.url_pattern import first_folder, is_home
+from newsmap_pipelines.languages import google_code
 from newsmap_pipelines.reasons import Reason
 
-_LANGUAGE_FOLDER = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?", re.I)
 _REPEATS = 3  # On this many different stories, a value may belong to the site and not to a story.
 _ORDER_AGREEMENT = 0.9  # A few pages may quote a date in the other order.
 _TITLE_SHARE = 0.6  # Fewer titles share a section's name than the site's.
@@ -75,10 +74,9 @@ def learn_profile(sample: Sequence[SamplePage], without_greeting: Callable[[str]
 
 
 def _edition(page: Evidence) -> str:
-    """Its first folder if that is named for a language, or else its language."""
-    if _LANGUAGE_FOLDER.fullmatch(folder := first_folder(page.url)):
-        return f"/{folder}/"
-    return page.languages[0].value if page.languages else ""
+    """Its first folder if that is named for its language, such as `/en-gb/`, or else its language."""
+    language, folder = page.languages[0].value if page.languages else "", first_folder(page.url)
+    return f"/{folder}/" if language and google_code(folder) == language else language
 
 
 def _editions(
@@ -91,7 +89,14 @@ def _editions(
     for edition, group in groups.items() if len(groups) > 1 else ():
         own = [revised for _, revised in group]
         name = _name(own, _affixes(own), _own_names([page for page, _ in group]), without_greeting)
-        if name and len(own) > 1 and any(page.page_type.reason in (None, Reason.NO_DATE) for page in own):
+        is_declared = any(
+            each.value == name and each.rule != Rule.PUBLISHER for page in own for each in page.names
+        )
+        if (
+            name
+            and (len(own) > 1 or is_declared or edition.startswith("/"))
+            and any(page.page_type.reason in (None, Reason.NO_DATE) for page in own)
+        ):
             names[edition] = name
     return names if len(set(map(key, names.values()))) > 1 else {}
 

@@ -40,7 +40,7 @@ class RefreshSpider(FrontierSpider):
     async def prepare(self, run: CrawlRun) -> None:
         while self.crawler.crawling:
             with suppress(Busy):
-                run.news  # noqa: B018
+                run.lock_news()
                 run.result.started = run.clock()
                 return
             run.show_progress("Waiting for the run that is in progress")

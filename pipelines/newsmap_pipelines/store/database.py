@@ -13,6 +13,7 @@ from newsmap_pipelines.errors import Busy, NewsmapError, UsageError
 from newsmap_pipelines.store.meta import SITE, StateMeta
 from newsmap_pipelines.urls import is_same_site
 
+_CHECKED_SIZE = 4 * 2**20
 _APPLICATION_ID = int.from_bytes(b"nmap")
 
 
@@ -99,7 +100,8 @@ def _version(connection: sqlite3.Connection, path: Path, kind: Format) -> int:
         raise NewsmapError(f"{path} was written by a newer newsmap (format {version}). Upgrade newsmap.")
     if pragma("schema_version") and pragma("application_id") != _APPLICATION_ID:
         raise _damaged(path, "it is another program's database")
-    if pragma("quick_check(1)") != "ok":
+    # SQLite also checks each page that it reads, and a large file would cost each run seconds.
+    if pragma("page_count") * pragma("page_size") < _CHECKED_SIZE and pragma("quick_check(1)") != "ok":
         raise _damaged(path, "it fails SQLite's integrity check")
     return version
 

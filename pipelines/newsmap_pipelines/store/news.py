@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields
 from datetime import date, datetime, timedelta
@@ -54,7 +55,17 @@ NEWS = Format(
         ALTER TABLE lists RENAME COLUMN walked_at TO completed_at;
         ALTER TABLE lists RENAME COLUMN led_at TO found_news_at;
         UPDATE lists SET kind = 'page' WHERE kind = 'front';
-        ALTER TABLE runs RENAME COLUMN outcome TO result
+        ALTER TABLE lists ADD COLUMN has_stories INTEGER NOT NULL DEFAULT 1;
+        ALTER TABLE lists ADD COLUMN missed_at TEXT;
+        ALTER TABLE runs RENAME COLUMN outcome TO result;
+        -- With these, no query of an ordinary run reads the history.
+        CREATE INDEX by_time ON pages (counts_from) WHERE counts_from IS NOT NULL;
+        CREATE INDEX by_arrival ON pages (first_seen);
+        CREATE INDEX by_reading ON pages (fetched_at) WHERE evidence IS NOT NULL;
+        CREATE INDEX by_reason ON pages (reason);
+        CREATE INDEX by_text ON pages (fingerprint) WHERE fingerprint IS NOT NULL;
+        CREATE INDEX failing ON pages (failures) WHERE failures > 0;
+        CREATE INDEX by_departure ON entries (left_at, counts_from)
         """,
     ),
 )
@@ -64,8 +75,15 @@ NAME = Key[str | None]("name", None)
 OUT = Key[str | None]("out", None)
 """The last local `out`, where no private file may be written."""
 
+RECENT = """url IN (
+    SELECT url FROM pages WHERE counts_from >= ?1 UNION ALL SELECT url FROM pages WHERE first_seen >= ?1
+)"""
+"""SQL for the pages that were published or found since the first value. For an OR, SQLite reads all rows."""
+
 KEEP = timedelta(days=14)  # Runs, past entries, and URLs that nothing links to any more.
 KEEP_STORIES = timedelta(days=180)  # So long, a story that returns with a later date is recognised.
+_PRUNE_EVERY = timedelta(hours=6)
+_PRUNED_AT = Key[datetime | None]("pruned at", None)
 SAMPLE = 500  # Pages to learn the site's conventions from.
 
 
@@ -118,7 +136,7 @@ class ListRecord:
     url: str
     kind: Literal["page", "feed", "sitemap"]
     links: str | None = None
-    """A short digest of each link, apart by spaces."""
+    """The `link_digest` of each link on its first page, in order and apart by spaces."""
     etag: str | None = None
     last_modified: str | None = None
     read_at: datetime
@@ -130,6 +148,16 @@ class ListRecord:
     """How many clicks through menus it lies from the home page, if they lead to it."""
     regular: bool = False
     """Whether it is worth reading often even if it has led to nothing lately."""
+    has_stories: bool = False
+    missed_at: datetime | None = None
+    """When it last lacked a new story."""
+
+    def shown(self) -> frozenset[str]:
+        return frozenset((self.links or "").split())
+
+
+def link_digest(url: str) -> str:
+    return f"{zlib.crc32(url.encode()):08x}"
 
 
 @dataclass(slots=True, kw_only=True)
@@ -194,8 +222,8 @@ class NewsStore:
     def same_stories(self, since: datetime) -> list[tuple[str, str]]:
         """Pairs of an earlier page and one first seen `since` then, with the same headline and text."""
         rows = self._connection.execute(
-            """SELECT old.url, new.url FROM pages AS new JOIN pages AS old USING (headline, fingerprint)
-            WHERE new.first_seen >= :since AND old.first_seen < :since AND old.reason IN (:listed, :too_old)
+            """SELECT old.url, new.url FROM pages AS new CROSS JOIN pages AS old USING (headline, fingerprint)
+            WHERE new.first_seen >= :since AND +old.first_seen < :since AND +old.reason IN (:listed, :too_old)
             AND new.canonical IS NULL AND length(fingerprint)""",
             {"since": since.isoformat(), "listed": Reason.LISTED, "too_old": Reason.TOO_OLD},
         )
@@ -232,7 +260,9 @@ class NewsStore:
 
     def prune(self, now: datetime) -> None:
         """Forget what no run has needed for a while, so that the state follows the news and not the years."""
-        cutoff = now - KEEP
+        if (last := self.meta[_PRUNED_AT]) and timedelta() <= now - last < _PRUNE_EVERY:
+            return
+        self.meta[_PRUNED_AT], cutoff = now, now - KEEP
         self.pages.delete(
             "last_seen < ? AND (published IS NULL OR last_seen < ?)", cutoff, now - KEEP_STORIES
         )

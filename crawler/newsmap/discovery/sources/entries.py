@@ -25,6 +25,8 @@ class Entry:
     updated: datetime | None = None
     """A feed's time of the last change, if it has a time zone and the feed gives no other."""
     sections: tuple[str, ...] = ()
+    modified: datetime | None = None
+    """The time of the last change, if it has a time zone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +42,12 @@ def feed_entry(
 ) -> Entry:
     changed = at_the_latest(published or updated)
     names = tuple(each[:100] for each in sections if isinstance(each, str))[:_MOST_SECTIONS]
-    return Entry(url, _zoned(published), changed, title, None if published else _zoned(updated), names)
+    return Entry(
+        url, zoned(published), changed, title, None if published else zoned(updated), names, zoned(updated)
+    )
 
 
-def _zoned(when: datetime | None) -> datetime | None:
+def zoned(when: datetime | None) -> datetime | None:
     return when if when and when.tzinfo else None
 
 

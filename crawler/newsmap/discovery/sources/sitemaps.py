@@ -7,7 +7,7 @@ from itertools import islice
 
 from lxml import etree
 
-from newsmap.discovery.sources.entries import Entry, Source, at_the_latest, root_tag, time_in
+from newsmap.discovery.sources.entries import Entry, Source, at_the_latest, root_tag, time_in, zoned
 from newsmap_pipelines.sitemap.files import is_ours
 from newsmap_pipelines.urls import normalize
 
@@ -38,8 +38,8 @@ def _entries(body: bytes, url: str, tag: str) -> Iterator[Entry]:
         ):
             location = element.findtext("{*}loc")
             published = time_in(element.findtext("{*}news/{*}publication_date"))
-            changed = at_the_latest(published or time_in(element.findtext("{*}lastmod")))
-            is_announced = published and published.tzinfo and not is_own
+            modified = time_in(element.findtext("{*}lastmod"))
+            changed = at_the_latest(published or modified)
             if location and (target := normalize(location, url)):
-                yield Entry(target, published if is_announced else None, changed)
+                yield Entry(target, None if is_own else zoned(published), changed, modified=zoned(modified))
             element.clear()
