@@ -43,8 +43,17 @@ def test_a_folder_with_its_own_stories_is_the_publication(serve, cron, typed):
 
 
 def test_a_folder_whose_stories_are_elsewhere_is_only_the_way_in(serve, cron):
-    server = serve(numbered(3) | {"/news/": front(*numbered(3))})
-    assert cron.crawl(server, url=f"{server.origin}/news/").listed == 3
+    inside = {f"/news/tip-{n}": story(f"Tip number {n}") for n in range(2)}
+    server = serve(
+        numbered(4) | inside | {"/news/": front(*numbered(4), extra=f"<div>{links(*inside)}</div>")}
+    )
+    assert cron.crawl(server, url=f"{server.origin}/news/").listed == 6
+
+
+def test_a_folder_of_two_letters_is_no_edition(serve, cron):
+    agency = {f"/tv/clip-{n}": named(story(f"Clip number {n}"), "The Agency") for n in range(2)}
+    cron.crawl(serve(site(numbered(4) | agency)))
+    assert {entry.name for entry in cron.entries.values()} == {NAME}
 
 
 def test_two_folders_need_a_state_and_a_file_each(serve, cron, tmp_path):

@@ -33,6 +33,19 @@ def test_a_takedown_and_a_correction_show_at_once(server, tmp_path, gone):
     assert len(server.hits) <= 6
 
 
+def test_a_takedown_needs_no_home_page(server, tmp_path):
+    server.pages |= {"/": Reply(status=500), "/a/1": None}
+    newsmap("refresh", "/a/1", cwd=tmp_path)
+    assert len(read_entries(tmp_path / "sitemaps")) == 11
+
+
+def test_a_copy_from_a_cache_is_reported(server, tmp_path):
+    server.pages["/a/1"] = Reply(STORIES["/a/1"], headers={"Age": "3000"})
+    result = newsmap("refresh", "/a/1", cwd=tmp_path)
+    assert (result.returncode, "A cache gave" in result.stderr) == (3, True)
+    assert all(hit.headers["Cache-Control"] for hit in server.hits if hit.path == "/a/1")
+
+
 def test_a_page_that_cannot_be_read_is_reported(server, tmp_path):
     server.pages["/a/1"] = Reply(status=500)
     result = newsmap("refresh", "/a/1", cwd=tmp_path)

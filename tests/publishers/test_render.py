@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from base64 import b64encode
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from newsmap.render.shells import shell_template
 from tests.publish.programs import wait_for
 from tests.publishers.single_page import App, build
 from tests.support.crawling import read_entries
-from tests.support.pages import front, numbered, site, story
+from tests.support.pages import ago, front, links, numbered, prose, site, story
 from tests.support.process import newsmap, run_module
 from tests.support.server import Reply, redirect
 
@@ -89,7 +90,7 @@ class TestInChromium:
         there = third.origin
         head = f"""<script src="{there}/ads.js"></script><script src="/to-third.js"></script>
             <link rel="preconnect" href="{there}"><link rel="prefetch" href="{there}/next">
-            <script>fetch("{there}/xhr"); navigator.sendBeacon("{there}/beacon"); fetch("/private/x");
+            <script>fetch("{there}/xhr"); navigator.sendBeacon("{there}/beacon"); fetch("/private/x"); fetch("/api/stories/me");
             new WebSocket("{there.replace("http", "ws")}/"); new Worker(URL.createObjectURL(new Blob(["fetch('{there}/w')"])));
             addEventListener("load", () => document.head.append(Object.assign(document.createElement("iframe"), {{src: "{there}/f"}})))
             </script>"""
@@ -130,6 +131,31 @@ class TestInChromium:
             )
             assert listed(tmp_path) == app.truth()
             assert not any(hit.headers["Authorization"] for hit in cdn.hits)
+
+    @pytest.mark.parametrize("shape", ["only the sections", "a redirect at home", "a date in the shell"])
+    def test_other_shapes_of_site(self, serve, real_cron, shape):
+        def shell(content, head=""):
+            return f'<html lang="en">{head}<div id="app"></div><script>app.innerHTML = atob("{b64encode(content.encode()).decode()}")</script>'
+
+        stories = numbered(3)
+        menu = '<nav><a href="/sport/">Sport</a> <a href="/town/">Town</a></nav>'
+        dated = f'<meta property="article:published_time" content="{ago(hours=1).isoformat()}">'
+        pages = {
+            "only the sections": {
+                "/": front("/a/0", extra=menu),
+                "/sport/": shell(links("/a/0", "/a/1")),
+                "/town/": shell(links("/a/0", "/a/2")),
+            },
+            "a redirect at home": {
+                "/": '<script>location.replace("/en/")</script>',
+                "/en/": shell(links(*stories)),
+            },
+            "a date in the shell": site(
+                {path: shell(f"<h1>Council vote {path}</h1>{prose(path)}", dated) for path in stories}
+            ),
+        }
+        assert real_cron.crawl(serve(stories | pages[shape])).problems == []
+        assert real_cron.entries.keys() == stories.keys()
 
     def test_routes_after_a_hash_are_named(self, script, tmp_path):
         with App(script, head="<script>HASH_ROUTES = true</script>") as app:

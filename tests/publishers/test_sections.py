@@ -34,6 +34,7 @@ OTHERS = {
     "menu": story().replace(
         "<body>", f'<body class="menu-open"><nav><ul><li class="category-paid-post">{LINK}</nav>'
     ),
+    "list of categories": story(text=f'{prose(1)}<ul><li class="cat-item">{LINK}</ul>'),
     "side box": story(extra=f"<aside>{LINK}</aside>"),
     "tag cloud": story(text=f'{prose(1)}<div class="tag-cloud"><a rel="tag" href="/x">Paid Post</a></div>'),
     "related story": story(
@@ -65,6 +66,10 @@ def test_the_feeds_category_counts_and_is_no_alarm(serve, cron):
     assert cron.crawl(server, exclude_sections=["ads"]).problems == []
     assert cron.entries.keys() == {"/a/4"}
     assert cron.record(f"{server.origin}/a/0").detail == "it is in Ads"
+
+
+def test_a_name_may_hold_a_comma():
+    assert reason(story(articleSection="Arts, Books"), exclude_sections=["Arts, Books"]) == "excluded-section"
 
 
 def test_an_advertisers_article_is_left_out_unless_it_is_named():
