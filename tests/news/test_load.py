@@ -1,10 +1,11 @@
 """Few requests, and corrections within one run."""
 
 from datetime import timedelta
+from itertools import count
 
 import pytest
 
-from tests.support.pages import NAME, NOW, ago, feed_link, numbered, site, sitemap, story
+from tests.support.pages import NAME, NOW, ago, feed_link, front, numbered, site, sitemap, story
 from tests.support.paper import Paper, listed
 from tests.support.server import Reply, redirect
 
@@ -30,13 +31,12 @@ class Town:
     def __init__(self, server, *, sections, feed):
         self.server, self.has_feed, self.hidden, self.modified = server, feed, set(), {}
         self.names = ["".join(chr(ord("a") + int(digit)) for digit in f"{n:04}") for n in range(sections)]
-        count = max(16, sections)
         self.stories = {
             f"/{self.names[n % sections]}/report-from-town-{n}": (
                 f"Council holds its vote number {n}",
                 ago(hours=5, minutes=n),
             )
-            for n in range(count)
+            for n in range(max(16, sections))
         }
         server.fallback = self._reply
 
@@ -121,6 +121,51 @@ class TestAListThatShowsEveryStory:
         assert listed(cron.entries) == town.stories
 
 
+def test_a_section_that_the_feed_leaves_out_is_read_in_every_run(serve, cron):
+    town = Town(serve(), sections=4, feed=True)
+    for number in range(3):
+        town.stories[path := f"/aaae/report-from-town-{50 + number}"] = (
+            f"Match report number {number} of the cup",
+            ago(hours=9),
+        )
+        town.hidden.add(path)
+    town.names.append("aaae")
+    cron.crawl(town.server)
+    town.hidden.add(town.publish(4, NOW))
+    cron.crawl(town.server, NOW + STEP)
+    assert listed(cron.entries) == town.stories
+
+
+def test_a_home_page_may_have_news_below_its_sorted_top(serve, cron):
+    old = {f"/old/{n}": story(f"Old report {n}", ago(days=3, hours=n)) for n in range(20)}
+    paths = [*numbered(6), *list(old)[:14], "/a/9", *list(old)[14:]]
+    cron.crawl(serve(numbered(6) | old | {"/a/9": story(), "/": front(*paths)}))
+    assert cron.entries.keys() == {*numbered(6), "/a/9"}
+
+
+def test_a_headline_that_changes_back_is_followed(serve, cron):
+    town = Town(serve(), sections=4, feed=True)
+    cron.crawl(town.server)
+    path, (title, when) = next(iter(town.stories.items()))
+    for run, headline in enumerate(("Vote is put off until the spring", title), 1):
+        town.stories[path] = headline, when
+        cron.crawl(town.server, NOW + run * STEP)
+        assert cron.entries[path].title == headline
+
+
+def test_counters_in_teasers_and_random_side_boxes_cause_no_requests(serve, cron):
+    stories = numbered(16, hours=5)
+    server = serve(stories)
+    for run in range(3):
+        teasers = (
+            f'<li><a href="/a/{n}">Council vote number {n}, {run * 7 + n} views</a></li>' for n in range(8)
+        )
+        picks = (f'<p><a href="/a/{n}">Council vote number {n}</a></p>' for n in range(8 + run, 16, 2))
+        server.pages["/"] = front(extra=f"<ul>{''.join(teasers)}</ul><aside>{''.join(picks)}</aside>")
+        cron.crawl(server, NOW + run * STEP)
+    assert stories.keys().isdisjoint(server.paths)
+
+
 def test_a_modified_time_in_a_feed_has_its_story_read_once(serve, cron):
     town = Town(serve(), sections=4, feed=True)
     cron.crawl(town.server)
@@ -156,8 +201,12 @@ def test_robots_txt_is_kept_for_an_hour_unless_the_last_run_had_a_problem(serve,
 
 def test_a_large_sitemap_without_validators_is_parsed_only_when_it_changes(serve, cron, monkeypatch):
     server = serve(site(numbered(2)) | {"/a/9": story()})
+    made = count()
     old = [(f"{server.origin}/old/{n}", ago(days=90)) for n in range(2000)]
-    server.pages |= {"/robots.txt": f"Sitemap: {server.origin}/all.xml", "/all.xml": sitemap(*old)}
+    server.pages |= {
+        "/robots.txt": f"Sitemap: {server.origin}/all.xml",
+        "/all.xml": lambda _: f"{sitemap(*old)}<!-- {next(made)} -->",
+    }
     cron.crawl(server)
     with monkeypatch.context() as patch:
         patch.setattr("newsmap.discovery.sources.sitemaps._entries", None)

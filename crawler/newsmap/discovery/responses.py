@@ -88,8 +88,8 @@ def mentions_in(source: Source) -> Iterator[tuple[str, Mentions]]:
     names = (source.title,) if source.title else ()
     for entry in source.entries:
         if source.kind != "feed" and entry.published:
-            yield entry.url, Mentions(sitemap_time=entry.published)
-        elif entry.published or entry.title:
+            yield entry.url, Mentions(sitemap_time=entry.published, sitemap_title=entry.title)
+        elif source.kind == "feed" and (entry.published or entry.title):
             titles = (entry.title,) if entry.title else ()
             yield (
                 entry.url,

@@ -51,12 +51,15 @@ class NewsDiscovery:
         """What the site names as feeds or sitemaps, and are none."""
         self._last_run = self._store.meta[DISCOVERED_AT]
         self._feeds = [url for url in home.links.feeds if not is_action(url)]
-        self._before = latest_stories(self._known)
+        stories = latest_stories(self._known)
+        self._complete = [each for each in self._lists.values() if is_complete(each, stories, self._known)]
+        """The lists that had shown every story before this run."""
         self._trusted: ListRecord | None = None
         self._broken_starts: list[RecordedPage] = []
 
     def save(self) -> None:
         """Store what the run has learned of its lists. Only at its end, so that a cut run is made up for."""
+        self._end_trust_of_missing()
         self._known.registry.commit()
         with self._store.transaction():
             self._store.lists.save(self._not_crawled)
@@ -97,13 +100,9 @@ class NewsDiscovery:
         yield from self._read_sources(self._feeds, every_run=1)
         follow = self._take if self._home.source else self._crawler.crawl
         yield from follow(self._home, ListKind.MAIN)
-        complete = [each for each in self._lists.values() if is_complete(each, self._before, self._known)]
-        self._trusted = yield from self._trusted_list(complete if self._last_run else [])
+        self._trusted = yield from self._trusted_list(self._complete if self._last_run else [])
         yield from self._read_lists()
-        missing = [each for each in complete if self._has_missed(each)]
-        for stored in missing:
-            self._distrust(stored)
-        if self._trusted in missing:
+        if self._trusted in self._end_trust_of_missing():
             self._trusted = None
             yield from self._read_lists()
 
@@ -126,15 +125,19 @@ class NewsDiscovery:
         is_read = self._fetcher.processor.results.get(stored.url, Reason.UNVISITED) in (None, *LISTS)
         return record if record and is_read and not self._crawler.has_overflowed(record) else None
 
-    def _has_missed(self, stored: ListRecord) -> bool:
-        return (record := self._as_read_now(stored)) is not None and has_missed(record, self._fetcher.found)
-
-    def _distrust(self, stored: ListRecord) -> None:
-        """This is stored at once, as the run may not get to its end."""
-        stored.missed_at = (self._crawler.record_of(stored.url) or stored).missed_at = self._known.now
-        self._store.lists.save([stored])
+    def _end_trust_of_missing(self) -> list[ListRecord]:
+        """The lists that lack a new story. That is stored at once, as the run may not get to its end."""
+        missing = []
+        for stored in self._complete:
+            if (record := self._as_read_now(stored)) and has_missed(record, self._fetcher.found):
+                for each in (stored, record, *(each for each in self._not_crawled if each.url == stored.url)):
+                    each.missed_at = self._known.now
+                missing.append(stored)
+        self._store.lists.save(missing)
+        return missing
 
     def _read_lists(self) -> Steps[None]:
+        self._crawler.is_auditing = self._trusted is not None
         for record in self._lists_due():
             yield from self._read(record.url, ListKind.SECTION)
         if self._trusted is None or self._is_time(_SITEMAPS_READ_AT, schedule.SITEMAP_AUDIT_EVERY):
@@ -235,7 +238,7 @@ class NewsDiscovery:
         if url in self._known.requested or self._known.forbidden(url):
             return None
         request = replace(request_for(url), revalidate=True)
-        if stored and not schedule.is_full_read_due(stored, self._known.now):
+        if stored and not self._crawler.is_full_read_due(stored):
             request = replace(request, etag=stored.etag, last_modified=stored.last_modified)
         page = yield from self._fetcher.fetch_one(request)
         if page.reason is Reason.TOO_LARGE:

@@ -8,6 +8,7 @@ from hashlib import sha256
 
 from newsmap.discovery.responses import ResponseParser
 from newsmap.discovery.sessions import SessionParams
+from newsmap.discovery.sources import without_comments
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.redirects import MAX_REDIRECTS, fetch, follow_with
 from newsmap.fetch.requests import PAGE_LIMIT, SITEMAP_LIMIT, FetchRequest, FetchResult
@@ -17,6 +18,7 @@ from newsmap.site_model.mentions import stored_mentions
 from newsmap_pipelines.copies import Originals
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.run import Run
+from newsmap_pipelines.sitemap.files import GZIP_MAGIC
 from newsmap_pipelines.store.news import PageRecord
 from newsmap_pipelines.urls import is_marked_copy, original_of
 
@@ -129,9 +131,10 @@ class PageFetcher:
 
 def _with_own_tag(request: FetchRequest, result: FetchResult) -> FetchResult:
     """A large list gets a digest for its ETag, so that an unchanged one is not parsed again."""
-    if not request.revalidate or result.status != 200 or len(result.body) < _LARGE or result.header("etag"):
+    is_small = len(result.body) < _LARGE and not result.body.startswith(GZIP_MAGIC)
+    if not request.revalidate or result.status != 200 or is_small or result.header("etag"):
         return result
-    if (tag := _OWN_TAG + sha256(result.body).hexdigest()[:32]) == request.etag:
+    if (tag := _OWN_TAG + sha256(without_comments(result.body)).hexdigest()[:32]) == request.etag:
         return replace(result, status=304, body=b"")
     return replace(result, headers={**result.headers, "etag": tag})
 

@@ -37,6 +37,8 @@ class KnownPages:
         self.registry = UrlRegistry(store, site, now, self._skip_reason)
         self.requested: set[str] = set()
         """In this run."""
+        self.reported: set[str] = set()
+        """The stories that are said to have changed."""
         self.readings = Readings(store, site, config)
         self._filter = UrlFilter(site, config)
         self.forbidden = self._filter.forbids
@@ -72,6 +74,7 @@ class KnownPages:
         for record in records:
             record.due_at = self.now
             self.registry.save(record)
+            self.reported.add(record.url)
 
     def learn_from(self, pages: Sequence[Evidence]) -> None:
         """Learn anew if `pages` add enough, and then correct the records of this run's earlier pages."""

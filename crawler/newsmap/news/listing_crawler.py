@@ -1,11 +1,10 @@
 """Following a list, block by block and page by page, as far as it leads to news."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
-from itertools import chain
 from random import Random
 
 from newsmap.discovery.blocks import LinkBlock
@@ -15,6 +14,7 @@ from newsmap.news.exploration import ExplorationQueue
 from newsmap.news.fetcher import PageFetcher, request_for
 from newsmap.news.listing_page import (
     OLD_TAIL,
+    SORTED,
     ListingPage,
     ends_old,
     has_own_stories,
@@ -37,6 +37,7 @@ from newsmap.news.miss_budget import (
 from newsmap.news.processor import RecordedPage
 from newsmap.news.reported_changes import dropped
 from newsmap.news.trust import PROOF
+from newsmap.site_model.mentions import stored_mentions
 from newsmap.site_model.url_pattern import series
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.meta import Key
@@ -77,11 +78,14 @@ class ListingCrawler:
             fetcher.known.store,
             home,
         )
+        self._on_home = frozenset(home.links.urls)
         self._menus = Menus(self._known, home)
         self._stats = BlockStats(self._store.meta[BLOCK_MISSES])
         self._crawled: list[_Progress] = []
         self.samples = ExplorationQueue(Random(self._known.now.timestamp()))
         self.traps: set[str] = set()
+        self.is_auditing = False
+        """Whether a trusted list has been read, and the others only test it."""
 
     def enter(self, page: RecordedPage, kind: ListKind) -> Steps[None]:
         """Crawl `page` if it is a list. If it is a fresh story, note its links."""
@@ -100,27 +104,30 @@ class ListingCrawler:
         first = listing_of(page, self._known, self._home.links)
         record = self._store.lists.get(page.url) or ListRecord(url=page.url, kind=first.kind, read_at=now)
         before = None if record.links is None else record.shown()
-        in_full = schedule.is_full_read_due(record, now)
+        in_full = self.is_full_read_due(record)
         progress = _Progress(record, kind, before, in_full=in_full)
         self._menus.note_depth(record, first)
         yield from self._follow_pages(first, progress)
 
-        if record.links:
-            self._known.read_again(dropped(record.links.split(), first.in_order, self._known))
-        progress.has_overflowed = progress.before is None or _ends_with(first, self._fetcher.found)
+        self._known.read_again(dropped(record.main_list(), first.main, self._known))
+        progress.has_overflowed = progress.before is None or any(
+            url in self._fetcher.found for url in first.main[-1:]
+        )
         record.kind, record.has_stories = first.kind, has_own_stories(first, self._known)
+        record.is_covered |= any(map(self._is_shown_elsewhere, first.main))
         record.regular = self._menus.is_regular(record, page, first)
         record.etag = record.last_modified = None
         if self._fetcher.failures == failures:  # Otherwise the next run takes the same links for new.
             record.read_at = now
-            targets = (self._known.registry.resolve_redirects(url).url for url in first.in_order)
-            urls = dict.fromkeys(chain.from_iterable(zip(first.in_order, targets, strict=True)))
-            record.links = " ".join(map(link_digest, urls))
+            record.set_links(self._with_targets(first.main), self._with_targets(first.in_order))
             record.etag, record.last_modified = page.header("etag"), page.header("last-modified")
             record.completed_at = schedule.completed_at(
                 record, now, in_full=progress.in_full, is_cut=progress.is_cut
             )
         self._crawled.append(progress)
+
+    def is_full_read_due(self, record: ListRecord) -> bool:
+        return schedule.is_full_read_due(record, self._known.now, is_audit=self.is_auditing)
 
     def record_of(self, url: str) -> ListRecord | None:
         """The list as this run has found it, or as it was if it is unchanged."""
@@ -230,7 +237,10 @@ class ListingCrawler:
         if is_reshuffled and self._stats.is_unproductive(block, progress.record.url):
             limit = 0
         budget = MissBudget(
-            min(limit, 1) if is_beyond else limit, self._known.now, is_sorted=progress.is_sorted
+            min(limit, 1) if is_beyond else limit,
+            self._known.now,
+            may_be_sorted=listing.url != self._home.url,  # Its top may be sorted, and the rest by hand.
+            in_order=SORTED * progress.is_sorted,
         )
         yield from self._follow(new, block, progress, budget)
         if listing.kind == "page" and block.teasers and budget.may_hide_news:
@@ -264,6 +274,15 @@ class ListingCrawler:
                     is_telling = is_beside_news or (progress.before is not None and not progress.seen)
                     self._stats.miss(block, progress.record.url, counts_for_long=is_telling)
 
+    def _with_targets(self, urls: Iterable[str]) -> Iterator[str]:
+        return (each for url in urls for each in (url, self._known.registry.resolve_redirects(url).url))
+
+    def _is_shown_elsewhere(self, url: str) -> bool:
+        """Whether a feed has shown the story, or the home page does."""
+        record = self._known.registry.resolve_redirects(url)
+        is_in_feed = bool(stored_mentions(record.mentions).feed_titles)
+        return self._known.is_fresh(url) and (is_in_feed or url in self._on_home)
+
     def _time_of(self, url: str) -> datetime | None:
         return self._known.registry.resolve_redirects(url).counts_from
 
@@ -284,9 +303,3 @@ class ListingCrawler:
         kind = kind_of_linked(progress.kind, block, among_stories=among_stories)
         yield from self.enter(page, max(kind, ListKind.TAG) if self._menus.lead_to(page.url) else kind)
         return self._known.is_fresh(page.url) or self._fetcher.new_stories > before
-
-
-def _ends_with(listing: ListingPage, stories: Sequence[str]) -> bool:
-    """Whether the last teaser of the list itself is one of `stories`."""
-    main = max((each.urls for each in listing.blocks if each.teasers), key=len, default=())
-    return bool(main) and main[-1] in stories

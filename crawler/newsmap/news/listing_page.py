@@ -49,13 +49,14 @@ class ListingPage:
     def in_order(self) -> list[str]:
         return list(dict.fromkeys(url for block in self.blocks for url in block.urls))
 
+    @cached_property
+    def main(self) -> tuple[str, ...]:
+        """The links of the list itself."""
+        return max((each.urls for each in self.own if each.teasers), key=len, default=())
+
     def is_major(self, block: LinkBlock) -> bool:
         """Whether `block` is the list itself, or a good part of it, and no box at its side."""
-        return not block.indexes and (len(block.urls) >= _MAJOR or len(block.urls) * 2 > self._longest)
-
-    @cached_property
-    def _longest(self) -> int:
-        return max((len(each.urls) for each in self.own if each.teasers), default=0)
+        return not block.indexes and (len(block.urls) >= _MAJOR or len(block.urls) * 2 > len(self.main))
 
 
 def listing_of(page: RecordedPage, known: KnownPages, home: PageLinks) -> ListingPage:

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from enum import IntEnum
 
 from newsmap.discovery.blocks import LinkBlock
@@ -27,6 +27,7 @@ SAMPLE_MISSES = 2  # Links that are not meant for news at all.
 _MISSES = {ListKind.MAIN: UNSORTED_MISSES, ListKind.SECTION: SORTED_MISSES, ListKind.TAG: SAMPLE_MISSES}
 
 _NEWER_STORY_COST = 0.25  # An old story that is newer than the one above it shows a list in another order.
+_LONGEST_GAP = timedelta(days=7)  # Between two stories of a list with news.
 _LONGEST_CLIMB = 50  # From the end of a list, stories may get newer for so long before they are fresh.
 _UNPRODUCTIVE = 12  # Old stories in one block, across runs, before it counts as a box of random picks.
 _BLOCKS_KEPT = 200
@@ -65,15 +66,16 @@ class MissBudget:
     limit: int
     previous: datetime
     """The date of the last story that was too old."""
-    is_sorted: bool = False
-    """Whether it has run from new to old so far. Then its first old stories are its last news."""
+    may_be_sorted: bool = True
+    in_order: int = 0
+    """How many stories have run from new to old."""
     left: float = 0
     is_from_end: bool = False
     rises: int = 0
     """How often an old story was newer than the one before it."""
     _runs_of_news: int = 0
     _in_news: bool = False
-    _falling: list[datetime] = field(default_factory=list)
+    _last: datetime | None = None
 
     def __post_init__(self) -> None:
         self.left = self._allowed()
@@ -91,7 +93,7 @@ class MissBudget:
     def miss(self, when: datetime | None, *, is_list: bool) -> None:
         """`when` is the story's date, if it is one."""
         is_rising = when is not None and when > self.previous
-        if when and self._falling:
+        if when and self._last:
             self._note_order(when)
         self.rises += is_rising
         self._in_news &= when is None
@@ -101,24 +103,28 @@ class MissBudget:
         else:
             self.left -= 2 if is_list else 1
 
+    def start_from_end(self) -> None:
+        """Allow one request at the end of the block, and more while the stories there get newer."""
+        self.left, self.is_from_end = 1, True
+
     @property
     def may_hide_news(self) -> bool:
         """Whether the block may have news below a long row of sticky posts, or run from old to new."""
         return not self.is_sorted and (self.limit >= SORTED_MISSES or self.rises >= SIDE_BOX_MISSES)
 
+    @property
+    def is_sorted(self) -> bool:
+        """Then its first old stories are the end of its news."""
+        return self.may_be_sorted and self.in_order >= SORTED
+
     def _allowed(self) -> int:
         return min(self.limit, SAMPLE_MISSES) if self.is_sorted else self.limit
 
     def _note_order(self, when: datetime) -> None:
-        if self._falling and when > self._falling[-1]:
-            self.is_sorted, self._falling = False, [datetime.min.replace(tzinfo=UTC)]  # For good.
-        else:
-            self._falling.append(when)
-            self.is_sorted |= len(self._falling) >= SORTED
-
-    def start_from_end(self) -> None:
-        """Allow one request at the end of the block, and more while the stories there get newer."""
-        self.left, self.is_from_end = 1, True
+        """A story out of order, or a far older one, was put there by an editor."""
+        if self._last and not timedelta() <= self._last - when <= _LONGEST_GAP:
+            self.may_be_sorted = False
+        self._last, self.in_order = when, self.in_order + 1
 
 
 class BlockStats:

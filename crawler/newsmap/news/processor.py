@@ -183,6 +183,10 @@ class ResponseProcessor:
         """Whether `new` has taken the place of `old`. One bad response does not remove a listed story."""
         new.due_at = self._next_check(new, page)
         is_listed = old.reason is Reason.LISTED
+        if new.url in self._known.reported and page.age and new.headline == old.headline:
+            new.due_at = page.at  # A cache may not have the change yet.
+        if is_listed and old.headline and new.headline not in (None, old.headline):
+            new.mentions = stored_mentions(new.mentions).without_title(old.headline).to_json()
         # Some systems give 403 for a story that was unpublished. A firewall's 403 seldom comes twice.
         is_withdrawn = (
             page.status == 403 and is_listed and old.failures and old.last_error.endswith(new.detail)

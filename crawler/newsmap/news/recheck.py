@@ -24,7 +24,7 @@ def recheck(fetcher: PageFetcher, *, everything: bool) -> Steps[list[RecordedPag
     """Returns the pages that have turned out to be lists or new stories, whose links are yet to follow."""
     known = fetcher.known
     requests = [
-        FetchRequest(each.url) if everything else _request(each, known.settings_digest)
+        FetchRequest(each.url) if everything else _request(each, known)
         for each in _due(known, everything=everything)
     ]
     pages = []
@@ -74,7 +74,13 @@ def _is_never_listed(record: PageRecord, store: NewsStore) -> bool:
     return is_copy or record.reason is Reason.NOT_INCLUDED
 
 
-def _request(record: PageRecord, digest: str) -> FetchRequest:
-    if record.reason in (Reason.LISTED, Reason.FUTURE) and not record.failures and record.read_with == digest:
+def _request(record: PageRecord, known: KnownPages) -> FetchRequest:
+    if record.url in known.reported:
+        return FetchRequest(record.url, revalidate=True)
+    if (
+        record.reason in (Reason.LISTED, Reason.FUTURE)
+        and not record.failures
+        and record.read_with == known.settings_digest
+    ):
         return FetchRequest(record.url, record.etag, record.last_modified)
     return FetchRequest(record.url)

@@ -21,6 +21,7 @@ SITEMAP_AUDIT_EVERY = timedelta(hours=3)
 RARELY = timedelta(hours=6)  # For the other pages in the menus, such as a section that is still empty.
 RARELY_AT_ONCE = 3
 FULL_READ_EVERY = timedelta(hours=6)  # For a story that was slipped in below the first page.
+FULL_AUDIT_EVERY = timedelta(hours=24)
 
 
 def recheck_at(now: datetime, published: datetime, *, day_only: bool) -> datetime | None:
@@ -54,9 +55,11 @@ def retry_at(now: datetime, failures: int) -> datetime | None:
     return now + wait if wait else None
 
 
-def is_full_read_due(record: ListRecord, now: datetime) -> bool:
+def is_full_read_due(record: ListRecord, now: datetime, *, is_audit: bool) -> bool:
     """Whether to read a list to the end of the window, however little its first page has changed."""
-    return record.completed_at is None or now - record.completed_at >= FULL_READ_EVERY
+    return record.completed_at is None or now - record.completed_at >= (
+        FULL_AUDIT_EVERY if is_audit else FULL_READ_EVERY
+    )
 
 
 def completed_at(record: ListRecord, now: datetime, *, in_full: bool, is_cut: bool) -> datetime | None:
@@ -66,26 +69,32 @@ def completed_at(record: ListRecord, now: datetime, *, in_full: bool, is_cut: bo
     return now if in_full else record.completed_at
 
 
+def is_productive(record: ListRecord, now: datetime) -> bool:
+    return record.found_news_at is not None and now - record.found_news_at < PRODUCTIVE_FOR
+
+
 def lists_due(
     lists: list[ListRecord], now: datetime, trusted: ListRecord | None, last_run: datetime | None
 ) -> list[ListRecord]:
     """Which known lists to read in this run: all that matter or, beside a `trusted` one, some in turn."""
 
     def matters(record: ListRecord) -> bool:
-        is_productive = record.found_news_at is not None and now - record.found_news_at < PRODUCTIVE_FOR
         may_be_empty = trusted is None or trusted.kind != "feed"
-        return is_productive or (record.regular and (record.has_stories or may_be_empty))
+        return is_productive(record, now) or (record.regular and (record.has_stories or may_be_empty))
 
     lists = sorted(lists, key=lambda each: each.read_at)
     main = list(filter(matters, lists))
     rarely = [each for each in lists if each.depth and not matters(each) and now - each.read_at >= RARELY]
     if trusted:
         every = AUDIT_EVERY[trusted.kind]
-        pages = [each for each in main if each.kind != "sitemap"]
-        turn = int(len(pages) * ((now - (last_run or now)) / every))
-        main = [
+        # The trusted list says nothing for a section that it may leave out, or for a sitemap that knew more.
+        own = [
             each
-            for place, each in enumerate(pages)
-            if place < turn or not timedelta() <= now - each.read_at < every
+            for each in main
+            if is_productive(each, now) and (each.kind == "sitemap" or not each.is_covered)
         ]
+        pages = [each for each in main if each.kind != "sitemap" and each not in own]
+        turn = int(len(pages) * ((now - (last_run or now)) / every))
+        overdue = [each for each in pages[turn:] if not timedelta() <= now - each.read_at < every]
+        main = own + pages[:turn] + overdue
     return main + rarely[:RARELY_AT_ONCE]

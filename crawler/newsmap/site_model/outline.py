@@ -5,6 +5,7 @@ around it. The second and later lines in such a place get a number after that.
 """
 
 import zlib
+from itertools import filterfalse
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -28,6 +29,11 @@ class Teaser(NamedTuple):
     """The date beside it, as `Evidence` keeps dates."""
     in_menu: bool = False
     """Whether its markup calls it navigation."""
+
+    def is_like(self, other: "Teaser") -> bool:
+        """Whether only the numbers in their titles differ."""
+        one, two = ("".join(filterfalse(str.isdigit, each.title)) for each in (self, other))
+        return self.slot == other.slot and one == two
 
 
 class Outline(BaseModel, frozen=True):

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import zlib
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields
 from datetime import date, datetime, timedelta
@@ -56,6 +57,7 @@ NEWS = Format(
         ALTER TABLE lists RENAME COLUMN led_at TO found_news_at;
         UPDATE lists SET kind = 'page' WHERE kind = 'front';
         ALTER TABLE lists ADD COLUMN has_stories INTEGER NOT NULL DEFAULT 1;
+        ALTER TABLE lists ADD COLUMN is_covered INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE lists ADD COLUMN missed_at TEXT;
         ALTER TABLE runs RENAME COLUMN outcome TO result;
         -- With these, no query of an ordinary run reads the history.
@@ -136,7 +138,7 @@ class ListRecord:
     url: str
     kind: Literal["page", "feed", "sitemap"]
     links: str | None = None
-    """The `link_digest` of each link on its first page, in order and apart by spaces."""
+    """The `link_digest` of each link on its first page. A bar follows those of the list itself."""
     etag: str | None = None
     last_modified: str | None = None
     read_at: datetime
@@ -149,11 +151,19 @@ class ListRecord:
     regular: bool = False
     """Whether it is worth reading often even if it has led to nothing lately."""
     has_stories: bool = False
+    is_covered: bool = False
+    """Whether a feed or the home page has ever shown one of its stories."""
     missed_at: datetime | None = None
     """When it last lacked a new story."""
 
     def shown(self) -> frozenset[str]:
         return frozenset((self.links or "").split())
+
+    def main_list(self) -> list[str]:
+        return (self.links or "").rpartition("|")[0].split()
+
+    def set_links(self, main: Iterable[str], others: Iterable[str]) -> None:
+        self.links = " ".join(dict.fromkeys([*map(link_digest, main), "|", *map(link_digest, others)]))
 
 
 def link_digest(url: str) -> str:

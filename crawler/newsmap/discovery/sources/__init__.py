@@ -8,6 +8,7 @@ import gzip
 import json
 import re
 import zlib
+from contextlib import suppress
 from io import BytesIO
 
 from w3lib.encoding import html_to_unicode
@@ -19,7 +20,7 @@ from newsmap.discovery.sources.sitemaps import read_text_sitemap, read_xml_sitem
 from newsmap.fetch.requests import SITEMAP_LIMIT
 from newsmap_pipelines.sitemap.files import GZIP_MAGIC
 
-__all__ = ["USUAL_FEEDS", "USUAL_SITEMAPS", "Entry", "Source", "read_source"]
+__all__ = ["USUAL_FEEDS", "USUAL_SITEMAPS", "Entry", "Source", "read_source", "without_comments"]
 
 FORMATS = (read_text_sitemap, read_xml_sitemap, read_feed, read_json_feed)
 # Where a site that names none may have them, the likeliest first.
@@ -33,11 +34,7 @@ _LONGEST_WARNING = 8192
 
 def read_source(body: bytes, url: str) -> Source | None:
     """The feed, sitemap or sitemap index in `body`, or None if it is none of these."""
-    if body.startswith(GZIP_MAGIC):
-        try:
-            body = gzip.GzipFile(fileobj=BytesIO(body)).read(SITEMAP_LIMIT)
-        except (OSError, EOFError, zlib.error):
-            return None
+    body = _unpacked(body)
     # JSON's rule tells UTF-16 and UTF-32 by their first bytes, as XML's does.
     if not (encoding := json.detect_encoding(body)).startswith("utf-8"):
         body = _DECLARATION.sub(b"", body.decode(encoding, "replace").encode())
@@ -51,3 +48,15 @@ def read_source(body: bytes, url: str) -> Source | None:
     if (start := _START.search(body, 0, _LONGEST_WARNING)) and start[1]:  # A warning may precede the XML.
         body = body[start.start() :]
     return next(filter(None, (read(body, url) for read in FORMATS)), None)
+
+
+def without_comments(body: bytes) -> bytes:
+    """Generators write the time of each request into a comment."""
+    return re.sub(rb"<!--[^<]*-->", b"", _unpacked(body))
+
+
+def _unpacked(body: bytes) -> bytes:
+    with suppress(OSError, EOFError, zlib.error):
+        if body.startswith(GZIP_MAGIC):
+            return gzip.GzipFile(fileobj=BytesIO(body)).read(SITEMAP_LIMIT)
+    return body

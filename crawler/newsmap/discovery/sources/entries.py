@@ -21,7 +21,7 @@ class Entry:
     changed: datetime | None = None
     """About when the page was published or changed, at the latest."""
     title: str = ""
-    """The one that a feed gives."""
+    """The one that a feed or a news sitemap gives."""
     updated: datetime | None = None
     """A feed's time of the last change, if it has a time zone and the feed gives no other."""
     sections: tuple[str, ...] = ()

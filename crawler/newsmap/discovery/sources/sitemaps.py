@@ -8,6 +8,7 @@ from itertools import islice
 from lxml import etree
 
 from newsmap.discovery.sources.entries import Entry, Source, at_the_latest, root_tag, time_in, zoned
+from newsmap.extract.text import MAX_LINE
 from newsmap_pipelines.sitemap.files import is_ours
 from newsmap_pipelines.urls import normalize
 
@@ -39,7 +40,10 @@ def _entries(body: bytes, url: str, tag: str) -> Iterator[Entry]:
             location = element.findtext("{*}loc")
             published = time_in(element.findtext("{*}news/{*}publication_date"))
             modified = time_in(element.findtext("{*}lastmod"))
+            title = (element.findtext("{*}news/{*}title") or "")[:MAX_LINE]
             changed = at_the_latest(published or modified)
             if location and (target := normalize(location, url)):
-                yield Entry(target, None if is_own else zoned(published), changed, modified=zoned(modified))
+                yield Entry(
+                    target, None if is_own else zoned(published), changed, title, modified=zoned(modified)
+                )
             element.clear()
