@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,19 +13,25 @@ from twisted.python.failure import Failure
 
 from newsmap.config import Config
 from newsmap.fetch.site import Site
-from newsmap.news.delivery import alert_failure, deliver
+from newsmap.news.delivery import deliver
+from newsmap.report.saving import rewrite_report
+from newsmap.status.health import KILLED
+from newsmap.status.marks import in_progress
+from newsmap.status.record import read_record
+from newsmap.status.recording import SCHEDULED, Invocation, record_failure
 from newsmap_pipelines.clock import system_clock
-from newsmap_pipelines.errors import Busy, Interrupted, NewsmapError
+from newsmap_pipelines.errors import Busy, Interrupted, NewsmapError, UsageError
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.run import Mode, Run
 from newsmap_pipelines.stage import verdict_of
+from newsmap_pipelines.store.news import NewsStore
 from newsmap_pipelines.wording import printable
 
 logger = logging.getLogger(__name__)
 
 
 class CrawlRun(Run):
-    """Built from the settings `NEWSMAP`, `NEWSMAP_MODE`, `NEWSMAP_CLOCK` and `NEWSMAP_SITE`."""
+    """Built from the settings `NEWSMAP`, `NEWSMAP_MODE`, `NEWSMAP_CLOCK`, `NEWSMAP_SITE` and the like."""
 
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
@@ -36,6 +43,9 @@ class CrawlRun(Run):
         self.has_own_spider = self.expects_items = "NEWSMAP_MODE" in settings  # Only ours set that.
         self.after_export: Callable[[], None] = lambda: None
         """A spider's last step. It is left out if the run was interrupted or ended by an error."""
+        self.stopped_by_hand = False
+        self._invocation: Invocation = settings.get("NEWSMAP_INVOCATION", SCHEDULED)
+        self._recording = ExitStack()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -49,6 +59,16 @@ class CrawlRun(Run):
     def site(self) -> Site:
         return self._crawler.settings.get("NEWSMAP_SITE") or Site.of(self.config)
 
+    @cached_property
+    def news(self) -> NewsStore:
+        """From its first use, the run is marked as in progress."""
+        store = super().news
+        if self.mode is Mode.NEWS and self._recording.enter_context(
+            in_progress(self.config.state, wait=True)
+        ):
+            self._record_failure(KILLED, store)  # Now, because this run may be killed as well.
+        return store
+
     def _item_dropped(self, exception: BaseException) -> None:
         self._crawler.stats.inc_value(f"newsmap/left_out/{verdict_of(exception).reason}")
 
@@ -61,16 +81,18 @@ class CrawlRun(Run):
             self.error = NewsmapError(f"An item pipeline failed{where}, so nothing was published: {error!r}")
 
     async def _close(self, reason: str) -> None:
-        with self.keeping_errors(), self.resources:
+        with self._recording, self.keeping_errors(), self.resources:
             if self.error:
                 error, self.error = self.error, None
                 raise error  # The resources may know a clearer way to put it.
             if self.expects_items:
-                by_scrapy = Interrupted(f"Scrapy ended the run ({reason})")
-                raise Interrupted() if reason == "shutdown" else by_scrapy
+                by_signal = "The run was interrupted by a signal, for example at a time limit"
+                raise Interrupted(by_signal if reason == "shutdown" else f"Scrapy ended the run ({reason})")
             await asyncio.to_thread(self._finish)
-        if self.error and self.mode is Mode.NEWS and not isinstance(self.error, Busy | Interrupted):
-            alert_failure(self.config, str(self.error))
+        if self.error and self._is_sites_failure(self.error):
+            is_bug = not isinstance(self.error, NewsmapError)
+            with suppress(Busy), in_progress(self.config.state, wait=False):
+                self._record_failure(f"newsmap failed: {self.error!r}" if is_bug else str(self.error))
         for problem in self.result.problems:
             level = logging.ERROR if problem.severity is Severity.FAILURE else logging.WARNING
             logger.log(level, "%s", printable(problem.text))
@@ -81,5 +103,20 @@ class CrawlRun(Run):
     def _finish(self) -> None:
         self.after_export()
         if self.mode is Mode.NEWS and self.result.sitemap_url:
-            deliver(self, self.config, self.site)
+            deliver(self, self.config, self.site, self._invocation)
+            self.result.add([rewrite_report(self.config, self.clock.machine(), self.news)])
         self.result.finished = self.result.finished or self.clock()
+
+    def _is_sites_failure(self, error: Exception) -> bool:
+        """A person who mistypes a flag or presses Ctrl-C sees the result, and the team need not."""
+        if self.mode is not Mode.NEWS or self.config.url is None or isinstance(error, Busy):
+            return False
+        if isinstance(error, Interrupted):
+            return not (self.stopped_by_hand or self._invocation.stale_after)
+        return not (
+            isinstance(error, UsageError) and self._invocation.is_untried(read_record(self.config.state))
+        )
+
+    def _record_failure(self, cause: str, store: NewsStore | None = None) -> None:
+        record_failure(self.config, cause, now := self.clock.machine(), self._invocation)
+        rewrite_report(self.config, now, store)

@@ -25,6 +25,18 @@ class SiteStatus(Enum):
     def __str__(self) -> str:
         return self.name.lower()
 
+    @property
+    def rank(self) -> int:
+        """Higher is worse."""
+        return list(SiteStatus).index(self)
+
+    @classmethod
+    def of(cls, problems: Iterable[Message]) -> "SiteStatus":
+        severities = {problem.severity for problem in problems}
+        if Severity.FAILURE in severities:
+            return cls.FAILED
+        return cls.ATTENTION if Severity.ATTENTION in severities else cls.HEALTHY
+
 
 @dataclass(slots=True, kw_only=True)
 class RunResult:
@@ -53,10 +65,7 @@ class RunResult:
 
     @property
     def status(self) -> SiteStatus:
-        severities = {problem.severity for problem in self.problems}
-        if Severity.FAILURE in severities:
-            return SiteStatus.FAILED
-        return SiteStatus.ATTENTION if Severity.ATTENTION in severities else SiteStatus.HEALTHY
+        return SiteStatus.of(self.problems)
 
     @property
     def failed(self) -> bool:

@@ -30,3 +30,8 @@ def duration(span: timedelta) -> str:
 def short_url(url: str, home: str) -> str:
     """`url` without escapes, and without its origin if that is the site's."""
     return unquote(path_and_query(url) if origin(url) == origin(home) else url)
+
+
+def site_name(home: str) -> str:
+    """The URL without its scheme, as in `news.example` or `news.example/en`."""
+    return home.partition("://")[2].partition("?")[0].rstrip("/")

@@ -1,7 +1,7 @@
 import pytest
 
 from newsmap.config.sources import load
-from newsmap.news.delivery import alert_failure
+from newsmap.status.recording import record_failure
 from newsmap_pipelines.messages import Severity
 from tests.publish.runs import Runs
 from tests.publish.services import Webhook
@@ -53,7 +53,7 @@ def test_a_failed_post_is_repeated_and_keeps_the_address_secret(run, hook):
 
 def test_a_run_that_could_not_open_its_state_alerts_once_too(run, hook):
     for _ in range(2):
-        alert_failure(load(**run.settings), "The state is damaged.")
+        record_failure(load(**run.settings), "The state is damaged.", run.now)
     run()
     assert statuses(hook) == ["failed", "healthy"]
 

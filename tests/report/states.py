@@ -3,8 +3,7 @@
 from datetime import timedelta
 
 from newsmap.config import Config
-from newsmap.news.saved import read_state
-from newsmap.report.page import write_report
+from newsmap.report.saving import write_report
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_for_run
 from newsmap_pipelines.store.meta import Key
@@ -28,7 +27,7 @@ def listing(slug, headline="Mill reopens", published=NOW - timedelta(hours=1), *
 
 
 def page(slug, reason, **fields):
-    return PageRecord(**{"url": SITE + slug, **fields}, reason=reason, first_seen=NOW, last_seen=NOW)
+    return PageRecord(**{"url": SITE + slug, "first_seen": NOW, **fields}, reason=reason, last_seen=NOW)
 
 
 def run(minutes_ago=0, severity=None, message="Trouble.", **fields):
@@ -39,7 +38,7 @@ def run(minutes_ago=0, severity=None, message="Trouble.", **fields):
     return result
 
 
-def report(folder, listings=(), pages=(), runs=None, **meta):
+def report(folder, listings=(), pages=(), runs=None, timezone=None, **meta):
     with open_for_run(folder / "state", NEWS, SITE) as connection:
         store = NewsStore(connection)
         with store.transaction():
@@ -49,6 +48,5 @@ def report(folder, listings=(), pages=(), runs=None, **meta):
             store.pages.save(pages)
             for each in [run()] if runs is None else runs:
                 store.add_run(each)
-    with read_state(Config(state=folder / "state")) as state:
-        write_report(state, folder / "report.html", NOW)
+    write_report(Config(state=folder / "state", timezone=timezone), folder / "report.html", NOW)
     return folder / "report.html"

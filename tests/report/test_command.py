@@ -33,7 +33,7 @@ def test_it_needs_no_arguments_is_private_and_changes_no_state(crawled):
     root = html.parse(report)
     assert root.findtext(".//h1") == pages.NAME
     assert root.xpath("//*[@class='headline']/text()") == ["Mill reopens"]
-    assert root.xpath("//details[@data-reason='future']//a/text()") == ["Budget under embargo"]
+    assert root.xpath("//*[@id='missing']//li[@data-reason='future']//a/text()") == ["Budget under embargo"]
 
 
 def test_output_names_a_file_or_a_folder(crawled, tmp_path):

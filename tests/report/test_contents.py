@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from lxml import html
 
 from newsmap.report import charts
-from newsmap.report.contents import health
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import Reason
 from tests.report.states import listing, page, report, run
@@ -24,15 +23,15 @@ from tests.support.pages import NOW, ago
         ([run()], "healthy", "quiet day"),
         ([run(severity=Severity.NOTE)], "healthy", "All is well"),
         ([run(severity=Severity.ATTENTION)], "attention", "needs attention"),
-        ([run(30), run(severity=Severity.FAILURE)], "failed", "30 minutes ago"),
+        ([run(30), run(severity=Severity.FAILURE)], "failed", "last good run was on Sun 10 Mar, 11:30"),
         ([run(190), run(185), run(180)], "attention", "No run for 3 hours"),
         ([run(900), run(540), run(180)], "healthy", "All is well"),
         ([run(3000)], "attention", "No run for 2 days"),
     ],
 )
-def test_health(runs, status, words):
-    verdict = health(runs, NOW)
-    assert str(verdict.status) == status and words in f"{verdict.title} {verdict.text}"
+def test_health(tmp_path, runs, status, words):
+    [card] = html.parse(report(tmp_path, runs=runs)).xpath("//*[@id='health']")
+    assert card.get("class") == status and words in card.text_content()
 
 
 def test_the_timeline_goes_by_the_sites_hours():

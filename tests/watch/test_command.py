@@ -67,6 +67,7 @@ def test_a_signal_stops_it_and_its_run_quietly(tmp_path, stop, request):
             threading.Timer(0.5, release.set).start()
             assert process.communicate(timeout=60) == ("", "")
         assert (process.returncode, hook.requests) == (0, [])
+        assert "killed" not in newsmap("status", "newsmap.toml", cwd=tmp_path).stdout
         assert newsmap("crawl", paper.url, cwd=tmp_path).returncode == 0
 
 
@@ -82,7 +83,7 @@ def test_two_sites_are_served_and_verified(tmp_path):
                 f'url = "{paper.url}"\npublic_url = "{public}"'
             )
             paper.pages["/robots.txt"] = f"Sitemap: {public}news-sitemap.xml"
-        arguments = ["--config=Post/newsmap.toml", "--config=Courier/newsmap.toml", f"--serve={port}"]
+        arguments = ["--config", "Post/newsmap.toml", "Courier/newsmap.toml", f"--serve={port}"]
         with watching(*arguments, "--quiet", "--stale-after=1h", cwd=tmp_path) as process:
             wait_for(lambda: get(f"{server}/healthz").status == 200)
             for paper, public in folders.items():

@@ -7,12 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsmap.config.sources import load
+from newsmap.status.health import health_of
 from newsmap.watch import run, schedule
-from newsmap.watch.sites import WatchedSite, load_sites
+from newsmap.watch.sites import WatchedSite, load_sites, url_and_paths
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.results import RunResult, SiteStatus
+from newsmap_pipelines.results import RunResult
 from tests.support.crawling import said
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def site(name="news", **settings):
@@ -52,7 +58,7 @@ def test_runs_that_hang_neither_overlap_nor_hold_up_another_site(monkeypatch):
         return RunResult(site=each.name, started=system_clock())
 
     def report(each, _):
-        if each.runs[SiteStatus.HEALTHY] == 5:
+        if started.count(each.name) == 5:
             enough.set()
 
     async def scene():
@@ -76,6 +82,8 @@ def test_a_run_without_a_result_is_a_failure_with_a_cause(monkeypatch, code, wor
     monkeypatch.setattr(run, "CRAWL", (sys.executable, "-c", code))
     result = asyncio.run(run.run_once(site()))
     assert (result.failed, said(result)) == (True, words)
+    assert health_of(site().config, system_clock()).summary == words
+    assert words in (site().config.state / "report.html").read_text()
 
 
 def test_a_run_that_never_ends_is_killed(monkeypatch):
@@ -100,3 +108,19 @@ def test_sites_that_would_collide_are_refused_at_the_start(tmp_path, second, wor
     (tmp_path / "b.toml").write_text(second)
     with pytest.raises(UsageError, match=words):
         load_sites([tmp_path / "a.toml", tmp_path / "b.toml"], {}, stale_after=1)
+
+
+def test_two_sites_may_share_a_folder_under_two_file_names(tmp_path):
+    (tmp_path / "a.toml").write_text('url = "https://a.example"')
+    (tmp_path / "b.toml").write_text('url = "https://b.example"\nstate = "b"\nfile_name = "b.xml"')
+    assert len(load_sites([tmp_path / "a.toml", tmp_path / "b.toml"], {}, stale_after=1)) == 2
+
+
+def test_an_argument_is_a_url_or_a_path(tmp_path):
+    for name in ("a.example", "b.example"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "a.example/newsmap.toml").touch()
+    for path in ("a.example", "sites", "./sites", "/srv/sites", "b.toml", "a.example/newsmap.toml"):
+        assert url_and_paths([path])[0] is None
+    for url in ("b.example", "c.example/en/", "127.0.0.1:80", "https://a.example/"):
+        assert url_and_paths([url]) == (url, [])

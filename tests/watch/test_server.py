@@ -3,17 +3,20 @@ import gzip
 import json
 import threading
 from contextlib import closing, contextmanager
+from datetime import timedelta
 from http.client import HTTPConnection
 
 import pytest
 
 from newsmap.config.sources import load
+from newsmap.status.recording import Invocation, record_run
 from newsmap.watch.sites import WatchedSite
+from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.http_client import request
-from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.results import RunResult
-from tests.publish.sets import NOW, stories
+from tests.publish.sets import stories
 
 pytestmark = pytest.mark.system
 CONTENT = stories(3)[0].content
@@ -39,7 +42,9 @@ def served(*sites, port=0):
 def site(out, url="https://news.example/", **settings):
     out.mkdir()
     (out / "news-sitemap.xml").write_bytes(stories(3, site=url)[0].content)
-    return WatchedSite(config=load(url=url, out=str(out), **settings), arguments=[], stale_after=900)
+    return WatchedSite(
+        config=load(url=url, out=str(out), state=f"{out}-state", **settings), arguments=[], stale_after=900
+    )
 
 
 def get(url, **headers):
@@ -97,36 +102,55 @@ def test_several_sites_have_a_folder_each(tmp_path):
         assert get(f"{address}/news-sitemap.xml").status == 404
 
 
-def test_health_and_metrics_follow_the_runs(tmp_path):
+def metrics(address):
     from prometheus_client.parser import text_string_to_metric_families
 
-    watched, time = site(tmp_path / "out"), [NOW.timestamp()]
-    watched.clock = lambda: time[0]
-    good = RunResult(site="", started=NOW, published=True, listed=7, requests=5)
-    (bad := RunResult(site="", started=NOW, requests=1)).report(
-        Severity.FAILURE, "/private/state is damaged."
-    )
+    families = text_string_to_metric_families(get(f"{address}/metrics").body.decode())
+    samples = (each for family in families for each in family.samples)
+    return {(each.name, each.labels.get("status") or each.labels.get("code")): each.value for each in samples}
+
+
+def test_health_and_metrics_follow_the_record_and_outlast_a_restart(tmp_path):
+    watched, now = site(tmp_path / "out"), system_clock().replace(microsecond=0)
+
+    def record(at, *problem, **counts):
+        result = RunResult(site="", started=at - timedelta(seconds=1), finished=at, **counts)
+        result.add([Message(*problem)] if problem else [])
+        record_run(watched.config, result, at, Invocation(stale_after=900))
+
     with served(watched) as address:
         assert get(f"{address}/healthz").status == 503
-        watched.record(good, 10)
-        time[0] += 900
-        watched.record(bad, 1)
+        record(now - timedelta(seconds=902), published=True, listed=7, requests=5)
+        assert get(f"{address}/healthz").status == 503  # It is overdue.
+        record(now, published=True, listed=7)
+    with served(watched) as address:
         assert get(f"{address}/healthz").status == get(f"{address}/news.example/healthz").status == 200
-        time[0] += 11
-        health, metrics = get(f"{address}/healthz"), get(f"{address}/metrics")
+        record(now, Severity.ATTENTION, "Google cannot read the site.")
+        assert get(f"{address}/healthz").status == 503
+        record(now, Severity.FAILURE, "/private/state is damaged.", requests=1)
+        health, values = get(f"{address}/healthz"), metrics(address)
     assert health.status == 503
-    assert json.loads(health.body) == {"news.example": {"healthy": False, "last_good_run": NOW.isoformat()}}
-    families = text_string_to_metric_families(metrics.body.decode())
-    assert {(each.name, each.labels.get("status")): each.value for f in families for each in f.samples} == {
+    assert json.loads(health.body) == {
+        "news.example": {"healthy": False, "status": "failed", "last_good_run": now.isoformat()}
+    }
+    assert values == {
         ("newsmap_healthy", None): 0,
-        ("newsmap_last_good_run_timestamp_seconds", None): NOW.timestamp(),
+        ("newsmap_last_good_run_timestamp_seconds", None): now.timestamp(),
         ("newsmap_last_run_duration_seconds", None): 1,
         ("newsmap_listed_articles", None): 7,
         ("newsmap_requests_total", None): 6,
-        ("newsmap_runs_total", "ok"): 1,
-        ("newsmap_runs_total", "attention"): 0,
-        ("newsmap_runs_total", "failed"): 1,
+        **{
+            ("newsmap_runs_total", status): count
+            for status, count in (("ok", 2), ("attention", 1), ("failed", 1))
+        },
+        **{("newsmap_status", status): status == "failed" for status in ("ok", "attention", "failed")},
     }
+
+
+def test_a_sitemap_is_served_under_its_own_name(tmp_path):
+    with served(site(tmp_path / "out", file_name="post.xml")) as address:
+        (tmp_path / "out/post.xml").write_bytes(CONTENT)
+        assert get(f"{address}/post.xml").body == CONTENT
 
 
 def test_a_port_in_use_is_a_clear_error():

@@ -21,6 +21,8 @@ COMMANDS = (
     "crawl",
     "refresh",
     "watch",
+    "status",
+    "test-alert",
     "why",
     "report",
     "check",
@@ -54,7 +56,7 @@ def _common(
 
 
 for name in COMMANDS:
-    app.command(name)(import_module(f"{__name__}.{name}").command)
+    app.command(name)(import_module(f"{__name__}.{name.replace('-', '_')}").command)
 
 
 def main() -> None:

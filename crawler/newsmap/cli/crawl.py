@@ -13,6 +13,7 @@ from newsmap.cli.terminal import progress
 def command(
     flags: Flags,
     recheck: Annotated[bool, Option("--recheck", help="Read every listed article again now.")] = False,
+    stale_after: Annotated[float | None, Option(hidden=True)] = None,  # From `watch`.
     as_json: Json = False,
     quiet: Quiet = False,
     verbose: Verbose = False,
@@ -21,8 +22,12 @@ def command(
     from newsmap.config.sources import load
     from newsmap.spiders.news import NewsSpider
     from newsmap.spiders.runner import run_spider
+    from newsmap.status.recording import Invocation
 
+    invocation = Invocation(stale_after=stale_after) if stale_after else Invocation.typed(flags)
     with progress(quiet=quiet, verbose=verbose) as show_progress:
-        result = run_spider(NewsSpider, load(**flags), recheck=recheck, show_progress=show_progress).result
+        result = run_spider(
+            NewsSpider, load(**flags), invocation=invocation, recheck=recheck, show_progress=show_progress
+        ).result
     show(result, news_summary(result), as_json=as_json, quiet=quiet)
     raise Exit(result.exit_status)

@@ -23,7 +23,7 @@ def command(folder: Folder = Path("newsmap-demo"), verbose: Verbose = False) -> 
     from newsmap.demo.run import run_demo
     from newsmap.news.saved import read_state
     from newsmap.report.contents import Contents
-    from newsmap.report.page import FILE_NAME
+    from newsmap.report.saving import FILE_NAME
 
     with progress(verbose=verbose) as show_progress:
         config, result = run_demo(folder, show_progress)
@@ -31,8 +31,9 @@ def command(folder: Folder = Path("newsmap-demo"), verbose: Verbose = False) -> 
     if result.failed:
         raise Exit(result.exit_status)
     with read_state(config) as state:
-        contents = Contents(state, result.started)
+        contents = Contents(config, state.store, result.started)
     stdout.print(f"Served {contents.name}, an invented paper, and crawled it in {result.requests} requests.")
+    stdout.print("Its access log is invented too, so that the report can show visits by Googlebot.")
     _print_result(contents)
     example = short_url(contents.left_out[0].pages[0].url, contents.home)
     for line in (
@@ -55,7 +56,10 @@ def _print_result(contents: "Contents") -> None:
     headings = ("Published", "Lang", "Headline", "Date from")
     print_table(f"In the sitemap: {len(listed)} stories", headings, listed)
 
+    missing = [(each.reason, each.title) for each in contents.missing]
+    print_table(f"Fresh stories that are missing: {len(missing)}", ("Reason", "Headline"), missing)
+
     groups = contents.left_out
     rows = [(each.reason, each.count, short_url(each.pages[0].url, contents.home)) for each in groups]
     total = sum(each.count for each in groups)
-    print_table(f"Left out: {total} URLs", ("Reason", "Count", "For example"), rows)
+    print_table(f"Other pages that are left out: {total}", ("Reason", "Count", "For example"), rows)

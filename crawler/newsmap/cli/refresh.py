@@ -22,10 +22,14 @@ def command(
     from newsmap.diagnose.refresh import outcomes, pages_to_refresh
     from newsmap.spiders.news import RefreshSpider
     from newsmap.spiders.runner import run_spider
+    from newsmap.status.recording import Invocation
 
+    invocation = Invocation.typed(flags, is_whole=False)
     config, pages = pages_to_refresh(load(**flags), urls)
     with progress(quiet=quiet, verbose=verbose) as show_progress:
-        result = run_spider(RefreshSpider, config, pages=pages, show_progress=show_progress).result
+        result = run_spider(
+            RefreshSpider, config, invocation=invocation, pages=pages, show_progress=show_progress
+        ).result
     written = ", ".join(result.files_changed) or "nothing"
     show(result, [*outcomes(config, pages), f"Written: {written}"], as_json=as_json, quiet=quiet)
     raise Exit(result.exit_status)

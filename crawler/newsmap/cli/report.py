@@ -1,4 +1,4 @@
-"""`newsmap report`: write the HTML report."""
+"""`newsmap report`: write the HTML report, an overview of several sites, or the listing history."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,29 +6,55 @@ from typing import Annotated
 from typer import Option
 
 from newsmap.cli.options import Flags, Quiet, with_flags
-from newsmap.cli.terminal import stdout
+from newsmap.cli.sites import ConfigFiles, Sites
+from newsmap.cli.terminal import complain, stdout
 from newsmap_pipelines.clock import system_clock
+from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.wording import printable
 
+Output = Annotated[
+    Path | None,
+    Option(
+        "--output",
+        "-o",
+        help="The file to write.",
+        show_default="report.html in the state folder, or ./overview.html for several sites",
+    ),
+]
+History = Annotated[Path | None, Option("--csv", help="Write the listing history to this file instead.")]
 
-@with_flags("file", "state", "timezone")
+
+@with_flags("state", "timezone")
 def command(
     flags: Flags,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", help="The file to write.", show_default="report.html in the state folder"),
-    ] = None,
+    sites: Sites = None,
+    config: ConfigFiles = None,
+    output: Output = None,
+    history: History = None,
     quiet: Quiet = False,
 ) -> None:
-    """Write a private HTML page on the sitemap's health and contents."""
-    from newsmap.config.sources import load
-    from newsmap.news.saved import read_state
-    from newsmap.report.page import FILE_NAME, write_report
+    """Write a private HTML page on the sitemap's health and contents, or an overview of several sites."""
+    from newsmap.config.sources import config_files, load
+    from newsmap.report import saving
+    from newsmap.status.overview import worst_first
 
-    config = load(**flags)
-    path = output or config.state
-    path = path / FILE_NAME if output is None or output.is_dir() else path
-    with read_state(config) as saved:
-        write_report(saved, path, system_clock())
+    files, now, problems = config_files([*(config or ()), *(sites or ())]), system_clock(), []
+    if history and output:
+        raise UsageError("--csv names its own file, so leave out --output.")
+    if history:
+        problems = saving.write_history(worst_first(files, now, **flags), path := _in(history, "history.csv"))
+    elif len(files) > 1:
+        path = _in(output or Path(), saving.OVERVIEW_NAME)
+        problems = saving.write_overview(worst_first(files, now, **flags), path, now)
+    else:
+        settings = load(*files, **flags)
+        path = _in(output, saving.FILE_NAME) if output else settings.state / saving.FILE_NAME
+        saving.write_report(settings, path, now)
+    for problem in problems:
+        complain(problem.text, "warning", "yellow")
     if not quiet:
         stdout.print(printable(path.absolute()))
+
+
+def _in(path: Path, name: str) -> Path:
+    return path / name if path.is_dir() else path

@@ -3,12 +3,12 @@
 import sys
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from newsmap.cli.options import OUTPUT, READING, Flags, Json, Quiet, Verbose, with_flags
+from newsmap.cli.sites import ConfigFiles
 from newsmap.cli.summary import show_problems
 from newsmap.cli.terminal import print_json, start_logging, stderr, stdout
 from newsmap_pipelines.results import RunResult
@@ -17,22 +17,27 @@ from newsmap_pipelines.wording import printable
 if TYPE_CHECKING:
     from newsmap.watch.sites import WatchedSite
 
-ConfigFiles = Annotated[
-    list[Path] | None,
-    Option("--config", help="Settings file. Repeat it for several sites.", show_default="./newsmap.toml"),
+Sites = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[URL, CONFIG or FOLDER]...",
+        help="The site's home page, or settings files, or folders of them.",
+        show_default=False,
+    ),
 ]
 Every = Annotated[str, Option(help="Time between the starts of two runs, such as 90s or 1h.")]
 Serve = Annotated[
     str | None, Option(metavar="[HOST:]PORT", help="Serve the sitemaps, /healthz and /metrics.")
 ]
 StaleAfter = Annotated[
-    str | None, Option(help="Time without a good run until /healthz fails.", show_default="three intervals")
+    str | None, Option(help="Time without a run until one is overdue.", show_default="three intervals")
 ]
 
 
-@with_flags("url", *OUTPUT, *READING, "concurrency")
+@with_flags(*OUTPUT, *READING, "concurrency")
 def command(
     flags: Flags,
+    named: Sites = None,
     config: ConfigFiles = None,
     every: Every = "5m",
     serve: Serve = None,
@@ -45,13 +50,15 @@ def command(
     """Crawl on a schedule, for one site or several, until stopped."""
     import asyncio
 
+    from newsmap.config.sources import config_files
     from newsmap.watch.run import run_once
     from newsmap.watch.schedule import parse_duration, watch
-    from newsmap.watch.sites import load_sites
+    from newsmap.watch.sites import load_sites, url_and_paths
 
     seconds = parse_duration(every, "--every")
     stale = parse_duration(stale_after, "--stale-after") if stale_after else 3 * seconds
-    sites = load_sites(config or [], flags, stale_after=stale)
+    url, paths = url_and_paths(named or [])
+    sites = load_sites(config_files([*(config or ()), *paths]), flags | {"url": url}, stale_after=stale)
     start_logging(verbose=verbose)
     run = partial(run_once, recheck=recheck, verbose=verbose)
     report = partial(_show_result, json=json, quiet=quiet)

@@ -11,7 +11,7 @@ from newsmap.cli.options import READING, Flags, Json, Verbose, with_flags
 from newsmap.cli.terminal import print_fields, print_json, print_row, progress, stdout
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.wording import duration, printable
+from newsmap_pipelines.wording import counted, duration, printable
 
 if TYPE_CHECKING:
     from newsmap.diagnose.explanation import Explanation
@@ -44,6 +44,8 @@ def _print(explanation: "Explanation", now: datetime) -> None:
         stdout.print(Text.assemble(printable(step.url), (f" {_STEPS[step.reason]}", "dim")))
     stdout.print(printable(explanation.url))
     stdout.print(Text.assemble(_verdict(explanation), f" {explanation.meaning}"))
+    if not explanation.listed:
+        stdout.print(explanation.next_step)
     if explanation.rule or explanation.setting or explanation.fields:
         stdout.print()
     if explanation.rule:
@@ -82,6 +84,16 @@ def _print_history(explanation: "Explanation", now: datetime) -> None:
     }
     for label, moment in moments.items():
         if moment:
-            span = now - moment
-            distance = f"{duration(span)} ago" if span >= timedelta() else f"in {duration(-span)}"
-            print_row(label, f"{moment:%Y-%m-%d %H:%M} UTC", distance)
+            print_row(label, f"{moment:%Y-%m-%d %H:%M} UTC", _distance(moment, now))
+    if first := explanation.googlebot_at:
+        checked = "verified" if explanation.googlebot_verified else "unverified"
+        requests = counted(explanation.googlebot_requests or 1, "request")
+        remark = f"{_distance(first, now)}, {requests} in all, {checked}"
+        print_row("Googlebot", f"{first:%Y-%m-%d %H:%M} UTC, HTTP {explanation.googlebot_status}", remark)
+    elif explanation.googlebot_requests == 0:
+        print_row("Googlebot", "no request in the access logs")
+
+
+def _distance(moment: datetime, now: datetime) -> str:
+    span = now - moment
+    return f"{duration(span)} ago" if span >= timedelta() else f"in {duration(-span)}"

@@ -11,6 +11,7 @@ from pydantic_settings import NoDecode
 
 from newsmap.config.values import Pattern, Several, Url, web_url
 from newsmap_pipelines.items import OptionalTag
+from newsmap_pipelines.notify.chat import AlertFormat
 from newsmap_pipelines.sitemap.rules import TAG_RULES
 from newsmap_pipelines.sitemap.tidy import LIST_TAGS, MAX_TAG_LENGTH, tag_items, tidy_tag
 from newsmap_pipelines.urls import absolute, first_match
@@ -119,8 +120,38 @@ class DeliverySettings(BaseModel):
         (), description="URLs to GET after each change; `{sitemap}` stands for the sitemap's URL."
     )
     alert_webhook: SecretUrl | None = Field(
-        None, description="A URL that gets a POST when the site turns unhealthy, and when it recovers."
+        None, description="A URL that gets a POST when a problem begins, and when it ends."
     )
+    alert_format: AlertFormat = Field(
+        "auto",
+        description="`slack`, `mattermost`, `discord`, `google-chat`, `teams`, `ntfy` or `json`."
+        " `auto` goes by the URL.",
+    )
+    max_silence_hours: float | None = Field(
+        None,
+        ge=0,
+        le=10_000,
+        description="Warn after so long without a new story. 0 means never. By default it is learned.",
+    )
+    access_log: Annotated[tuple[Path, ...], NoDecode] = Field(
+        (), description="The web server's log files, which are read for Googlebot's visits."
+    )
+    googlebot_ranges: Path | None = Field(
+        None, description="Google's JSON file of its crawlers' IP ranges, to verify those visits."
+    )
+
+    @field_validator("alert_format", mode="before")
+    @classmethod
+    def _format_name(cls, name: Any) -> Any:
+        return re.sub(r"[ _]", "-", name.strip().lower()) if isinstance(name, str) else name
+
+    @field_validator("access_log", mode="before")
+    @classmethod
+    def _one_or_several(cls, paths: Any) -> Any:
+        """A path may hold spaces, so a variable gives several as a JSON list."""
+        if not isinstance(paths, str | Path):
+            return paths
+        return json.loads(str(paths)) if str(paths).lstrip().startswith("[") else [paths]
 
     @field_validator("indexnow_key")
     @classmethod

@@ -42,6 +42,24 @@ def load(file: Path | None = None, **flags: Any) -> Config:
     return _anchor_paths(config, file.parent if file else Path(), typed=given.keys() | variables.keys())
 
 
+def config_files(paths: Iterable[Path]) -> list[Path]:
+    """Each file once. A folder stands for the sites in it, and for those in the folders within it."""
+    files: dict[Path, Path] = {}
+    for path in paths:
+        if not os.path.exists(path):  # noqa: PTH110  # Unlike pathlib's, it never raises.
+            raise UsageError(f"{path} does not exist, or is in a folder that cannot be read.")
+        if not (found := files_in(path) if path.is_dir() else [path]):
+            raise UsageError(f"There is no {DEFAULT_FILE} in {path}, or in the folders within it.")
+        files |= {each.resolve(): each for each in found}
+    return list(files.values())
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Beside a newsmap.toml, other TOML files belong to other programs."""
+    own = list(folder.glob(str(DEFAULT_FILE))) or list(folder.glob("[!.]*.toml"))
+    return sorted([*own, *folder.glob(f"[!.]*/{DEFAULT_FILE}")])
+
+
 def _default_file() -> Path | None:
     if named := os.environ.get(f"{_PREFIX}CONFIG"):
         return Path(named)
@@ -86,6 +104,9 @@ def _anchor_paths(config: Config, folder: Path, typed: set[str]) -> Config:
         return ((Path() if name in typed else folder) / os.path.expanduser(path)).resolve()  # noqa: PTH111
 
     paths: dict[str, Any] = {name: anchored(name, value) for name, value in config if isinstance(value, Path)}
+    # A link to the current log stays a link, as the rotated files are beside it.
+    logs = (Path(os.path.expanduser(each)) for each in config.access_log)  # noqa: PTH111
+    paths["access_log"] = tuple(anchored("access_log", each.parent) / each.name for each in logs)
     if "://" not in config.out:
         out = anchored("out", Path(config.out))
         if paths["state"].is_relative_to(out):

@@ -10,11 +10,13 @@ from threading import Thread
 
 from newsmap.config import Config
 from newsmap.demo import paper
+from newsmap.demo.access_log import write_access_log
 from newsmap.demo.paper import File
-from newsmap.news.saved import read_state
-from newsmap.report.page import FILE_NAME, write_report
+from newsmap.googlebot.visits import GOOGLEBOT
+from newsmap.report.saving import FILE_NAME, write_report
 from newsmap.spiders.news import NewsSpider
 from newsmap.spiders.runner import run_spider
+from newsmap.status import record
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.results import RunResult
@@ -35,14 +37,14 @@ def run_demo(folder: Path, show_progress: Callable[[str], None]) -> tuple[Config
     site = {path: paper.File("image/png", png) for path, png in pictures.items()}
     with serve(site) as origin:
         site.update(paper.pages(stories, origin))
-        config = Config.model_validate({"url": origin, "state": state, "out": str(out)})
-        _clear(folder, state, out / config.file_name)
-        with open_for_run(state, NEWS, config.site) as connection:
+        _clear(folder, state, out / defaults.file_name)
+        with open_for_run(state, NEWS, f"{origin}/") as connection:
             StateMeta(connection)[_IS_DEMO] = True
+        logs = write_access_log(state, stories, defaults.file_name, system_clock())
+        config = Config.model_validate({"url": origin, "state": state, "out": str(out), **logs})
         result = run_spider(NewsSpider, config, show_progress=show_progress).result
-    with read_state(config) as saved:
-        embedded = {origin + path: png for path, png in pictures.items()}  # They outlast the server.
-        write_report(saved, folder / FILE_NAME, system_clock(), embedded)
+    embedded = {origin + path: png for path, png in pictures.items()}  # They outlast the server.
+    write_report(config, folder / FILE_NAME, system_clock(), embedded)
     return config, result
 
 
@@ -60,8 +62,8 @@ def _clear(folder: Path, state: Path, sitemap: Path) -> None:
             is_demo, site = meta[_IS_DEMO], meta[SITE]
         if is_demo:
             with open_for_run(state, NEWS, site):  # Not from under a demo that is still running.
-                sitemap.unlink(missing_ok=True)
-                database.unlink()
+                for path in (sitemap, state / record.FILE_NAME, state / GOOGLEBOT.file_name, database):
+                    path.unlink(missing_ok=True)
             return
     raise UsageError(f"{folder} holds files that the demo did not write. Name a new folder with --folder.")
 

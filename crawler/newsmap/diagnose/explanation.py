@@ -8,6 +8,7 @@ from newsmap.diagnose.learned import learned
 from newsmap.diagnose.typed_urls import spellings
 from newsmap.fetch.redirects import MAX_REDIRECTS
 from newsmap.fetch.site import Site
+from newsmap.news.next_steps import next_step
 from newsmap.news.readings import Readings
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.news import NewsStore, PageRecord
@@ -37,6 +38,7 @@ class Explanation:
     listed: bool
     reason: Reason
     meaning: str
+    next_step: str
     rule: str
     setting: str | None
     fields: dict[str, Value]
@@ -48,6 +50,12 @@ class Explanation:
     next_check: datetime | None
     listed_at: datetime | None
     left_at: datetime | None
+    googlebot_at: datetime | None = None
+    """Googlebot's first request for it, if the access logs show one."""
+    googlebot_status: int | None = None
+    googlebot_requests: int | None = None
+    """None if no log is read."""
+    googlebot_verified: bool | None = None
     would_qualify: bool | None = None
     """Set if the page was read just now, because no crawl has read it."""
     notes: list[str] = field(default_factory=list)
@@ -90,6 +98,7 @@ def explanation_of(records: list[PageRecord], store: NewsStore, config: Config) 
         listed=is_listed,
         reason=record.reason,
         meaning=record.reason.meaning,
+        next_step=next_step(record.reason),
         rule=record.detail
         or (sources.get("article", "") if record.reason in (Reason.LISTED, Reason.READY) else ""),
         setting=_setting(record),

@@ -13,13 +13,16 @@ from newsmap.diagnose.typed_urls import typed_url
 from newsmap.discovery.url_filter import FORBIDDEN
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.site import Site
+from newsmap.googlebot.visits import SUMMARY, read_visits
 from newsmap.news.crawl import NewsCrawl
 from newsmap.news.fetcher import OverBudget
 from newsmap.news.known_pages import settings_digest
 from newsmap.news.saved import State, read_state
+from newsmap.status.health import health_of
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import UNCLEAR, Reason
+from newsmap_pipelines.results import SiteStatus
 from newsmap_pipelines.store.news import NEWS, PageRecord
 from newsmap_pipelines.urls import origin
 from newsmap_pipelines.window import outside_window
@@ -33,6 +36,20 @@ class _SiteUnreachable(NewsmapError):
 
 
 def explain(typed: str, config: Config, now: datetime, show_progress: Progress) -> Explanation:
+    explanation = _outcome(typed, config, now, show_progress)
+    with read_visits(config.state) as visits:
+        if visits:
+            visit = visits.get(explanation.url)
+            explanation.googlebot_verified = visits.meta[SUMMARY].verified
+            explanation.googlebot_requests = visit.requests if visit else 0
+            if visit:
+                explanation.googlebot_at, explanation.googlebot_status = visit.first_at, visit.first_status
+            if visit and visit.last_status != visit.first_status:
+                explanation.notes.append(f"Googlebot's latest request got HTTP {visit.last_status}.")
+    return explanation
+
+
+def _outcome(typed: str, config: Config, now: datetime, show_progress: Progress) -> Explanation:
     if not (config.state / NEWS.file_name).exists():
         url = typed_url(typed, config.url)
         config = config.model_copy(update={"url": config.url or f"{origin(url)}/"})
@@ -52,9 +69,8 @@ def explain(typed: str, config: Config, now: datetime, show_progress: Progress) 
 def _caveats(record: PageRecord, state: State, now: datetime, *, listed: bool) -> list[str]:
     notes = []
     last = next(iter(state.store.runs(1)), None)
-    if last and last.failed:
-        failure = next(each.text for each in last.problems if each.severity is Severity.FAILURE)
-        notes.append(f"The last run failed: {failure}")
+    if (health := health_of(state.config, now)).status is SiteStatus.FAILED:
+        notes.append(f"{health.title}: {health.summary}")
     if record.reason is Reason.READY and not listed:
         notes.append("It qualifies, but no run has managed to publish it yet.")
     if last and _is_outdated(record, now):
@@ -116,5 +132,6 @@ def _try(url: str, config: Config, state: sqlite3.Connection | None, show_progre
         tried = explanation_of(records_from(site.own(url), store, site), store, config)
     if tried.reason in (Reason.READY, Reason.LISTED):
         tried.reason, tried.meaning = Reason.READY, "A run that finds it will list it."
+        tried.next_step = "Wait for the next run, or list it now with `newsmap refresh URL`."
     is_unknown = tried.reason in UNCLEAR or tried.reason is Reason.UNVISITED
     return replace(tried, would_qualify=None if is_unknown else tried.reason is Reason.READY, next_check=None)

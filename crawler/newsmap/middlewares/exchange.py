@@ -87,4 +87,8 @@ def location(response: Response) -> str | None:
 def describe_error(error: BaseException) -> str:
     if "certificate" in (text := str(error)).lower() or "VerificationError" in text:
         return "the TLS certificate is not valid for this host"
-    return _CAUSES.get(type(error)) or text or type(error).__name__
+    if cause := next((cause for kind, cause in _CAUSES.items() if isinstance(error, kind)), None):
+        return cause
+    if "Failure" in text or "twisted." in text:  # Twisted puts the repr of its own objects in the message.
+        return "the connection broke before the response was complete"
+    return text or type(error).__name__

@@ -1,8 +1,9 @@
-"""What follows the publishing: verify it, notify search engines, alert a person, and record the run."""
+"""What follows the publishing: verify it, notify search engines, read the logs, and record the run."""
 
 import sqlite3
 import time
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from hashlib import sha256
 
@@ -11,11 +12,12 @@ from newsmap.fetch.frontier import GeneratorFrontier
 from newsmap.fetch.redirects import Chain, follow_redirects
 from newsmap.fetch.requests import FetchRequest, FetchResult
 from newsmap.fetch.site import Site, is_own_form
+from newsmap.news.silence import silence
+from newsmap.status.recording import SCHEDULED, Invocation, record_run
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.export.news import UNANNOUNCED
 from newsmap_pipelines.http_client import Response, request
 from newsmap_pipelines.messages import Message, Severity
-from newsmap_pipelines.notify.alert import alert
 from newsmap_pipelines.notify.indexnow import IndexNow
 from newsmap_pipelines.notify.pending import Ping, Service, notify
 from newsmap_pipelines.notify.search_console import SearchConsole
@@ -29,32 +31,36 @@ from newsmap_pipelines.urls import absolute, is_same_site, origin
 _ANNOUNCED = Key[str | None]("notify.announced", None)  # A digest of the last files that were announced.
 
 
-def deliver(run: Run, config: Config, site: Site) -> None:
+def deliver(run: Run, config: Config, site: Site, invocation: Invocation = SCHEDULED) -> None:
     """End a news run of any spider, failed or not. Blocks, and reports through the run's result."""
-    store, result = run.news, run.result
-    try:
+    store, result, googlebot = run.news, run.result, None
+    with _reporting_state_errors(config, result):
         fetch = partial(_fetch, config, result, max(config.delay, site.crawl_delay))
         _notify(run, config, fetch)
         if config.public_url and result.published and not result.failed:
             result.add(_check_public_files(run, config, site, fetch))
-    except sqlite3.Error as error:
-        result.report(Severity.FAILURE, f"The state in {config.state} cannot be used: {error}.")
-    if config.alert_webhook:
-        alert(config.alert_webhook, result, config.state)
+        if not result.failed:
+            hours = config.max_silence_hours
+            result.add([silence(store, run.clock(), has_news=bool(result.new), hours=hours)])
+        if config.access_log and invocation.is_whole:
+            from newsmap.googlebot.reading import read_logs
+
+            googlebot = read_logs(config, store.listed(), result, run.clock())
     result.finished = run.clock()
-    with store.transaction():
+    with _reporting_state_errors(config, result), store.transaction():
         store.add_run(result)
         store.meta[UNANNOUNCED] = []
         if not result.failed:
             store.prune(run.clock())
+    record_run(config, result, run.clock.machine(), invocation, [each.name for each in run.files], googlebot)
 
 
-def alert_failure(config: Config, message: str) -> None:
-    """Report a run that never got as far as `deliver`."""
-    if config.alert_webhook:
-        result = RunResult(site=config.site, started=system_clock())
-        result.report(Severity.FAILURE, message)
-        alert(config.alert_webhook, result, config.state)
+@contextmanager
+def _reporting_state_errors(config: Config, result: RunResult) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        result.report(Severity.FAILURE, f"The state in {config.state} cannot be used: {error}.")
 
 
 def _notify(run: Run, config: Config, fetch: Fetch) -> None:

@@ -28,9 +28,13 @@ def read_state(config: Config) -> Iterator[State]:
     with open_to_read(config.state, NEWS) as connection:
         connection.execute("BEGIN")  # One moment's view, whatever a run stores meanwhile.
         store = NewsStore(connection)
-        owner, last = store.meta[SITE], store.meta[LAST_READ]
-        if config.url and not is_same_site(owner, config.url):
-            raise UsageError(f"The state in {config.state} belongs to {owner}, not to {config.url}.")
-        site = Site(last.origin if last else owner)
-        home = site.own(config.url or owner) if site.contains(owner) else f"{site.origin}/"
-        yield State(config.model_copy(update={"url": home}), store, connection)
+        yield State(config.model_copy(update={"url": home_of(config, store)}), store, connection)
+
+
+def home_of(config: Config, store: NewsStore) -> str:
+    """The home page, in the form in which the site last responded."""
+    owner, last = store.meta[SITE], store.meta[LAST_READ]
+    if config.url and not is_same_site(owner, config.url):
+        raise UsageError(f"The state in {config.state} belongs to {owner}, not to {config.url}.")
+    site = Site(last.origin if last else owner)
+    return site.own(config.url or owner) if site.contains(owner) else f"{site.origin}/"

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
@@ -14,6 +15,7 @@ from newsmap_pipelines.wording import counted, duration
 _HOUR = timedelta(hours=1)
 _MOST_COLUMNS = 72
 _FEWEST_SLOTS = 24  # Two runs should not make two very wide bars.
+_SPANS = {"Under 5 minutes": 300, "5 to 15 minutes": 900, "15 to 60 minutes": 3600, "1 to 6 hours": 21_600}
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,12 @@ def lags(listings: Iterable[SitemapEntry], runs: Sequence[RunResult]) -> list[li
         if runs and listing.lag is not None and min(listing.counts_from, listing.listed_at) >= starts[0]:
             waits[bisect_right(starts, listing.listed_at) - 1].append(listing.lag)
     return waits
+
+
+def spread(waits: Iterable[float]) -> list[tuple[str, int]]:
+    """How many of the `waits`, in seconds, fall in each span."""
+    counts = Counter(bisect_right(list(_SPANS.values()), wait) for wait in waits)
+    return [(label, counts[index]) for index, label in enumerate([*_SPANS, "Over 6 hours"])]
 
 
 def runs_per_column(runs: Sequence[RunResult]) -> int:

@@ -1,50 +1,85 @@
-"""Rendering the report, and writing it where only its owner can read it."""
+"""Rendering the report and the overview. Each is one file, with its own style and script."""
 
+import os
 from base64 import b64encode
-from datetime import date, datetime, tzinfo
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime, tzinfo
+from functools import cache, partial
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 
-from newsmap.news.saved import State
+from newsmap.news.next_steps import next_step
 from newsmap.report.contents import Contents
-from newsmap_pipelines.atomic import replace_text, temp_name
-from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.store.news import OUT
+from newsmap.status.overview import SiteHealth
 from newsmap_pipelines.urls import absolute
 from newsmap_pipelines.wording import counted, duration, short_url
 
-FILE_NAME = "report.html"
-_SIGNATURE = b'<meta name="generator" content="newsmap">'
+
+def render_report(contents: Contents, pictures: Mapping[str, bytes]) -> str:
+    """`pictures` are PNG files by URL, to embed in place of loading them."""
+
+    def picture(url: str | None) -> str | None:
+        return _embedded(pictures[url]) if url and url in pictures else absolute(url or "")
+
+    return _render(
+        "page.html",
+        ("age.js", "page.js") if contents.has_state else ("age.js",),
+        report=contents,
+        when=partial(_when, zone=contents.zone),
+        short=partial(short_url, home=contents.home),
+        picture=picture,
+    )
 
 
-def write_report(state: State, path: Path, now: datetime, pictures: dict[str, bytes] | None = None) -> None:
-    """Write the report to `path`. `pictures` are PNG files by URL, to embed in place of loading them."""
-    for out in (state.config.out, state.store.meta[OUT]):
-        if out and "://" not in out and path.resolve().is_relative_to(Path(out).resolve()):
-            raise UsageError(f"The report names embargoed stories, and {out} is public. Write it elsewhere.")
-    page = _render(Contents(state, now), pictures or {})
-    try:
-        if path.exists() and not _is_report(path):
-            raise UsageError(f"{path} is not a report, so it stays. Name another file with --output.")
-        with replace_text(path, temp_name(FILE_NAME), "utf-8", 0o600) as file:
-            file.write(page)
-    except OSError as error:
-        raise UsageError(f"{path} cannot be written: {error.strerror}.") from None
+def render_overview(
+    sites: Sequence[SiteHealth], reports: Mapping[str, Path], folder: Path, now: datetime
+) -> str:
+    """`reports` are the sites' own, by name. The links to them are relative to `folder`."""
+    links = {name: _link(path, folder) for name, path in reports.items()}
+    overdue = (each.health.record.overdue_at for each in sites)
+    return _render(
+        "overview.html",
+        ("age.js",),
+        sites=sites,
+        links=links,
+        now=now,
+        old_at=min((each for each in overdue if each and each > now), default=None),
+        when=partial(_when, zone=UTC),
+    )
 
 
-def _is_report(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        start = file.read(200)
-    return not start or _SIGNATURE in start
+def _link(path: Path, folder: Path) -> str:
+    with suppress(ValueError):  # Windows has no path from one drive to another.
+        return quote(os.fsencode(Path(os.path.relpath(path, folder.resolve())).as_posix()))
+    return path.as_uri()
 
 
-def _render(contents: Contents, pictures: dict[str, bytes]) -> str:
+def _render(template: str, scripts: Sequence[str], **values: Any) -> str:
+    style, script = _read("page.css"), "".join(map(_read, scripts))
+    policy = (
+        f"default-src 'none'; img-src https: http: data:; style-src '{_digest(style)}';"
+        f" script-src '{_digest(script)}'; base-uri 'none'; form-action 'none'"
+    )
+    return _environment().get_template(template).render(values, style=style, script=script, policy=policy)
+
+
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Compiling takes longer than all else, so Jinja keeps the result in a private temporary folder."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
@@ -52,29 +87,29 @@ def _render(contents: Contents, pictures: dict[str, bytes]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {
+    with suppress(OSError, RuntimeError):
+        environment.bytecode_cache = _CompiledTemplates(pattern="newsmap-%s.cache")
+    filters: dict[str, Callable[..., Any]] = {
         "counted": counted,
         "duration": duration,
         "number": "{:,}".format,
-        "when": partial(_when, zone=contents.zone),
-        "short": lambda url: short_url(url, contents.home),
         "http_url": absolute,
-        "picture": lambda url: _embedded(pictures[url]) if url in pictures else absolute(url or ""),
+        "next_step": next_step,
     }
-    style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
-    policy = (
-        f"default-src 'none'; img-src https: http: data:; style-src '{_digest(style)}';"
-        f" script-src '{_digest(script)}'; base-uri 'none'; form-action 'none'"
-    )
-    template = environment.get_template("page.html")
-    return template.render(report=contents, style=style, script=script, policy=policy)
+    environment.filters |= filters
+    return environment
+
+
+def _read(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
 
 
 def _when(when: datetime | date, zone: tzinfo) -> str:
     if not isinstance(when, datetime):
         return f"{when:%a} {when.day} {when:%b}"
-    local = when.astimezone(zone)
-    return f"{_when(local.date(), zone)}, {local:%H:%M}"
+    with suppress(OverflowError):  # A feed may give the year 1.
+        when = when.astimezone(zone)
+    return f"{_when(when.date(), zone)}, {when:%H:%M}"
 
 
 def _embedded(png: bytes) -> str:

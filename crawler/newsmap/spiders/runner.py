@@ -1,10 +1,11 @@
 """Runs a spider to its end from ordinary code. Twisted allows that once in a process."""
 
 import gc
+import signal
 from collections.abc import Callable
 from typing import Any
 
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
@@ -13,6 +14,7 @@ from newsmap.extensions import CrawlRun
 from newsmap.fetch.frontier import GeneratorFrontier, Job, Steps, Value
 from newsmap.fetch.site import Site
 from newsmap.spiders.frontier import FrontierSpider
+from newsmap.status.recording import Invocation
 from newsmap_pipelines.clock import Clock
 from newsmap_pipelines.errors import Interrupted, NewsmapError
 
@@ -36,6 +38,7 @@ def run_spider(
     *,
     site: Site | None = None,
     clock: Clock | None = None,
+    invocation: Invocation | None = None,
     **arguments: Any,
 ) -> CrawlRun:
     """Crawl, and return the finished run or raise what stopped it."""
@@ -44,6 +47,7 @@ def run_spider(
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(spider)
     crawler.settings.setdict({"NEWSMAP": config, "NEWSMAP_SITE": site, "NEWSMAP_CLOCK": clock})
+    crawler.settings["NEWSMAP_INVOCATION"] = invocation
     crawl_to_end(process, crawler, **arguments)
     if (run := CrawlRun.of(crawler)).error:
         raise run.error
@@ -51,6 +55,19 @@ def run_spider(
 
 
 def crawl_to_end(process: AsyncCrawlerProcess, crawler: Crawler, **arguments: Any) -> None:
+    def notice_ctrl_c() -> None:
+        """Scrapy handles SIGINT and SIGTERM alike, and does not say which one came."""
+        scrapys = signal.getsignal(signal.SIGINT)
+
+        def handle(*details: Any) -> None:
+            if run := crawler.get_extension(CrawlRun):
+                run.stopped_by_hand = True
+            scrapys(*details)  # type: ignore[misc, operator]  # It is set only over a callable.
+
+        if callable(scrapys):
+            signal.signal(signal.SIGINT, handle)
+
+    crawler.signals.connect(notice_ctrl_c, signals.engine_started)
     crawl = process.crawl(crawler, **arguments)
     # Each page makes thousands of short-lived objects, so the collector would keep walking the imports.
     gc.freeze()

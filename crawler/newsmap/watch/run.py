@@ -8,9 +8,12 @@ from asyncio.subprocess import DEVNULL, PIPE, Process
 from contextlib import suppress
 from datetime import datetime
 
-from newsmap.news.delivery import alert_failure
+from newsmap.status.marks import in_progress, was_killed
+from newsmap.status.record import read_record
+from newsmap.status.recording import Invocation, record_failure
 from newsmap.watch.sites import WatchedSite
 from newsmap_pipelines.clock import system_clock
+from newsmap_pipelines.errors import Busy
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.results import RunResult
 
@@ -23,11 +26,12 @@ async def run_once(site: WatchedSite, *, recheck: bool = False, verbose: bool = 
     """Crawl `site`. Whatever goes wrong is in the result, and a cancellation stops the process."""
     started = system_clock()
     minutes = site.config.max_minutes + _OVERTIME_MINUTES
-    flags = {"--verbose": verbose, "--recheck": recheck and site.last_good is None}
+    flags = {"--verbose": verbose, "--recheck": recheck and not site.has_had_good_run}
     try:
         process = await asyncio.create_subprocess_exec(
             *CRAWL,
             *(flag for flag, wanted in flags.items() if wanted),
+            f"--stale-after={site.stale_after}",
             *site.arguments,
             stdin=DEVNULL,
             stdout=PIPE,
@@ -39,16 +43,19 @@ async def run_once(site: WatchedSite, *, recheck: bool = False, verbose: bool = 
     output = asyncio.create_task(process.communicate())
     try:
         in_time, _ = await asyncio.wait([output], timeout=minutes * 60)
-    finally:
+    except asyncio.CancelledError:
         await _stop(process, output)
+        if was_killed(site.config.state):  # Stopping on request is no failure, so its mark is cleared.
+            with suppress(Busy), in_progress(site.config.state, wait=False):
+                pass
+        raise
+    await _stop(process, output)
     if not in_time:
         return await _failed(site, started, f"The run was stopped after {minutes:g} minutes.")
     stdout, stderr = output.result()
     with suppress(ValueError, TypeError, KeyError):  # Its output may be anything.
         return RunResult.from_json(json.loads(stdout))
-    status = process.returncode or 0
-    # A run that exits 1 has sent its own alert, or has only met another run at work.
-    return await _failed(site, started, _cause_of_exit(status, stderr or b""), alert=status != 1)
+    return await _failed(site, started, _cause_of_exit(process.returncode or 0, stderr or b""))
 
 
 async def _stop(process: Process, output: asyncio.Task[tuple[bytes, bytes]]) -> None:
@@ -66,10 +73,21 @@ def _cause_of_exit(status: int, stderr: bytes) -> str:
     return lines[-1].removeprefix("error: ") if lines else f"The run ended with status {status}."
 
 
-async def _failed(site: WatchedSite, started: datetime, message: str, *, alert: bool = True) -> RunResult:
-    """The result of a run that reported none itself."""
-    if alert:
-        await asyncio.to_thread(alert_failure, site.config, message)
+async def _failed(site: WatchedSite, started: datetime, cause: str) -> RunResult:
+    """The result of a run that printed none."""
+    await asyncio.to_thread(_record_unless_done, site, started, cause)
     result = RunResult(site=site.config.site, started=started, finished=system_clock())
-    result.report(Severity.FAILURE, message)
+    result.report(Severity.FAILURE, cause)
     return result
+
+
+def _record_unless_done(site: WatchedSite, started: datetime, cause: str) -> None:
+    """The run may have recorded its failure itself, or have only met another run at work."""
+    from newsmap.report.saving import rewrite_report  # It is large, and most sites never need it here.
+
+    config = site.config
+    with suppress(Busy), in_progress(config.state, wait=False) as killed:
+        record = read_record(config.state)
+        if killed or not (record and record.last_run and record.last_run >= started):
+            record_failure(config, cause, system_clock(), Invocation(stale_after=site.stale_after))
+            rewrite_report(config, system_clock())

@@ -41,7 +41,7 @@ async def keep_running(sites: Sequence[WatchedSite], every: float, run: Run, rep
             await slots.acquire()
             started = time.monotonic()
             async with asyncio.TaskGroup() as group:
-                running = group.create_task(finish(site, started))
+                running = group.create_task(finish(site))
                 # Slots keep fifty runs from starting at once. A run that outlasts its slot is waiting
                 # for a slow server, so it goes on without one and holds nobody up.
                 await asyncio.wait([running], timeout=SLOT_SECONDS)
@@ -49,9 +49,9 @@ async def keep_running(sites: Sequence[WatchedSite], every: float, run: Run, rep
             # Starts that fell inside a long run are skipped, so that a slow server gets a pause.
             await asyncio.sleep(every - (time.monotonic() - started) % every)
 
-    async def finish(site: WatchedSite, started: float) -> None:
+    async def finish(site: WatchedSite) -> None:
         result = await run(site)
-        site.record(result, time.monotonic() - started)
+        site.has_had_good_run |= not result.failed
         report(site, result)
 
     async with asyncio.TaskGroup() as group:

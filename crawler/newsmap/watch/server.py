@@ -3,9 +3,8 @@
 import asyncio
 import os
 import re
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from datetime import UTC, datetime
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -13,24 +12,21 @@ from urllib.parse import unquote
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
-from prometheus_client.registry import Collector
 
+from newsmap.config import Config
+from newsmap.status.health import Health, health_of
+from newsmap.watch.metrics import Metrics
 from newsmap.watch.sites import WatchedSite
+from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.notify.indexnow import key_file
 from newsmap_pipelines.results import SiteStatus
 from newsmap_pipelines.sitemap.files import SitemapFile, is_ours
+from newsmap_pipelines.sitemap.news_set import news_files
 
 _NO_LINKS = getattr(os, "O_NOFOLLOW", 0)  # Windows lacks it.
-_SITEMAP_NAME = re.compile(r"(?:news-)?sitemap[\w-]*\.xml(?:\.gz)?", re.ASCII)
+_ARCHIVE_NAME = re.compile(r"sitemap[\w-]*\.xml(?:\.gz)?", re.ASCII)
 _ADDRESS = re.compile(r"(?:(?:\[(?P<ipv6>[0-9a-fA-F:.]+)\]|(?P<host>[\w.-]*)):)?(?P<port>\d{1,5})", re.ASCII)
-_GAUGES: dict[str, tuple[str, Callable[[WatchedSite], float]]] = {
-    "healthy": ("1 if the last good run is recent enough, else 0.", lambda site: site.healthy),
-    "last_good_run_timestamp_seconds": ("When the last good run ended.", lambda site: site.last_good or 0),
-    "last_run_duration_seconds": ("How long the last run took.", lambda site: site.last_seconds),
-    "listed_articles": ("Articles in the news sitemap.", lambda site: site.listed),
-}
 
 
 def parse_address(text: str) -> tuple[str, int]:
@@ -61,57 +57,44 @@ async def serving(sites: Sequence[WatchedSite], host: str, port: int) -> AsyncIt
 async def _respond(sites: Sequence[WatchedSite], request: web.Request) -> web.Response:
     """Each site has the folder of its name. A single site has the root as well."""
     if request.path == "/metrics":
-        metrics = generate_latest(_Metrics(sites))
+        metrics = generate_latest(Metrics(await asyncio.to_thread(_health_by_name, sites)))
         return web.Response(body=metrics, headers={"Content-Type": CONTENT_TYPE_LATEST})
     if request.path == "/healthz":
-        return _health(sites)
+        return await _health(sites)
     folder, _, name = request.path.rpartition("/")
     for site in sites:
         if folder == f"/{unquote(site.name)}" or (not folder and len(sites) == 1):
             if name == "healthz":
-                return _health([site])
+                return await _health([site])
             if site.config.indexnow_key and name == (key := key_file(site.config.indexnow_key)).name:
                 return web.Response(body=key.content, content_type=key.content_type)
-            if found := await asyncio.to_thread(_read, site.config.out, name):
+            if found := await asyncio.to_thread(_read, site.config, name):
                 return _conditional(request, *found)
     raise web.HTTPNotFound
 
 
-class _Metrics(Collector):
-    def __init__(self, sites: Sequence[WatchedSite]) -> None:
-        self._sites = sites
-
-    def collect(self) -> Iterator[Metric]:
-        for name, (meaning, value_of) in _GAUGES.items():
-            gauge = GaugeMetricFamily(f"newsmap_{name}", meaning, labels=["site"])
-            for site in self._sites:
-                gauge.add_metric([site.name], value_of(site))
-            yield gauge
-        runs = CounterMetricFamily("newsmap_runs", "Runs, by how they ended.", labels=["site", "status"])
-        requests = CounterMetricFamily("newsmap_requests", "Requests made to the site.", labels=["site"])
-        for site in self._sites:
-            requests.add_metric([site.name], site.requests)
-            for status in SiteStatus:
-                runs.add_metric([site.name, status.metric_label], site.runs[status])
-        yield from (runs, requests)
+def _health_by_name(sites: Sequence[WatchedSite]) -> dict[str, Health]:
+    return {site.name: health_of(site.config, system_clock()) for site in sites}
 
 
-def _health(sites: Sequence[WatchedSite]) -> web.Response:
+async def _health(sites: Sequence[WatchedSite]) -> web.Response:
     """Leaves out why a run failed: that may name private folders."""
     details = {
-        site.name: {
-            "healthy": site.healthy,
-            "last_good_run": site.last_good and datetime.fromtimestamp(int(site.last_good), UTC).isoformat(),
+        name: {
+            "healthy": health.status is SiteStatus.HEALTHY,
+            "status": str(health.status),
+            "last_good_run": (good := health.record.last_good) and good.isoformat(timespec="seconds"),
         }
-        for site in sites
+        for name, health in (await asyncio.to_thread(_health_by_name, sites)).items()
     }
-    status = 200 if all(site.healthy for site in sites) else 503
+    status = 200 if all(each["healthy"] for each in details.values()) else 503
     return web.json_response(details, status=status, headers={"Cache-Control": "no-store"})
 
 
-def _read(out: str, name: str) -> tuple[SitemapFile, int] | None:
+def _read(config: Config, name: str) -> tuple[SitemapFile, int] | None:
     """A file that newsmap wrote, and when. Both come from one open file, as a run may replace it."""
-    if "://" in out or not _SITEMAP_NAME.fullmatch(name) or Path(out, name).is_symlink():
+    out, is_named = config.out, news_files(config.file_name).match(name) or _ARCHIVE_NAME.fullmatch(name)
+    if "://" in out or not is_named or Path(out, name).is_symlink():
         return None
     try:
         with open(Path(out, name), "rb", opener=lambda path, mode: os.open(path, mode | _NO_LINKS)) as stream:

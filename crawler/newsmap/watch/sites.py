@@ -1,18 +1,18 @@
-"""The sites that are watched, and how their runs went."""
+"""The sites that are watched."""
 
-import time
+import os
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 from newsmap.config import Config
-from newsmap.config.sources import load
+from newsmap.config.sources import files_in, load
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.publish.targets import open_target
-from newsmap_pipelines.results import RunResult, SiteStatus
+from newsmap_pipelines.wording import site_name
 
 
 @dataclass(kw_only=True)
@@ -21,35 +21,29 @@ class WatchedSite:
     arguments: list[str]
     """What `newsmap crawl` needs to arrive at `config`."""
     stale_after: float
-    clock: Callable[[], float] = time.time
-    last_seconds: float = 0
-    last_good: float | None = None
-    """When the last run that did not fail ended."""
-    good_seconds: float = 0
-    listed: int = 0
-    requests: int = 0
-    runs: Counter[SiteStatus] = field(default_factory=Counter)
+    has_had_good_run: bool = False
+    """Since `watch` started."""
 
     @property
     def name(self) -> str:
-        """The URL without its scheme, as in `news.example` or `news.example/en`."""
-        return self.config.site.partition("://")[2].partition("?")[0].rstrip("/")
+        return site_name(self.config.site)
 
-    @property
-    def healthy(self) -> bool:
-        """A site whose runs outlast the interval is not stale for that alone."""
-        if self.last_good is None:
+
+def url_and_paths(arguments: Sequence[str]) -> tuple[str | None, list[Path]]:
+    """A folder may be named after its site, so one counts only if it holds a config file."""
+
+    def is_path(text: str) -> bool:
+        if "://" in text:
             return False
-        return self.clock() - self.last_good <= self.stale_after + self.good_seconds
+        if os.path.isdir(text) and files_in(Path(text)):  # noqa: PTH112  # Unlike pathlib's, it never raises.
+            return True
+        first = text.split("/")[0]
+        return text.endswith(".toml") or os.path.isfile(text) or not set(first.lstrip(".")) & set(".:")  # noqa: PTH113
 
-    def record(self, result: RunResult, seconds: float) -> None:
-        self.last_seconds = seconds
-        self.runs[result.status] += 1
-        self.requests += result.requests
-        if result.published:
-            self.listed = result.listed
-        if not result.failed:
-            self.last_good, self.good_seconds = self.clock(), seconds
+    urls = [each for each in arguments if not is_path(each)]
+    if len(urls) > 1:
+        raise UsageError("Give one URL, or a config file for each site.")
+    return next(iter(urls), None), [Path(each) for each in arguments if each not in urls]
 
 
 def load_sites(files: Sequence[Path], flags: Mapping[str, Any], *, stale_after: float) -> list[WatchedSite]:
@@ -64,7 +58,8 @@ def load_sites(files: Sequence[Path], flags: Mapping[str, Any], *, stale_after: 
         config = load(file, **given)
         if config.url is None and file:
             raise UsageError(f"{file} does not name its site. Set `url` there.")
-        open_target(config.out, config.out_password)
+        if len(sources) == 1:  # One of several is left to fail in its runs, which alert.
+            open_target(config.out, config.out_password)
         arguments = [f"--config={file}", *options] if file else options
         sites.append(WatchedSite(config=config, arguments=arguments, stale_after=stale_after))
     _refuse_sharing(sites)
@@ -78,7 +73,7 @@ def _refuse_sharing(sites: list[WatchedSite]) -> None:
     for one, other in combinations(sites, 2):
         for setting in ("state", "out"):
             first, second = (str(getattr(site.config, setting)).rstrip("/") for site in (one, other))
-            if first == second:
+            if first == second and (setting == "state" or one.config.file_name == other.config.file_name):
                 raise UsageError(
                     f"{one.name} and {other.name} have the same `{setting}`, {first}. "
                     "Give each its own, or put each config file in a folder of its own."

@@ -1,45 +1,46 @@
-"""A webhook for each change in a site's status.
+"""An alert when a problem begins, and one when it ends.
 
-What was last reported is the name of an empty file beside the state. That works when the database is
+Each problem that was reported is the name of an empty file beside the state. That works when the database is
 damaged or the disk is full, which is when an alert matters most.
 """
 
-import html
+from collections.abc import Mapping, Set
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
-from pydantic import SecretStr
+from newsmap_pipelines.messages import Message
+from newsmap_pipelines.notify.chat import Alert, Webhook
+from newsmap_pipelines.results import SiteStatus
 
-from newsmap_pipelines.http_client import RequestFailed, request
-from newsmap_pipelines.messages import Severity
-from newsmap_pipelines.results import RunResult, SiteStatus
+_MARK = "alerted."
 
 
-def alert(webhook: SecretStr, result: RunResult, state: Path) -> None:
-    """Post the site's status if it is not what was last posted. A failed post is repeated by the next run."""
-    marks = list(state.glob("alerted.*"))
-    if str(result.status) == (marks[0].suffix[1:] if marks else str(SiteStatus.HEALTHY)):
-        return
-    try:
-        request("POST", webhook.get_secret_value(), json=_message(result)).raise_for_status()
-    except RequestFailed as cause:
-        result.report(Severity.ATTENTION, f"The alert webhook failed: {cause}. The next run will try again.")
-        return
+def alert(
+    webhook: Webhook,
+    state: Path,
+    *,
+    site: str,
+    time: datetime,
+    current: Mapping[str, Message],
+    unchecked: Set[str],
+    past: Mapping[str, str],
+) -> None:
+    """Post what has changed since the last post, or raise `RequestFailed`. Problems are given by their kind.
+
+    The `unchecked` ones have neither been met by this run, nor found to be gone.
+    """
+    status = SiteStatus.of(current.values())
+    marks = {path.name.removeprefix(_MARK) for path in state.glob(f"{_MARK}*")}
+    # A mark that is only a status stands for all the problems of that status.
+    reported = set(current) if marks == {str(status)} else marks
+    new, ended = current.keys() - reported, reported - current.keys() - unchecked
+    if new or ended:
+        problems = [each.text for _, each in sorted(current.items(), key=lambda item: item[0] not in new)]
+        solved = [text for kind, text in past.items() if kind in ended]
+        webhook.post(Alert(f"newsmap: {site} {status.alert_words}.", site, status, time, problems, solved))
     with suppress(OSError):  # With nowhere to remember it, the alert is repeated, which beats silence.
-        for mark in marks:
-            mark.unlink()
-        if result.status is not SiteStatus.HEALTHY:
-            state.mkdir(parents=True, exist_ok=True, mode=0o700)
-            (state / f"alerted.{result.status}").touch()
-
-
-def _message(result: RunResult) -> dict[str, object]:
-    problems = [problem.text for problem in result.problems if problem.severity is not Severity.NOTE]
-    text = "\n".join([f"newsmap: {result.site} {result.status.alert_words}.", *problems])
-    return {
-        "text": html.escape(text, quote=False),  # Chat services read <...> as links and mentions.
-        "site": result.site,
-        "status": str(result.status),
-        "problems": problems,
-        "time": result.started.isoformat(),
-    }
+        for kind in marks - current.keys() - unchecked:
+            (state / f"{_MARK}{kind}").unlink()
+        for kind in current.keys() - marks:
+            (state / f"{_MARK}{kind}").touch()

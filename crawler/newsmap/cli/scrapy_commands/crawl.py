@@ -10,6 +10,7 @@ from scrapy.exceptions import UsageError
 
 from newsmap.extensions import CrawlRun
 from newsmap.spiders.runner import crawl_to_end
+from newsmap.status.recording import Invocation
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.wording import printable
 
@@ -22,6 +23,8 @@ class Command(crawl.Command):
         if len(args) != 1 or args[0] not in process.spider_loader.list():
             raise UsageError(f"name one spider: {' or '.join(sorted(process.spider_loader.list()))}")
         crawler = self._create_crawler(args[0])
+        typed = {name: value for name, value in opts.spargs.items() if not name.startswith("_")}
+        crawler.settings["NEWSMAP_INVOCATION"] = Invocation.typed(typed)
         try:
             crawl_to_end(process, crawler, **opts.spargs)
         except NewsmapError as error:

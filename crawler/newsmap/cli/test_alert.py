@@ -1,0 +1,39 @@
+"""`newsmap test-alert`: see whether alerts arrive."""
+
+from typer import Exit
+
+from newsmap.cli.sites import ConfigFiles, Sites
+from newsmap.cli.terminal import complain, stdout
+from newsmap_pipelines.clock import system_clock
+from newsmap_pipelines.errors import UsageError
+from newsmap_pipelines.wording import printable
+
+
+def command(sites: Sites = None, config: ConfigFiles = None) -> None:
+    """Send a test message to each site's alert webhook. It changes nothing."""
+    from newsmap.config.sources import config_files, load
+    from newsmap.status.health import health_of
+    from newsmap.status.recording import webhook_of
+    from newsmap_pipelines.http_client import RequestFailed
+    from newsmap_pipelines.notify.chat import Alert
+
+    files, now = config_files([*(config or ()), *(sites or ())]), system_clock()
+    configs, failed = list(map(load, files)) or [load()], False
+    if not any(each.alert_webhook for each in configs):
+        raise UsageError("There is no webhook to test. Set `alert_webhook` first.")
+    for each in configs:
+        health = health_of(each, now)
+        site = health.record.site or "this site"
+        if (webhook := webhook_of(each)) is None:
+            complain(f"{site} has no `alert_webhook`.", "warning", "yellow")
+            continue
+        try:
+            webhook.post(
+                Alert(f"newsmap: this is a test. Alerts for {site} arrive here.", site, health.status, now)
+            )
+        except RequestFailed as cause:
+            complain(f"The test alert for {site} failed in the format {webhook.format}: {cause}.")
+            failed = True
+        else:
+            stdout.print(printable(f"Sent a test alert for {site} in the format {webhook.format}."))
+    raise Exit(int(failed))

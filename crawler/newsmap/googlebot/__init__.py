@@ -1,0 +1,1 @@
+"""Googlebot's visits, from the web server's access logs. Nothing about other visitors is stored."""

@@ -1,0 +1,82 @@
+"""When Googlebot's visits call for a warning."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+
+from newsmap.googlebot.summary import Summary
+from newsmap.googlebot.visits import Visit
+from newsmap_pipelines.clock import WINDOW
+from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.store.news import SitemapEntry
+from newsmap_pipelines.wording import counted, duration
+
+ERROR = frozenset(range(400, 600)) - {499}  # nginx logs 499 when the visitor has hung up.
+_REFUSED = (401, 403)
+_MANY = 3  # Googlebot tries again, so one or two errors pass by themselves.
+_DAY = timedelta(days=1)
+_TIMES_USUAL_PAUSE = 4
+_LONGEST_PAUSE = timedelta(days=7)
+
+
+def problems(
+    summary: Summary,
+    sitemap: Visit | None,
+    stories: Mapping[str, Visit],
+    listed: Sequence[SitemapEntry],
+    now: datetime,
+) -> Iterator[Message]:
+    name = "Googlebot" if summary.verified else "Googlebot (unverified)"
+    is_served = summary.last_served is not None and now - summary.last_served < _DAY
+
+    def severity(errors: Sequence[Visit], enough: int) -> Severity:
+        """A firewall that refuses false Googlebots and serves the true one is doing its job."""
+        sure = [
+            each for each in errors if summary.verified or not is_served or each.last_status not in _REFUSED
+        ]
+        return Severity.ATTENTION if len(sure) >= enough else Severity.NOTE
+
+    if sitemap and sitemap.last_status in ERROR:
+        text = f"{name} got HTTP {sitemap.last_status} for the sitemap. See that the web server serves it."
+        yield Message(severity([sitemap], 1), text, rule="googlebot-sitemap-error")
+    elif summary.sitemap_at and now - summary.sitemap_at > _allowed_pause(sitemap):
+        text = (
+            f"{name} has not read the sitemap for {duration(now - summary.sitemap_at)}."
+            " See the Sitemaps page in Search Console, and whether a CDN answers in the server's place."
+        )
+        yield Message(Severity.ATTENTION, text, rule="googlebot-absent")
+    elif note := _why_unseen(summary, now):
+        yield Message(Severity.NOTE, note)
+    failed = {
+        each.url: visit
+        for each in listed
+        if (visit := stories.get(each.url))
+        and visit.last_status in ERROR
+        and visit.last_at >= each.counts_from
+    }
+    if failed:
+        url, visit = next(iter(failed.items()))
+        text = (
+            f"{name} got an error for {counted(len(failed), 'listed story', 'listed stories')},"
+            f" such as HTTP {visit.last_status} for {url}. See the web server's error log and its firewall."
+        )
+        yield Message(severity(list(failed.values()), min(_MANY, len(listed))), text, rule="googlebot-errors")
+
+
+def _allowed_pause(sitemap: Visit | None) -> timedelta:
+    if sitemap is None or sitemap.requests == 1:
+        return WINDOW
+    usual = (sitemap.last_at - sitemap.first_at) / (sitemap.requests - 1)
+    return min(max(_TIMES_USUAL_PAUSE * usual, _DAY), _LONGEST_PAUSE)
+
+
+def _why_unseen(summary: Summary, now: datetime) -> str | None:
+    if not summary.requests and summary.forged:
+        return (
+            "No request with Googlebot's name came from Google's addresses."
+            " If the server is behind a proxy or CDN, make it log the visitor's address."
+        )
+    if not summary.requests and summary.for_other_hosts:
+        return "All of Googlebot's requests in the access logs are for other hosts."
+    if summary.sitemap_at is None and summary.since and now - summary.since > WINDOW:
+        return "The access logs show no request by Googlebot for the sitemap. Name it in robots.txt."
+    return None

@@ -1,0 +1,134 @@
+"""A run's step: read what is new in the logs, and say what Googlebot has met."""
+
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from newsmap.config import Config
+from newsmap.googlebot.files import Position, UnknownFormat, lines_with, log_files, new_blocks
+from newsmap.googlebot.lines import Request, parse_line
+from newsmap.googlebot.problems import ERROR, problems
+from newsmap.googlebot.ranges import Ranges
+from newsmap.googlebot.summary import Summary
+from newsmap.googlebot.visits import GOOGLEBOT, KEPT, SUMMARY, Visits
+from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.store.database import open_for_run, transaction
+from newsmap_pipelines.store.meta import Key
+from newsmap_pipelines.store.news import SitemapEntry
+from newsmap_pipelines.urls import normalize
+
+MOST_SECONDS = 120  # The next run must not wait long for a first read of large logs.
+_BEING_PACKED_SECONDS = 600
+_POSITIONS = Key[list[Position]]("positions", [])
+
+
+def read_logs(
+    config: Config, listed: Sequence[SitemapEntry], result: RunResult, now: datetime
+) -> Summary | None:
+    """Problems go to `result`. None of them keeps the sitemap from being right, so none is a failure."""
+    try:
+        ranges = Ranges(config.googlebot_ranges) if config.googlebot_ranges else None
+        with open_for_run(config.state, GOOGLEBOT, config.site) as connection:
+            reader = _Reader(connection, ranges, (config.site, result.sitemap_url), now)
+            trouble = list(reader.read(config.access_log))
+            visits, summary = reader.visits, reader.summary
+            stories = {each.url: visit for each in listed if (visit := visits.get(each.url))}
+            sitemap = visits.get(result.sitemap_url)
+            summary.fetched_stories = len(stories)
+            if sitemap:
+                summary.sitemap_at, summary.sitemap_status = sitemap.last_at, sitemap.last_status
+            with transaction(connection):
+                visits.prune([result.sitemap_url, *stories], now)
+                reader.save()
+    except NewsmapError as error:
+        result.report(Severity.ATTENTION, str(error))
+        return None
+    # What Googlebot did last is known only when every log was read to its end.
+    result.add(trouble or problems(summary, sitemap, stories, listed, now))
+    return summary
+
+
+class _Reader:
+    def __init__(
+        self, connection: sqlite3.Connection, ranges: Ranges | None, urls: Sequence[str], now: datetime
+    ) -> None:
+        self._connection, self._ranges, self._now = connection, ranges, now
+        self._home, self._hosts = urls[0], {_host(url) for url in urls}
+        self._deadline = time.monotonic() + MOST_SECONDS
+        self.visits = Visits(connection)
+        self.summary, self._positions = self.visits.meta[SUMMARY], self.visits.meta[_POSITIONS]
+        if self.summary.since is None or self.summary.verified != bool(ranges):
+            # Checked and unchecked visits are not mixed, so the logs are read again.
+            self.summary, self._positions = Summary(verified=bool(ranges), since=now), []
+            with transaction(connection):
+                self.visits.clear()
+                self.save()
+
+    def read(self, settings: Sequence[Path]) -> Iterator[Message]:
+        for setting in settings:
+            try:
+                paths = log_files(setting, KEPT)
+            except NewsmapError as error:
+                yield Message(Severity.ATTENTION, str(error), rule="access-log")
+                continue
+            for path in paths:
+                if cause := self._read_file(path):
+                    yield Message(Severity.ATTENTION, f"The access log {path} {cause}.", rule="access-log")
+                if time.monotonic() > self._deadline:
+                    yield Message(Severity.NOTE, "The access logs are large. The next run reads on.")
+                    return
+
+    def save(self) -> None:
+        self.visits.meta[_POSITIONS] = [each for each in self._positions if each.seen > self._now - KEPT]
+        self.visits.meta[SUMMARY] = self.summary
+
+    def _read_file(self, path: Path) -> str | None:
+        """What is wrong with it, if anything is."""
+        try:
+            for block in new_blocks(path, self._positions, self._now):
+                with transaction(self._connection):  # A run that is killed counts nothing twice.
+                    for request in map(parse_line, lines_with(b"Googlebot", block)):
+                        if request and request.is_googlebots and request.at > self._now - KEPT:
+                            self._count(request)
+                    self.save()
+                if time.monotonic() > self._deadline:
+                    break
+        except FileNotFoundError:
+            pass  # It was rotated just now, and the next run finds it under its new name.
+        except UnknownFormat:
+            return "is neither in the combined format nor JSON lines with a time, URL, status and User-Agent"
+        except (EOFError, zlib.error):
+            if path.exists() and path.stat().st_mtime < time.time() - _BEING_PACKED_SECONDS:
+                return "is a damaged gzip file. Move it away"
+        except OSError as error:
+            return f"cannot be read: {error.strerror or error}"
+        return None
+
+    def _count(self, request: Request) -> None:
+        summary = self.summary
+        if (url := normalize(request.target, self._home)) is None:
+            return
+        if request.host not in ("", "-", "_") and _host(request.host) not in self._hosts:
+            summary.for_other_hosts += 1
+        elif self._ranges and not self._ranges.contains(request.address):
+            summary.forged += 1
+        else:
+            self.visits.add(url, request.at, request.status)
+            kind = f"{request.status // 100}xx"
+            summary.requests[kind] = summary.requests.get(kind, 0) + 1
+            if request.status not in ERROR:
+                summary.last_served = max(request.at, summary.last_served or request.at)
+
+
+def _host(text: str) -> str:
+    """Without a port or www, from a URL or a Host header."""
+    try:
+        return (urlsplit(text if "://" in text else f"//{text}").hostname or "").removeprefix("www.")
+    except ValueError:
+        return ""

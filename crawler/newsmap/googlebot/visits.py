@@ -1,0 +1,96 @@
+"""The stored visits: one row for each URL that Googlebot asked for. No address and no URL is kept."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from hashlib import sha256
+from pathlib import Path
+
+from newsmap.googlebot.summary import Summary
+from newsmap_pipelines.clock import WINDOW
+from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.store.database import Format, open_to_read
+from newsmap_pipelines.store.meta import Key, StateMeta
+from newsmap_pipelines.store.news import KEEP
+from newsmap_pipelines.urls import path_and_query, url_key
+
+GOOGLEBOT = Format(
+    "googlebot.sqlite",
+    steps=(
+        """
+        CREATE TABLE visits (
+            page INTEGER PRIMARY KEY, first_at INTEGER NOT NULL, first_status INTEGER NOT NULL,
+            last_at INTEGER NOT NULL, last_status INTEGER NOT NULL, requests INTEGER NOT NULL,
+            is_listed INTEGER NOT NULL DEFAULT 0
+        );
+        CREATE INDEX visits_by_age ON visits (is_listed, last_at)
+        """,
+    ),
+)
+SUMMARY = Key[Summary]("summary", Summary())
+KEPT = KEEP + WINDOW + timedelta(days=1)  # As long as a story's entry.
+_UNLISTED = 20_000  # Googlebot may come before the story is listed, so the latest other URLs are kept too.
+
+
+@dataclass(frozen=True)
+class Visit:
+    first_at: datetime
+    first_status: int
+    last_at: datetime
+    last_status: int
+    requests: int
+
+
+class Visits:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self.meta = StateMeta(connection)
+
+    def get(self, url: str) -> Visit | None:
+        query = "SELECT first_at, first_status, last_at, last_status, requests FROM visits WHERE page = ?"
+        if (row := self._connection.execute(query, (_page(url),)).fetchone()) is None:
+            return None
+        first, last = (datetime.fromtimestamp(row[name], UTC) for name in ("first_at", "last_at"))
+        return Visit(first, row["first_status"], last, row["last_status"], row["requests"])
+
+    def add(self, url: str, at: datetime, status: int) -> None:
+        """In any order of time."""
+        self._connection.execute(
+            """INSERT INTO visits VALUES (?1, ?2, ?3, ?2, ?3, 1, 0) ON CONFLICT (page) DO UPDATE SET
+            first_status = iif(?2 < first_at, ?3, first_status), first_at = min(first_at, ?2),
+            last_status = iif(?2 >= last_at, ?3, last_status), last_at = max(last_at, ?2),
+            requests = requests + 1""",
+            (_page(url), int(at.timestamp()), status),
+        )
+
+    def prune(self, listed: Iterable[str], now: datetime) -> None:
+        execute, pages = self._connection.execute, [(_page(url),) for url in listed]
+        self._connection.executemany(
+            "UPDATE visits SET is_listed = 1 WHERE page = ? AND NOT is_listed", pages
+        )
+        execute("DELETE FROM visits WHERE is_listed IN (0, 1) AND last_at < ?", ((now - KEPT).timestamp(),))
+        execute(
+            """DELETE FROM visits WHERE page IN
+            (SELECT page FROM visits WHERE is_listed = 0 ORDER BY last_at DESC LIMIT -1 OFFSET ?)""",
+            (_UNLISTED,),
+        )
+
+    def clear(self) -> None:
+        self._connection.execute("DELETE FROM visits")
+
+
+def _page(url: str) -> int:
+    """A digest of the path and query, which may hold anything if the visitor only claims to be Googlebot."""
+    return int.from_bytes(sha256(path_and_query(url_key(url)).encode()).digest()[:8], signed=True)
+
+
+@contextmanager
+def read_visits(state: Path) -> Iterator[Visits | None]:
+    """None if no log was read. A file that is damaged is for the runs to report."""
+    with ExitStack() as stack:
+        visits = None
+        with suppress(NewsmapError):
+            visits = Visits(stack.enter_context(open_to_read(state, GOOGLEBOT)))
+        yield visits

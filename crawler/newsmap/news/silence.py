@@ -1,0 +1,61 @@
+"""Noticing that a site which usually publishes has brought nothing for unusually long."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import pairwise
+
+from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.store.meta import Key
+from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.wording import duration
+
+_HISTORY = timedelta(days=7)  # Less may not hold a weekend.
+_STORIES = 20
+_TIMES_LONGEST_PAUSE = 2
+_AT_LEAST = timedelta(hours=6)
+
+
+@dataclass(frozen=True)
+class _Habit:
+    newest: datetime
+    longest_pause: timedelta | None
+    """None while too little is known."""
+
+
+_HABIT = Key[_Habit | None]("habit", None)
+"""Stored when a story arrives, so it outlasts the entries that it was learned from."""
+
+
+def silence(store: NewsStore, now: datetime, *, has_news: bool, hours: float | None) -> Message | None:
+    """`hours` is the user's limit, where 0 is none."""
+    if has_news or store.meta[_HABIT] is None:
+        store.meta[_HABIT] = _learn(store)
+    if (habit := store.meta[_HABIT]) is None or hours == 0:
+        return None
+    if hours:
+        limit, usual = timedelta(hours=hours), ""
+    elif habit.longest_pause is not None:
+        limit = max(_TIMES_LONGEST_PAUSE * habit.longest_pause, _AT_LEAST)
+        usual = f" Its longest pause before was {duration(habit.longest_pause)}."
+    else:
+        return None
+    if now - habit.newest <= limit:
+        return None
+    return Message(
+        Severity.ATTENTION,
+        f"The site has had no new story for {duration(now - habit.newest)}.{usual} If it has published one,"
+        " ask `newsmap why URL`. If the pause is planned, set `max_silence_hours`.",
+        rule="silence",
+    )
+
+
+def _learn(store: NewsStore) -> _Habit | None:
+    """A story with a date alone counts from when it was listed, as midnight would make a pause longer."""
+    entries = store.entries.where()
+    times = sorted(each.listed_at if each.lag is None else each.counts_from for each in entries)
+    if not times:
+        return None
+    is_enough = len(times) >= _STORIES and times[-1] - times[0] >= _HISTORY
+    return _Habit(
+        times[-1], max(later - earlier for earlier, later in pairwise(times)) if is_enough else None
+    )

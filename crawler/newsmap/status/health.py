@@ -1,0 +1,113 @@
+"""How a site is doing now: its record, and what has happened since. It makes no request."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from newsmap.config import Config
+from newsmap.status.marks import UNRECORDED, was_killed
+from newsmap.status.record import Record, read_record
+from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.results import SiteStatus
+from newsmap_pipelines.sitemap.files import is_ours
+from newsmap_pipelines.store.database import open_to_read
+from newsmap_pipelines.store.meta import SITE
+from newsmap_pipelines.store.news import NEWS, OUT, NewsStore
+from newsmap_pipelines.urls import is_same_site
+from newsmap_pipelines.wording import counted, duration
+
+KILLED = "A run was killed before it could finish. Look for a time limit, a restart or a lack of memory."
+_RUNS_WITHOUT_RECORD = 300
+
+
+@dataclass(frozen=True)
+class Health:
+    record: Record
+    problems: list[Message]
+    """The worst first."""
+    title: str
+
+    @property
+    def status(self) -> SiteStatus:
+        return SiteStatus.of(self.problems)
+
+    @property
+    def summary(self) -> str:
+        """The worst problem, or else what the sitemap holds."""
+        if self.problems:
+            return self.problems[0].text
+        if not self.record.listed:
+            return "It is a quiet day, with no fresh story."
+        return f"The sitemap lists {counted(self.record.listed, 'story', 'stories')} from the last 48 hours."
+
+    @classmethod
+    def unreadable(cls, site: str, cause: str) -> "Health":
+        return cls(Record(site=site), [Message(Severity.FAILURE, cause)], "The site cannot be run")
+
+
+def health_of(config: Config, now: datetime) -> Health:
+    try:
+        record = read_record(config.state) or _from_database(config)
+    except NewsmapError as error:
+        return Health.unreadable(config.url or "", str(error))
+    if config.url and not is_same_site(record.site, config.url):
+        return Health.unreadable(config.url, f"The state in {config.state} belongs to {record.site}.")
+    titled = [
+        *_since_the_record(record, config.state, now),
+        *(
+            (SiteStatus.of([each.message]).title, each.message)
+            for each in record.open_incidents
+            if each.is_current
+        ),
+    ]
+    titled.sort(key=lambda each: each[1].severity is not Severity.FAILURE)
+    return Health(record, [each for _, each in titled], titled[0][0] if titled else SiteStatus.HEALTHY.title)
+
+
+def _since_the_record(record: Record, state: Path, now: datetime) -> list[tuple[str, Message]]:
+    """What no run could write down, each with a title."""
+    found = []
+    if was_killed(state):
+        found.append((SiteStatus.FAILED.title, Message(Severity.FAILURE, KILLED)))
+    if (state / UNRECORDED).is_file():
+        text = f"The last run could not write its status to {state}. The disk may be full."
+        found.append((SiteStatus.FAILED.title, Message(Severity.FAILURE, text)))
+    if gone := next(filter(None, map(_fault_of, record.files)), None):
+        found.append(("The sitemap is gone", Message(Severity.FAILURE, gone)))
+    if record.last_run is None or record.overdue_at is None:
+        text = "No run has finished yet. Run newsmap crawl."
+        found.append(("No run has finished yet", Message(Severity.ATTENTION, text)))
+    elif now > record.overdue_at:
+        title = f"No run for {duration(now - record.last_run)}"
+        text = f"{title}. See whether cron or newsmap watch is still running."
+        found.append((title, Message(Severity.ATTENTION, text)))
+    return found
+
+
+def _fault_of(file: Path) -> str | None:
+    try:
+        with file.open("rb") as stream:
+            return None if is_ours(stream.read(1024)) else f"Another program has replaced {file}."
+    except FileNotFoundError:
+        return f"{file} was deleted. The next run writes it again."
+    except OSError as error:
+        return f"{file} cannot be read: {error.strerror}."
+
+
+def _from_database(config: Config) -> Record:
+    """The record as far as the stored runs give it, for a state that has none."""
+    try:
+        (config.state / NEWS.file_name).stat()
+    except FileNotFoundError:
+        return Record(site=config.url or "")
+    except OSError as error:
+        raise NewsmapError(f"The state folder {config.state} cannot be read: {error.strerror}.") from None
+    with open_to_read(config.state, NEWS) as connection:
+        store = NewsStore(connection)
+        record = Record(site=store.meta[SITE])
+        for run in store.runs(_RUNS_WITHOUT_RECORD):
+            record.add(run, run.finished or run.started)
+            if run.published and run.sitemap_url and (out := store.meta[OUT]):
+                record.files = [Path(out, run.sitemap_url.rpartition("/")[2])]
+    return record

@@ -1,0 +1,128 @@
+"""What is known of a site's runs: one small JSON file in the state folder.
+
+It is apart from the database, so that it can tell of a damaged one, and fifty are read in a moment.
+"""
+
+from datetime import timedelta
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+
+from pydantic import AwareDatetime, BaseModel, ValidationError
+
+from newsmap.googlebot.summary import Summary
+from newsmap_pipelines.atomic import replace_text
+from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.results import RunResult
+
+FILE_NAME = "status.json"
+_PAST_INCIDENTS = 50
+_RUNS_FOR_INTERVAL = 20
+_OVERDUE_INTERVALS = 3
+_OVERDUE_AT_LEAST = timedelta(hours=1)
+_OVERDUE_AT_MOST = timedelta(days=1)
+
+
+class Incident(BaseModel):
+    """One problem, from the first run that met it to the first that found it gone."""
+
+    kind: str
+    severity: Severity
+    text: str
+    """In the words of the last run that met it."""
+    began: AwareDatetime
+    ended: AwareDatetime | None = None
+    is_current: bool = True
+    """False if the last run failed before it could tell."""
+
+    @property
+    def message(self) -> Message:
+        return Message(self.severity, self.text)
+
+
+class Record(BaseModel):
+    """Times are by this machine's clock. New fields need defaults."""
+
+    site: str
+    run_ends: list[AwareDatetime] = []
+    """Of the latest runs, oldest first."""
+    last_good: AwareDatetime | None = None
+    seconds: float = 0
+    """How long the last run took."""
+    stale_after: float | None = None
+    """The seconds that `watch` allows between two runs."""
+    incidents: list[Incident] = []
+    notes: list[str] = []
+    listed: int = 0
+    changed_at: AwareDatetime | None = None
+    files: list[Path] = []
+    """The sitemap's files, if they are on this machine."""
+    runs: dict[str, int] = {}
+    """How many have ended with each status."""
+    requests: int = 0
+    flags: list[str] = []
+    """A digest of each flag that a run has worked with."""
+    googlebot: Summary | None = None
+
+    @property
+    def last_run(self) -> AwareDatetime | None:
+        return self.run_ends[-1] if self.run_ends else None
+
+    @property
+    def overdue_at(self) -> AwareDatetime | None:
+        """When the lack of a new run becomes unusual for this site's schedule."""
+        if self.last_run is None:
+            return None
+        if self.stale_after:
+            return self.last_run + timedelta(seconds=self.stale_after + self.seconds)
+        gaps = [(later - earlier).total_seconds() for earlier, later in pairwise(self.run_ends)]
+        usual = timedelta(seconds=median(gaps)) if gaps else _OVERDUE_AT_MOST
+        return self.last_run + min(max(usual * _OVERDUE_INTERVALS, _OVERDUE_AT_LEAST), _OVERDUE_AT_MOST)
+
+    @property
+    def open_incidents(self) -> list[Incident]:
+        """Failures first."""
+        unended = (each for each in self.incidents if each.ended is None)
+        return sorted(unended, key=lambda each: each.severity is not Severity.FAILURE)
+
+    def add(self, result: RunResult, now: AwareDatetime, *, is_whole: bool = True) -> None:
+        """Take in a run. One that read only a few pages ends no incident, and is no part of the schedule."""
+        self.runs[str(result.status)] = self.runs.get(str(result.status), 0) + 1
+        self.requests += result.requests
+        self.listed = result.listed if result.published else self.listed
+        self.changed_at = now if result.files_changed else self.changed_at
+        if is_whole:
+            self.run_ends = [*self.run_ends, now][-_RUNS_FOR_INTERVAL:]
+            self.seconds = max(((result.finished or result.started) - result.started).total_seconds(), 0)
+            self.last_good = self.last_good if result.failed else now
+            self.notes = [each.text for each in result.problems if each.severity is Severity.NOTE]
+            kinds = {each.kind for each in result.problems}
+            for incident in self.open_incidents:
+                incident.is_current = incident.kind in kinds
+                incident.ended = None if incident.is_current or result.failed else now
+        for problem in reversed(result.problems):  # Of two of a kind, the first one's words stay.
+            if problem.severity is not Severity.NOTE:
+                self._meet(problem, now)
+        past = [each for each in self.incidents if each.ended]
+        self.incidents = [*past[-_PAST_INCIDENTS:], *self.open_incidents]
+
+    def _meet(self, problem: Message, now: AwareDatetime) -> None:
+        if known := next((each for each in self.open_incidents if each.kind == problem.kind), None):
+            known.text, known.is_current = problem.text, True
+        else:
+            new = Incident(kind=problem.kind, severity=problem.severity, text=problem.text, began=now)
+            self.incidents.insert(0, new)
+
+
+def read_record(state: Path) -> Record | None:
+    """None if there is none. A damaged one counts as none, and the next run replaces it."""
+    try:
+        return Record.model_validate_json((state / FILE_NAME).read_bytes())
+    except (OSError, ValidationError):
+        return None
+
+
+def write_record(state: Path, record: Record) -> None:
+    state.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with replace_text(state / FILE_NAME, f".{FILE_NAME}.tmp", "utf-8", 0o600) as file:
+        file.write(record.model_dump_json())

@@ -1,0 +1,142 @@
+"""An alert in the form that its receiver takes. Text from a site mentions nobody and formats nothing."""
+
+import html
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import SecretStr
+
+from newsmap_pipelines.http_client import request
+from newsmap_pipelines.results import SiteStatus
+from newsmap_pipelines.wording import printable
+
+AlertFormat = Literal["auto", "json", "slack", "mattermost", "discord", "google-chat", "teams", "ntfy"]
+Post = dict[str, Any]
+"""The arguments for `request`."""
+
+_MOST_BYTES = 1900  # The lowest limit is Discord's, of 2,000 characters.
+_URLS: dict[AlertFormat, str] = {
+    "slack": r"hooks\.slack(-gov)?\.com/services/.*",
+    "mattermost": r"[^/]+(/.*)?/hooks/[a-z0-9]{26}",
+    "discord": r"(\w+\.)?discord(app)?\.com/api(/v\d+)?/webhooks/\d+/[^/]+/?",
+    "google-chat": r"chat\.googleapis\.com/.*",
+    "teams": r"[^/]+\.(logic\.azure\.com|api\.powerplatform\.com|webhook\.office\.com)/.*",
+    "ntfy": r"ntfy\.[^/]+/[\w-]+",
+}
+
+
+@dataclass(frozen=True)
+class Alert:
+    title: str
+    site: str
+    status: SiteStatus
+    time: datetime
+    problems: Sequence[str] = ()
+    """All that the site has now, the new ones first."""
+    ended: Sequence[str] = ()
+
+    @property
+    def lines(self) -> list[str]:
+        return list(map(printable, (self.title, *self.problems, *(f"Ended: {each}" for each in self.ended))))
+
+    @property
+    def text(self) -> str:
+        """Short enough for every service."""
+        whole = "\n".join(self.lines).encode()
+        return whole[:_MOST_BYTES].decode(errors="ignore") + ("…" if len(whole) > _MOST_BYTES else "")
+
+
+@dataclass(frozen=True)
+class Webhook:
+    url: SecretStr
+    chosen: AlertFormat = "auto"
+
+    @property
+    def format(self) -> AlertFormat:
+        if self.chosen != "auto":
+            return self.chosen
+        parts = urlsplit(self.url.get_secret_value())
+        address = f"{parts.hostname}{parts.path}"
+        return next((name for name, form in _URLS.items() if re.fullmatch(form, address)), "json")
+
+    def post(self, alert: Alert) -> None:
+        request("POST", self.url.get_secret_value(), **_POSTS[self.format](alert)).raise_for_status()
+
+
+def _json(alert: Alert) -> Post:
+    body = {
+        # Chat services that take `text` read <...> as links and mentions, and some read @name too.
+        "text": html.escape(_without_mentions("\n".join(alert.lines)), quote=False),
+        "site": alert.site,
+        "status": str(alert.status),
+        "problems": alert.problems,
+        "ended": alert.ended,
+        "time": alert.time.isoformat(),
+    }
+    return {"json": body}
+
+
+def _slack(alert: Alert) -> Post:
+    plain = {"mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
+    return {"json": {"text": html.escape(alert.text, quote=False), **plain}}
+
+
+def _text_alone(alert: Alert) -> Post:
+    """Google Chat refuses unknown fields. It and Mattermost read <...> as a link or a mention."""
+    return {"json": {"text": _fenced(_without_mentions(alert.text).replace("<", "‹").replace(">", "›"))}}
+
+
+def _discord(alert: Alert) -> Post:
+    suppress_embeds = 1 << 2
+    return {
+        "json": {"content": _fenced(alert.text), "allowed_mentions": {"parse": []}, "flags": suppress_embeds}
+    }
+
+
+def _teams(alert: Alert) -> Post:
+    """Unlike a TextBlock, a TextRun is not read as Markdown."""
+    runs = [{"type": "TextRun", "text": line} for line in alert.text.split("\n")]
+    runs[0]["weight"] = "Bolder"
+    card = {
+        "$schema": "http://adaptivecards.io/schemas/adaptive-card.json",
+        "type": "AdaptiveCard",
+        "version": "1.2",
+        "body": [{"type": "RichTextBlock", "inlines": [each]} for each in runs],
+    }
+    attachment = {
+        "contentType": "application/vnd.microsoft.card.adaptive",
+        "contentUrl": None,
+        "content": card,
+    }
+    return {"json": {"type": "message", "attachments": [attachment]}}
+
+
+def _ntfy(alert: Alert) -> Post:
+    priority = "high" if alert.status is SiteStatus.FAILED else "default"
+    headers = {"Content-Type": "text/plain; charset=utf-8", "Priority": priority}
+    return {"data": alert.text.encode(), "headers": headers}
+
+
+def _fenced(text: str) -> str:
+    """The title, and then the rest in a code block, where Markdown has no effect."""
+    title, _, details = text.replace("`", "'").partition("\n")
+    return f"{title}\n```\n{details}\n```" if details else title
+
+
+def _without_mentions(text: str) -> str:
+    return re.sub(r"(?<![^\W_])@(?=\w)", "@\u200b", text)
+
+
+_POSTS: dict[AlertFormat, Callable[[Alert], Post]] = {
+    "json": _json,
+    "slack": _slack,
+    "mattermost": _text_alone,
+    "discord": _discord,
+    "google-chat": _text_alone,
+    "teams": _teams,
+    "ntfy": _ntfy,
+}
