@@ -14,14 +14,13 @@ from twisted.python.failure import Failure
 from newsmap.config import Config
 from newsmap.fetch.site import Site
 from newsmap.news.delivery import deliver
-from newsmap.report.saving import rewrite_report
 from newsmap.status.health import KILLED
 from newsmap.status.marks import in_progress
 from newsmap.status.record import read_record
 from newsmap.status.recording import SCHEDULED, Invocation, record_failure
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.errors import Busy, Interrupted, NewsmapError, UsageError
-from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.run import Mode, Run
 from newsmap_pipelines.stage import verdict_of
 from newsmap_pipelines.store.news import NewsStore
@@ -104,7 +103,7 @@ class CrawlRun(Run):
         self.after_export()
         if self.mode is Mode.NEWS and self.result.sitemap_url:
             deliver(self, self.config, self.site, self._invocation)
-            self.result.add([rewrite_report(self.config, self.clock.machine(), self.news)])
+            self.result.add([self._rewrite_report(self.news)])
         self.result.finished = self.result.finished or self.clock()
 
     def _is_sites_failure(self, error: Exception) -> bool:
@@ -118,5 +117,10 @@ class CrawlRun(Run):
         )
 
     def _record_failure(self, cause: str, store: NewsStore | None = None) -> None:
-        record_failure(self.config, cause, now := self.clock.machine(), self._invocation)
-        rewrite_report(self.config, now, store)
+        record_failure(self.config, cause, self.clock.machine(), self._invocation)
+        self._rewrite_report(store)
+
+    def _rewrite_report(self, store: NewsStore | None) -> Message | None:
+        from newsmap.report.saving import rewrite_report  # Only news runs need it, and it is slow to import.
+
+        return rewrite_report(self.config, self.clock.machine(), store)

@@ -70,3 +70,13 @@ def test_a_state_that_cannot_be_written_is_a_failure_and_an_alert(run, hook):
 def test_text_from_a_site_mentions_nobody_in_a_chat(run, hook):
     run(problem=(Severity.FAILURE, "The page is titled <!channel>."))
     assert "&lt;!channel&gt;" in hook.accepted[0]["text"]
+
+
+def test_a_second_problem_alerts_while_the_first_lasts(run, hook):
+    blocked = Severity.ATTENTION, "Google cannot read the site."
+    for problem in (ODD, blocked, blocked):
+        run(problem=problem)
+    assert [(each["problems"], each["ended"]) for each in hook.accepted] == [
+        ([ODD[1]], []),
+        ([blocked[1]], [ODD[1]]),
+    ]

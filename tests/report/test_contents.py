@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,7 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import html
 
+from newsmap.config import Config
+from newsmap.news.next_steps import next_step
 from newsmap.report import charts
+from newsmap.report.saving import rewrite_report
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import Reason
 from tests.report.states import listing, page, report, run
@@ -89,3 +93,20 @@ def test_any_headline_stays_text(headline):
 def test_the_last_runs_problems_are_shown(tmp_path):
     root = html.parse(report(tmp_path, runs=[run(severity=Severity.FAILURE, message="The site is down.")]))
     assert root.xpath("//*[@id='health'][@class='failed']//li/text()") == ["The site is down."]
+
+
+def test_a_runs_own_report_is_bounded_and_still_has_every_missing_story(tmp_path):
+    fresh = page("fresh", Reason.NO_DATE, headline="Dam opens", expected=True)
+    old = [page(f"old/{n}", Reason.LOOKS_OLD) for n in range(2000)]
+    report(tmp_path, pages=[fresh, *old], runs=[run(5 * n) for n in reversed(range(600))])
+    assert rewrite_report(Config(state=tmp_path / "state"), NOW) is None
+    root = html.parse(tmp_path / "state/report.html")
+    assert root.xpath("//*[@id='missing']//a/text()") == ["Dam opens"]
+    assert len(root.xpath("//details//li")) == 300 and "These are the latest" in root.xpath("string()")
+    assert "In each of 288 runs" in root.xpath("string()")
+
+
+def test_every_reason_has_a_next_step_that_names_only_real_settings():
+    steps = " ".join(map(next_step, Reason))
+    assert all(next_step(reason).endswith(".") for reason in Reason)
+    assert set(re.findall(r"`(\w+)`", steps)) <= set(Config.model_fields)

@@ -74,7 +74,8 @@ def _percent_escape(match: re.Match[bytes]) -> bytes:
 
 
 def _from_json(line: bytes) -> Request:
-    values = dict(_flattened(json.loads(line.decode(errors="replace"), strict=False)))
+    pairs = _flattened(json.loads(line.decode(errors="replace"), strict=False))
+    values = {name: value for name, value in pairs if value not in (None, "")}
     found = {
         field: value
         for field, names in _NAMES.items()

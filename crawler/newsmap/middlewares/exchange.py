@@ -12,6 +12,7 @@ from scrapy.exceptions import (
     DownloadFailedError,
     DownloadTimeoutError,
     IgnoreRequest,
+    ResponseDataLossError,
 )
 from scrapy.http import Response
 
@@ -32,6 +33,7 @@ _CAUSES: dict[type, str] = {
     DownloadConnectionRefusedError: "the connection was refused",
     DownloadFailedError: "the connection broke before a response came",
     DownloadTimeoutError: "the server did not respond in time",
+    ResponseDataLossError: "the connection broke before the response was complete",
 }
 
 
@@ -90,5 +92,5 @@ def describe_error(error: BaseException) -> str:
     if cause := next((cause for kind, cause in _CAUSES.items() if isinstance(error, kind)), None):
         return cause
     if "Failure" in text or "twisted." in text:  # Twisted puts the repr of its own objects in the message.
-        return "the connection broke before the response was complete"
+        return "the connection broke"
     return text or type(error).__name__

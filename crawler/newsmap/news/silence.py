@@ -1,18 +1,19 @@
 """Noticing that a site which usually publishes has brought nothing for unusually long."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.store.meta import Key
-from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.store.news import NewsStore, SitemapEntry
 from newsmap_pipelines.wording import duration
 
 _HISTORY = timedelta(days=7)  # Less may not hold a weekend.
 _STORIES = 20
 _TIMES_LONGEST_PAUSE = 2
 _AT_LEAST = timedelta(hours=6)
+_RELEARN = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class _Habit:
     newest: datetime
     longest_pause: timedelta | None
     """None while too little is known."""
+    learned_at: datetime
 
 
 _HABIT = Key[_Habit | None]("habit", None)
@@ -28,9 +30,9 @@ _HABIT = Key[_Habit | None]("habit", None)
 
 def silence(store: NewsStore, now: datetime, *, has_news: bool, hours: float | None) -> Message | None:
     """`hours` is the user's limit, where 0 is none."""
-    if has_news or store.meta[_HABIT] is None:
-        store.meta[_HABIT] = _learn(store)
-    if (habit := store.meta[_HABIT]) is None or hours == 0:
+    if (habit := store.meta[_HABIT]) is None or has_news:
+        store.meta[_HABIT] = habit = _habit(store, habit, now)
+    if habit is None or hours == 0:
         return None
     if hours:
         limit, usual = timedelta(hours=hours), ""
@@ -49,13 +51,17 @@ def silence(store: NewsStore, now: datetime, *, has_news: bool, hours: float | N
     )
 
 
-def _learn(store: NewsStore) -> _Habit | None:
-    """A story with a date alone counts from when it was listed, as midnight would make a pause longer."""
-    entries = store.entries.where()
-    times = sorted(each.listed_at if each.lag is None else each.counts_from for each in entries)
-    if not times:
+def _habit(store: NewsStore, known: _Habit | None, now: datetime) -> _Habit | None:
+    """The past entries are many, so they are read only once a day."""
+    if known and now - known.learned_at < _RELEARN:
+        return replace(known, newest=max([known.newest, *map(_time, store.listed())]))
+    if not (times := sorted(map(_time, store.entries.where()))):
         return None
     is_enough = len(times) >= _STORIES and times[-1] - times[0] >= _HISTORY
-    return _Habit(
-        times[-1], max(later - earlier for earlier, later in pairwise(times)) if is_enough else None
-    )
+    longest = max(later - earlier for earlier, later in pairwise(times)) if is_enough else None
+    return _Habit(times[-1], longest, now)
+
+
+def _time(entry: SitemapEntry) -> datetime:
+    """A story with a date alone counts from when it was listed, as midnight would make a pause longer."""
+    return entry.listed_at if entry.lag is None else entry.counts_from

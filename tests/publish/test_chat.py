@@ -1,0 +1,98 @@
+"""Each service's rules are from its own documentation. Only a server on loopback gets a request."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pydantic import SecretStr
+
+from newsmap_pipelines.notify.chat import Alert, Webhook
+from newsmap_pipelines.results import SiteStatus
+from tests.publish.services import Service
+from tests.support.pages import NOW
+
+
+class Recorder(Service):
+    def answer(self, request, body):
+        return self.accept((request.headers, body))
+
+
+@pytest.fixture(scope="module")
+def sent():
+    with Recorder() as service:
+
+        def send(form, *problems):
+            alert = Alert("newsmap: the site is failing.", "the site", SiteStatus.FAILED, NOW, problems)
+            Webhook(SecretStr(service.origin), form).post(alert)
+            headers, body = service.accepted.pop()
+            return json.loads(body) if headers["Content-Type"] == "application/json" else body
+
+        yield send
+
+
+@pytest.mark.parametrize(
+    ("url", "form"),
+    [
+        ("https://hooks.slack.com/services/T0/B0/x", "slack"),
+        (f"https://chat.example/hooks/{'a1' * 13}", "mattermost"),
+        ("https://discord.com/api/webhooks/1/x?thread_id=2", "discord"),
+        ("https://discord.com/api/webhooks/1/x/slack", "json"),
+        ("https://chat.googleapis.com/v1/spaces/A/messages?key=k&token=t", "google-chat"),
+        ("https://prod-1.westeurope.logic.azure.com:443/workflows/1/triggers/manual/paths/invoke", "teams"),
+        ("https://a.1.environment.api.powerplatform.com:443/powerautomate/automations/direct/x", "teams"),
+        ("https://ntfy.sh/my-topic", "ntfy"),
+        ("https://chat.example/hooks/abc123?to=hooks.slack.com/services/", "json"),
+    ],
+)
+def test_the_url_tells_the_service(url, form):
+    assert Webhook(SecretStr(url)).format == form
+
+
+WORDS = [
+    "<!channel>",
+    "<users/all>",
+    " @all",
+    "@everyone",
+    "```",
+    "[a](b)",
+    "&",
+    "\n",
+    "\x1b",
+    "\ud83d",
+    "😀" * 700,
+    "a" * 900,
+]
+
+
+@settings(max_examples=20)
+@given(
+    st.lists(st.lists(st.sampled_from(WORDS), min_size=1, max_size=6).map("".join), min_size=1, max_size=3)
+)
+def test_any_text_fits_each_service_and_mentions_nobody(sent, problems):
+    slack = sent("slack", *problems)
+    assert slack["mrkdwn"] is False and "<" not in slack["text"] and len(slack["text"]) < 40_000
+    for form in ("mattermost", "google-chat"):
+        [(name, text)] = sent(form, *problems).items()
+        assert name == "text" and len(text.encode()) < 4000 and text.count("```") == 2
+        assert "<" not in text and " @all" not in text
+    discord = sent("discord", *problems)
+    assert len(discord["content"].encode("utf-16-le")) <= 2 * 2000 and discord["content"].count("```") == 2
+    assert discord["allowed_mentions"] == {"parse": []}
+    ntfy = sent("ntfy", *problems)
+    assert len(ntfy) <= 4096 and ntfy.decode().startswith("newsmap: the site is failing.\n")
+    other = sent("auto", *problems)
+    assert other["problems"] == problems and "<" not in other["text"] and " @all" not in other["text"]
+
+
+def test_teams_gets_an_adaptive_card_of_plain_text(sent):
+    body = sent("teams", "A page is titled [click](http://x).")
+    [attachment] = body["attachments"]
+    assert (body["type"], attachment["contentType"]) == ("message", "application/vnd.microsoft.card.adaptive")
+    assert attachment["content"]["type"] == "AdaptiveCard"
+    assert [
+        (run["type"], run["text"]) for block in attachment["content"]["body"] for run in block["inlines"]
+    ] == [
+        ("TextRun", "newsmap: the site is failing."),
+        ("TextRun", "A page is titled [click](http://x)."),
+    ]

@@ -1,0 +1,121 @@
+from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from newsmap.config import Config
+from newsmap.news.silence import silence
+from newsmap.status.health import health_of
+from newsmap.status.recording import record_run
+from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.notify.chat import Webhook
+from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.store.database import open_for_run
+from newsmap_pipelines.store.news import NEWS, NewsStore
+from tests.report.states import SITE, listing
+from tests.support import pages
+from tests.support.crawling import said
+from tests.support.pages import NOW
+
+WORDINGS = [
+    ("3 of 10 requests failed, such as http://a.example/1 (timeout).", "12 of 1,300 requests failed, such as http://a.example/x.y (HTTP 503)."),
+    ("The site shows 1 fresh story that the sitemap lacks: a.", "The site shows 2 fresh stories that the sitemap lacks: b; c."),
+    ("This machine's clock is 30 hours ahead of the site's server.", "This machine's clock is 3 days ahead of the site's server."),
+    ("http://a.example/1 can no longer be read: one rule.", "http://a.example/2?a=b,c can no longer be read: another."),
+    ("The home page http://a.example/ cannot be read: HTTP 503.", "The home page http://a.example/ cannot be read: the connection broke."),
+    ("Notifying IndexNow failed: it returned HTTP 403.", "Notifying IndexNow failed: timed out."),
+    ("Notifying Search Console failed: it returned HTTP 403.", "Notifying Search Console failed: timed out."),
+]  # fmt: skip
+
+
+def test_a_problem_keeps_its_kind_when_its_numbers_and_examples_change():
+    kinds = [{Message(Severity.ATTENTION, text).kind for text in pair} for pair in WORDINGS]
+    assert all(len(each) == 1 for each in kinds) and len(set.union(*kinds)) == len(WORDINGS)
+
+
+PROBLEMS = [
+    Message(Severity.ATTENTION, "Odd."),
+    Message(Severity.ATTENTION, "Strange."),
+    Message(Severity.FAILURE, "Down."),
+]
+
+
+@settings(max_examples=30)
+@given(st.lists(st.sets(st.sampled_from(PROBLEMS)), max_size=10))
+def test_each_problem_alerts_when_it_begins_and_ends_and_the_status_is_the_last_runs(runs):
+    with TemporaryDirectory() as folder, patch.object(Webhook, "post") as post:
+        config, known = Config(url=SITE, state=Path(folder), alert_webhook=SITE), set()
+        for minutes, problems in enumerate(runs):
+            post.reset_mock()
+            result = RunResult(
+                site=SITE, started=(now := NOW + timedelta(minutes=minutes)), problems=list(problems)
+            )
+            record_run(config, result, now)
+            new, ended = problems - known, set() if result.failed else known - problems
+            known = (known | new) - ended
+            assert post.call_count == bool(new or ended)
+            assert set(health_of(config, now).problems) == problems
+            for (alert,), _ in post.call_args_list:
+                assert (alert.status, set(alert.ended)) == (result.status, {each.text for each in ended})
+                assert set(alert.problems[: len(new)]) == {each.text for each in new}
+
+
+def test_a_record_that_cannot_be_written_is_a_failure_and_a_damaged_one_is_replaced(tmp_path):
+    config = Config(url=SITE, state=tmp_path)
+    (tmp_path / "status.json").write_text('{"site": ')
+    record_run(config, RunResult(site=SITE, started=NOW), NOW)
+    (tmp_path / ".status.json.tmp").mkdir()
+    record_run(config, result := RunResult(site=SITE, started=NOW), NOW)
+    assert result.failed and "could not write its status" in health_of(config, NOW).summary
+    (tmp_path / ".status.json.tmp").rmdir()
+    record_run(config, RunResult(site=SITE, started=NOW), NOW)
+    assert health_of(config, NOW).problems == []
+
+
+HOURLY = range(0, 9 * 24)
+WEEKDAYS = [hour for hour in range(12 * 24) if hour // 24 % 7 < 5 and hour % 24 < 9]
+
+
+@pytest.mark.parametrize(
+    ("ages", "silent_hours", "limit", "warns"),
+    [
+        (HOURLY, 5, None, False),
+        (HOURLY, 7, None, True),
+        (HOURLY, 7, 0, False),
+        (HOURLY, 7, 24, False),
+        (WEEKDAYS, 112, None, False),  # A weekend between two holidays.
+        (WEEKDAYS, 140, None, True),
+        (range(48), 100, None, False),  # Too short a history.
+        (range(0, 300, 50), 900, None, False),  # Too few stories.
+        ([0], 3, 2, True),
+    ],
+)
+def test_silence_is_measured_by_the_sites_own_pauses(tmp_path, ages, silent_hours, limit, warns):
+    with open_for_run(tmp_path, NEWS, SITE) as connection:
+        store = NewsStore(connection)
+        with store.transaction():
+            store.entries.save(listing(str(age), published=NOW - timedelta(hours=age)) for age in ages)
+        assert silence(store, NOW, has_news=True, hours=limit) is None
+        store.entries.delete()  # As they are pruned in a long silence.
+        later = NOW + timedelta(hours=silent_hours)
+        assert bool(silence(store, later, has_news=False, hours=limit)) == warns
+
+
+def test_a_silent_site_needs_attention_until_its_next_story(cron, serve):
+    stories = {f"/a/{day}-{n}": pages.story(f"Vote {n} of day {day}", NOW + timedelta(days=day, hours=-4 * n)) for day in range(9) for n in range(6)}  # fmt: skip
+    server = serve()
+
+    def crawl(day, hours=0):
+        server.pages = pages.site(
+            {path: page for path, page in reversed(stories.items()) if int(path[3]) <= day}
+        )
+        return cron.crawl(server, NOW + timedelta(days=day, hours=hours))
+
+    assert [crawl(day).exit_status for day in range(8)] == [0] * 8
+    assert crawl(7, hours=7).exit_status == 0
+    assert "no new story for 20 hours" in said(result := crawl(7, hours=20)) and result.exit_status == 3
+    assert crawl(8).exit_status == 0
