@@ -218,3 +218,13 @@ def test_warnings(logs, ranges, lines, verified, status, words):
 def test_a_sitemap_that_is_never_read_gets_a_note_after_two_days(logs):
     assert logs().problems == []
     assert "no request by Googlebot for the sitemap" in said(logs(NOW + timedelta(hours=49)))
+
+
+def test_a_wrong_format_is_a_problem_until_the_server_writes_a_right_line(logs):
+    logs.append(line().partition(' "-"')[0] + "\n")
+    assert [logs().exit_status for _ in range(2)] == [3, 3]
+    logs.append(line(), "Googlebot was here\n")
+    assert (said(logs()), logs.total) == (
+        "Skipped 1 line with Googlebot's name in a log format that is unknown.",
+        1,
+    )

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsmap.config import Config
+from newsmap.config.sources import load
 from newsmap.news.silence import silence
 from newsmap.status.health import health_of
 from newsmap.status.recording import record_run
@@ -16,6 +17,8 @@ from newsmap_pipelines.notify.chat import Webhook
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_for_run
 from newsmap_pipelines.store.news import NEWS, NewsStore
+from tests.publish.runs import Runs
+from tests.publish.sets import stories
 from tests.report.states import SITE, listing
 from tests.support import pages
 from tests.support.crawling import said
@@ -106,12 +109,12 @@ def test_silence_is_measured_by_the_sites_own_pauses(tmp_path, ages, silent_hour
 
 
 def test_a_silent_site_needs_attention_until_its_next_story(cron, serve):
-    stories = {f"/a/{day}-{n}": pages.story(f"Vote {n} of day {day}", NOW + timedelta(days=day, hours=-4 * n)) for day in range(9) for n in range(6)}  # fmt: skip
+    written = {f"/a/{day}-{n}": pages.story(f"Vote {n} of day {day}", NOW + timedelta(days=day, hours=-4 * n)) for day in range(9) for n in range(6)}  # fmt: skip
     server = serve()
 
     def crawl(day, hours=0):
         server.pages = pages.site(
-            {path: page for path, page in reversed(stories.items()) if int(path[3]) <= day}
+            {path: page for path, page in reversed(written.items()) if int(path[3]) <= day}
         )
         return cron.crawl(server, NOW + timedelta(days=day, hours=hours))
 
@@ -119,3 +122,16 @@ def test_a_silent_site_needs_attention_until_its_next_story(cron, serve):
     assert crawl(7, hours=7).exit_status == 0
     assert "no new story for 20 hours" in said(result := crawl(7, hours=20)) and result.exit_status == 3
     assert crawl(8).exit_status == 0
+
+
+def test_a_lost_shard_is_a_failure_but_not_one_that_has_left_the_index(tmp_path):
+    run = Runs(tmp_path)
+    run(1100)
+    config = load(**run.settings)
+    assert health_of(config, run.now).problems == []
+    (run.out / "news-sitemap-1.xml").unlink()
+    assert "news-sitemap-1.xml was deleted" in health_of(config, run.now).summary
+    (run.out / "news-sitemap.xml").write_bytes(stories(3)[0].content)
+    assert health_of(config, run.now).problems == []
+    (run.out / "news-sitemap.xml").write_text("<urlset/>")
+    assert "Another program has replaced" in health_of(config, run.now).summary

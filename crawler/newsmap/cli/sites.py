@@ -7,9 +7,14 @@ from typer import Argument, Option
 
 Sites = Annotated[
     list[Path] | None,
-    Argument(metavar="[CONFIG or FOLDER]...", help="Settings files, or folders of them.", show_default=False),
+    Argument(metavar="CONFIG", help="Settings files, or folders of them.", show_default=False),
 ]
 ConfigFiles = Annotated[
     list[Path] | None,
-    Option("--config", help="Settings file or folder. It can be repeated.", show_default="./newsmap.toml"),
+    Option(
+        "--config",
+        metavar="<path>",
+        help="Settings file or folder. It can be repeated.",
+        show_default="./newsmap.toml",
+    ),
 ]

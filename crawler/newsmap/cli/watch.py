@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Sites = Annotated[
     list[str] | None,
     Argument(
-        metavar="[URL, CONFIG or FOLDER]...",
+        metavar="URL or CONFIG",
         help="The site's home page, or settings files, or folders of them.",
         show_default=False,
     ),

@@ -22,11 +22,7 @@ from newsmap_pipelines.sitemap.files import GZIP_MAGIC
 
 _HEAD = 4096
 _BLOCK = 2**21
-_SAMPLE = 50  # Lines that show whether the format is known.
-
-
-class UnknownFormat(Exception):
-    pass
+_SAMPLE = 200  # Lines that show whether the format is known.
 
 
 @dataclass
@@ -39,6 +35,8 @@ class Position:
     offset: int = 0
     packed_size: int = 0
     """The size of its gzipped form, once that was read to the end."""
+    is_understood: bool = False
+    """Whether a line of it was in a known format."""
 
 
 def log_files(setting: Path, kept: timedelta) -> list[Path]:
@@ -68,25 +66,30 @@ def _with_rotated(path: Path) -> Iterator[Path]:
         yield from (each for each in path.parent.iterdir() if rotated.fullmatch(each.name))
 
 
-def new_blocks(path: Path, positions: list[Position], now: datetime) -> Iterator[bytes]:
-    """The whole lines that were not read before. `positions` is right for each block when it is given."""
+def new_blocks(path: Path, positions: list[Position], now: datetime) -> Iterator[tuple[Position, bytes]]:
+    """The whole lines that were not read before, each block with the position after it.
+
+    A log that was read before starts with an empty block. A new one is added to `positions`.
+    """
     with path.open("rb") as file:
         packed_size = path.stat().st_size if file.peek(2).startswith(GZIP_MAGIC) else 0
         stream: BufferedIOBase = gzip.GzipFile(fileobj=file) if packed_size else file
         head = stream.read(_HEAD)
         position = _position_of(head, positions) or Position(now)
         position.seen = now
+        if position.offset:
+            yield position, b""
         if packed_size and position.packed_size == packed_size:
             return
         stream.seek(position.offset)
         # A short log may grow meanwhile. What is read of it must not go beyond the head that identifies it.
         for block in _blocks(stream if len(head) == _HEAD else BytesIO(head[position.offset :])):
             if not position.offset:
-                _check_format(block)
                 positions.append(position)
             position.offset += len(block)
             position.head = _digest(head[: position.offset])
-            yield block
+            position.is_understood = position.is_understood or _has_known_format(block)
+            yield position, block
         position.packed_size = packed_size or position.packed_size
 
 
@@ -113,10 +116,9 @@ def _blocks(stream: BufferedIOBase) -> Iterator[bytes]:
         yield rest
 
 
-def _check_format(block: bytes) -> None:
-    lines = [line for line in block.split(b"\n", 2 * _SAMPLE)[:-1] if line.strip()]
-    if lines and not any(map(parse_line, lines)):
-        raise UnknownFormat
+def _has_known_format(block: bytes) -> bool:
+    """By its last lines, as the server's settings may have been corrected since the first."""
+    return any(map(parse_line, block.rsplit(b"\n", _SAMPLE)[-_SAMPLE:]))
 
 
 def lines_with(word: bytes, block: bytes) -> Iterator[bytes]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from newsmap.config import Config
-from newsmap.googlebot.files import Position, UnknownFormat, lines_with, log_files, new_blocks
+from newsmap.googlebot.files import Position, lines_with, log_files, new_blocks
 from newsmap.googlebot.lines import Request, parse_line
 from newsmap.googlebot.problems import ERROR, problems
 from newsmap.googlebot.ranges import Ranges
@@ -22,9 +22,11 @@ from newsmap_pipelines.store.database import open_for_run, transaction
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import SitemapEntry
 from newsmap_pipelines.urls import normalize
+from newsmap_pipelines.wording import counted
 
 MOST_SECONDS = 120  # The next run must not wait long for a first read of large logs.
 _BEING_PACKED_SECONDS = 600
+_UNKNOWN = "is neither in the combined format nor JSON lines with a time, URL, status and User-Agent"
 _POSITIONS = Key[list[Position]]("positions", [])
 
 
@@ -51,6 +53,11 @@ def read_logs(
         return None
     # What Googlebot did last is known only when every log was read to its end.
     result.add(trouble or problems(summary, sitemap, stories, listed, now))
+    if reader.skipped and not trouble:
+        lines = counted(reader.skipped, "line")
+        result.report(
+            Severity.NOTE, f"Skipped {lines} with Googlebot's name in a log format that is unknown."
+        )
     return summary
 
 
@@ -62,6 +69,7 @@ class _Reader:
         self._home, self._hosts = urls[0], {_host(url) for url in urls}
         self._deadline = time.monotonic() + MOST_SECONDS
         self.visits = Visits(connection)
+        self.skipped = 0
         self.summary, self._positions = self.visits.meta[SUMMARY], self.visits.meta[_POSITIONS]
         if self.summary.since is None or self.summary.verified != bool(ranges):
             # Checked and unchecked visits are not mixed, so the logs are read again.
@@ -77,23 +85,30 @@ class _Reader:
             except NewsmapError as error:
                 yield Message(Severity.ATTENTION, str(error), rule="access-log")
                 continue
+            understood: set[bool] = set()
             for path in paths:
-                if cause := self._read_file(path):
+                if cause := self._read_file(path, understood):
                     yield Message(Severity.ATTENTION, f"The access log {path} {cause}.", rule="access-log")
                 if time.monotonic() > self._deadline:
                     yield Message(Severity.NOTE, "The access logs are large. The next run reads on.")
                     return
+            if understood == {False}:
+                yield Message(Severity.ATTENTION, f"The access log {setting} {_UNKNOWN}.", rule="access-log")
 
     def save(self) -> None:
         self.visits.meta[_POSITIONS] = [each for each in self._positions if each.seen > self._now - KEPT]
         self.visits.meta[SUMMARY] = self.summary
 
-    def _read_file(self, path: Path) -> str | None:
-        """What is wrong with it, if anything is."""
+    def _read_file(self, path: Path, understood: set[bool]) -> str | None:
+        """Gives what is wrong with it. Adds to `understood` whether its format is known."""
         try:
-            for block in new_blocks(path, self._positions, self._now):
+            for position, block in new_blocks(path, self._positions, self._now):
+                understood.add(position.is_understood)
+                if not block:
+                    continue
                 with transaction(self._connection):  # A run that is killed counts nothing twice.
                     for request in map(parse_line, lines_with(b"Googlebot", block)):
+                        self.skipped += request is None
                         if request and request.is_googlebots and request.at > self._now - KEPT:
                             self._count(request)
                     self.save()
@@ -101,8 +116,6 @@ class _Reader:
                     break
         except FileNotFoundError:
             pass  # It was rotated just now, and the next run finds it under its new name.
-        except UnknownFormat:
-            return "is neither in the combined format nor JSON lines with a time, URL, status and User-Agent"
         except (EOFError, zlib.error):
             if path.exists() and path.stat().st_mtime < time.time() - _BEING_PACKED_SECONDS:
                 return "is a damaged gzip file. Move it away"

@@ -22,6 +22,7 @@ from newsmap_pipelines.urls import is_same_site
 
 FILE_NAME = "report.html"
 OVERVIEW_NAME = "overview.html"
+_RUNS_TEMP = f".{FILE_NAME}.tmp"  # Always the same, so that killed runs do not pile up files.
 _SIGNATURE = '<meta name="generator" content="newsmap">'
 
 
@@ -37,14 +38,15 @@ def write_report(
         file.write(page)
 
 
-def rewrite_report(config: Config, now: datetime, store: NewsStore | None = None) -> Message | None:
+def rewrite_report(
+    config: Config, now: datetime, store: NewsStore | None = None, temp: str = _RUNS_TEMP
+) -> Message | None:
     """After a run, which gives its open `store` if it has one. A failure here is only worth a note."""
     try:
         with ExitStack() as stack:
             store = store or stack.enter_context(_store_of(config))
             page = render_report(Contents(config, store, now, whole=False), {})
-        # The temporary name is always the same, so that killed runs do not pile up files.
-        with _private(config.state / FILE_NAME, _SIGNATURE, f".{FILE_NAME}.tmp") as file:
+        with _private(config.state / FILE_NAME, _SIGNATURE, temp) as file:
             file.write(page)
     except NewsmapError as error:
         return Message(Severity.NOTE, f"The report is not up to date: {error}")
@@ -57,7 +59,7 @@ def write_overview(sites: Sequence[SiteHealth], path: Path, now: datetime) -> li
     reports, problems = {}, []
     for site in sites:
         if site.config and site.health.record.runs:
-            if problem := rewrite_report(site.config, now):
+            if problem := rewrite_report(site.config, now, temp=temp_name(FILE_NAME)):
                 problems.append(problem)
             else:
                 reports[site.name] = site.config.state / FILE_NAME

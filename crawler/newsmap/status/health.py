@@ -19,6 +19,7 @@ from newsmap_pipelines.wording import counted, duration
 
 KILLED = "A run was killed before it could finish. Look for a time limit, a restart or a lack of memory."
 _RUNS_WITHOUT_RECORD = 300
+_INDEX_BYTES = 2**16
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ def health_of(config: Config, now: datetime) -> Health:
             if each.is_current
         ),
     ]
+    if gone := _lost_file(record.files):  # After the run's own failure, which may be the cause.
+        titled.append(("The sitemap is gone", Message(Severity.FAILURE, gone)))
     titled.sort(key=lambda each: each[1].severity is not Severity.FAILURE)
     return Health(record, [each for _, each in titled], titled[0][0] if titled else SiteStatus.HEALTHY.title)
 
@@ -73,8 +76,6 @@ def _since_the_record(record: Record, state: Path, now: datetime) -> list[tuple[
     if (state / UNRECORDED).is_file():
         text = f"The last run could not write its status to {state}. The disk may be full."
         found.append((SiteStatus.FAILED.title, Message(Severity.FAILURE, text)))
-    if gone := next(filter(None, map(_fault_of, record.files)), None):
-        found.append(("The sitemap is gone", Message(Severity.FAILURE, gone)))
     if record.last_run is None or record.overdue_at is None:
         text = "No run has finished yet. Run newsmap crawl."
         found.append(("No run has finished yet", Message(Severity.ATTENTION, text)))
@@ -85,14 +86,23 @@ def _since_the_record(record: Record, state: Path, now: datetime) -> list[tuple[
     return found
 
 
-def _fault_of(file: Path) -> str | None:
-    try:
-        with file.open("rb") as stream:
-            return None if is_ours(stream.read(1024)) else f"Another program has replaced {file}."
-    except FileNotFoundError:
-        return f"{file} was deleted. The next run writes it again."
-    except OSError as error:
-        return f"{file} cannot be read: {error.strerror}."
+def _lost_file(files: list[Path]) -> str | None:
+    """The last file is the index of the others. A run in progress may have taken a shard out of it."""
+    index = b""
+    for file in reversed(files):
+        if index and f"/{file.name}<".encode() not in index:
+            continue
+        try:
+            with file.open("rb") as stream:
+                start = stream.read(_INDEX_BYTES)
+        except FileNotFoundError:
+            return f"{file} was deleted. The next good run writes it again."
+        except OSError as error:
+            return f"{file} cannot be read: {error.strerror}."
+        if not is_ours(start):
+            return f"Another program has replaced {file}."
+        index = index or start
+    return None
 
 
 def _from_database(config: Config) -> Record:
