@@ -25,14 +25,15 @@ def megabytes(pid: int, *, with_children: bool) -> float:
     return int(own) * 1024 / 1e6 + sum(megabytes(int(each), with_children=False) for each in children)
 
 
-def seconds_of(folder: Path, *arguments: str) -> float:
-    """By the clock, from start to exit: the median of three."""
-    times = []
-    for _ in range(3):
-        started = time.monotonic()
-        subprocess.run([sys.executable, "-m", "newsmap", *arguments], cwd=folder, stdout=subprocess.DEVNULL)
-        times.append(time.monotonic() - started)
-    return median(times)
+def seconds_of(folder: Path, *arguments: str) -> tuple[float, float]:
+    """By the clock and of CPU, from start to exit: the median of five."""
+    clock, cpu = [], []
+    for _ in range(5):
+        started, command = time.monotonic(), [sys.executable, "-m", "newsmap", *arguments]
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+            cpu.append(sum(os.wait4(process.pid, 0)[2][:2]))
+        clock.append(time.monotonic() - started)
+    return median(clock), median(cpu)
 
 
 def main(size: int) -> None:
@@ -46,7 +47,9 @@ def main(size: int) -> None:
 
             Thread(target=sample, daemon=True).start()
             runs = wait_for_runs(process, sites, 2)
-            one, every = seconds_of(folder, "status", "sites/1"), seconds_of(folder, "status", "sites")
+            _, one = seconds_of(folder, "status", "sites/1")
+            answer, every = seconds_of(folder, "status", "sites")
+            load = os.getloadavg()[0]
             alone, _ = megabytes(process.pid, with_children=False), done.set()
             process.terminate()
             runs += len(process.stdout.readlines())
@@ -54,7 +57,8 @@ def main(size: int) -> None:
         check_views(folder, sites, causes)
         print(f"{runs} runs of {size} sites: {cpu:.0f} s of CPU, {cpu / runs:.2f} s for each run")
         print(f"Memory: {alone:.0f} MB for watch, at most {max(totals):.0f} MB with its runs")
-        print(f"status, while watch runs: {every:.2f} s (target 2), {every / one:.2f} times that of one site")
+        print(f"status, while watch runs at a load of {load:.1f}: {answer:.2f} s (target 2)")
+        print(f"status takes {every:.2f} s of CPU, {every / one:.2f} times that for one site")
         print(f"status and the overview name the {len(causes)} causes, and each sent one alert.")
 
 

@@ -48,7 +48,6 @@ def test_visits_show_everywhere_and_count_once_across_rotations(tmp_path, shared
         (tmp_path / "nginx.conf").write_text(CONFIG.format(port=port, wordpress=site.url.rstrip("/")))
         (tmp_path / "newsmap.toml").write_text(f'url = "{site.url}"\naccess_log = ["access.log"]')
         first, second, third, unseen, *_ = (each["url"] for each in site.truth() if each["listed"])
-        left_out = {each["url"] for each in site.truth() if not each["listed"] and each["kind"] != "old"}
         with running(command, port=port, folder=tmp_path) as nginx:
             visit(first), visit(unseen, BROWSER)
             run("crawl")
@@ -77,7 +76,7 @@ def test_visits_show_everywhere_and_count_once_across_rotations(tmp_path, shared
     assert set(fetched) == set(expected) and "5 requests in all" in report.xpath(
         "string(//*[@id='googlebot'])"
     )
-    assert set(report.xpath("//*[@id='missing']//a/@href")) <= left_out
+    assert report.xpath("//*[@id='missing']//li/@data-reason") == ["password"]
     run("report", "--csv=history.csv")
     rows = csv.DictReader((tmp_path / "history.csv").read_text("utf-8-sig").splitlines())
     assert {row["url"]: int(row["googlebot_requests"]) for row in rows if row["googlebot_at"]} == expected
