@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -30,11 +31,15 @@ def given_url(argument: str, text: str) -> str:
         raise UsageError(f"{argument}: {error}.") from None
 
 
+@cache
+def _zone_names() -> dict[str, str]:
+    return {zone.casefold(): zone for zone in available_timezones()}
+
+
 def _time_zone(name: Any) -> Any:
     if not isinstance(name, str):
         return name
-    known = {zone.casefold(): zone for zone in available_timezones()}
-    if (zone := known.get(name.strip().replace(" ", "_").casefold())) is None:
+    if (zone := _zone_names().get(name.strip().replace(" ", "_").casefold())) is None:
         raise ValueError(f"{name!r} is no known time zone; use a name such as Europe/Berlin")
     return ZoneInfo(zone)
 
