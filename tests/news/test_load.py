@@ -163,7 +163,7 @@ def test_counters_in_teasers_and_random_side_boxes_cause_no_requests(serve, cron
         picks = (f'<p><a href="/a/{n}">Council vote number {n}</a></p>' for n in range(8 + run, 16, 2))
         server.pages["/"] = front(extra=f"<ul>{''.join(teasers)}</ul><aside>{''.join(picks)}</aside>")
         cron.crawl(server, NOW + run * STEP)
-    assert stories.keys().isdisjoint(server.paths)
+    assert server.paths == ["/"]
 
 
 def test_a_modified_time_in_a_feed_has_its_story_read_once(serve, cron):

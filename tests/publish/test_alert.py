@@ -1,7 +1,7 @@
 import pytest
 
 from newsmap.config.sources import load
-from newsmap.news.delivery import alert_failure
+from newsmap.status.recording import record_failure
 from newsmap_pipelines.messages import Severity
 from tests.publish.runs import Runs
 from tests.publish.services import Webhook
@@ -53,7 +53,7 @@ def test_a_failed_post_is_repeated_and_keeps_the_address_secret(run, hook):
 
 def test_a_run_that_could_not_open_its_state_alerts_once_too(run, hook):
     for _ in range(2):
-        alert_failure(load(**run.settings), "The state is damaged.")
+        record_failure(load(**run.settings), "The state is damaged.", run.now)
     run()
     assert statuses(hook) == ["failed", "healthy"]
 
@@ -70,3 +70,13 @@ def test_a_state_that_cannot_be_written_is_a_failure_and_an_alert(run, hook):
 def test_text_from_a_site_mentions_nobody_in_a_chat(run, hook):
     run(problem=(Severity.FAILURE, "The page is titled <!channel>."))
     assert "&lt;!channel&gt;" in hook.accepted[0]["text"]
+
+
+def test_a_second_problem_alerts_while_the_first_lasts(run, hook):
+    blocked = Severity.ATTENTION, "Google cannot read the site."
+    for problem in (ODD, blocked, blocked):
+        run(problem=problem)
+    assert [(each["problems"], each["ended"]) for each in hook.accepted] == [
+        ([ODD[1]], []),
+        ([blocked[1]], [ODD[1]]),
+    ]

@@ -12,6 +12,7 @@ from scrapy.exceptions import (
     DownloadFailedError,
     DownloadTimeoutError,
     IgnoreRequest,
+    ResponseDataLossError,
 )
 from scrapy.http import Response
 
@@ -32,6 +33,7 @@ _CAUSES: dict[type, str] = {
     DownloadConnectionRefusedError: "the connection was refused",
     DownloadFailedError: "the connection broke before a response came",
     DownloadTimeoutError: "the server did not respond in time",
+    ResponseDataLossError: "the connection broke before the response was complete",
 }
 
 
@@ -87,4 +89,8 @@ def location(response: Response) -> str | None:
 def describe_error(error: BaseException) -> str:
     if "certificate" in (text := str(error)).lower() or "VerificationError" in text:
         return "the TLS certificate is not valid for this host"
-    return _CAUSES.get(type(error)) or text or type(error).__name__
+    if cause := next((cause for kind, cause in _CAUSES.items() if isinstance(error, kind)), None):
+        return cause
+    if "Failure" in text or "twisted." in text:  # Twisted puts the repr of its own objects in the message.
+        return "the connection broke"
+    return text or type(error).__name__
