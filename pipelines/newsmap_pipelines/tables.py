@@ -18,11 +18,11 @@ _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@＝＋－＠])""")
 
 
 @contextmanager
-def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+def replacing(path: Path, encoding: str = "utf-8", mode: int | None = None) -> Iterator[TextIO]:
     """A file that takes the place of `path` if the block ends well."""
     try:
         # The temporary name is always the same, so that killed runs do not pile up large files.
-        with replace_text(path, f".{path.name}.tmp", encoding) as file:
+        with replace_text(path, f".{path.name}.tmp", encoding, mode) as file:
             yield file
     except OSError as error:
         raise NewsmapError(f"{path} cannot be written: {error.strerror}.") from None

@@ -88,5 +88,7 @@ def shards(folder):
 
 
 def listed(folder, origin=""):
-    urls = (url.findtext("{*}loc") for shard in shards(folder).values() for url in shard)
+    """The articles in the sitemaps."""
+    months = (shard for name, shard in shards(folder).items() if "pages" not in name)
+    urls = (url.findtext("{*}loc") for shard in months for url in shard)
     return sorted(url.removeprefix(origin) for url in urls)

@@ -55,7 +55,8 @@ def test_every_story_is_listed_once_and_every_url_has_an_outcome(serve, tmp_path
     assert listed(tmp_path, site.origin) == ["/a/mill", "/a/mill-2", "/a/orphan", "/a/undated"]
     assert (outcome["listed"], outcome["undated"]) == (4, 1)
     files = shards(tmp_path)
-    assert list(files) == [f"sitemap-{each}.xml.gz" for each in ("undated", "2018-12", "2019-03", "2021-03")]
+    periods = ("undated", "2018-12", "2019-03", "2021-03", "pages")
+    assert list(files) == [f"sitemap-{each}.xml.gz" for each in periods]
     for shard in files.values():
         schema.assertValid(shard)
     mill = files["sitemap-2019-03.xml.gz"][0]

@@ -28,7 +28,7 @@ def export(tmp_path):
         def export(articles, now=NOW):
             with store.transaction():
                 store.inventory.replace(articles)
-            *shards, index = sitemap_files(store.inventory, public_url=SITE, versions=versions, now=now)
+            *shards, index = sitemap_files(store.inventory, (), public_url=SITE, versions=versions, now=now)
             assert all(FAMILY.fullmatch(file.name) for file in (*shards, index))
             return [gzip.decompress(each.content) for each in shards], etree.fromstring(index.content)
 

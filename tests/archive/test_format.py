@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from newsmap.extract import Evidence
-from newsmap.redirects.migration import Migration
 from newsmap_pipelines.store.archive import ARCHIVE
 from newsmap_pipelines.store.database import open_to_read
 from tests.archive.paper import archive, listed, paper, path_of
+from tests.support.process import newsmap
 
 DUMPS = sorted(Path(__file__).parent.glob("format-*.sql"))
 
@@ -21,11 +21,21 @@ def test_an_archive_of_any_format_serves_for_redirects_with_no_new_crawl(tmp_pat
         (tmp_path / name).mkdir()
         with closing(sqlite3.connect(tmp_path / name / ARCHIVE.file_name)) as connection:
             connection.executescript(dump.read_text())
-    move = Migration.between(tmp_path / "old", tmp_path / "new")
-    assert [(pair.old.url, pair.new.published.isoformat()) for pair in move.comparison.pairs] == [
-        ("https://news.example/news/town-report-number-0", "2019-01-01T09:00:00+00:00"),
-        ("https://news.example/news/town-report-number-1", "2019-01-02T09:00:00+00:00"),
+    before = (tmp_path / "old" / ARCHIVE.file_name).read_bytes()
+    with closing(sqlite3.connect(tmp_path / "new" / ARCHIVE.file_name)) as connection, connection:
+        for name in ("pages", "inventory"):
+            connection.execute(
+                f"UPDATE {name} SET url = replace(url, '/news/town-report-number-', '/story/')"
+            )
+    result = newsmap("redirects", "old", "new", "--json", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert [tuple(each.values()) for each in json.loads(result.stdout)["redirects"]] == [
+        (f"https://news.example{path_of(number)}", f"https://news.example/story/{number}")
+        for number in (0, 1)
     ]
+    assert newsmap("why", path_of(0), "--state", "old", cwd=tmp_path).stdout.count("Listed.") == 1
+    assert newsmap("report", "--state", "old", cwd=tmp_path).returncode == 0
+    assert (tmp_path / "old" / ARCHIVE.file_name).read_bytes() == before
 
 
 @pytest.mark.parametrize("dump", DUMPS, ids=lambda dump: dump.stem)

@@ -8,47 +8,59 @@ from contextlib import contextmanager
 NGINX = """
 daemon off; master_process off; pid {folder}/pid; error_log stderr warn; events {{}}
 http {{
-    access_log off;
+    access_log {folder}/access.log;
+    types {{ text/html html; text/xml xml; text/plain txt; image/jpeg jpg; image/png png; }}
+    {before}
     include {map};
+    {after}
     server {{
         listen 127.0.0.1:{port};
+        root {root};
+        if ($newsmap_gone) {{ return 410; }}
         if ($newsmap_target) {{ return 301 $newsmap_target; }}
-        location / {{ return 404; }}
     }}
 }}
 """
 APACHE = """
 LoadModule mpm_event_module /usr/lib/apache2/modules/mod_mpm_event.so
 LoadModule authz_core_module /usr/lib/apache2/modules/mod_authz_core.so
+LoadModule dir_module /usr/lib/apache2/modules/mod_dir.so
 LoadModule rewrite_module /usr/lib/apache2/modules/mod_rewrite.so
 ServerName localhost
 PidFile {folder}/pid
 ErrorLog {folder}/error.log
-DocumentRoot {folder}
+DocumentRoot {root}
 <Directory />
     AllowOverride None
 </Directory>
 Listen 127.0.0.1:{port}
 <VirtualHost 127.0.0.1:{port}>
     Include {map}
+    {after}
 </VirtualHost>
 """
 
 
 @contextmanager
-def running(kind, map_file):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+def running(kind, map_file, *, root=None, port=None, before="", after=""):
+    """`root` has the pages. `before` and `after` are the server's own settings around the include."""
+    with socket.create_server(("127.0.0.1", port or 0)) as probe:
         port = probe.getsockname()[1]
-    settings = map_file.with_name("server.conf")
-    template = NGINX if kind == "nginx" else APACHE
-    settings.write_text(template.format(folder=map_file.parent, map=map_file, port=port))
+    folder = map_file.parent
+    (empty := folder / "empty").mkdir(exist_ok=True)
+    settings = folder / "server.conf"
+    values = {"folder": folder, "map": map_file, "port": port, "root": root or empty}
+    settings.write_text((NGINX if kind == "nginx" else APACHE).format(before=before, after=after, **values))
     program = (
         ["/usr/sbin/nginx", "-e", "stderr", "-c"] if kind == "nginx" else ["/usr/sbin/apache2", "-X", "-f"]
     )
-    with subprocess.Popen([*program, settings], start_new_session=True) as server:
+    with (
+        (folder / "stderr.log").open("w") as log,
+        subprocess.Popen([*program, settings], start_new_session=True, stderr=log) as server,
+    ):
         try:
             while not _listens(port):
-                assert server.poll() is None, f"{kind} refused the map"
+                assert server.poll() is None, f"{kind} refused the map: {(folder / 'stderr.log').read_text()}"
                 time.sleep(0.05)
             yield f"http://127.0.0.1:{port}"
         finally:

@@ -1,11 +1,14 @@
 import csv
 import json
+import re
 
 import pytest
+from lxml import html
 
-from tests.archive.paper import archive, front, numbered, paper, path_of, table
+from tests.archive.paper import archive, canonical, front, numbered, paper, path_of, table
+from tests.redirects.plans import SITE, entry, save_state
 from tests.support.process import newsmap
-from tests.support.server import redirect
+from tests.support.server import Reply, redirect
 
 
 @pytest.fixture
@@ -68,10 +71,204 @@ def test_a_move_is_rehearsed_on_staging_without_a_request_to_the_old_site(serve,
     staging.pages |= {path_of(0): redirect(f"{live.origin}/story/0"), path_of(1): redirect("/story/1")}
     live.hits.clear()
     result = newsmap("redirects", "old", "new", "--verify", "--at", staging.origin, cwd=tmp_path)
-    assert (result.returncode, result.stdout, live.hits) == (0, "Requested 2 old URLs: 0 faults.\n", [])
+    assert (result.returncode, result.stdout, live.hits) == (0, "Requested 3 old URLs: 0 faults.\n", [])
 
 
 def test_a_folder_without_an_archive_is_refused(tmp_path):
     result = newsmap("redirects", "old", "new", cwd=tmp_path)
     assert (result.returncode, result.stdout) == (2, "")
     assert "no archive.sqlite in old" in result.stderr
+
+
+NOINDEX = '<meta name="robots" content="noindex">'
+NO_GOOGLE = "User-agent: Googlebot\nDisallow: /"
+
+
+@pytest.fixture
+def launched(serve, tmp_path):
+    """A site of three stories with pictures, which has moved well."""
+
+    def site_with(paths, **options):
+        pages = {path: numbered(n, image=f"{path}.jpg", **options) for n, path in enumerate(paths)}
+        pictures = {
+            f"{path}.jpg": Reply(b"\xff\xd8\xff", headers={"Content-Type": "image/jpeg"}) for path in paths
+        }
+        return {"/": front(*paths)} | pages | pictures
+
+    old, new = [path_of(n) for n in range(3)], [f"/story/{n}" for n in range(3)]
+    site = serve(site_with(old))
+    archive(tmp_path, site.url, "--state", "old")
+    site.pages = site_with(new)
+    archive(tmp_path, site.url, "--state", "new")
+    site.pages |= {a + end: redirect(b + end) for a, b in zip(old, new, strict=True) for end in ("", ".jpg")}
+    return site
+
+
+def verified(folder, *options):
+    result = newsmap("redirects", "old", "new", "--verify", "--json", *options, cwd=folder)
+    return result.returncode, {each["kind"] for each in json.loads(result.stdout)["findings"]}
+
+
+def in_stories(change):
+    return lambda pages: {f"/story/{n}": change(pages[f"/story/{n}"], n) for n in range(3)}
+
+
+def in_head(markup):
+    return in_stories(lambda page, n: page.replace("</head>", f"{markup.format(n)}</head>"))
+
+
+def with_text(text):
+    return in_stories(lambda page, _: re.sub("<p>.*</p>", text, page))
+
+
+LAUNCHES = {
+    "well": (in_head(canonical("/story/{}")), set()),
+    "noindex": (in_head(NOINDEX), {"noindex"}),
+    "noindex in a header": (
+        in_stories(lambda page, _: Reply(page, headers={"X-Robots-Tag": "none"})),
+        {"noindex"},
+    ),
+    "noindex for the news alone": (in_head(NOINDEX.replace("robots", "googlebot-news")), set()),
+    "canonicals on staging": (
+        in_head(canonical("https://staging.news.example/story/{}")),
+        {"canonical-elsewhere"},
+    ),
+    "canonicals on the home page": (in_head(canonical("/")), {"canonical-elsewhere"}),
+    "Googlebot blocked": (lambda _: {"/robots.txt": NO_GOOGLE}, {"closed-to-google"}),
+    "old URLs blocked": (lambda _: {"/robots.txt": f"{NO_GOOGLE}news/"}, {"closed-to-google"}),
+    "text cut": (with_text(f"<p>{'The council met again. ' * 9}</p>"), {"text-cut"}),
+    "emptied": (with_text(""), {"text-cut"}),
+    "re-dated": (in_stories(lambda page, _: page.replace("2019-", "2020-")), {"re-dated"}),
+    "no picture": (in_stories(lambda page, _: page.replace('"image"', '"x"')), {"image-lost"}),
+    "picture not copied": (lambda _: {"/story/1.jpg": None}, {"broken-target"}),
+    "error page": (
+        lambda _: {"/story/1": "<title>Page not found</title><h1>Page not found</h1>"},
+        {"broken-target"},
+    ),
+}
+
+
+@pytest.mark.parametrize("launch", LAUNCHES)
+def test_verify_sees_what_google_will_meet(launched, tmp_path, launch):
+    change, faults = LAUNCHES[launch]
+    launched.pages |= change(launched.pages)
+    assert verified(tmp_path) == (int(bool(faults)), faults)
+
+
+def test_only_a_rehearsal_may_be_closed_to_google(launched, tmp_path):
+    launched.pages |= in_head(NOINDEX)(launched.pages) | {"/robots.txt": "User-agent: *\nDisallow: /"}
+    assert verified(tmp_path) == (1, {"closed-to-google", "failed"})
+    assert verified(tmp_path, "--ignore-robots", "--ignore-noindex") == (1, {"closed-to-google", "noindex"})
+    result = newsmap(
+        "redirects", "old", "new", "--verify", "--at", launched.url, "--ignore-robots", cwd=tmp_path
+    )
+    assert (result.returncode, "Verify again after the switch" in result.stderr) == (0, True)
+
+
+def test_a_page_that_had_noindex_may_keep_it(serve, tmp_path):
+    site = serve(paper(2) | {path_of(1): numbered(1, head=NOINDEX)})
+    for state in ("old", "new"):
+        archive(tmp_path, site.url, "--state", state)
+    assert verified(tmp_path) == (0, set())
+    assert site.paths.count(path_of(1)) == 3
+
+
+def test_an_import_that_cut_or_emptied_a_text_is_found_before_the_launch(launched, tmp_path):
+    cut, emptied = (LAUNCHES[name][0](launched.pages) for name in ("text cut", "emptied"))
+    launched.pages |= {"/story/0": cut["/story/0"], "/story/1": emptied["/story/1"]}
+    archive(tmp_path, launched.url, "--state", "new")
+    assert newsmap("redirects", "old", "new", cwd=tmp_path).returncode == 3
+    review = tmp_path / "new/redirects-review.csv"
+    assert [(row["finding"], row["old_url"][-1]) for row in table(review)] == [
+        ("text-cut", "0"),
+        ("text-cut", "1"),
+    ]
+
+    review.write_text(review.read_text().replace(",\n", ",OK\n"))
+    assert newsmap("redirects", "old", "new", cwd=tmp_path).returncode == 0
+    assert verified(tmp_path) == (0, set())
+    launched.pages["/story/0"] = launched.pages["/story/0"].replace("2019-", "2020-")
+    assert verified(tmp_path) == (1, {"re-dated"})
+
+
+def test_a_file_that_was_copied_as_it_was_needs_no_redirect(launched, tmp_path):
+    launched.pages["/prices.pdf"] = Reply(b"%PDF", headers={"Content-Type": "application/pdf"})
+    (tmp_path / "clicks.csv").write_text("URL,Clicks\n/prices.pdf,9\n")
+    assert verified(tmp_path, "--traffic", "clicks.csv") == (0, set())
+    del launched.pages["/prices.pdf"]
+    assert verified(tmp_path, "--traffic", "clicks.csv") == (1, {"not-found"})
+
+
+def test_decisions_are_kept_and_a_url_that_is_gone_must_return_410(moved, tmp_path):
+    review = tmp_path / "new/redirects-review.csv"
+    newsmap("redirects", "old", "new", cwd=tmp_path)
+    review.write_text(review.read_text().replace(",\n", ",Gone\n") + ",/campaign,,,,,,,,/story/1\n")
+    for _ in range(2):
+        result = newsmap("redirects", "old", "new", cwd=tmp_path)
+        *_, gone, added = csv.DictReader(result.stdout.splitlines())
+        assert (result.returncode, gone["status"], added["new_url"]) == (0, "410", f"{moved.origin}/story/1")
+
+    moved.pages |= {path_of(n): redirect(f"/story/{n}") for n in range(9)} | {
+        "/campaign": redirect("/story/1")
+    }
+    assert verified(tmp_path) == (1, {"not-gone"})
+    moved.pages[path_of(9)] = Reply(status=410)
+    assert verified(tmp_path) == (0, set())
+
+    review.write_text(typed := review.read_text().replace("gone", "ask Anna"))
+    result = newsmap("redirects", "old", "new", cwd=tmp_path)
+    assert (result.returncode, result.stdout, review.read_text()) == (2, "", typed)
+    assert "line 2 has 'ask Anna'" in result.stderr
+
+
+def test_findings_and_the_report_go_by_clicks(tmp_path):
+    title = '<script>alert(1)</script> =1+1;=cmd|"/c calc"!A1'
+    old = [entry(f"/o{n}", title=f"{title} {n}", published="2019-03-04") for n in range(4)]
+    save_state(tmp_path / "old", old)
+    save_state(tmp_path / "new", [old[0]._replace(url=f"{SITE}/n0")])
+    clicks = {"o0": 800, "o1": 1, "o3": 150, "leaflet": 49}
+    rows = "".join(f"{SITE}/{path},{count},9000,1%,3\n" for path, count in clicks.items())
+    (tmp_path / "Pages.csv").write_text(f"Top pages,Clicks,Impressions,CTR,Position\n{rows}")
+
+    result = newsmap("redirects", "old", "new", "--traffic", "Pages.csv", "-o", "map.csv", cwd=tmp_path)
+
+    assert "200 of 1,000 clicks are at risk" in result.stdout
+    review = [
+        (row["finding"], row["old_url"], row["clicks"])
+        for row in table(tmp_path / "new/redirects-review.csv")
+    ]
+    assert review == [
+        ("missing", f"{SITE}/o3", "150"),
+        ("unlinked", f"{SITE}/leaflet", "49"),
+        ("missing", f"{SITE}/o1", "1"),
+        ("missing", f"{SITE}/o2", "0"),
+    ]
+    page = html.parse(tmp_path / "new/redirects-report.html").getroot()
+    text = " ".join(page.text_content().split())
+    for part in ("20% of URLs", "80% of clicks", "4 old URLs are at risk", "Import the page.", f"{title} 3"):
+        assert part in text
+    assert page.xpath("//script | //*[@src]") == []
+
+
+def test_the_file_for_static_hosts(tmp_path):
+    moves = {
+        "/a%20b": "/one",
+        "/?p=7": "/two",
+        "/caf%C3%A9": "/three",
+        "/s": "/s/",
+        "/all*": "/four",
+        "/": "/",
+    }
+    for name, paths in (("old", [*moves, "/lost"]), ("new", moves.values())):
+        save_state(tmp_path / name, [entry(path, title=f"Story {n}") for n, path in enumerate(paths)])
+    (tmp_path / "new/redirects-review.csv").write_text("old_url,decision\n/lost,410\n")
+    result = newsmap("redirects", "old", "new", "--format", "_redirects", cwd=tmp_path)
+    assert result.stdout.splitlines()[1:] == [
+        "/ p=7 /two 301!",
+        "/a%20b /one 301",
+        "/caf%C3%A9 /three 301",
+        "/caf%c3%a9 /three 301",
+        "/lost /404.html 410",
+    ]
+    assert result.returncode == 3
+    assert "cannot hold 1 rule" in result.stderr and "skips the 2 lines" in result.stderr

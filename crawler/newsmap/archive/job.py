@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from newsmap.archive.articles import read_all_again
+from newsmap.archive.catalog import Entries
 from newsmap.archive.frontier import ArchiveFrontier
+from newsmap.archive.other_pages import OtherPages
 from newsmap.archive.replay import WARC_POSITION, replay
 from newsmap.archive.summary import report_gaps, write_tables
 from newsmap.config import Config
-from newsmap.discovery.sources.url_list import read_urls
+from newsmap.discovery.sources.traffic import urls_to_archive
 from newsmap.fetch.frontier import Job
 from newsmap.fetch.site import Site
 from newsmap_pipelines.copies import Originals
@@ -38,7 +40,7 @@ class ArchiveJob(Job):
             raise UsageError("Give --warc or --urls, not both. A second run adds to the same archive.")
         site.obey_robots, site.list_as = not config.ignore_robots, config.list_as
         run.check_target()
-        urls = read_urls(config.urls, config.site) if config.urls else None
+        urls = urls_to_archive(config.urls, config.site) if config.urls else None
         self._run, self._config, self._site, self._store = run, config, site, run.archive
         self._source = "a WARC file" if config.warc else "a list of URLs" if urls else "the site"
         if (unfinished := self._store.meta[UNFINISHED]) not in (None, self._source):
@@ -63,6 +65,7 @@ class ArchiveJob(Job):
         run.show_progress("Telling stories from their copies")
         run.origin = site.public(f"{site.origin}/").rstrip("/")
         store.pages.clear_verdicts()
+        store.catalog.add_to_next(OtherPages(store, site, config))
         originals = Originals(store.readings.lookup, store.readings.canonicals())
         for article in store.readings.articles():
             originals.mark(article)
@@ -84,6 +87,8 @@ class ArchiveJob(Job):
         write_tables(store, self._config.state, result)
         report_gaps(store, self._config.state, result, self._wanting)
         if result.published:
+            store.catalog.add_to_next(Entries(store, self._site))
+            store.catalog.replace_with_next()
             store.meta[ORIGINS] = Origins(listed=run.origin, fetched=self._site.origin)
         store.meta[UNFINISHED] = None
 

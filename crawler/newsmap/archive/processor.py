@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+from newsmap.archive.aliases import aliases_of
 from newsmap.archive.articles import article_in, learn_from_sample
 from newsmap.archive.copy_patterns import CopyPatterns, PossibleCopy, repeats
 from newsmap.archive.queue import Queue, QueuedUrl
@@ -49,7 +50,7 @@ class ArchiveProcessor:
 
     def __init__(self, store: ArchiveStore, site: Site, config: Config, *, explore: bool) -> None:
         """Without `explore`, only redirects, canonical URLs and the entries of sitemaps are followed."""
-        self.parser = ResponseParser(site, config, SessionParams(config.site, store.meta))
+        self.parser = ResponseParser(site, config, SessionParams(config.site, store.meta), keep_page=True)
         self.queue = Queue(store.pages, UrlFilter(site, config))
         self.copies = CopyPatterns(store)
         self.traps = Traps(store)
@@ -111,8 +112,10 @@ class ArchiveProcessor:
         if source.next_page and not all(self._store.pages.find(each.url) for each in source.entries):
             self.queue.add(source.next_page, page.id, Priority.SOURCE)
         priority = Priority.SOURCE if source.kind == "index" else Priority.ENTRY
-        entries = (self.queue.add(each.url, page.id, priority) for each in source.entries)
-        self._keep_links(page, filter(None, entries))
+        entries = list(filter(None, (self.queue.add(each.url, page.id, priority) for each in source.entries)))
+        self._keep_links(page, entries)
+        if source.kind == "feed":
+            self._store.relations.keep_members(page.id, [each.id for each in entries])
         reason = Reason.FEED if source.kind == "feed" else Reason.SITEMAP
         return Outcome(reason, productive=bool(source.entries) and source.kind != "index")
 
@@ -136,6 +139,9 @@ class ArchiveProcessor:
         for feed in result.links.feeds if self._explore and page.found_on is None else ():
             self.queue.add(feed, page.id, Priority.SOURCE)
         self._keep_links(page, links)
+        self._store.relations.keep_aliases(page.id, aliases_of(result, article, self._site))
+        if self._explore and not reading.article:
+            self._store.relations.keep_members(page.id, [each.id for each in links])
         productive = article is not None and self._is_new_story(page, article, result, sure=reading.article)
         if not productive and not reading.article:  # An undated text may as well open a list.
             productive = self.traps.leads_to_stories(links)

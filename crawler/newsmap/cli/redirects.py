@@ -1,36 +1,38 @@
-"""`newsmap redirects`: map an old site's articles to a new site's, and verify the redirects."""
+"""`newsmap redirects`: map an old site's URLs to a new site's, and verify the redirects."""
 
+import json
 import sys
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated
 
 from rich.console import Console
 from typer import Argument, Exit, Option
 
-from newsmap.cli.options import Flags, Json, Quiet, with_flags
-from newsmap.cli.terminal import print_json, progress, stderr, stdout
+from newsmap.cli.options import READING, Flags, Json, Quiet, with_flags
+from newsmap.cli.terminal import complain, progress, stderr, stdout
+from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.errors import UsageError
-from newsmap_pipelines.messages import Message
-from newsmap_pipelines.tables import CSV_ENCODING, replacing, save_csv, write_csv
-from newsmap_pipelines.wording import printable
+from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.tables import save_csv
+from newsmap_pipelines.wording import counted, printable
 
 if TYPE_CHECKING:
-    from newsmap.redirects.matching import Comparison
+    from newsmap.redirects.outcome import Outcome
 
 _SHOWN = 5  # Findings of each kind. The file has them all.
-_COLUMNS = ("old_url", "new_url", "detail")
 
 
 class MapFormat(StrEnum):
     CSV = "csv"
     NGINX = "nginx"
     APACHE = "apache"
+    STATIC_HOSTS = "_redirects"
 
 
-@with_flags("file", "concurrency", "ignore_robots")
+@with_flags("file", *READING, "concurrency", "ignore_robots", "ignore_noindex")
 def command(
     flags: Flags,
     old_state: Annotated[Path, Argument(help="The state folder of the old site's archive.")],
@@ -40,6 +42,9 @@ def command(
     ] = MapFormat.CSV,
     output: Annotated[
         Path | None, Option("--output", "-o", help="The file for the map.", show_default="standard output")
+    ] = None,
+    traffic: Annotated[
+        list[Path] | None, Option(help="A Search Console export or an access log. It can be repeated.")
     ] = None,
     verify: Annotated[
         bool, Option("--verify", help="Request the old URLs, and see where they lead.")
@@ -51,61 +56,100 @@ def command(
     as_json: Json = False,
     quiet: Quiet = False,
 ) -> None:
-    """Map an old site's articles to a new site's, from an archive of each."""
+    """Map an old site's URLs to a new site's, from an archive of each."""
     from newsmap.config.sources import load
-    from newsmap.redirects.migration import Migration
+    from newsmap.redirects import review
+    from newsmap.redirects.maps.files import write_map
+    from newsmap.redirects.migration import open_migration
+    from newsmap.redirects.outcome import FindingRow, Outcome
+    from newsmap.report.migration import write_migration_report
 
     if at and not verify:
         raise UsageError("--at names the server for --verify, which is not given.")
-    migration = Migration.between(old_state, new_state)
-    comparison = migration.comparison
-    if output:
-        with replacing(output, CSV_ENCODING if form is MapFormat.CSV else "utf-8") as file:
-            _write_map(file, form, comparison)
-    elif not (verify or as_json):
-        _write_map(sys.stdout, form, comparison)
+    table = new_state / ("redirects-verify.csv" if verify else review.FILE_NAME)
+    if output and output.resolve() == (new_state / review.FILE_NAME).resolve():
+        raise UsageError(f"{output} holds your decisions. Name another file for the map.")
+    config = load(**flags) if verify else None
+    prints_map = not (output or verify or as_json)
+    with ExitStack() as stack:
+        with progress(quiet=quiet) as show_progress:  # It takes over standard output while it lasts.
+            migration = stack.enter_context(
+                open_migration(old_state, new_state, traffic or (), show_progress)
+            )
+            messages = list(migration.notes())
+            if output:
+                show_progress("Writing the map")
+                messages += write_map(migration.plan, form, output)
+            if config:
+                messages += migration.verify(config, at, show_progress)
+        if prints_map:
+            messages += write_map(migration.plan, form, None)
+        outcome = Outcome(migration.plan)
+        if verify:
+            save_csv(table, FindingRow._fields, outcome.rows())
+        else:
+            review.write_review(migration.plan, table)
+        report = write_migration_report(migration, outcome, messages, system_clock(), is_verified=verify)
+        if as_json:
+            _print_json(outcome)
+        elif outcome.findings or not quiet:
+            summary = _summary(outcome, migration.new.listed, is_verified=verify)
+            _show(stderr if prints_map else stdout, summary, outcome, (table, report))
+    raise Exit(_end(messages, quiet=quiet, status=0 if not outcome.findings else 1 if verify else 3))
 
-    if verify:
-        config = load(**flags)
-        with progress(quiet=quiet) as show_progress:
-            findings = migration.verify(config, at, show_progress)
-        summary = f"Requested {migration.old_count:,} old URLs: {len(findings):,} faults."
+
+def _end(messages: Sequence[Message], *, quiet: bool, status: int) -> int:
+    for each in messages:
+        if each.severity is Severity.ATTENTION:
+            complain(each.text, "warning", "yellow")
+            status = status or 3
+        elif not quiet:
+            complain(each.text, "note", "blue")
+    return status
+
+
+def _summary(outcome: "Outcome", new_site: str, *, is_verified: bool) -> str:
+    if is_verified:
+        faults = sum(each.urls for each in outcome.findings.values())
+        text = f"Requested {outcome.all.urls:,} old URLs: {faults:,} faults."
     else:
-        findings = comparison.findings
-        summary = (
-            f"Paired {len(comparison.pairs):,} of {migration.old_count:,} old articles. "
-            f"The map has {len(comparison.redirects):,} redirects to {migration.new_site}."
+        gone = f", and {outcome.gone:,} URLs that are gone" if outcome.gone else ""
+        text = (
+            f"Paired {outcome.paired:,} of {outcome.articles:,} old articles. "
+            f"{outcome.safe.urls:,} of all {outcome.all.urls:,} old URLs need no review.\n"
+            f"The map has {outcome.redirects:,} redirects to {new_site}{gone}."
         )
-    table = new_state / ("redirects-verify.csv" if verify else "redirects-review.csv")
-    rows = [(each.rule, each.url, each.new_url, each.text) for each in findings]
-    save_csv(table, ("finding", *_COLUMNS), rows)
-    if as_json:
-        counts = {"old": migration.old_count, "paired": len(comparison.pairs)}
-        urls = [{"old_url": pair.old.url, "new_url": pair.new.url} for pair in comparison.redirects]
-        details = [dict(zip(("kind", *_COLUMNS), row, strict=True)) for row in rows]
-        print_json(counts | {"redirects": urls, "findings": details})
-    elif findings or not quiet:
-        _show(stdout if verify or output else stderr, summary, findings, table)
-    raise Exit(0 if not findings else 1 if verify else 3)
+    if outcome.all.clicks:
+        text += f"\n{outcome.at_risk.clicks:,} of {outcome.all.clicks:,} clicks are at risk."
+    return text
 
 
-def _write_map(file: TextIO, form: MapFormat, comparison: "Comparison") -> None:
-    from newsmap.redirects import maps
-
-    pairs = comparison.redirects
-    if form is MapFormat.CSV:
-        rows = ((pair.old.url, pair.new.url, pair.matched_by, pair.new.headline) for pair in pairs)
-        write_csv(file, ("old_url", "new_url", "matched_by", "headline"), rows)
-    else:
-        lines = maps.nginx if form is MapFormat.NGINX else maps.apache
-        file.writelines(f"{line}\n" for line in lines([(pair.old.url, pair.new.url) for pair in pairs]))
-
-
-def _show(console: Console, summary: str, findings: Sequence[Message], table: Path) -> None:
+def _show(console: Console, summary: str, outcome: "Outcome", files: tuple[Path, Path]) -> None:
     console.print(summary)
-    for kind, count in Counter(each.rule for each in findings).items():
-        console.print(f"\n{kind}: {count:,}", style="bold yellow")
-        for finding in [each for each in findings if each.rule == kind][:_SHOWN]:
-            console.print(printable(f"  {finding.url}  {finding.text}"))
-    if findings:
-        console.print("\n" + printable(f"All of them are in {table}."))
+    for finding, share in outcome.findings.items():
+        clicks = f", with {counted(share.clicks, 'click')}" if share.clicks else ""
+        console.print(f"\n{finding}: {share.urls:,}{clicks}", style="bold yellow")
+        console.print(f"  {finding.meaning} {finding.advice}", style="dim")
+        for row in outcome.rows(finding, _SHOWN):
+            console.print(printable(f"  {row.old_url}  {row.detail}".rstrip()))
+    if outcome.findings:
+        console.print("\n" + printable(f"All of them are in {files[0]}. The report is {files[1]}."))
+
+
+def _print_json(outcome: "Outcome") -> None:
+    """Piece by piece, because the lists may have millions of items."""
+    counts = {"old": outcome.articles, "paired": outcome.paired}
+    counts |= {"urls": outcome.all.urls, "safe_urls": outcome.safe.urls}
+    counts |= {"clicks": outcome.all.clicks, "safe_clicks": outcome.safe.clicks}
+    names = ("kind", "old_url", "new_url", "detail", "clicks")
+    lists: dict[str, Iterable[object]] = {
+        "redirects": ({"old_url": old, "new_url": new} for old, new in outcome.urls("redirect")),
+        "gone": (old for old, _ in outcome.urls("gone")),
+        "findings": (dict(zip(names, row, strict=True)) for row in outcome.rows()),
+    }
+    sys.stdout.write(json.dumps(counts).removesuffix("}"))
+    for name, items in lists.items():
+        sys.stdout.write(f', "{name}": [')
+        sys.stdout.writelines(", " * bool(number) + json.dumps(each) for number, each in enumerate(items))
+        sys.stdout.write("]")
+    print("}")

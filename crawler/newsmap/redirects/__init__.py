@@ -1,1 +1,1 @@
-"""From an old site's articles to a new site's: pairing them, writing the map, and verifying it."""
+"""From an old site's URLs to a new site's: pairing them, writing the map, and verifying it."""

@@ -1,65 +1,110 @@
-"""A site's migration, as two archives show it."""
+"""A site's migration, as two archives and a person's decisions show it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
+from newsmap.archive.articles import learn_from_sample
+from newsmap.archive.catalog import read_catalog, site_of
 from newsmap.config import Config
 from newsmap.config.values import given_url
 from newsmap.fetch.site import Site
-from newsmap.redirects.matching import Comparison, compare
-from newsmap.redirects.verify import StagingServers, verify_redirects
+from newsmap.redirects import review
+from newsmap.redirects.clicks import add_traffic
+from newsmap.redirects.comparison import compare
+from newsmap.redirects.plan import Plan, open_plan
+from newsmap.redirects.servers import Servers
+from newsmap.redirects.targets import TargetReader
+from newsmap.redirects.verify import Verification
+from newsmap.site_model.mentions import Mentions, stored_mentions
 from newsmap_pipelines.errors import NewsmapError, UsageError
-from newsmap_pipelines.messages import Message
+from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.store.archive import ARCHIVE, ORIGINS, ArchiveStore, Origins
 from newsmap_pipelines.store.database import open_to_read
 from newsmap_pipelines.urls import origin
+from newsmap_pipelines.wording import counted
+
+Progress = Callable[[str], None]
 
 _URLS_PER_SLOT = 25  # A batch's responses are held in memory, and the next batch waits for the slowest.
 
 
 @dataclass(frozen=True)
 class Migration:
-    comparison: Comparison
+    plan: Plan
     old_site: str
-    new_site: str
-    new_server: str
-    """Where the new site was fetched, which differs from `new_site` for a staging site."""
+    new: Origins
+    new_state: Path
 
-    @classmethod
-    def between(cls, old_state: Path, new_state: Path) -> Self:
-        if old_state.resolve() == new_state.resolve():
-            raise UsageError("Both states are the same folder. Archive each site with a --state of its own.")
-        with open_to_read(old_state, ARCHIVE) as first, open_to_read(new_state, ARCHIVE) as second:
-            old, new = ArchiveStore(first), ArchiveStore(second)
-            before, after = _origins(old, old_state), _origins(new, new_state)
-            return cls(compare(old.inventory, new.inventory), before.listed, after.listed, after.fetched)
+    def notes(self) -> Iterator[Message]:
+        """What may have gone wrong with the decisions."""
+        path = self.new_state / review.FILE_NAME
+        for other in filter(Path.exists, map(path.with_suffix, (".xlsx", ".xls", ".ods"))):
+            yield Message(Severity.NOTE, f"{other} is not read. Save it as {path.name}.")
+        query = """SELECT count(*), min(target) FROM moves
+            WHERE matched_by = 'decision' AND partner IS NULL AND instr(target, ?) = 1"""
+        count, example = self.plan.execute(query, (f"{self.new.listed}/",)).fetchone()
+        if count:
+            text = f"The new archive lacks the target of {counted(count, 'decision')}, such as {example}."
+            yield Message(Severity.NOTE, text)
 
-    @property
-    def old_count(self) -> int:
-        return len(self.comparison.pairs) + len(self.comparison.unpaired)
-
-    def verify(self, config: Config, at: str | None, show_progress: Callable[[str], None]) -> list[Message]:
-        """Request every old URL, from the server `at` if one is given, and return the faults."""
+    def verify(self, config: Config, at: str | None, show_progress: Progress) -> list[Message]:
+        """Request every old URL, from the server `at` if one is given. The faults replace the findings."""
         from newsmap.spiders.runner import run_steps
 
-        expected: dict[str, str | None] = {each.url: None for each in self.comparison.unpaired}
-        expected |= {pair.old.url: pair.new.url for pair in self.comparison.pairs}
-        staging = (
-            StagingServers(origin(given_url("--at", at)), self.new_site, self.new_server) if at else None
-        )
-        servers = (staging.old_server, self.new_server) if staging else (self.old_site, self.new_site)
+        new_site = self.new.listed
+        servers = Servers(self.old_site, self.old_site, new_site, new_site)
+        if at:
+            servers = Servers(self.old_site, origin(given_url("--at", at)), new_site, self.new.fetched)
         # Credentials are for the configured site or else the new one. Only a staging server shares them.
-        home = config.url or servers[1]
-        site = Site(home, (*servers, *config.origins), obey_robots=not config.ignore_robots)
-        if staging:
-            site.own_origins.add(staging.old_server)
-        steps = verify_redirects(expected, staging, _URLS_PER_SLOT * config.concurrency, show_progress)
-        return sorted(run_steps(config, steps, site), key=lambda finding: (finding.rule, finding.url))
+        named = (servers.old_server, servers.new_server, *config.origins)
+        site = Site(config.url or servers.new_server, named, obey_robots=not config.ignore_robots)
+        if at:
+            site.own_origins.add(servers.old_server)
+        is_closed = bool(at) and (config.ignore_robots or config.ignore_noindex)
+        with open_to_read(self.new_state, ARCHIVE) as connection:
+            reader = _reader(ArchiveStore(connection), site_of(self.new), config)
+            verification = Verification(self.plan, site, servers, reader, is_closed)
+            run_steps(config, verification.steps(_URLS_PER_SLOT * config.concurrency, show_progress), site)
+        text = "Staging may be closed to Google, so that was not checked. Verify again after the switch."
+        return [Message(Severity.NOTE, text)] * is_closed
 
 
-def _origins(store: ArchiveStore, folder: Path) -> Origins:
-    if (origins := store.meta[ORIGINS]) is None:
-        raise NewsmapError(f"The archive in {folder} is unfinished. Run its `newsmap archive` command again.")
+@contextmanager
+def open_migration(
+    old_state: Path, new_state: Path, traffic: Sequence[Path] = (), show_progress: Progress = lambda _: None
+) -> Iterator[Migration]:
+    if old_state.resolve() == new_state.resolve():
+        raise UsageError("Both states are the same folder. Archive each site with a --state of its own.")
+    with open_plan() as plan:
+        show_progress("Reading the old archive")
+        old = _load(plan, "old", old_state)
+        if traffic:
+            show_progress("Counting clicks")
+            add_traffic(plan, traffic, old.listed)
+        show_progress("Reading the new archive")
+        new = _load(plan, "new", new_state)
+        show_progress("Pairing")
+        decisions = review.read_decisions(new_state / review.FILE_NAME, old.listed, site_of(new))
+        compare(plan, old.listed, new.listed, decisions)
+        yield Migration(plan, old.listed, new, new_state)
+
+
+def _load(plan: Plan, side: str, folder: Path) -> Origins:
+    with open_to_read(folder, ARCHIVE) as connection:
+        store = ArchiveStore(connection)
+        if (origins := store.meta[ORIGINS]) is None:
+            raise NewsmapError(
+                f"The archive in {folder} is unfinished. Run its `newsmap archive` command again."
+            )
+        plan.load(side, read_catalog(store, origins))
     return origins
+
+
+def _reader(store: ArchiveStore, site: Site, config: Config) -> TargetReader:
+    def mentions(url: str) -> Mentions:
+        row = store.pages.find(site.own(url))
+        return stored_mentions(store.readings.mentions(row["id"]) if row else None)
+
+    return TargetReader(config, learn_from_sample(store, site), mentions)

@@ -1,99 +1,185 @@
 """Requesting a site's old URLs, and judging where each one leads."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import partial
-from itertools import groupby, islice
+import sqlite3
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
 
 from newsmap.fetch.frontier import Steps
-from newsmap.fetch.redirects import MAX_REDIRECTS, Chain, follow_redirects, redirect_target
-from newsmap.fetch.requests import FetchRequest
-from newsmap.redirects.maps import as_served
-from newsmap_pipelines.messages import Message, Severity
+from newsmap.fetch.redirects import MAX_REDIRECTS, Chain, follow_redirects
+from newsmap.fetch.requests import FetchRequest, FetchResult
+from newsmap.fetch.robots import GOOGLEBOT, Robots
+from newsmap.fetch.site import Site
+from newsmap.redirects.addresses import is_same_url, spellings
+from newsmap.redirects.comparison import CONTENT, content_of
+from newsmap.redirects.findings import Finding, losses
+from newsmap.redirects.plan import Action, Plan
+from newsmap.redirects.servers import Servers
+from newsmap.redirects.targets import Target, TargetReader
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.urls import origin, path_and_query, site_key
+from newsmap_pipelines.urls import origin, path_and_query
+
+Fault = tuple[Finding, str]
 
 _PERMANENT = (301, 308)
+_OLD_URLS = f"""SELECT {CONTENT.format("old")}, old.id, old.url, old.kind, target, action, matched_by,
+        old.is_closed OR coalesce(page.is_closed, FALSE) AS is_closed, decisions.id NOT NULL AS is_decided,
+        new.kind IN ('article', 'page', 'list', 'copy') OR matched_by = 'home' AS needs_page,
+        old.image_address IN (SELECT address FROM old) AS has_image_rule,
+        (SELECT group_concat(url, ' ') FROM spellings WHERE address = old.address) AS spellings
+    FROM old LEFT JOIN moves USING (id) LEFT JOIN decisions USING (id) LEFT JOIN new ON new.id = partner
+    LEFT JOIN old AS page ON page.address = old.parent AND old.kind IN ('copy', 'redirect')
+    WHERE action IS NOT 'taken'
+        OR old.id NOT IN (SELECT id FROM accepted WHERE finding = '{Finding.ADDRESS_TAKEN}')
+    ORDER BY target"""  # So that the URLs of one page are in one batch, which requests that page once.
 
 
-@dataclass(frozen=True)
-class StagingServers:
-    """Where to send the requests before a migration is live."""
+@dataclass
+class Verification:
+    plan: Plan
+    site: Site
+    servers: Servers
+    reader: TargetReader
+    is_closed_staging: bool
+    """Whether the user has said that the server keeps search engines out on purpose."""
+    _robots: dict[str, Robots] = field(default_factory=dict)
+    _targets: dict[str, Target] = field(default_factory=dict)
 
-    old_server: str
-    """The origin that has the redirects."""
-    new_site: str
-    new_server: str
-    """The origin that has the pages of `new_site`."""
+    def steps(self, batch_size: int, show_progress: Callable[[str], None]) -> Steps[None]:
+        """Replace the plan's findings with the faults."""
+        plan, checked, faults = self.plan, 0, 0
+        total = plan.number("SELECT count(*) FROM old")
+        plan.execute("DELETE FROM findings")
+        if not (self.site.obey_robots or self.is_closed_staging):
+            yield from self._read_robots()
+        rows = plan.execute(_OLD_URLS)
+        while batch := list(islice(rows, batch_size)):
+            found = yield from self._check(batch)
+            new_rows = ((old, finding.value, detail) for (old, finding), detail in found.items())
+            plan.execute_many("INSERT INTO findings VALUES (?, ?, ?, NULL)", new_rows)
+            checked, faults = checked + len(batch), faults + len(found)
+            show_progress(f"{checked:,} of {total:,} old URLs, {faults:,} faults")
+        plan.drop_accepted_findings()
 
-    def next_url(self, old_site: str, chain: Chain) -> str | None:
-        """Where to request the target of the chain's last redirect."""
-        if (target := redirect_target(chain)) is None:
-            return None
-        if origin(target) == self.new_site:
-            return self.new_server + path_and_query(target)
-        if origin(target) != self.new_server and site_key(origin(target)) == site_key(old_site):
-            return self.old_server + path_and_query(target)
-        return target
+    def _read_robots(self) -> Steps[None]:
+        """Google obeys the file even if newsmap was told not to. An error there closes the whole site."""
+        servers = list({self.servers.old_server, self.servers.new_server})
+        chains = yield from follow_redirects(FetchRequest(f"{each}/robots.txt") for each in servers)
+        for server, (*_, last) in zip(servers, chains, strict=True):
+            is_down = last.status is not None and (last.status >= 500 or last.status == 429)
+            self._robots[server] = Robots(
+                b"User-agent: *\nDisallow: /" if is_down else last.body if last.status == 200 else b""
+            )
 
-    def public_url(self, old_site: str, url: str) -> str:
-        """What `url` will be called once the migration is live."""
-        sites = {self.old_server: old_site, self.new_server: self.new_site, self.new_site: self.new_site}
-        return sites.get(origin(url), origin(url)) + path_and_query(url)
+    def _check(self, batch: list[sqlite3.Row]) -> Steps[dict[tuple[int, Finding], str]]:
+        sent = [(row, url) for row in batch for url in _spellings(row)]
+        first = (
+            self.servers.first_url(url, is_unchanged=row["action"] == Action.UNCHANGED) for row, url in sent
+        )
+        chains = yield from follow_redirects(map(FetchRequest, first), self.servers.next_url)
+        found: dict[tuple[int, Finding], str] = {}
+        images = {}
+        self._targets.clear()
+        for (row, url), chain in zip(sent, chains, strict=True):
+            for finding, detail in self._faults(row, url, chain):
+                found.setdefault((row["id"], finding), detail if url == row["url"] else f"as {url}: {detail}")
+            # An old picture on the site has a redirect of its own, which ends at the new one.
+            content = self._targets.get(chain[-1].url, Target()).content
+            if (
+                content
+                and content.image
+                and row["image"]
+                and not (row["has_image_rule"] or row["is_decided"])
+            ):
+                images[row["id"]] = content.image
+        wanted = (FetchRequest(self.servers.server_url(each)) for each in images.values())
+        chains = yield from follow_redirects(wanted, self.servers.next_url)
+        for (old, image), chain in zip(images.items(), chains, strict=True):
+            if chain[-1].reason is Reason.NOT_FOUND:
+                found[old, Finding.IMAGE_LOST] = f"{image}: {chain[-1].detail}"
+        return found
+
+    def _faults(self, row: sqlite3.Row, url: str, chain: Chain) -> Iterator[Fault]:
+        last, hops = chain[-1], [self.servers.public_url(step.detail) for step in chain[:-1]]
+        if last.reason is Reason.REDIRECT:
+            yield Finding.LOOP, f"it still redirects after {MAX_REDIRECTS} steps"
+        elif row["action"] == Action.GONE:
+            if last.status != 410:
+                yield Finding.NOT_GONE, f"it leads to {hops[-1]}" if hops else last.detail or "HTTP 200"
+        elif hops:
+            yield from self._redirect_faults(row, url, chain, hops)
+        elif last.reason is Reason.NOT_FOUND:
+            yield Finding.NOT_FOUND, last.detail
+        elif last.reason and last.reason is not Reason.TOO_LARGE:
+            yield from self._google_faults(row, chain)
+            yield Finding.FAILED, last.detail
+        elif row["action"] == Action.UNCHANGED and (
+            origin(url) == origin(row["target"]) or not self.servers.is_live
+        ):
+            yield from self._target_faults(row, url, chain)
+        elif row["target"] or _is_page(last):  # A file without a partner may have been copied as it was.
+            yield Finding.STILL_200, "it returns HTTP 200 and does not redirect"
+
+    def _redirect_faults(self, row: sqlite3.Row, url: str, chain: Chain, hops: list[str]) -> Iterator[Fault]:
+        end, last = hops[-1], chain[-1]
+        if not _is_right(row, url, end):
+            yield Finding.WRONG_TARGET, f"it leads to {end}"
+        elif last.reason is None:
+            yield from self._target_faults(row, url, chain)
+        elif last.reason is not Reason.TOO_LARGE and not (last.reason is Reason.OFF_SITE and row["target"]):
+            yield from self._google_faults(row, chain)
+            yield Finding.BROKEN_TARGET, f"{end}: {last.detail}"
+        if temporary := [step.status for step in chain[:-1] if step.status not in _PERMANENT]:
+            yield Finding.TEMPORARY, f"HTTP {temporary[0]}, where search engines need 301 or 308"
+        if len(hops) > 1:
+            yield Finding.CHAIN, f"{len(hops)} redirects: {', '.join(hops)}"
+
+    def _google_faults(self, row: sqlite3.Row, chain: Chain) -> Iterator[Fault]:
+        """What the old site kept from Google may stay so."""
+        for step in () if row["is_closed"] else chain:
+            robots = self._robots.get(origin(step.url)) or self.site.robots.get(origin(step.url))
+            if robots and (rule := robots.blocking_rule(step.url, GOOGLEBOT)):
+                yield Finding.CLOSED_TO_GOOGLE, f"{self.servers.public_url(step.url)}: {rule}"
+
+    def _target_faults(self, row: sqlite3.Row, url: str, chain: Chain) -> Iterator[Fault]:
+        last = chain[-1]
+        yield from self._google_faults(row, chain)
+        if not row["needs_page"] and not _is_page(last):
+            return
+        if last.url not in self._targets:
+            self._targets[last.url] = self.reader.read(last)
+        target, end = self._targets[last.url], self.servers.public_url(last.url)
+        if target.error:
+            if row["needs_page"]:
+                yield Finding.BROKEN_TARGET, f"{end}: {target.error}"
+            return
+        own_urls = (row["target"] or end, end, url)
+        if self.is_closed_staging:
+            target = target._replace(
+                noindex="", canonical=target.canonical and self.servers.public_url(target.canonical)
+            )
+        if not row["is_closed"]:
+            yield from target.faults(own_urls if len(chain) == 1 else own_urls[:2])
+        if row["kind"] == "article" and row["target"] and target.content and not row["is_decided"]:
+            yield from losses(content_of(row[:4]), target.content)
 
 
-def verify_redirects(
-    expected: Mapping[str, str | None],
-    staging: StagingServers | None,
-    batch_size: int,
-    show_progress: Callable[[str], None],
-) -> Steps[list[Message]]:
-    """The faults. `expected` has the new URL for each old one, or None if no partner is known."""
-    findings: list[Message] = []
-    checked = 0
-    for old_site, urls in groupby(sorted(expected, key=origin), key=origin):
-        server = staging.old_server if staging else old_site
-        next_url = partial(staging.next_url, old_site) if staging else redirect_target
-        while batch := list(islice(urls, batch_size)):
-            requests = (FetchRequest(server + path_and_query(old)) for old in batch)
-            chains = yield from follow_redirects(requests, next_url)
-            for old, chain in zip(batch, chains, strict=True):
-                new, targets = expected[old], [step.detail for step in chain[:-1]]
-                if staging:
-                    targets = [staging.public_url(old_site, target) for target in targets]
-                for rule, text in _faults(old, new, chain, targets):
-                    findings.append(Message(Severity.FAILURE, text, rule=rule, url=old, new_url=new))
-            checked += len(batch)
-            show_progress(f"{checked:,} of {len(expected):,} old URLs, {len(findings):,} faults")
-    return findings
+def _is_page(result: FetchResult) -> bool:
+    return "html" in result.headers.get("content-type", "")
 
 
-def _faults(old: str, new: str | None, chain: Chain, targets: list[str]) -> Iterator[tuple[str, str]]:
-    """The rule and the text of each fault. `targets` has the public URL that each redirect led to."""
-    last = chain[-1]
-    if last.reason is Reason.REDIRECT:
-        yield "loop", f"it still redirects after {MAX_REDIRECTS} steps"
-    elif targets:
-        yield from _redirect_faults(new, chain, targets)
-    elif last.reason:
-        yield "not-found" if last.reason is Reason.NOT_FOUND else "failed", last.detail
-    elif not new or not _same(old, new):
-        yield "still-200", "it returns HTTP 200 and does not redirect"
+def _spellings(row: sqlite3.Row) -> list[str]:
+    if row["action"] not in (Action.REDIRECT, Action.GONE):
+        return [row["url"]]
+    return list(dict.fromkeys((*spellings(row["url"]), *(row["spellings"] or "").split())))
 
 
-def _redirect_faults(new: str | None, chain: Chain, targets: list[str]) -> Iterator[tuple[str, str]]:
-    end = targets[-1]
-    # Where no partner is known, any page may have been chosen by hand, but the home page replaces no article.
-    right = _same(end, new) if new else path_and_query(end) != "/"
-    if not right:
-        yield "wrong-target", f"it leads to {end}"
-    elif chain[-1].reason:
-        yield "broken-target", f"{end}: {chain[-1].detail}"
-    if temporary := [step.status for step in chain[:-1] if step.status not in _PERMANENT]:
-        yield "temporary", f"HTTP {temporary[0]}, where search engines need 301 or 308"
-    if len(targets) > 1:
-        yield "chain", f"{len(targets)} redirects: {', '.join(targets)}"
-
-
-def _same(one: str, other: str) -> bool:
-    return origin(one) == origin(other) and as_served(one) == as_served(other)
+def _is_right(row: sqlite3.Row, url: str, end: str) -> bool:
+    """Where no partner is known, any page may have been chosen by hand, but the home page replaces none."""
+    if (target := row["target"]) is None:
+        return path_and_query(end).partition("?")[0] != "/" or ("?" in end and "?" not in url)
+    query = url.partition("?")[2]
+    allowed = [target, f"{target}{'&' if '?' in target else '?'}{query}"]  # A host may pass the query on.
+    if row["action"] == Action.UNCHANGED:
+        allowed.append(origin(target) + path_and_query(url))
+    return any(is_same_url(end, each) for each in allowed)

@@ -47,7 +47,8 @@ class ArchiveExport:
         store.inventory.save(run.settings.state)
         folder = (run.settings.public_url or run.origin).rstrip("/")
         versions = store.meta[SHARDS]
-        files = sitemap_files(store.inventory, public_url=folder, versions=versions, now=now)
+        pages = store.catalog.next_pages()
+        files = sitemap_files(store.inventory, pages, public_url=folder, versions=versions, now=now)
         result.files_changed = publish(run.target, self._showing(files), family=FAMILY, meta=store.meta)
         store.meta[SHARDS] = versions
         result.published, result.sitemap_url = True, f"{folder}/{INDEX}"
@@ -60,6 +61,8 @@ class ArchiveExport:
             copy = ArchiveStore(connection)
             with copy.transaction():
                 copy.inventory.replace(store.inventory)
+                copy.catalog.add_to_next(store.catalog)
+                copy.catalog.replace_with_next()
                 copy.meta[ORIGINS] = store.meta[ORIGINS]
             copy.inventory.save(folder)
         text = f"{result.removed:,} articles of the last archive are gone. That one is kept in {folder}."

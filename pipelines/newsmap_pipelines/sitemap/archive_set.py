@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import date, datetime
 from itertools import groupby
 
@@ -10,27 +11,26 @@ from newsmap_pipelines.clock import CLOCK_SKEW, instant
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.sitemap import rules
 from newsmap_pipelines.sitemap.files import SitemapFile
-from newsmap_pipelines.sitemap.write import gzipped, index, plain_url, plain_urlset
+from newsmap_pipelines.sitemap.write import Unwritable, gzipped, index, plain_url, plain_urlset
 from newsmap_pipelines.store.archive.inventory import Inventory
 
 INDEX = "sitemap.xml"
-FAMILY = re.compile(r"sitemap\.xml|sitemap-(?:\d{4}-\d\d|undated)(?:-\d+)?\.xml\.gz")
+FAMILY = re.compile(r"sitemap\.xml|sitemap-(?:\d{4}-\d\d|undated|pages)(?:-\d+)?\.xml\.gz")
 
 Versions = dict[str, list[str]]
 """For each shard's name, the digest of its content and the time when that last changed."""
 
 
 def sitemap_files(
-    inventory: Inventory, *, public_url: str, versions: Versions, now: datetime
+    inventory: Inventory, pages: Iterable[str], *, public_url: str, versions: Versions, now: datetime
 ) -> Iterator[SitemapFile]:
-    """The shards, one at a time, and then their index. `versions` is brought up to date on the way."""
+    """The shards, one at a time, and then their index. `versions` is brought up to date on the way.
+
+    `pages` are the URLs of the static pages and sections.
+    """
     before = versions.copy()
     versions.clear()
-    for period, articles in groupby(inventory, _period):
-        lines = (
-            plain_url(each.url, _lastmod(each, now), each.image, _mutual_versions(each, inventory))
-            for each in articles
-        )
+    for period, lines in _groups(inventory, pages, now):
         for number, content in enumerate(_urlsets(lines), 1):
             name = f"sitemap-{period}{f'-{number}' if number > 1 else ''}.xml.gz"
             digest = hashlib.sha256(content).hexdigest()
@@ -40,6 +40,24 @@ def sitemap_files(
     folder = public_url.rstrip("/")
     shards = [(f"{folder}/{name}", datetime.fromisoformat(time)) for name, (_, time) in versions.items()]
     yield SitemapFile(INDEX, index(shards))
+
+
+def _groups(
+    inventory: Inventory, pages: Iterable[str], now: datetime
+) -> Iterator[tuple[str, Iterable[bytes]]]:
+    for period, articles in groupby(inventory, _period):
+        lines = (
+            plain_url(each.url, _lastmod(each, now), each.image, _mutual_versions(each, inventory))
+            for each in articles
+        )
+        yield period, lines
+    yield "pages", _page_lines(pages)
+
+
+def _page_lines(pages: Iterable[str]) -> Iterator[bytes]:
+    for url in pages:
+        with suppress(Unwritable):
+            yield plain_url(url, None, None, {})
 
 
 def _period(article: Article) -> str:
@@ -56,7 +74,8 @@ def _urlsets(lines: Iterable[bytes]) -> Iterator[bytes]:
             yield content
         batch.append(line)
         size += len(line)
-    yield plain_urlset(batch)
+    if batch:
+        yield plain_urlset(batch)
 
 
 def _lastmod(article: Article, now: datetime) -> datetime | date | None:

@@ -5,9 +5,11 @@ from contextlib import AbstractContextManager
 
 from pydantic import BaseModel
 
+from newsmap_pipelines.store.archive.catalog import Catalog
 from newsmap_pipelines.store.archive.inventory import Inventory
 from newsmap_pipelines.store.archive.pages import Pages
 from newsmap_pipelines.store.archive.readings import Readings
+from newsmap_pipelines.store.archive.relations import Relations
 from newsmap_pipelines.store.database import Format, transaction
 from newsmap_pipelines.store.meta import Key, StateMeta
 
@@ -66,6 +68,27 @@ ARCHIVE = Format(
         -- What feeds and other pages say of a page, as JSON.
         CREATE TABLE mentions (page INTEGER PRIMARY KEY, json TEXT NOT NULL);
         DELETE FROM notes WHERE name = 'reader';
+        UPDATE notes SET name = replace(name, '|undated)', '|undated|pages)') WHERE name LIKE 'publish.%';
+
+        -- A JSON list of all pages that a list or a feed links to.
+        CREATE TABLE members (page INTEGER PRIMARY KEY, targets TEXT NOT NULL);
+        -- The URLs that a page names as its own: short links, feeds and the sizes of its image.
+        CREATE TABLE aliases (
+            page INTEGER NOT NULL, url TEXT NOT NULL, kind TEXT NOT NULL, position INTEGER NOT NULL,
+            PRIMARY KEY (page, url)
+        ) WITHOUT ROWID;
+        -- Every URL of the last finished crawl that a move must account for.
+        CREATE TABLE catalog (
+            url TEXT NOT NULL UNIQUE,
+            kind TEXT NOT NULL,
+            title TEXT, published TEXT, image TEXT,
+            fingerprint TEXT NOT NULL,
+            length INTEGER,
+            parent TEXT,
+            is_closed INTEGER NOT NULL,
+            members TEXT NOT NULL,
+            in_sitemap INTEGER NOT NULL
+        );
 
         -- A page under a masthead had a second reading. Where several share that heading, it is the only one.
         UPDATE evidence SET json = json_patch(json, json_extract(json, '$.otherwise'))
@@ -118,7 +141,9 @@ class ArchiveStore:
         self.pages = Pages(connection)
         self.readings = Readings(connection)
         self.tallies = Tallies(connection)
+        self.relations = Relations(connection)
         self.inventory = Inventory(connection)
+        self.catalog = Catalog(connection)
 
     def transaction(self) -> AbstractContextManager[None]:
         return transaction(self._connection)

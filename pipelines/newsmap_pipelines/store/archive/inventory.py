@@ -1,4 +1,4 @@
-"""The articles of the last finished archive. Sitemaps, tables and redirect maps are all made from these."""
+"""The articles of the last finished archive. Its tables and monthly sitemaps are made from these."""
 
 import json
 import sqlite3
@@ -56,6 +56,11 @@ class Inventory:
 
     def count_undated(self) -> int:
         return self._count("inventory WHERE published IS NULL")
+
+    def count_by_year(self) -> dict[str | None, int]:
+        return dict(
+            self._connection.execute("SELECT substr(published, 1, 4), count(*) FROM inventory GROUP BY 1")
+        )
 
     def add_to_next(self, article: Article) -> None:
         """The next inventory waits in a temporary table, so that an unfinished run leaves this one whole."""

@@ -16,6 +16,9 @@ _OUTCOMES = """
     SELECT id, url, found_on,
         coalesce(verdicts.reason, pages.reason) AS reason, coalesce(verdicts.detail, pages.detail) AS detail
     FROM pages LEFT JOIN verdicts ON page = id"""
+_WITH_REFERRERS = f"""
+    SELECT page.id, page.url, page.reason, page.detail, referrer.url FROM ({_OUTCOMES}) AS page
+    LEFT JOIN pages AS referrer ON referrer.id = page.found_on"""
 
 
 class Priority(IntEnum):
@@ -118,12 +121,18 @@ class Pages:
     def count(self, reason: Reason) -> int:
         return int(self._execute("SELECT count(*) FROM pages WHERE reason = ?", (reason,)).fetchone()[0])
 
-    def outcomes(self) -> Iterator[sqlite3.Row]:
+    def outcomes(self) -> Iterator[tuple[str | None, ...]]:
         """Each URL with its reason, the detail, and where it was first found."""
-        return self._execute(
-            f"""SELECT page.url, page.reason, page.detail, referrer.url FROM ({_OUTCOMES}) AS page
-            LEFT JOIN pages AS referrer ON referrer.id = page.found_on ORDER BY page.id"""
-        )
+        return (row[1:] for row in self._execute(f"{_WITH_REFERRERS} ORDER BY page.id"))
+
+    def with_outcome(self, reasons: Collection[Reason]) -> Iterator[sqlite3.Row]:
+        """The id, URL, reason, detail and referrer of each page that has one of `reasons`."""
+        return self._execute(f"{_WITH_REFERRERS} WHERE page.reason IN ({_listed(reasons)}) ORDER BY page.id")
+
+    def outcome_of(self, url: str) -> sqlite3.Row | None:
+        """The same for one URL. Its reason is None while it waits in the queue."""
+        row: sqlite3.Row | None = self._execute(f"{_WITH_REFERRERS} WHERE page.url = ?", (url,)).fetchone()
+        return row
 
     def count_outcomes(self) -> dict[str, int]:
         query = f"SELECT reason, count(*) FROM ({_OUTCOMES}) GROUP BY 1 ORDER BY 2 DESC, 1"

@@ -80,6 +80,17 @@ class Readings:
     def clear_evidence(self) -> None:
         self._execute("DELETE FROM evidence")
 
+    def evidence_of(self, page: int) -> str | None:
+        row = self._execute("SELECT json FROM evidence WHERE page = ?", (page,)).fetchone()
+        return str(row[0]) if row else None
+
+    def text_length(self, url: str) -> int | None:
+        query = (
+            "SELECT json_extract(json, '$.text_length') FROM evidence JOIN pages ON id = page WHERE url = ?"
+        )
+        row = self._execute(query, (url,)).fetchone()
+        return row[0] if row else None
+
     def evidence(self, after: int, limit: int) -> list[sqlite3.Row]:
         """The page, URL, mentions and JSON of the next pieces."""
         return self._execute(f"{_EVIDENCE} WHERE page > ? ORDER BY page LIMIT ?", (after, limit)).fetchall()

@@ -1,0 +1,144 @@
+"""From an archive's records to its catalog: each URL that a move must account for, and what it is."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from newsmap.archive.aliases import extends
+from newsmap.archive.other_pages import OtherPages
+from newsmap.config import Config
+from newsmap.discovery.pagination import first_page
+from newsmap.fetch.site import Site
+from newsmap.site_model.url_pattern import is_home
+from newsmap_pipelines.copies import Originals, final_url
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.store.archive import ArchiveStore, Origins
+from newsmap_pipelines.store.archive.catalog import Entry, Kind
+from newsmap_pipelines.urls import original_of, path_and_query
+
+_OF_ARTICLES = (
+    Reason.NOINDEX,
+    Reason.CLOSED_TO_GOOGLE,
+    Reason.FOREIGN_CANONICAL,
+    Reason.FUTURE,
+    Reason.OUT_OF_RANGE,
+    Reason.NOT_INCLUDED,
+    Reason.UNWRITABLE,
+)
+_FILES = {
+    Reason.FEED: Kind.FEED,
+    Reason.SITEMAP: Kind.SITEMAP,
+    Reason.NOT_HTML: Kind.FILE,
+    Reason.TOO_LARGE: Kind.FILE,
+}
+
+
+def site_of(origins: Origins) -> Site:
+    site = Site(origins.fetched)
+    site.list_as = origins.listed if origins.listed != origins.fetched else None
+    return site
+
+
+def read_catalog(store: ArchiveStore, origins: Origins) -> Iterator[Entry]:
+    """For an archive of format 1 it is made now, without short links and the articles of each list."""
+    if store.catalog:
+        return iter(store.catalog)
+    site = site_of(origins)
+    return chain(
+        OtherPages(store, site, Config.model_validate({"url": origins.fetched})), Entries(store, site)
+    )
+
+
+class Entries:
+    """All but the `OtherPages`. They need the verdicts on the articles."""
+
+    def __init__(self, store: ArchiveStore, site: Site) -> None:
+        self._store, self._site = store, site
+
+    def __iter__(self) -> Iterator[Entry]:
+        for article in self._store.inventory:
+            yield from self._article(article, is_closed=False)
+        yield from self._unlisted_articles()
+        yield from self._copies()
+        yield from self._aliases()
+        yield from self._files()
+
+    def _article(self, article: Article, *, is_closed: bool) -> Iterator[Entry]:
+        site, store = self._site, self._store
+        url, image = site.public(article.url), article.image and site.public(article.image)
+        if (length := store.readings.text_length(site.own(url))) is None:
+            length = before.length if (before := store.catalog.get(url)) else None
+        published = article.published.isoformat() if article.published else None
+        yield Entry(
+            url,
+            Kind.ARTICLE,
+            article.headline,
+            published,
+            image,
+            article.fingerprint,
+            length,
+            None,
+            is_closed,
+        )
+        if image and site.contains(image):
+            yield Entry(image, Kind.IMAGE, parent=url, is_closed=is_closed)
+
+    def _unlisted_articles(self) -> Iterator[Entry]:
+        """They are in no sitemap, but readers have links to them."""
+        readings, originals = self._store.readings, Originals(self._store.readings.lookup)
+        for _, url, *_ in self._store.pages.with_outcome(_OF_ARTICLES):
+            if self._site.contains(url) and (article := readings.get(url)):
+                original = originals.find(url, article.headline, article.canonical)
+                if original and self._site.contains(original):
+                    yield self._standing_for(original, url, Kind.COPY)
+                else:
+                    yield from self._article(article, is_closed=True)
+
+    def _copies(self) -> Iterator[Entry]:
+        readings = self._store.readings
+        reasons = (Reason.DUPLICATE, Reason.REDIRECT, Reason.NOT_ARTICLE)
+        for _, url, reason, detail, found_on in self._store.pages.with_outcome(reasons):
+            if not self._site.contains(url):
+                continue
+            if reason == Reason.REDIRECT:
+                end = final_url(url, readings.lookup)
+                if is_home(url) or not is_home(end):  # Many sites send what they have lost to the home page.
+                    yield self._standing_for(end, url, Kind.REDIRECT)
+            elif reason == Reason.DUPLICATE and self._site.contains(detail):
+                yield self._standing_for(detail, url, Kind.COPY)
+            else:  # It was not requested, because of its form.
+                forms = (original_of(url), found_on if reason == Reason.DUPLICATE else None)
+                if original := next((each for each in forms if each and readings.get(each)), None):
+                    yield self._standing_for(original, url, Kind.COPY)
+
+    def _aliases(self) -> Iterator[Entry]:
+        for (url, kind), pages in self._store.relations.aliases():
+            owner = min(pages, key=len)
+            row = self._store.pages.find(url)
+            if row and row["reason"] in (Reason.NOT_FOUND, Reason.SOFT_404):
+                continue
+            if kind is Kind.FEED:
+                owner = max((each for each in pages if extends(url, each)), key=len, default=owner)
+                yield self._standing_for(owner, url, kind)._replace(
+                    members=self._members(row["id"] if row else None)
+                )
+            elif kind is Kind.IMAGE:
+                if (article := self._store.readings.get(owner)) and article.image:
+                    yield self._standing_for(article.image, url, Kind.COPY)
+            elif len(pages) == 1 or (not is_home(owner) and all(extends(each, owner) for each in pages)):
+                yield self._standing_for(owner, url, kind)  # Else a template gives every page the same one.
+
+    def _files(self) -> Iterator[Entry]:
+        for page, url, reason, *_ in self._store.pages.with_outcome(_FILES):
+            if not self._site.contains(url):
+                continue
+            if reason == Reason.FEED and (first := first_page(url)):
+                yield self._standing_for(first, url, Kind.COPY)
+            else:
+                yield Entry(self._site.public(url), _FILES[reason], members=self._members(page))
+
+    def _members(self, page: int | None) -> str:
+        return "\n".join(map(path_and_query, self._store.relations.articles_in(page))) if page else ""
+
+    def _standing_for(self, parent: str, url: str, kind: Kind) -> Entry:
+        return Entry(self._site.public(url), kind, parent=self._site.public(parent))

@@ -1,0 +1,102 @@
+"""The catalog's entries for the pages that are no articles: static pages, lists and their later pages."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from newsmap.archive.articles import learn_from_sample
+from newsmap.config import Config
+from newsmap.discovery.pagination import first_page
+from newsmap.discovery.url_patterns import calendar_span, is_index
+from newsmap.extract import Evidence, settle
+from newsmap.extract.locales import words
+from newsmap.fetch.site import Site
+from newsmap.site_model import titles
+from newsmap.site_model.url_pattern import is_home
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.store.archive import ArchiveStore
+from newsmap_pipelines.store.archive.catalog import Entry, Kind
+from newsmap_pipelines.urls import first_match, original_of, path_and_query
+
+_FOR_SITEMAP = (Reason.LISTING, Reason.NOT_ARTICLE, Reason.NO_DATE)
+_PAGES = (*_FOR_SITEMAP, Reason.NO_HEADLINE, Reason.PASSWORD, Reason.BAD_ENCODING)
+_PAGE_LABEL = words(r"\b{page}\W*\d+(?:\W+(?:\w+\W+)?\d+)?")
+_LAST_NUMBER = re.compile(r"[/_-]?\d+(?=/?$|\.\w+$)")
+
+
+class OtherPages:
+    def __init__(self, store: ArchiveStore, site: Site, config: Config) -> None:
+        self._store, self._site, self._config = store, site, config
+        self._profile = learn_from_sample(store, site)
+        self._read = lru_cache(maxsize=1000)(self._read_page)
+
+    def __iter__(self) -> Iterator[Entry]:
+        for page, url, reason, *_ in self._store.pages.with_outcome(_PAGES):
+            if not self._site.contains(url) or (entry := self._read(url)) is None:
+                continue
+            if parent := self._original(url, entry):
+                entry = entry._replace(kind=Kind.COPY, parent=parent, in_sitemap=False)
+            else:
+                entry = entry._replace(parent=None, in_sitemap=entry.in_sitemap and reason in _FOR_SITEMAP)
+            members = "\n".join(map(path_and_query, self._store.relations.articles_in(page)))
+            yield entry._replace(members=members)
+
+    def _read_page(self, url: str) -> Entry | None:
+        """The page on its own. Its parent is the canonical URL that it names."""
+        site, config = self._site, self._config
+        if (row := self._store.pages.find(url)) is None or row["reason"] not in _PAGES:
+            return None
+        if (json := self._store.readings.evidence_of(row["id"])) is None:
+            return self._store.catalog.get(site.public(url))  # Other settings have cleared the evidence.
+        evidence = Evidence.from_json(json)
+        reading = settle(evidence, config, self._profile)
+        canonical = site.own(reading.canonical or url)
+        is_closed = bool(
+            (reading.noindex and not config.ignore_noindex)
+            or site.blocked_for_google(url, is_news=False)
+            or canonical != url
+        )
+        return Entry(
+            site.public(url),
+            Kind.LIST if row["reason"] == Reason.LISTING else Kind.PAGE,
+            reading.headline,
+            fingerprint=evidence.fingerprint,
+            length=evidence.text_length,
+            parent=canonical if canonical != url else None,
+            is_closed=is_closed,
+            in_sitemap=not is_closed and self._is_for_sitemap(url),
+        )
+
+    def _is_for_sitemap(self, url: str) -> bool:
+        """Tags, authors and calendars repeat the sections. A part of an archive has only articles."""
+        config = self._config
+        if config.since or config.until or (config.include and not first_match(config.include, url)):
+            return False
+        is_dated = calendar_span(url) or re.search(r"/(?:19|20)\d\d/?$", url)
+        return not (is_index(url) or is_dated or first_page(url))
+
+    def _original(self, url: str, entry: Entry) -> str | None:
+        """The page that it continues or repeats. `?page=3` may also be a section, so the title must fit."""
+        name, first = _name(entry), first_page(url)
+        path = path_and_query(url).partition("?")[0]
+        home = f"{self._site.origin}/" if is_home(url) else None
+        shorter = (self._site.origin + each for each in (path, _LAST_NUMBER.sub("", path)))
+        for form in filter(None, (first, home, entry.parent, original_of(url), *shorter)):
+            for spelling in (form, f"{form}/", form.removesuffix("/")):
+                other = self._read(spelling) if spelling != url else None
+                if other is None or self._site.own(other.parent or "") == url:
+                    continue
+                if _repeats(name, other, is_sure=form in (first, home)):
+                    return other.url
+        return None
+
+
+def _repeats(name: str, other: Entry, *, is_sure: bool) -> bool:
+    """`is_sure` says that the URL has a later page's form. Any page may have the home page's title."""
+    if is_sure:
+        return not name or bool(_name(other) and name.startswith(_name(other)))
+    return bool(name) and name == _name(other) and not is_home(other.url)
+
+
+def _name(entry: Entry) -> str:
+    return titles.key(_PAGE_LABEL().sub("", entry.title or ""))

@@ -1,0 +1,152 @@
+"""The URLs of both sites, and what becomes of each old one. It is a temporary database on the disk."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from enum import StrEnum
+from itertools import islice
+
+from newsmap.redirects.addresses import address, address_and_stem
+from newsmap.redirects.features import features_of
+from newsmap_pipelines.copies import MAX_REDIRECTS
+from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.store.archive.catalog import Entry, Kind
+from newsmap_pipelines.urls import origin
+
+UNKNOWN = "unknown"
+"""The kind of an old URL that only a traffic file or a decision names."""
+STANDS_FOR_ANOTHER = "('copy', 'redirect')"
+
+_BATCH = 5000
+_CACHE_KB = 80_000
+_WITH_FEATURES = (Kind.ARTICLE, Kind.PAGE, Kind.LIST, Kind.FEED, Kind.FILE)
+_URLS = """
+    id INTEGER PRIMARY KEY, address INTEGER NOT NULL UNIQUE, stem INTEGER NOT NULL,
+    url TEXT NOT NULL, kind TEXT NOT NULL, title TEXT, published TEXT, length INTEGER, has_text INTEGER,
+    image TEXT,
+    image_address INTEGER,
+    parent INTEGER,  -- An address.
+    is_closed INTEGER"""
+_SCHEMA = f"""
+    CREATE TABLE new ({_URLS});
+    CREATE TABLE old ({_URLS}, clicks INTEGER NOT NULL DEFAULT 0);
+    -- New URLs have negative ids in these two tables.
+    CREATE TABLE features (
+        id INTEGER PRIMARY KEY, kind TEXT, is_closed INTEGER, headline, time, day, slug, name, path, text
+    );
+    CREATE TABLE members (list INTEGER NOT NULL, address INTEGER NOT NULL);
+    -- The spellings of old queries that were seen. Servers tell them apart.
+    CREATE TABLE spellings (address INTEGER, url TEXT, PRIMARY KEY (address, url)) WITHOUT ROWID;
+    -- Where each old URL leads. A URL that is gone has no target.
+    CREATE TABLE moves (
+        id INTEGER PRIMARY KEY, partner INTEGER, target TEXT, matched_by TEXT NOT NULL, action TEXT
+    );
+    CREATE INDEX partners ON moves (partner) WHERE partner NOT NULL;
+    CREATE TABLE decisions (id INTEGER PRIMARY KEY, text TEXT NOT NULL, finding TEXT NOT NULL);
+    CREATE TABLE accepted (id INTEGER, finding TEXT, PRIMARY KEY (id, finding)) WITHOUT ROWID;
+    CREATE TABLE findings (id INTEGER NOT NULL, name TEXT NOT NULL, detail TEXT NOT NULL, candidates TEXT);
+    CREATE INDEX findings_by_url ON findings (id);
+"""
+
+
+class Action(StrEnum):
+    REDIRECT = "redirect"
+    UNCHANGED = "unchanged"
+    GONE = "gone"
+    TAKEN = "taken"  # The new site has another page there.
+
+
+class Plan:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        connection.row_factory = sqlite3.Row
+        connection.executescript(f"PRAGMA journal_mode = OFF; PRAGMA cache_size = -{_CACHE_KB}; {_SCHEMA}")
+        connection.create_function("address", 1, lambda url: url and address(url), deterministic=True)
+        connection.create_function("stem", 1, lambda url: address_and_stem(url)[1], deterministic=True)
+        connection.execute("BEGIN")  # It never ends: nothing needs to reach the disk.
+        self.execute, self.execute_many = connection.execute, connection.executemany
+        self._last_id = {"old": 0, "new": 0}
+
+    def number(self, query: str, *values: object) -> int:
+        return int(self.execute(query, values).fetchone()[0] or 0)
+
+    def find(self, side: str, url: str) -> sqlite3.Row | None:
+        query = f"SELECT * FROM {side} WHERE address = ?"
+        row: sqlite3.Row | None = self.execute(query, (address(url),)).fetchone()
+        return row
+
+    def load(self, side: str, entries: Iterable[Entry]) -> None:
+        """`side` is `old` or `new`. Afterwards each copy's parent is a page and no other copy."""
+        entries, sign = iter(entries), 1 if side == "old" else -1
+        while batch := list(enumerate(islice(entries, _BATCH), self._last_id[side] + 1)):
+            self._insert(side, batch)
+            features = (
+                (sign * number, str(each.kind), int(each.is_closed), *features_of(each))
+                for number, each in batch
+                if each.kind in _WITH_FEATURES
+            )
+            self.execute_many("INSERT INTO features VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", features)
+            members = (
+                (sign * number, address(origin(each.url) + path))
+                for number, each in batch
+                for path in each.members.splitlines()
+            )
+            self.execute_many("INSERT INTO members VALUES (?, ?)", members)
+        self.execute(f"DELETE FROM features WHERE {sign} * id > 0 AND abs(id) NOT IN (SELECT id FROM {side})")
+        for _ in range(MAX_REDIRECTS):
+            query = f"""UPDATE {side} AS copy SET parent = next.parent FROM {side} AS next
+                WHERE copy.kind IN {STANDS_FOR_ANOTHER} AND next.kind IN {STANDS_FOR_ANOTHER}
+                AND next.address = copy.parent"""
+            if not self.execute(query).rowcount:
+                break
+        self.execute(
+            f"""DELETE FROM {side} WHERE kind = 'redirect' AND NOT EXISTS (
+                SELECT 1 FROM {side} AS page WHERE page.address = {side}.parent AND page.kind != 'redirect'
+            )"""
+        )
+
+    def add_old(self, entry: Entry) -> int:
+        """Add a URL that the old archive lacks, and return its id."""
+        self._insert("old", [(self._last_id["old"] + 1, entry)])
+        return self._last_id["old"]
+
+    def note_spelling(self, url: str) -> None:
+        if "?" in url:
+            self.execute("INSERT OR IGNORE INTO spellings VALUES (?, ?)", (address(url), url))
+
+    def add_moves(self, pairs: str, *values: object) -> None:
+        """`pairs` selects an old id, a new id and the rule's name. An old URL keeps its first move."""
+        self.execute(
+            f"""WITH pairs (old, new, rule) AS ({pairs})
+            INSERT OR IGNORE INTO moves SELECT pairs.old, new.id, new.url, rule, NULL
+            FROM pairs JOIN new ON new.id = pairs.new""",
+            values,
+        )
+
+    def drop_accepted_findings(self) -> None:
+        self.execute("DELETE FROM findings WHERE (id, name) IN (SELECT id, finding FROM accepted)")
+
+    def _insert(self, side: str, batch: list[tuple[int, Entry]]) -> None:
+        self._last_id[side] = batch[-1][0]
+        rows = (
+            (
+                *(number, *address_and_stem(each.url), each.url, str(each.kind), each.title, each.published),
+                *(each.length, int(bool(each.fingerprint)), each.image, each.image and address(each.image)),
+                *(each.parent and address(each.parent), int(each.is_closed)),
+            )
+            for number, each in batch
+        )
+        clicks = ", 0" if side == "old" else ""
+        self.execute_many(f"INSERT OR IGNORE INTO {side} VALUES ({', '.join('?' * 13)}{clicks})", rows)
+        for _, each in batch if side == "old" else ():
+            if "%" in each.url:
+                self.note_spelling(each.url)
+
+
+@contextmanager
+def open_plan() -> Iterator[Plan]:
+    try:
+        with closing(sqlite3.connect("", isolation_level=None, check_same_thread=False)) as connection:
+            yield Plan(connection)
+    except sqlite3.OperationalError as error:
+        advice = "Set TMPDIR to a folder with more room."
+        raise NewsmapError(f"The temporary database cannot be used: {error}. {advice}") from None

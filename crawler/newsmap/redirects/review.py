@@ -1,0 +1,176 @@
+"""The review file: the findings for a person, and that person's decisions."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from newsmap.discovery.sources.saved_tables import SavedTable, open_table
+from newsmap.discovery.sources.url_list import url_in
+from newsmap.fetch.site import Site
+from newsmap.redirects.addresses import address
+from newsmap.redirects.candidates import SHOWN
+from newsmap.redirects.findings import Finding
+from newsmap.redirects.plan import Plan
+from newsmap_pipelines.tables import save_csv
+
+FILE_NAME = "redirects-review.csv"
+_CANDIDATES = tuple(f"candidate_{number + 1}" for number in range(SHOWN))
+_HEADER = ("finding", "old_url", "new_url", "detail", "clicks", "kind", *_CANDIDATES, "decision")
+_WITHOUT_TARGET = (Finding.MISSING, Finding.AMBIGUOUS, Finding.UNLINKED, Finding.WAITING, "")
+_LINE_START = re.compile(r"[\w-]*,\W*http")
+_BEFORE_FORMULA = re.compile(r";(?=[=+@-])")
+
+
+class Choice(StrEnum):
+    GONE = "gone"
+    OK = "ok"  # The finding in its row is accepted.
+
+
+class Decision(NamedTuple):
+    url: str
+    text: str
+    """A `Choice` or the target."""
+    finding: str = ""
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: str
+    header_line: int
+    headings: list[str]
+    is_in_one_column: bool
+    """Where the list separator is a semicolon, Excel shows and saves each of our lines as one cell."""
+
+
+def read_decisions(path: Path, old_site: str, new_site: Site) -> Iterator[Decision]:
+    """Raises `UsageError` for a decision that cannot be understood, so that it is never overwritten."""
+    if not path.exists():
+        return
+    decided: dict[int, tuple[int, int]] = {}
+    with open_table(path) as table:
+        for line, cells in _records(table):
+            # The column new_url is empty in these rows, which invites an entry.
+            is_open = (finding := cells.get("finding", "").casefold()) in _WITHOUT_TARGET
+            typed = cells.get("decision") or cells.get("new_url", "")
+            if not cells.get("decision") and not (typed and (is_open or _choice(typed))):
+                continue
+            url = _url(cells["old_url"], f"{old_site}/", line, "an old URL")
+            wanted = "a URL, a path, gone or ok"
+            text = _choice(typed) or new_site.public(
+                _url(typed, new_site.public(f"{new_site.origin}/"), line, wanted)
+            )
+            if text == Choice.OK:
+                if is_open or finding not in [*Finding]:
+                    raise ValueError(f"line {line} has no finding that ok can accept; give a target or gone")
+                yield Decision(url, text, finding)
+                continue
+            first_line, first = decided.setdefault(address(url), (line, hash(text)))
+            if first != hash(text):
+                raise ValueError(f"lines {first_line} and {line} have different decisions for {url}")
+            yield Decision(url, text, finding)
+
+
+def write_review(plan: Plan, path: Path) -> None:
+    """The open findings with the most clicks first, and then the rows that are decided."""
+    rows = plan.execute(
+        """SELECT name, url, target, detail, clicks, kind, candidates, coalesce(choice, text) FROM (
+            SELECT id, name, detail, candidates, NULL AS choice, FALSE AS is_settled FROM findings
+            UNION ALL
+            SELECT id, finding, 'decided', NULL, NULL, TRUE FROM decisions
+            WHERE id NOT IN (SELECT id FROM findings)
+            UNION ALL
+            SELECT id, finding, 'accepted', NULL, 'ok', TRUE FROM accepted
+        ) JOIN old USING (id) LEFT JOIN moves USING (id) LEFT JOIN decisions USING (id)
+        ORDER BY is_settled, clicks DESC, name = 'waiting', id"""
+    )
+
+    def cells() -> Iterator[list[object]]:
+        for name, url, target, detail, clicks, kind, candidates, decision in rows:
+            urls = [*(candidates or "").split(), *[""] * SHOWN][:SHOWN]
+            shown = target if name not in _WITHOUT_TARGET and decision in (None, Choice.OK) else None
+            first = (name, _inert(url), _inert(shown), " ".join(detail.split()), clicks, kind)
+            yield [*first, *map(_inert, urls), _inert(decision)]
+
+    save_csv(path, _HEADER, cells())
+
+
+def _inert(url: str | None) -> str:
+    """After a semicolon in a URL, a spreadsheet may start a new cell."""
+    return _BEFORE_FORMULA.sub("%3B", url or "")
+
+
+def _choice(text: str) -> Choice | None:
+    word = text.strip("'\"“”„«».! ").casefold()
+    is_gone = word == Choice.GONE or re.fullmatch(r"410(?:[.,]0+| gone)?", word)
+    return Choice.GONE if is_gone else Choice.OK if word == Choice.OK else None
+
+
+def _url(cell: str, base: str, line: int, wanted: str) -> str:
+    # A spreadsheet writes a question mark for each letter that the file's encoding lacks.
+    if re.search(r"\ufffd|\?\?|\?[^=]*\?", cell):
+        raise ValueError(f"the URL in line {line} is not in UTF-8; save the file as CSV UTF-8")
+    if (url := url_in(cell, base)) is None or re.search(r"\shttps?://|^#", cell):
+        raise ValueError(f"line {line} has {cell[:80]!r} where {wanted} belongs")
+    return url
+
+
+def _records(table: SavedTable) -> Iterator[tuple[int, dict[str, str]]]:
+    if (layout := _layout(table)) is None:
+        return
+    names, size = layout.headings, len(layout.headings)
+    for line, row in table.rows(layout.separator, strict=True):
+        if line <= layout.header_line:
+            continue
+        cells = _split_again(row, layout.separator, size) if layout.is_in_one_column else row
+        record = dict(zip(names, [*cells, *[""] * size], strict=False))
+        beside = [cell for cell in cells[size:] if cell]  # Typed beside the last column.
+        if beside and (layout.is_in_one_column or not record.get("decision")):
+            record["decision"] = beside[-1]
+        if _heading(record["old_url"]) != "old_url":
+            yield line, record
+
+
+def _layout(table: SavedTable) -> _Layout | None:
+    """None for an empty file."""
+    samples = table.samples()
+    for separator in ";\t,":
+        for line, row in samples[separator]:
+            if "old_url" in (headings := list(map(_heading, row))):
+                if separator == "," and _has_whole_lines(table, line, len(headings)):
+                    separator = "\t" if any("\t" in each for each in table.lines()) else ";"
+                    return _checked(_Layout(separator, line, headings, is_in_one_column=True))
+                return _checked(_Layout(separator, line, headings, is_in_one_column=False))
+            headings = list(map(_heading, row[0].split(",")))
+            if "old_url" in headings and (len(row) > 1 or separator == ","):
+                return _checked(_Layout(separator, line, headings, is_in_one_column=True))
+    if any(samples.values()):
+        raise ValueError("it has no column headed old_url; put the header line back")
+    return None
+
+
+def _has_whole_lines(table: SavedTable, header_line: int, size: int) -> bool:
+    """Whether lines were saved as cells, although the header shows no sign of it."""
+    rows = (row for line, row in table.rows(",") if line > header_line)
+    return any((len(row) < size and _LINE_START.match(row[0])) or row[-1].startswith(";") for row in rows)
+
+
+def _checked(layout: _Layout) -> _Layout:
+    if not {"decision", "new_url"} & {*layout.headings}:
+        raise ValueError("it has no column headed decision")
+    return layout
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"[\s_-]+", "_", cell.strip('" ').casefold())
+
+
+def _split_again(row: list[str], separator: str, size: int) -> list[str]:
+    """Our line may have been split at a separator in its text. What follows its last field was typed."""
+    for count in range(1, len(row) + 1):
+        if len(cells := next(csv.reader([separator.join(row[:count])]), [])) >= size:
+            return [*map(str.strip, cells), *row[count:]]
+    raise ValueError(f"the row that starts with {row[0][:80]!r} has lost some of its columns")

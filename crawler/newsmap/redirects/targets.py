@@ -1,0 +1,54 @@
+"""What Google meets at the end of a redirect, and whether the article there is still whole."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from newsmap.config import Config
+from newsmap.discovery.responses import read_evidence
+from newsmap.extract import SiteProfile, Unreadable, settle
+from newsmap.fetch.requests import FetchResult
+from newsmap.redirects.addresses import is_same_url
+from newsmap.redirects.findings import Content, Finding
+from newsmap.site_model.mentions import Mentions
+from newsmap_pipelines.reasons import Reason
+
+_ERROR_PAGES = (Reason.SOFT_404, Reason.BLOCKED)
+
+
+class Target(NamedTuple):
+    """A page of the new site, as it is now."""
+
+    error: str = ""
+    """Why it is no page, although its status is 200."""
+    noindex: str = ""
+    canonical: str | None = None
+    content: Content | None = None
+
+    def faults(self, own_urls: tuple[str, ...]) -> Iterator[tuple[Finding, str]]:
+        if self.noindex:
+            yield Finding.NOINDEX, self.noindex
+        if self.canonical and not any(is_same_url(self.canonical, each) for each in own_urls):
+            yield Finding.CANONICAL, f"it names {self.canonical}"
+
+
+class TargetReader:
+    """It reads a page as the new site's archive did, with what that has learned of the site."""
+
+    def __init__(self, config: Config, profile: SiteProfile, mentions: Callable[[str], Mentions]) -> None:
+        self._config, self._profile, self._mentions = config, profile, mentions
+
+    def read(self, result: FetchResult) -> Target:
+        try:
+            _, evidence = read_evidence(result, self._config)
+        except Unreadable as error:
+            return Target(error=error.detail)
+        evidence = evidence.model_copy(update=evidence.web_rules or {})
+        reading = settle(evidence, self._config, self._profile, self._mentions(result.url))
+        if reading.reason in _ERROR_PAGES:
+            return Target(error=reading.detail)
+        named = evidence.canonical
+        # Google does not go by og:url.
+
+        content = Content(reading.published, reading.image, evidence.text_length, bool(evidence.fingerprint))
+        canonical = named.value if named and named.rule != "og:url" else None
+        return Target("", reading.noindex_at(result.at), canonical, content)

@@ -1,0 +1,95 @@
+"""Whole moves of a real WordPress paper."""
+
+import json
+import re
+import subprocess
+from types import SimpleNamespace
+
+import pytest
+
+from newsmap_pipelines.urls import path_and_query
+from tests.archive.paper import archive, shards, table
+from tests.redirects import hugo
+from tests.redirects.servers import running
+from tests.support.process import newsmap
+from tests.support.wordpress import wordpress
+
+pytestmark = pytest.mark.system
+
+
+def posts(site):
+    return {post["url"]: post["title"] for post in site.truth() if post["listed"]}
+
+
+def inventory(state):
+    return {row["url"]: row["headline"] for row in table(state / "inventory.csv")}
+
+
+@pytest.fixture(scope="module")
+def paper(shared, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wordpress")
+    with wordpress(shared) as site:
+        archive(folder, site.url, "--state", "old", timeout=600)
+        log = [line.split("\t") for line in (site.folder / "access.log").read_text().splitlines()]
+        answered = {path for _, status, _, path, _ in log if status == "200"} - {"/robots.txt"}
+        assert inventory(folder / "old") == posts(site)
+        pages = [path_and_query(url[0].text) for url in shards(folder)["sitemap-pages.xml.gz"]]
+        assert {"/impressum/", "/category/sport/"} < {*pages} and len(pages) == 10
+        yield SimpleNamespace(site=site, old=folder / "old", answered=answered, export=hugo.export(site))
+
+
+def test_wordpress_moves_to_hugo_and_every_old_url_is_accounted_for(paper, tmp_path):
+    def redirects(*options):
+        result = newsmap("redirects", paper.old, "new", "--json", *options, cwd=tmp_path, timeout=600)
+        return result.returncode, json.loads(result.stdout)
+
+    def right_target(path):
+        page = re.sub(r"(?:page/\d+/|(?<=[a-z]/)\d/|\?replytocom=\d+|\?paged=\d+)$", "", path)
+        return "/sitemap.xml" if "sitemap" in path else truth.get(path) or truth.get(page)
+
+    home, public, conf = paper.site.url, tmp_path / "hugo/public", tmp_path / "map.conf"
+    truth = hugo.build(paper.export, paper.site.folder / "www", tmp_path / "hugo", home)
+    conf.write_text('map $uri $newsmap_target { default ""; } map $uri $newsmap_gone { default ""; }')
+    with running("nginx", conf, root=public) as staging:
+        archive(tmp_path, staging, "--state", "new", "--list-as", home, timeout=600)
+    pages = {path_and_query(url[0].text) for url in shards(tmp_path)["sitemap-pages.xml.gz"]}
+    assert pages >= {"/", "/ressorts/sport/"}
+    assert not [path for path in pages if re.search(r"\d|^/themen/.", path)]
+
+    status, result = redirects()
+    moved = {path_and_query(each["old_url"]): path_and_query(each["new_url"]) for each in result["redirects"]}
+    review = table(tmp_path / "new/redirects-review.csv")
+    reviewed = {path_and_query(row["old_url"]) for row in review}
+    assert moved == {path: right_target(path) for path in moved}
+    every = paper.answered | truth.keys()
+    assert [path for path in every - moved.keys() - reviewed if right_target(path) != path] == []
+    assert len(every - reviewed) >= 0.95 * len(every)
+    [locked] = [path_and_query(post["url"]) for post in paper.export if post["locked"]]
+    undecided = {path_and_query(row["old_url"]) for row in review if row["finding"] != "waiting"}
+    assert (status, undecided) == (3, {locked, "/comments/feed/"})
+
+    decisions = "".join(f"{path};gone\n" for path in undecided)
+    (tmp_path / "new/redirects-review.csv").write_text(f"old_url;decision\n{decisions}")
+    for kind in ("nginx", "apache"):
+        assert redirects("--format", kind, "--output", conf)[0] == 0
+        with running(kind, conf, root=public, port=int(staging.rpartition(":")[2])):
+            status, result = redirects("--verify", "--at", staging)
+        assert (status, result["findings"]) == (0, [])
+        assert result["safe_urls"] >= len(every)
+
+
+def test_wordpress_changes_its_permalinks_and_its_theme_and_loses_nothing(paper, tmp_path):
+    site, before = paper.site, posts(paper.site)
+    change = "UPDATE wp.wp_options SET option_value = '/%category%/%post_id%' WHERE option_name = 'permalink_structure'"
+    subprocess.run(
+        ["mariadb", "--no-defaults", "-S", site.folder / "db.sock", "-uroot", "-e", change], check=True
+    )
+    subprocess.run(["php", site.folder / "lab.php", "theme", "twentytwentythree"], check=True)
+    archive(tmp_path, site.url, "--state", "new", timeout=600)
+    assert inventory(tmp_path / "new") == posts(site)
+
+    result = json.loads(newsmap("redirects", paper.old, "new", "--json", cwd=tmp_path).stdout)
+    moved = {each["old_url"]: each["new_url"] for each in result["redirects"]}
+    assert [moved[url] for url in before] == list(posts(site))
+    assert moved[f"{site.url}category/sport/"] == f"{site.url}category/sport"
+    assert result["findings"] == []
