@@ -109,7 +109,7 @@ def test_why_and_report_read_an_archive_without_a_request(serve, tmp_path):
     assert site.hits == []
 
 
-def test_the_year_1_in_a_feed_does_not_turn_a_static_page_into_an_article(serve, tmp_path):
+def test_the_year_1_in_a_feed_is_no_date(serve, tmp_path):
     item = (
         "<item><title>Team</title><link>/team</link><pubDate>Mon, 01 Jan 0001 00:00:00 +0000</pubDate></item>"
     )
@@ -117,4 +117,7 @@ def test_the_year_1_in_a_feed_does_not_turn_a_static_page_into_an_article(serve,
         paper(1) | {"/feed": f'<rss version="2.0"><channel>{item}</channel></rss>', "/team": static("Team")}
     )
     archive(tmp_path, site.url)
-    assert catalog(tmp_path / ".newsmap", site.origin)["/team"] == ("page", None)
+    assert "/team" in site.paths
+    assert [
+        row["published"][:4] for row in table(tmp_path / ".newsmap/inventory.csv") if row["published"]
+    ] == ["2019"]

@@ -214,6 +214,7 @@ def test_decisions_are_kept_and_a_url_that_is_gone_must_return_410(moved, tmp_pa
     assert verified(tmp_path) == (1, {"not-gone"})
     moved.pages[path_of(9)] = Reply(status=410)
     assert verified(tmp_path) == (0, set())
+    assert "1 URL given up on purpose" in (tmp_path / "new/redirects-report.html").read_text()
 
     review.write_text(typed := review.read_text().replace("gone", "ask Anna"))
     result = newsmap("redirects", "old", "new", cwd=tmp_path)
@@ -272,3 +273,13 @@ def test_the_file_for_static_hosts(tmp_path):
     ]
     assert result.returncode == 3
     assert "cannot hold 1 rule" in result.stderr and "skips the 2 lines" in result.stderr
+
+
+def test_a_picture_that_comes_from_another_host_must_have_arrived(serve, tmp_path):
+    site = serve(paper(1) | {path_of(0): numbered(0, image="https://pictures.example/mill.jpg")})
+    archive(tmp_path, site.url, "--state", "old")
+    site.pages[path_of(0)] = numbered(0, image="/mill.jpg")
+    archive(tmp_path, site.url, "--state", "new")
+    assert verified(tmp_path) == (1, {"image-lost"})
+    site.pages["/mill.jpg"] = Reply(b"\xff\xd8\xff", headers={"Content-Type": "image/jpeg"})
+    assert verified(tmp_path) == (0, set())

@@ -129,13 +129,16 @@ class Entries:
                 yield self._standing_for(owner, url, kind)  # Else a template gives every page the same one.
 
     def _files(self) -> Iterator[Entry]:
-        for page, url, reason, *_ in self._store.pages.with_outcome(_FILES):
+        for page, url, reason, _, found_on in self._store.pages.with_outcome(_FILES):
             if not self._site.contains(url):
                 continue
-            if reason == Reason.FEED and (first := first_page(url)):
+            if reason != Reason.FEED:
+                yield Entry(self._site.public(url), _FILES[reason])
+            elif first := first_page(url):
                 yield self._standing_for(first, url, Kind.COPY)
             else:
-                yield Entry(self._site.public(url), _FILES[reason], members=self._members(page))
+                feed = self._standing_for(found_on or f"{self._site.origin}/", url, Kind.FEED)
+                yield feed._replace(members=self._members(page))
 
     def _members(self, page: int | None) -> str:
         return "\n".join(map(path_and_query, self._store.relations.articles_in(page))) if page else ""

@@ -9,7 +9,8 @@ _FIRST_FEEDS = "SELECT min(id) AS id, parent FROM {} WHERE kind = 'feed' AND par
 def follow_pages(plan: Plan) -> None:
     plan.add_moves(
         """SELECT old.id, new.id, 'path' FROM old JOIN new USING (address)
-        WHERE (old.kind = new.kind AND old.kind IN ('feed', 'sitemap')) OR old.kind = 'unknown'
+        WHERE (old.kind = new.kind AND old.kind IN ('feed', 'sitemap'))
+        OR (old.kind = 'unknown' AND new.kind != 'redirect')
         OR (old.kind IN ('image', 'file') AND new.kind IN ('image', 'file', 'copy'))"""
     )
     plan.add_moves(

@@ -54,7 +54,7 @@ def _apply(plan: Plan, decision: Decision) -> None:
 
 def _explain_unpaired(plan: Plan) -> None:
     plan.execute(
-        f"""INSERT INTO findings SELECT old.id, ?, 'it goes where ' || page.url || ' goes', NULL
+        f"""INSERT INTO findings SELECT old.id, ?, 'it belongs to ' || page.url, NULL
         FROM old JOIN old AS page ON page.address = old.parent
         WHERE {_UNPAIRED} AND page.id NOT IN (SELECT id FROM moves)
         AND page.kind NOT IN {STANDS_FOR_ANOTHER}""",
@@ -75,7 +75,7 @@ def _explain_unpaired(plan: Plan) -> None:
 
 
 def _losses(plan: Plan) -> Iterator[tuple[int, str, str]]:
-    """A static page may well get a new text, and a person's choice needs no check."""
+    """A static page may well get a new text, and so may a target that a person chose."""
     rows = plan.execute(
         f"""SELECT old.id, {CONTENT.format("old")}, {CONTENT.format("new")}
         FROM old JOIN moves USING (id) JOIN new ON new.id = partner

@@ -36,6 +36,9 @@ class Outcome:
         self.all = self._share("TRUE")
         self.at_risk = self._share("id IN (SELECT id FROM findings)")
         self.safe = Share(self.all.urls - self.at_risk.urls, self.all.clicks - self.at_risk.clicks)
+        self.given_up = self._share(
+            "id IN (SELECT id FROM moves WHERE action IN ('gone', 'taken') EXCEPT SELECT id FROM findings)"
+        )
         self.articles = plan.number("SELECT count(*) FROM old WHERE kind = 'article'")
         self.paired = self._share(
             "kind = 'article' AND id IN (SELECT id FROM moves WHERE target NOT NULL)"

@@ -25,7 +25,8 @@ _PERMANENT = (301, 308)
 _OLD_URLS = f"""SELECT {CONTENT.format("old")}, old.id, old.url, old.kind, target, action, matched_by,
         old.is_closed OR coalesce(page.is_closed, FALSE) AS is_closed, decisions.id NOT NULL AS is_decided,
         new.kind IN ('article', 'page', 'list', 'copy') OR matched_by = 'home' AS needs_page,
-        old.image_address IN (SELECT address FROM old) AS has_image_rule,
+        -- An old picture on the site has a redirect of its own, which ends at the new one.
+        old.image_address NOT IN (SELECT address FROM old) AND decisions.id IS NULL AS needs_image,
         (SELECT group_concat(url, ' ') FROM spellings WHERE address = old.address) AS spellings
     FROM old LEFT JOIN moves USING (id) LEFT JOIN decisions USING (id) LEFT JOIN new ON new.id = partner
     LEFT JOIN old AS page ON page.address = old.parent AND old.kind IN ('copy', 'redirect')
@@ -83,14 +84,8 @@ class Verification:
         for (row, url), chain in zip(sent, chains, strict=True):
             for finding, detail in self._faults(row, url, chain):
                 found.setdefault((row["id"], finding), detail if url == row["url"] else f"as {url}: {detail}")
-            # An old picture on the site has a redirect of its own, which ends at the new one.
             content = self._targets.get(chain[-1].url, Target()).content
-            if (
-                content
-                and content.image
-                and row["image"]
-                and not (row["has_image_rule"] or row["is_decided"])
-            ):
+            if row["needs_image"] and content and content.image:
                 images[row["id"]] = content.image
         wanted = (FetchRequest(self.servers.server_url(each)) for each in images.values())
         chains = yield from follow_redirects(wanted, self.servers.next_url)
