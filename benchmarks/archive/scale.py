@@ -36,7 +36,9 @@ def export(articles: int) -> bool:
         state, out = Path(name, "state"), Path(name, "out")
         cost_of("-m", "benchmarks.archive.stored", empty.origin, articles, state)
         cost = cost_of("-m", "newsmap", "archive", empty.origin, "-q", "--state", state, "--out", out)
-        counts = [gzip.decompress(shard.read_bytes()).count(b"<url>") for shard in out.glob("sitemap-[0-9]*.gz")]
+        counts = [
+            gzip.decompress(shard.read_bytes()).count(b"<url>") for shard in out.glob("sitemap-[0-9]*.gz")
+        ]
         size = (state / "archive.sqlite").stat().st_size
     print(f"{sum(counts):,} articles in {len(counts)} shards of up to {max(counts):,}")
     print(
