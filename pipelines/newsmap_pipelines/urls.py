@@ -16,12 +16,15 @@ _SAFE_IN_QUERY = "".join(set(string.punctuation) - set("\"#'<>"))
 _NEEDS_NO_KEY = re.compile(r"[\w.~/:?=&,+-]*[\w/=]", re.A)
 _PERCENT = re.compile(r"%([0-9a-fA-F]{2})?")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/;]*|/\((?:[A-Z]\(\w+\))+\)(?=/)", re.I)
+TRACKING = (
+    r"utm_\w+|(?:pk|mtm|itm)_\w+|mc_[ce]id|at_(?:medium|campaign|custom\d)|wt[._]z?mc\w*|_ga|_gl|_hs\w+"
+    r"|fbclid|gclid|gclsrc|dclid|[gw]braid|msclkid|yclid|twclid|ttclid|igshid|xtor|ocid|cmpid|ncid|mkt_tok"
+)
 # `sid` and `s` are also story and section ids on old sites, so only a long token makes them a session.
 _NOISE = re.compile(
-    r"""(?:utm_\w+|(?:pk|mtm|itm)_\w+|mc_[ce]id|at_(?:medium|campaign|custom\d)|wt[._]z?mc\w*|_ga|_gl|_hs\w+
-    |fbclid|gclid|gclsrc|dclid|[gw]braid|msclkid|yclid|twclid|ttclid|igshid|xtor|ocid|cmpid|ncid|mkt_tok
+    rf"""(?:{TRACKING}
     |phpsessid|jsessionid|aspsessionid\w*|session_?id|sessid|cfid|cftoken|oscsid|zenid)(?:=.*)?
-    |(?:sid|s|sess|session)=(?=.*\d)(?=.*[a-z])[a-z0-9]{16,}""",
+    |(?:sid|s|sess|session)=(?=.*\d)(?=.*[a-z])[a-z0-9]{{16,}}""",
     re.I | re.X,
 )
 _COPY_PATH = re.compile(

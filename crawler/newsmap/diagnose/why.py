@@ -6,7 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
+from newsmap.archive.saved import holds_only_an_archive
 from newsmap.config import Config
+from newsmap.diagnose.archived import explain_archived
 from newsmap.diagnose.dry_run import dry_run
 from newsmap.diagnose.explanation import Explanation, Step, explanation_of, records_from
 from newsmap.diagnose.typed_urls import typed_url
@@ -33,6 +35,8 @@ class _SiteUnreachable(NewsmapError):
 
 
 def explain(typed: str, config: Config, now: datetime, show_progress: Progress) -> Explanation:
+    if holds_only_an_archive(config):
+        return explain_archived(typed, config)
     if not (config.state / NEWS.file_name).exists():
         url = typed_url(typed, config.url)
         config = config.model_copy(update={"url": config.url or f"{origin(url)}/"})

@@ -48,6 +48,13 @@ def next_page(url: str, links: Sequence[Link]) -> str | None:
     return next((link.url for link in (*said, *counted, *in_series)), None)
 
 
+def first_page(url: str) -> str | None:
+    """`url` without its page number, if it has one."""
+    if (rest := _PAGE_NUMBER().sub("", path_and_query(url))) == path_and_query(url):
+        return None
+    return origin(url) + "/" + (rest if "?" in rest else rest.replace("&", "?", 1)).removeprefix("/")
+
+
 def _stem(url: str) -> str:
     """What `/news.htm` and `/news2.htm` share."""
     return re.sub(r"[/_-]?\d+|/$", "", path_and_query(url))

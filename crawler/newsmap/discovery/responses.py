@@ -37,6 +37,8 @@ class PageResult(FetchResult):
     """What it says of other pages, by their URL."""
     needs_scripts: bool = False
     """Whether the page has scripts, and next to nothing to read without them."""
+    page: Page | None = None
+    """Its tree, if the parser was told to keep it."""
 
     def for_web_search(self) -> "PageResult":
         """Without what the page says to Googlebot-News alone, which binds only a news sitemap."""
@@ -49,10 +51,17 @@ class ResponseParser:
     """Every command reads its responses here, and each response once."""
 
     def __init__(
-        self, site: Site, settings: ReadingSettings, sessions: SessionParams, *, with_blocks: bool = False
+        self,
+        site: Site,
+        settings: ReadingSettings,
+        sessions: SessionParams,
+        *,
+        with_blocks: bool = False,
+        keep_page: bool = False,
     ) -> None:
         self.sessions = sessions
         self._secrets = site.secrets
+        self._keep_page = keep_page
         self._settings, self._with_blocks = settings, with_blocks
         self._links = LinkExtractor(site, sessions, with_blocks=with_blocks)
 
@@ -81,6 +90,7 @@ class ResponseParser:
             return replace(bare, reason=Reason.FAILED, detail="the response ends before the page's text")
         needs_scripts = self._with_blocks and not evidence.fingerprint and _needs_scripts(page)
         links = self._links.extract(page)
+        bare = replace(bare, page=page) if self._keep_page else bare
         mentions = by_url((self._links.as_linked(url), each) for url, each in mentions_on(evidence))
         return replace(bare, evidence=evidence, links=links, mentions=mentions, needs_scripts=needs_scripts)
 

@@ -84,6 +84,7 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         images=pictures,
         logos=metadata.logos,
         fingerprint=_fingerprint(headlines, layout.text, dates),
+        text_length=layout.text_length,
         garbled=page.encoding if headlines and _is_garbled(headlines[0].value, page.encoding) else "",
         noindex=robots.noindex,
         noimageindex=robots.noimageindex,

@@ -150,6 +150,7 @@ class Evidence(StoredModel):
     images: tuple[Candidate, ...] = ()
     logos: tuple[str, ...] = ()
     fingerprint: str = ""
+    text_length: int | None = None
     garbled: str = ""
     """The encoding that the bytes do not fit, if there is such a fault."""
     noindex: str = ""

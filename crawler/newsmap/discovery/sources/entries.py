@@ -49,6 +49,8 @@ def root_tag(body: bytes) -> bytes:
 
 def time_in(text: str | None) -> datetime | None:
     text = re.sub(r" -0000$", " +0000", (text or "").strip())  # It is UTC, which Python leaves open.
+    if " 0001 " in text:  # Hugo's date for a page that has none. Python would read 2001.
+        return None
     for parse in (datetime.fromisoformat, parsedate_to_datetime):
         with suppress(ValueError, OverflowError):
             moment: datetime = parse(text)

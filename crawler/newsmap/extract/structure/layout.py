@@ -113,6 +113,12 @@ class Layout:
             runs.setdefault((box.tag, class_words(box)), []).append(text)
         return max(map(" ".join, runs.values()), key=len, default="")[:_TEXT_KEPT]
 
+    @property
+    def text_length(self) -> int:
+        """The weight of the whole story. `story` ends early, so the paragraphs beside its last are added."""
+        rest = self.story[-1].block.itersiblings("p") if self.story else ()
+        return sum(each.weight for each in self.story) + sum(weight(_prose_of(each)) for each in rest)
+
     @cached_property
     def _prose(self) -> list[Paragraph]:
         """The running text after the headline. Paragraph tags are quick to find; other markup is not."""
