@@ -41,9 +41,18 @@ class Response:
 
 
 def request(
-    method: str, url: str, *, headers: Mapping[str, str] | None = None, limit: int = 2**16, **content: Any
+    method: str,
+    url: str,
+    *,
+    headers: Mapping[str, str] | None = None,
+    limit: int = 2**16,
+    host_name: str | None = None,
+    **content: Any,
 ) -> Response:
-    """Read at most `limit` bytes of the response. `content` is `data` or `json`, as `requests` takes them."""
+    """Read at most `limit` bytes of the response. `content` is `data` or `json`, as `requests` takes them.
+
+    With `host_name`, the URL names an origin server, which is asked without a proxy and under that name.
+    """
     import requests
     from urllib3.exceptions import HTTPError
 
@@ -52,7 +61,9 @@ def request(
     class Adapter(requests.adapters.HTTPAdapter):
         def build_connection_pool_key_attributes(self, *args: Any, **kwargs: Any) -> Any:
             host, pool = super().build_connection_pool_key_attributes(*args, **kwargs)
-            return host, {**pool, "ssl_context": client_context()} if host["scheme"] == "https" else pool
+            if host["scheme"] == "https":
+                pool |= {"ssl_context": client_context(), "server_hostname": host_name}
+            return host, pool
 
     deadline, body = time.monotonic() + _TOTAL_SECONDS, bytearray()
     try:
@@ -62,7 +73,7 @@ def request(
             with adapter.send(
                 message.prepare(),
                 timeout=TIMEOUT_SECONDS,
-                proxies=requests.utils.get_environ_proxies(url),
+                proxies={} if host_name else requests.utils.get_environ_proxies(url),
             ) as response:
                 while piece := response.raw.read1(min(limit - len(body), 2**16)):
                     body += piece

@@ -35,3 +35,8 @@ def short_url(url: str, home: str) -> str:
 def site_name(home: str) -> str:
     """The URL without its scheme, as in `news.example` or `news.example/en`."""
     return home.partition("://")[2].partition("?")[0].rstrip("/")
+
+
+def percent(part: int, whole: int) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{1000 * part // whole / 10 if whole else 100:g}%"

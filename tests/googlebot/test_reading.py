@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from newsmap.discovery.sources.access_log import parse_line
 from newsmap.googlebot import files, reading
-from newsmap.googlebot.lines import parse_line
 from tests.googlebot.logs import BROWSER, GOOGLEBOT, Logs, line
 from tests.support.crawling import said
 from tests.support.pages import NOW

@@ -96,6 +96,12 @@ def test_the_origin_server_must_have_the_public_names_certificate(serve, real_cr
     outcome = real_cron.crawl(cdn, url=f"https://{public}/", connect_to=origin.origin, env=env)
     assert (cdn.hits, set(names), outcome.listed) == ([], {"localhost"}, 2 * (certified == "localhost"))
     assert all(hit.headers["Host"] == public for hit in origin.hits)
+    if outcome.listed:  # The check of the public file goes the same way.
+        settings = {"connect_to": origin.origin, "public_url": f"https://{public}/", "submitted": True}
+        origin.pages["/news-sitemap.xml"] = lambda _: (real_cron.out / "news-sitemap.xml").read_text()
+        outcome = real_cron.crawl(cdn, url=f"https://{public}/", env=env, **settings)
+        assert (cdn.hits, set(names), outcome.problems) == ([], {"localhost"}, [])
+        assert "/news-sitemap.xml" in origin.paths
 
 
 @pytest.mark.parametrize("variable", ["LIST_AS=https://www.news.example", "IGNORE_ROBOTS=1"])

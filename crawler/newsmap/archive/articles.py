@@ -12,7 +12,7 @@ from newsmap.fetch.site import Site
 from newsmap.site_model.mentions import stored_mentions
 from newsmap.site_model.url_pattern import series
 from newsmap_pipelines.items import Article
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.reasons import BY_SECTION, Reason
 from newsmap_pipelines.store.archive import ArchiveStore
 
 _SAMPLE = 400  # Pages to learn the site's conventions from.
@@ -53,7 +53,7 @@ def read_all_again(
                     article_in(reading, site, now) if reading.article or series(url) not in traps else None
                 )
                 store.readings.keep(page, article)
-                if article:
+                if article and reading.reason not in BY_SECTION:
                     store.pages.revise(page, Reason.READY, "")
                     wanting["timezone"] += reading.zone_missing
                     wanting["date_format"] += bool(reading.possible_dates)

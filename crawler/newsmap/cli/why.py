@@ -44,7 +44,7 @@ def _print(explanation: "Explanation", now: datetime) -> None:
         stdout.print(Text.assemble(printable(step.url), (f" {_STEPS[step.reason]}", "dim")))
     stdout.print(printable(explanation.url))
     stdout.print(Text.assemble(_verdict(explanation), f" {explanation.meaning}"))
-    if not explanation.listed:
+    if explanation.next_step and not explanation.listed:
         stdout.print(explanation.next_step)
     if explanation.rule or explanation.setting or explanation.fields:
         stdout.print()

@@ -31,6 +31,8 @@ class PageResult(FetchResult):
     source: Source | None = None
     mentions: Mapping[str, Mentions] = field(default_factory=dict)
     """What it says of other pages, by their URL."""
+    page: Page | None = None
+    """Its tree, if the parser was told to keep it."""
 
     def for_web_search(self) -> "PageResult":
         """Without what the page says to Googlebot-News alone, which binds only a news sitemap."""
@@ -43,11 +45,17 @@ class ResponseParser:
     """Every command reads its responses here, and each response once."""
 
     def __init__(
-        self, site: Site, settings: ReadingSettings, sessions: SessionParams, *, with_blocks: bool = False
+        self,
+        site: Site,
+        settings: ReadingSettings,
+        sessions: SessionParams,
+        *,
+        with_blocks: bool = False,
+        keep_page: bool = False,
     ) -> None:
         self.sessions = sessions
         self._secrets = site.secrets
-        self._settings = settings
+        self._settings, self._keep_page = settings, keep_page
         self._links = LinkExtractor(site, sessions, with_blocks=with_blocks)
 
     def parse(self, result: FetchResult) -> PageResult:
@@ -74,6 +82,7 @@ class ResponseParser:
         if is_unfinished and not evidence.fingerprint and evidence.page_type.reason is not Reason.LISTING:
             return replace(bare, reason=Reason.FAILED, detail="the response ends before the page's text")
         links = self._links.extract(page)
+        bare = replace(bare, page=page) if self._keep_page else bare
         mentions = by_url((self._links.as_linked(url), each) for url, each in mentions_on(evidence))
         return replace(bare, evidence=evidence, links=links, mentions=mentions)
 

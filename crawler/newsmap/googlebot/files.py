@@ -16,7 +16,7 @@ from hashlib import sha256
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
 
-from newsmap.googlebot.lines import LONGEST_LINE, parse_line
+from newsmap.discovery.sources.access_log import LONGEST_LINE, parse_line
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.sitemap.files import GZIP_MAGIC
 
@@ -118,7 +118,8 @@ def _blocks(stream: BufferedIOBase) -> Iterator[bytes]:
 
 def _has_known_format(block: bytes) -> bool:
     """By its last lines, as the server's settings may have been corrected since the first."""
-    return any(map(parse_line, block.rsplit(b"\n", _SAMPLE)[-_SAMPLE:]))
+    requests = map(parse_line, block.rsplit(b"\n", _SAMPLE)[-_SAMPLE:])
+    return any(each and each.agent is not None for each in requests)
 
 
 def lines_with(word: bytes, block: bytes) -> Iterator[bytes]:

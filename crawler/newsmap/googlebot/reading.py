@@ -1,5 +1,6 @@
 """A run's step: read what is new in the logs, and say what Googlebot has met."""
 
+import re
 import sqlite3
 import time
 import zlib
@@ -9,8 +10,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from newsmap.config import Config
+from newsmap.discovery.sources.access_log import Request, parse_line
 from newsmap.googlebot.files import Position, lines_with, log_files, new_blocks
-from newsmap.googlebot.lines import Request, parse_line
 from newsmap.googlebot.problems import ERROR, problems
 from newsmap.googlebot.ranges import Ranges
 from newsmap.googlebot.summary import Summary
@@ -109,7 +110,7 @@ class _Reader:
                 with transaction(self._connection):  # A run that is killed counts nothing twice.
                     for request in map(parse_line, lines_with(b"Googlebot", block)):
                         self.skipped += request is None
-                        if request and request.is_googlebots and request.at > self._now - KEPT:
+                        if request and _is_googlebots(request) and request.at > self._now - KEPT:
                             self._count(request)
                     self.save()
                 if time.monotonic() > self._deadline:
@@ -137,6 +138,11 @@ class _Reader:
             summary.requests[kind] = summary.requests.get(kind, 0) + 1
             if request.status not in ERROR:
                 summary.last_served = max(request.at, summary.last_served or request.at)
+
+
+def _is_googlebots(request: Request) -> bool:
+    """By its own claim. Those for images and videos fetch no stories."""
+    return request.method == "GET" and bool(re.search(r"\bGooglebot(?:/\d|-News\b)", request.agent or ""))
 
 
 def _host(text: str) -> str:

@@ -11,7 +11,7 @@ from newsmap.config import Config
 from newsmap.fetch.frontier import GeneratorFrontier
 from newsmap.fetch.redirects import Chain, follow_redirects
 from newsmap.fetch.requests import FetchRequest, FetchResult
-from newsmap.fetch.site import Site, is_own_form
+from newsmap.fetch.site import Route, Site, is_own_form, origin_route
 from newsmap.news.silence import silence
 from newsmap.status.recording import SCHEDULED, Invocation, record_run
 from newsmap_pipelines.clock import system_clock
@@ -35,7 +35,7 @@ def deliver(run: Run, config: Config, site: Site, invocation: Invocation = SCHED
     """End a news run of any spider, failed or not. Blocks, and reports through the run's result."""
     store, result, googlebot = run.news, run.result, None
     with _reporting_state_errors(config, result):
-        fetch = partial(_fetch, config, result, max(config.delay, site.crawl_delay))
+        fetch = partial(_fetch, config, site, result)
         _notify(run, config, fetch)
         if config.public_url and result.published and not result.failed:
             result.add(_check_public_files(run, config, site, fetch))
@@ -98,7 +98,7 @@ def _sitemap_services(config: Config, files: Sequence[SitemapFile]) -> list[Serv
     return services
 
 
-def _fetch(config: Config, result: RunResult, delay: float, url: str, limit: int) -> Response:
+def _fetch(config: Config, site: Site, result: RunResult, url: str, limit: int) -> Response:
     """GET a public file. Only the site itself gets the credentials and the delay."""
     frontier = GeneratorFrontier(follow_redirects([FetchRequest(url)], _same_host_target))
     while step := frontier.next_request():
@@ -106,8 +106,11 @@ def _fetch(config: Config, result: RunResult, delay: float, url: str, limit: int
         if is_own_form(config.site, step.url):
             headers = {"User-Agent": config.user_agent} | config.site_headers
             result.requests += 1
-            time.sleep(delay)
-        response = request("GET", step.url, headers=headers, limit=limit)
+            time.sleep(max(config.delay, site.crawl_delay))
+        route = origin_route(config, site, step.url) or Route(step.url, "", {})
+        response = request(
+            "GET", route.url, headers=headers | route.headers, limit=limit, host_name=route.host_name or None
+        )
         target = 300 <= response.status < 400 and absolute(response.headers.get("Location", ""), step.url)
         frontier.receive(FetchResult(url=step.url, at=system_clock(), detail=target or ""))
     return response

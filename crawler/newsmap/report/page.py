@@ -2,24 +2,21 @@
 
 import os
 from base64 import b64encode
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, tzinfo
-from functools import cache, partial
+from functools import partial
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
-from jinja2.bccache import Bucket
-
-from newsmap.news.next_steps import next_step
 from newsmap.report.contents import Contents
+from newsmap.report.templates import template
 from newsmap.status.overview import SiteHealth
 from newsmap_pipelines.urls import absolute
-from newsmap_pipelines.wording import counted, duration, short_url
+from newsmap_pipelines.wording import short_url
 
 
 def render_report(contents: Contents, pictures: Mapping[str, bytes]) -> str:
@@ -61,43 +58,13 @@ def _link(path: Path, folder: Path) -> str:
     return path.as_uri()
 
 
-def _render(template: str, scripts: Sequence[str], **values: Any) -> str:
+def _render(name: str, scripts: Sequence[str], **values: Any) -> str:
     style, script = _read("page.css"), "".join(map(_read, scripts))
     policy = (
         f"default-src 'none'; img-src https: http: data:; style-src '{_digest(style)}';"
         f" script-src '{_digest(script)}'; base-uri 'none'; form-action 'none'"
     )
-    return _environment().get_template(template).render(values, style=style, script=script, policy=policy)
-
-
-class _CompiledTemplates(FileSystemBytecodeCache):
-    """Compiling takes longer than all else, so Jinja keeps the result in a private temporary folder."""
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):
-            super().dump_bytecode(bucket)
-
-
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    with suppress(OSError, RuntimeError):
-        environment.bytecode_cache = _CompiledTemplates(pattern="newsmap-%s.cache")
-    filters: dict[str, Callable[..., Any]] = {
-        "counted": counted,
-        "duration": duration,
-        "number": "{:,}".format,
-        "http_url": absolute,
-        "next_step": next_step,
-    }
-    environment.filters |= filters
-    return environment
+    return template(name).render(values, style=style, script=script, policy=policy)
 
 
 def _read(name: str) -> str:

@@ -6,9 +6,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import TextIO
 
+from newsmap.archive.saved import holds_only_an_archive
 from newsmap.config import Config
 from newsmap.news.saved import read_state
 from newsmap.report import history
+from newsmap.report.archive import render_archive
 from newsmap.report.contents import Contents
 from newsmap.report.page import render_overview, render_report
 from newsmap.status.overview import SiteHealth
@@ -29,12 +31,18 @@ _SIGNATURE = '<meta name="generator" content="newsmap">'
 def write_report(
     config: Config, path: Path, now: datetime, pictures: Mapping[str, bytes] | None = None
 ) -> None:
-    with _store_of(config) as store:
-        _refuse_public(
-            path, [config.out, store.meta[OUT] if store else None, *_folders(read_record(config.state))]
-        )
-        page = render_report(Contents(config, store, now), pictures or {})
-    with _private(path, _SIGNATURE, temp_name(FILE_NAME)) as file:
+    _refuse_public(path, [config.out, *_folders(read_record(config.state))])
+    if holds_only_an_archive(config):
+        page = render_archive(config, now)
+    else:
+        with _store_of(config) as store:
+            _refuse_public(path, [store.meta[OUT] if store else None])
+            page = render_report(Contents(config, store, now), pictures or {})
+    save_page(path, page)
+
+
+def save_page(path: Path, page: str) -> None:
+    with _private(path, _SIGNATURE, temp_name(path.name)) as file:
         file.write(page)
 
 
@@ -63,8 +71,7 @@ def write_overview(sites: Sequence[SiteHealth], path: Path, now: datetime) -> li
                 problems.append(problem)
             else:
                 reports[site.name] = site.config.state / FILE_NAME
-    with _private(path, _SIGNATURE, temp_name(OVERVIEW_NAME)) as file:
-        file.write(render_overview(sites, reports, path.parent, now))
+    save_page(path, render_overview(sites, reports, path.parent, now))
     return problems
 
 

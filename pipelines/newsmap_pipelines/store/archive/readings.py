@@ -9,10 +9,10 @@ from itertools import groupby
 
 from newsmap_pipelines.copies import PageSummary, rank, story_key
 from newsmap_pipelines.items import Article
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.reasons import BY_SECTION, Reason
 from newsmap_pipelines.store.archive.inventory import as_row, from_row
 
-_ARTICLES = "SELECT url, readings.* FROM readings JOIN pages ON id = readings.page"
+_ARTICLES = "SELECT url, reason, readings.* FROM readings JOIN pages ON id = readings.page"
 _EVIDENCE = """SELECT page, url, mentions.json AS mentions, evidence.json
     FROM evidence JOIN pages ON id = page LEFT JOIN mentions USING (page)"""
 
@@ -59,8 +59,11 @@ class Readings:
         return self._execute(query, (story_key(article), page)).fetchone() is None
 
     def articles(self) -> Iterator[Article]:
-        """All of them, with the best URL of each story before its others."""
-        for _, rows in groupby(self._execute(f"{_ARTICLES} ORDER BY story"), key=lambda row: row["story"]):
+        """Those of the wanted sections, with the best URL of each story before its others."""
+        wanted = (
+            row for row in self._execute(f"{_ARTICLES} ORDER BY story") if row["reason"] not in BY_SECTION
+        )
+        for _, rows in groupby(wanted, key=lambda row: row["story"]):
             copies = list(map(_article, rows))
             yield from sorted(copies, key=lambda each: rank(each.url)) if len(copies) > 1 else copies
 
@@ -79,6 +82,17 @@ class Readings:
 
     def clear_evidence(self) -> None:
         self._execute("DELETE FROM evidence")
+
+    def evidence_of(self, page: int) -> str | None:
+        row = self._execute("SELECT json FROM evidence WHERE page = ?", (page,)).fetchone()
+        return str(row[0]) if row else None
+
+    def text_length(self, url: str) -> int | None:
+        query = (
+            "SELECT json_extract(json, '$.text_length') FROM evidence JOIN pages ON id = page WHERE url = ?"
+        )
+        row = self._execute(query, (url,)).fetchone()
+        return row[0] if row else None
 
     def evidence(self, after: int, limit: int) -> list[sqlite3.Row]:
         """The page, URL, mentions and JSON of the next pieces."""

@@ -1,4 +1,4 @@
-"""One line of an access log: the combined format of nginx and Apache, or a JSON object."""
+"""One line of an access log: the common or combined format of nginx and Apache, or a JSON object."""
 
 import json
 import re
@@ -16,7 +16,6 @@ _STARTS_WITH_HOST = re.compile(r"\S+ [\da-fA-F.:]+ \S+ \S+ \[")
 _UP_TO_USER_AGENT = re.compile(r'[^"]{,300}+"(?:[^"]*+"){5}')  # Many servers add fields after it.
 # apachelogs takes only ASCII, and its time can double with each escape in a line that does not fit.
 _ESCAPED = re.compile(rb"\\x([0-9a-fA-F]{2})|\\(.)|([^ -~])")
-_GOOGLEBOT = re.compile(r"\bGooglebot(?:/\d|-News\b)")  # Those for images and videos fetch no stories.
 _TIME = TypeAdapter(AwareDatetime)
 
 # The names that nginx's variables, Caddy and Traefik give, and other usual ones. The best comes first.
@@ -36,18 +35,14 @@ class Request(NamedTuple):
     method: str
     target: str
     status: int
-    agent: str
+    agent: str | None
+    """None if the log's format has none."""
     address: str
     host: str
 
-    @property
-    def is_googlebots(self) -> bool:
-        """By its own claim."""
-        return self.method == "GET" and _GOOGLEBOT.search(self.agent) is not None
-
 
 def parse_line(line: bytes) -> Request | None:
-    """None if it is in neither format."""
+    """None if it is in none of these formats."""
     line = line.removeprefix(b"\xef\xbb\xbf").strip(b"\0 \t\r\n")  # Truncating an open log can leave NULs.
     if len(line) > LONGEST_LINE:
         return None
@@ -59,11 +54,13 @@ def parse_line(line: bytes) -> Request | None:
 
 
 def _from_combined(line: bytes) -> Request:
-    if not (match := _UP_TO_USER_AGENT.match(_ESCAPED.sub(_percent_escape, line).decode())):
-        raise ValueError("it has no User-Agent")
-    entry = (_WITH_HOST if _STARTS_WITH_HOST.match(match[0]) else _COMBINED).parse(match[0])
+    text = _ESCAPED.sub(_percent_escape, line).decode()
+    combined = _UP_TO_USER_AGENT.match(text)
+    parser = _WITH_HOST if _STARTS_WITH_HOST.match(text) else _COMBINED
+    entry = parser.parse(combined[0] if combined else f'{text} "-" "-"')
     method, target, *_ = f"{entry.request_line}  ".split(" ")
-    agent, host = entry.headers_in["User-Agent"] or "", getattr(entry, "virtual_host", None) or ""
+    agent = (entry.headers_in["User-Agent"] or "") if combined else None
+    host = getattr(entry, "virtual_host", None) or ""
     return Request(
         entry.request_time, method, target, int(entry.final_status), agent, entry.remote_host or "", host
     )
