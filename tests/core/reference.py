@@ -26,6 +26,8 @@ def table(heads, rows):
 
 
 def default(field):
+    if field.is_required():
+        return "Required"
     value = field.default
     return "" if value in (None, (), {}) else f"`{str(value).lower() if isinstance(value, bool) else value}`"
 
