@@ -14,7 +14,7 @@ from tests.support.simulation import STEP, STORIES_A_DAY
 
 LIMIT = 2400
 RUNS_A_DAY = timedelta(days=1) // STEP
-WARM_UP = timedelta(hours=4) // STEP  # Until the rechecks of the first run's stories have spread out.
+WARM_UP = timedelta(hours=4) // STEP  # The first runs also learn the site.
 
 
 def requests_in_a_day(paper: Paper, folder: Path) -> int:

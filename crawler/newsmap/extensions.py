@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -15,7 +16,7 @@ from newsmap.config import Config
 from newsmap.fetch.site import Site
 from newsmap.news.delivery import deliver
 from newsmap.status.health import KILLED
-from newsmap.status.marks import in_progress
+from newsmap.status.marks import in_progress, unmark
 from newsmap.status.record import read_record
 from newsmap.status.recording import SCHEDULED, Invocation, record_failure
 from newsmap_pipelines.clock import system_clock
@@ -42,7 +43,7 @@ class CrawlRun(Run):
         self.has_own_spider = self.expects_items = "NEWSMAP_MODE" in settings  # Only ours set that.
         self.after_export: Callable[[], None] = lambda: None
         """A spider's last step. It is left out if the run was interrupted or ended by an error."""
-        self.stopped_by_hand = False
+        self._stopped_by_hand = False
         self._invocation: Invocation = settings.get("NEWSMAP_INVOCATION", SCHEDULED)
         self._recording = ExitStack()
 
@@ -65,8 +66,18 @@ class CrawlRun(Run):
         if self.mode is Mode.NEWS and self._recording.enter_context(
             in_progress(self.config.state, wait=True)
         ):
-            self._record_failure(KILLED, store)  # Now, because this run may be killed as well.
+            # Now, because this run may be killed as well.
+            record_failure(
+                self.config, KILLED, self.clock.machine(), replace(self._invocation, flags=frozenset())
+            )
+            self._rewrite_report(store)
         return store
+
+    def stop_by_hand(self) -> None:
+        """A second Ctrl-C ends the process at once, and that is no killed run either."""
+        self._stopped_by_hand = True
+        if self.mode is Mode.NEWS and "news" in vars(self):
+            unmark(self.config.state)
 
     def _item_dropped(self, exception: BaseException) -> None:
         self._crawler.stats.inc_value(f"newsmap/left_out/{verdict_of(exception).reason}")
@@ -107,18 +118,18 @@ class CrawlRun(Run):
         self.result.finished = self.result.finished or self.clock()
 
     def _is_sites_failure(self, error: Exception) -> bool:
-        """A person who mistypes a flag or presses Ctrl-C sees the result, and the team need not."""
+        """A person who mistypes the first command or presses Ctrl-C sees the result."""
         if self.mode is not Mode.NEWS or self.config.url is None or isinstance(error, Busy):
             return False
         if isinstance(error, Interrupted):
-            return not (self.stopped_by_hand or self._invocation.stale_after)
-        return not (
-            isinstance(error, UsageError) and self._invocation.is_untried(read_record(self.config.state))
+            return not (self._stopped_by_hand or self._invocation.stale_after)
+        return not (isinstance(error, UsageError) and self._invocation.flags) or bool(
+            read_record(self.config.state)
         )
 
-    def _record_failure(self, cause: str, store: NewsStore | None = None) -> None:
+    def _record_failure(self, cause: str) -> None:
         record_failure(self.config, cause, self.clock.machine(), self._invocation)
-        self._rewrite_report(store)
+        self._rewrite_report(None)
 
     def _rewrite_report(self, store: NewsStore | None) -> Message | None:
         from newsmap.report.saving import rewrite_report  # Only news runs need it, and it is slow to import.

@@ -35,4 +35,4 @@ class Message:
         """Equal for one problem in every run: its rule, or its first clause less URLs, paths and numbers."""
         clause = re.split(r"[.,:;]", _VARYING.sub("", self.text))[0]
         name = self.rule or _PLURAL.sub("", clause)
-        return f"{self.severity}-{sha256(ascii(name).encode()).hexdigest()[:8]}"
+        return sha256(ascii(name).encode()).hexdigest()[:8]

@@ -1,10 +1,10 @@
 """Writing tables for people: CSV that a spreadsheet opens safely, and files that are whole or absent."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -13,6 +13,7 @@ from newsmap_pipelines.errors import NewsmapError
 
 CSV_ENCODING = "utf-8-sig"  # Without the mark, Excel reads the file in the system's old code page.
 
+_NEEDS_QUOTES = re.compile(r'[,;"\t\r\n]')
 # Where the list separator is a semicolon, a spreadsheet starts a new cell after one, even inside quotes.
 _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@＝＋－＠])""")
 
@@ -29,14 +30,17 @@ def replacing(path: Path, encoding: str = "utf-8", mode: int | None = None) -> I
 
 
 def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    writer = csv.writer(file)
-    writer.writerow(header)
-    writer.writerows(map(_cell, row) for row in rows)
+    file.writelines(",".join(_quoted(_cell(each)) for each in row) + "\r\n" for row in chain([header], rows))
 
 
 def save_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     with replacing(path, CSV_ENCODING) as file:
         write_csv(file, header, rows)
+
+
+def _quoted(text: str) -> str:
+    """Spreadsheets may also split at a semicolon or a tab, which the module csv leaves bare."""
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def _cell(value: object) -> str:

@@ -217,7 +217,7 @@ def test_warnings(logs, ranges, lines, verified, status, words):
 
 def test_a_sitemap_that_is_never_read_gets_a_note_after_two_days(logs):
     assert logs().problems == []
-    assert "no request by Googlebot for the sitemap" in said(logs(NOW + timedelta(hours=49)))
+    assert "do not show that Googlebot has read the sitemap" in said(logs(NOW + timedelta(hours=49)))
 
 
 def test_a_wrong_format_is_a_problem_until_the_server_writes_a_right_line(logs):
@@ -228,3 +228,62 @@ def test_a_wrong_format_is_a_problem_until_the_server_writes_a_right_line(logs):
         "Skipped 1 line with Googlebot's name in a log format that is unknown.",
         1,
     )
+
+
+def test_one_missing_log_does_not_hide_the_errors_in_the_other(tmp_path):
+    logs = Logs(tmp_path)
+    logs.append(line("/news-sitemap.xml", 500))
+    assert "HTTP 500" in said(logs(access_log=[logs.path, tmp_path / "gone.log"]))
+
+
+@pytest.mark.parametrize("path,status", [("/robots.txt", 503)])
+def test_googlebots_errors_on_robots_txt_warn(tmp_path, path, status):
+    logs = Logs(tmp_path)
+    logs.append(line("/news-sitemap.xml", minutes=30), *(line(path, status, minutes=n) for n in range(20)))
+    assert logs().problems
+
+
+def test_a_sitemap_that_only_redirects_googlebot_is_not_read(tmp_path):
+    logs = Logs(tmp_path)
+    for day in range(10):
+        now = NOW + timedelta(days=day)
+        logs.append(line("/news-sitemap.xml", 302 if day else 200, now=now))
+        result = logs(now)
+    assert result.problems
+
+
+def test_a_line_that_is_half_written_is_not_lost(tmp_path):
+    logs, whole = Logs(tmp_path), line("/a")
+    cut = whole.index(" 5120") + 3
+    logs.append(whole[:cut])
+    logs()
+    logs.append(whole[cut:])
+    logs()
+    assert logs.total == 1
+
+
+def test_logrotates_extension_option_loses_no_line(tmp_path):
+    logs = Logs(tmp_path)
+    logs.append(*(line("/a", minutes=n) for n in range(60)))
+    logs()
+    logs.append(line("/b"))
+    logs.path.rename(tmp_path / "access.1.log")  # logrotate's `extension .log`
+    logs.path.touch()
+    logs()
+    assert logs.total == 61
+
+
+def test_a_corrected_ranges_file_brings_the_visits_back(tmp_path):
+    logs, file = Logs(tmp_path), tmp_path / "ranges.json"
+    logs.append(line("/a"))
+    for prefix in ("198.51.100.0/24", "192.0.2.0/24"):
+        file.write_text(json.dumps({"prefixes": [{"ipv4Prefix": prefix}]}))
+        logs(googlebot_ranges=file)
+    assert logs.total == 1
+
+
+def test_a_story_that_got_only_an_error_is_not_counted_as_fetched(tmp_path):
+    logs = Logs(tmp_path)
+    logs.append(line("/a", 503))
+    logs()
+    assert logs.summary.fetched_stories == 0

@@ -30,8 +30,13 @@ def written(path, old=OLD, decisions=()):
     return path.read_bytes().decode("utf-8-sig")
 
 
+def decisions_in(path):
+    with planned([], []) as plan:
+        return list(read_decisions(path, plan, SITE, Site(SITE)))
+
+
 def read(path):
-    return [each[:2] for each in read_decisions(path, SITE, Site(SITE))]
+    return [each[:2] for each in decisions_in(path)]
 
 
 def cells(text, separator):
@@ -108,8 +113,8 @@ def test_no_text_runs_as_a_formula_and_a_decision_outlasts_any_text(tmp_path_fac
     for separator in ",;\t":
         assert not [each for row in cells(text, separator) for each in row if each.lstrip()[:1] in (*"=+-@",)]
     file.write_text(text.rstrip() + "gone")
-    written(file, old, list(read_decisions(file, SITE, Site(SITE))))
-    with planned(old, [], read_decisions(file, SITE, Site(SITE))) as plan:
+    written(file, old, decisions_in(file))
+    with planned(old, [], decisions_in(file)) as plan:
         assert [tuple(row) for row in plan.execute("SELECT id, action FROM moves")] == [(1, "gone")]
 
 

@@ -11,6 +11,7 @@ from newsmap.config import Config
 from newsmap.config.sources import load
 from newsmap.news.silence import silence
 from newsmap.status.health import health_of
+from newsmap.status.marks import in_progress
 from newsmap.status.recording import record_run
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.notify.chat import Webhook
@@ -124,7 +125,7 @@ def test_a_silent_site_needs_attention_until_its_next_story(cron, serve):
     assert crawl(8).exit_status == 0
 
 
-def test_a_lost_shard_is_a_failure_but_not_one_that_has_left_the_index(tmp_path):
+def test_a_lost_shard_is_a_failure_unless_a_run_is_replacing_the_files(tmp_path):
     run = Runs(tmp_path)
     run(1100)
     config = load(**run.settings)
@@ -132,6 +133,7 @@ def test_a_lost_shard_is_a_failure_but_not_one_that_has_left_the_index(tmp_path)
     (run.out / "news-sitemap-1.xml").unlink()
     assert "news-sitemap-1.xml was deleted" in health_of(config, run.now).summary
     (run.out / "news-sitemap.xml").write_bytes(stories(3)[0].content)
-    assert health_of(config, run.now).problems == []
-    (run.out / "news-sitemap.xml").write_text("<urlset/>")
-    assert "Another program has replaced" in health_of(config, run.now).summary
+    with in_progress(config.state, wait=True):
+        assert health_of(config, run.now).problems == []
+        (run.out / "news-sitemap.xml").write_text("<urlset/>")
+        assert "Another program has replaced" in health_of(config, run.now).summary

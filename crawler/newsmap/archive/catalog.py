@@ -7,19 +7,20 @@ from newsmap.archive.aliases import extends
 from newsmap.archive.other_pages import OtherPages
 from newsmap.config import Config
 from newsmap.discovery.pagination import first_page
+from newsmap.discovery.url_patterns import is_action
 from newsmap.fetch.site import Site
 from newsmap.site_model.url_pattern import is_home
 from newsmap_pipelines.copies import Originals, final_url
 from newsmap_pipelines.items import Article
-from newsmap_pipelines.reasons import BY_SECTION, Reason
+from newsmap_pipelines.reasons import BY_SECTION, UNCLEAR, UNREAD, Reason
 from newsmap_pipelines.store.archive import ArchiveStore, Origins
 from newsmap_pipelines.store.archive.catalog import Entry, Kind
 from newsmap_pipelines.urls import original_of, path_and_query
 
+_CLOSED = (Reason.NOINDEX, Reason.CLOSED_TO_GOOGLE, Reason.FOREIGN_CANONICAL)
+_UNREAD = (*UNREAD, *UNCLEAR, Reason.ROBOTS, Reason.TRAP, Reason.EMPTY)
 _OF_ARTICLES = (
-    Reason.NOINDEX,
-    Reason.CLOSED_TO_GOOGLE,
-    Reason.FOREIGN_CANONICAL,
+    *_CLOSED,
     Reason.FUTURE,
     Reason.OUT_OF_RANGE,
     Reason.NOT_INCLUDED,
@@ -63,6 +64,7 @@ class Entries:
         yield from self._copies()
         yield from self._aliases()
         yield from self._files()
+        yield from self._unread()
 
     def _article(self, article: Article, *, is_closed: bool) -> Iterator[Entry]:
         site, store = self._site, self._store
@@ -87,13 +89,13 @@ class Entries:
     def _unlisted_articles(self) -> Iterator[Entry]:
         """They are in no sitemap, but readers have links to them."""
         readings, originals = self._store.readings, Originals(self._store.readings.lookup)
-        for _, url, *_ in self._store.pages.with_outcome(_OF_ARTICLES):
+        for _, url, reason, *_ in self._store.pages.with_outcome(_OF_ARTICLES):
             if self._site.contains(url) and (article := readings.get(url)):
                 original = originals.find(url, article.headline, article.canonical)
                 if original and self._site.contains(original):
                     yield self._standing_for(original, url, Kind.COPY)
                 else:
-                    yield from self._article(article, is_closed=True)
+                    yield from self._article(article, is_closed=reason in _CLOSED or bool(article.noindex))
 
     def _copies(self) -> Iterator[Entry]:
         readings = self._store.readings
@@ -103,7 +105,8 @@ class Entries:
                 continue
             if reason == Reason.REDIRECT:
                 end = final_url(url, readings.lookup)
-                if is_home(url) or not is_home(end):  # Many sites send what they have lost to the home page.
+                # Many sites send what they have lost to their home page.
+                if is_home(url) or not (is_home(end) and self._site.contains(end)):
                     yield self._standing_for(end, url, Kind.REDIRECT)
             elif reason == Reason.DUPLICATE and self._site.contains(detail):
                 yield self._standing_for(detail, url, Kind.COPY)
@@ -140,6 +143,12 @@ class Entries:
             else:
                 feed = self._standing_for(found_on or f"{self._site.origin}/", url, Kind.FEED)
                 yield feed._replace(members=self._members(page))
+
+    def _unread(self) -> Iterator[Entry]:
+        for _, url, reason, detail, _ in self._store.pages.with_outcome(_UNREAD):
+            if self._site.contains(url) and not is_action(url):
+                title = f"{reason}: {detail}" if detail else reason
+                yield Entry(self._site.public(url), Kind.UNREAD, title, is_closed=reason == Reason.ROBOTS)
 
     def _members(self, page: int | None) -> str:
         return "\n".join(map(path_and_query, self._store.relations.articles_in(page))) if page else ""

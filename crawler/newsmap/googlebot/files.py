@@ -58,9 +58,10 @@ def log_files(setting: Path, kept: timedelta) -> list[Path]:
 
 
 def _with_rotated(path: Path) -> Iterator[Path]:
-    """logrotate makes access.log.1 or access.log-20300310, and Caddy access-2030-03-10T12-00-00.000.log."""
+    """logrotate makes access.log.1, access.1.log or access.log-20300310. Caddy adds the time."""
     name, stem, suffix = map(re.escape, (path.name, path.stem, path.suffix))
-    rotated = re.compile(rf"(?:{name}(?:[.-]\d[\d._-]*)?|{stem}-\d{{4}}-\d\d-\d\dT[\w.-]+{suffix})(?:\.gz)?")
+    before_suffix = r"\.\d\d?|-\d{8}|-\d{4}-\d\d-\d\dT[\w.-]+"
+    rotated = re.compile(rf"(?:{name}(?:[.-]\d[\d._-]*)?|{stem}(?:{before_suffix}){suffix})(?:\.gz)?")
     yield path
     with suppress(FileNotFoundError):
         yield from (each for each in path.parent.iterdir() if rotated.fullmatch(each.name))
@@ -112,7 +113,7 @@ def _blocks(stream: BufferedIOBase) -> Iterator[bytes]:
         rest = piece[end:]
         if end:
             yield piece[:end]
-    if parse_line(rest):
+    if (request := parse_line(rest)) and request.agent is not None:
         yield rest
 
 

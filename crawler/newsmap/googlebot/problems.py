@@ -21,6 +21,7 @@ _LONGEST_PAUSE = timedelta(days=7)
 def problems(
     summary: Summary,
     sitemap: Visit | None,
+    files: Mapping[str, Visit],
     stories: Mapping[str, Visit],
     listed: Sequence[SitemapEntry],
     now: datetime,
@@ -35,9 +36,10 @@ def problems(
         ]
         return Severity.ATTENTION if len(sure) >= enough else Severity.NOTE
 
-    if sitemap and sitemap.last_status in ERROR:
-        text = f"{name} got HTTP {sitemap.last_status} for the sitemap. See that the web server serves it."
-        yield Message(severity([sitemap], 1), text, rule="googlebot-sitemap-error")
+    if url := next((url for url, visit in files.items() if _is_failing(url, visit)), None):
+        what = "the sitemap" if files[url] is sitemap else url
+        text = f"{name} got HTTP {files[url].last_status} for {what}. See that the web server serves it."
+        yield Message(severity([files[url]], 1), text, rule="googlebot-sitemap-error")
     elif summary.sitemap_at and now - summary.sitemap_at > _allowed_pause(sitemap):
         text = (
             f"{name} has not read the sitemap for {duration(now - summary.sitemap_at)}."
@@ -62,6 +64,13 @@ def problems(
         yield Message(severity(list(failed.values()), min(_MANY, len(listed))), text, rule="googlebot-errors")
 
 
+def _is_failing(url: str, visit: Visit) -> bool:
+    """A site needs no robots.txt, but Google stops crawling if the request for it fails."""
+    if url.endswith("/robots.txt"):
+        return visit.last_status >= 500 or visit.last_status == 429
+    return visit.last_status in ERROR
+
+
 def _allowed_pause(sitemap: Visit | None) -> timedelta:
     if sitemap is None or sitemap.requests == 1:
         return WINDOW
@@ -78,5 +87,5 @@ def _why_unseen(summary: Summary, now: datetime) -> str | None:
     if not summary.requests and summary.for_other_hosts:
         return "All of Googlebot's requests in the access logs are for other hosts."
     if summary.sitemap_at is None and summary.since and now - summary.since > WINDOW:
-        return "The access logs show no request by Googlebot for the sitemap. Name it in robots.txt."
+        return "The access logs do not show that Googlebot has read the sitemap. Name it in robots.txt."
     return None

@@ -2,6 +2,7 @@
 
 import json
 from functools import lru_cache
+from hashlib import sha256
 from ipaddress import IPv6Address, ip_address, ip_network
 from pathlib import Path
 
@@ -20,6 +21,7 @@ class Ranges:
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             cause = "it is not JSON with a list of `prefixes`. Download the file again"
             raise NewsmapError(f"Google's ranges in {file} cannot be read: {cause}.") from None
+        self.digest = sha256(str(self._networks).encode()).hexdigest()[:16]
         self.contains = lru_cache(maxsize=4096)(self._contains)
 
     def _contains(self, text: str) -> bool:

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from newsmap.config import Config
 from newsmap.discovery.sources.access_log import Request, parse_line
@@ -32,9 +32,17 @@ _POSITIONS = Key[list[Position]]("positions", [])
 
 
 def read_logs(
-    config: Config, listed: Sequence[SitemapEntry], result: RunResult, now: datetime
+    config: Config,
+    listed: Sequence[SitemapEntry],
+    result: RunResult,
+    now: datetime,
+    names: Sequence[str] = (),
 ) -> Summary | None:
-    """Problems go to `result`. None of them keeps the sitemap from being right, so none is a failure."""
+    """Problems go to `result`. None of them keeps the sitemap from being right, so none is a failure.
+
+    `names` are those of the sitemap's files.
+    """
+    urls = [result.sitemap_url, *(urljoin(result.sitemap_url, name) for name in ("/robots.txt", *names))]
     try:
         ranges = Ranges(config.googlebot_ranges) if config.googlebot_ranges else None
         with open_for_run(config.state, GOOGLEBOT, config.site) as connection:
@@ -42,18 +50,20 @@ def read_logs(
             trouble = list(reader.read(config.access_log))
             visits, summary = reader.visits, reader.summary
             stories = {each.url: visit for each in listed if (visit := visits.get(each.url))}
-            sitemap = visits.get(result.sitemap_url)
-            summary.fetched_stories = len(stories)
+            files = {url: visit for url in urls if (visit := visits.get(url))}
+            sitemap = files.get(result.sitemap_url)
+            summary.fetched_stories = sum(bool(each.served_at) for each in stories.values())
             if sitemap:
-                summary.sitemap_at, summary.sitemap_status = sitemap.last_at, sitemap.last_status
+                summary.sitemap_at, summary.sitemap_status = sitemap.served_at, sitemap.last_status
             with transaction(connection):
-                visits.prune([result.sitemap_url, *stories], now)
+                visits.prune([*files, *stories], now)
                 reader.save()
     except NewsmapError as error:
         result.report(Severity.ATTENTION, str(error))
         return None
-    # What Googlebot did last is known only when every log was read to its end.
-    result.add(trouble or problems(summary, sitemap, stories, listed, now))
+    result.add(trouble)
+    if not reader.is_behind:  # Otherwise what Googlebot did last is not known yet.
+        result.add(problems(summary, sitemap, files, stories, listed, now))
     if reader.skipped and not trouble:
         lines = counted(reader.skipped, "line")
         result.report(
@@ -70,14 +80,17 @@ class _Reader:
         self._home, self._hosts = urls[0], {_host(url) for url in urls}
         self._deadline = time.monotonic() + MOST_SECONDS
         self.visits = Visits(connection)
-        self.skipped = 0
+        self.skipped, self.is_behind = 0, False
         self.summary, self._positions = self.visits.meta[SUMMARY], self.visits.meta[_POSITIONS]
-        if self.summary.since is None or self.summary.verified != bool(ranges):
+        digest, summary = ranges.digest if ranges else "", self.summary
+        were_wrong = digest != summary.ranges and summary.forged > sum(summary.requests.values())
+        if summary.since is None or summary.verified != bool(ranges) or were_wrong:
             # Checked and unchecked visits are not mixed, so the logs are read again.
             self.summary, self._positions = Summary(verified=bool(ranges), since=now), []
             with transaction(connection):
                 self.visits.clear()
                 self.save()
+        self.summary.ranges = digest
 
     def read(self, settings: Sequence[Path]) -> Iterator[Message]:
         for setting in settings:
@@ -92,6 +105,7 @@ class _Reader:
                     yield Message(Severity.ATTENTION, f"The access log {path} {cause}.", rule="access-log")
                 if time.monotonic() > self._deadline:
                     yield Message(Severity.NOTE, "The access logs are large. The next run reads on.")
+                    self.is_behind = True
                     return
             if understood == {False}:
                 yield Message(Severity.ATTENTION, f"The access log {setting} {_UNKNOWN}.", rule="access-log")

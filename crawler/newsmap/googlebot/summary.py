@@ -6,6 +6,8 @@ from pydantic import AwareDatetime, BaseModel
 class Summary(BaseModel):
     verified: bool = False
     """Whether addresses are checked against Google's ranges."""
+    ranges: str = ""
+    """A digest of those ranges."""
     since: AwareDatetime | None = None
     """When the logs were first read."""
     requests: dict[str, int] = {}
@@ -18,4 +20,5 @@ class Summary(BaseModel):
     fetched_stories: int = 0
     """Of those that are listed now."""
     sitemap_at: AwareDatetime | None = None
+    """When it last got the sitemap."""
     sitemap_status: int | None = None

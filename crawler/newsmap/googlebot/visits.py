@@ -23,7 +23,7 @@ GOOGLEBOT = Format(
         CREATE TABLE visits (
             page INTEGER PRIMARY KEY, first_at INTEGER NOT NULL, first_status INTEGER NOT NULL,
             last_at INTEGER NOT NULL, last_status INTEGER NOT NULL, requests INTEGER NOT NULL,
-            is_listed INTEGER NOT NULL DEFAULT 0
+            served_at INTEGER, is_listed INTEGER NOT NULL DEFAULT 0
         );
         CREATE INDEX visits_by_age ON visits (is_listed, last_at)
         """,
@@ -31,6 +31,7 @@ GOOGLEBOT = Format(
 )
 SUMMARY = Key[Summary]("summary", Summary())
 KEPT = KEEP + WINDOW + timedelta(days=1)  # As long as a story's entry.
+_SERVED = (200, 206, 304)
 _UNLISTED = 20_000  # Googlebot may come before the story is listed, so the latest other URLs are kept too.
 
 
@@ -41,6 +42,8 @@ class Visit:
     last_at: datetime
     last_status: int
     requests: int
+    served_at: datetime | None
+    """When it last got the page itself, and no error or redirect."""
 
 
 class Visits:
@@ -49,20 +52,22 @@ class Visits:
         self.meta = StateMeta(connection)
 
     def get(self, url: str) -> Visit | None:
-        query = "SELECT first_at, first_status, last_at, last_status, requests FROM visits WHERE page = ?"
+        query = "SELECT * FROM visits WHERE page = ?"
         if (row := self._connection.execute(query, (_page(url),)).fetchone()) is None:
             return None
         first, last = (datetime.fromtimestamp(row[name], UTC) for name in ("first_at", "last_at"))
-        return Visit(first, row["first_status"], last, row["last_status"], row["requests"])
+        served = row["served_at"] and datetime.fromtimestamp(row["served_at"], UTC)
+        return Visit(first, row["first_status"], last, row["last_status"], row["requests"], served)
 
     def add(self, url: str, at: datetime, status: int) -> None:
         """In any order of time."""
+        time = int(at.timestamp())
         self._connection.execute(
-            """INSERT INTO visits VALUES (?1, ?2, ?3, ?2, ?3, 1, 0) ON CONFLICT (page) DO UPDATE SET
+            """INSERT INTO visits VALUES (?1, ?2, ?3, ?2, ?3, 1, ?4, 0) ON CONFLICT (page) DO UPDATE SET
             first_status = iif(?2 < first_at, ?3, first_status), first_at = min(first_at, ?2),
             last_status = iif(?2 >= last_at, ?3, last_status), last_at = max(last_at, ?2),
-            requests = requests + 1""",
-            (_page(url), int(at.timestamp()), status),
+            requests = requests + 1, served_at = coalesce(max(served_at, ?4), served_at, ?4)""",
+            (_page(url), time, status, time if status in _SERVED else None),
         )
 
     def prune(self, listed: Iterable[str], now: datetime) -> None:

@@ -45,14 +45,16 @@ def deliver(run: Run, config: Config, site: Site, invocation: Invocation = SCHED
         if config.access_log and invocation.is_whole:
             from newsmap.googlebot.reading import read_logs
 
-            googlebot = read_logs(config, store.listed(), result, run.clock())
+            googlebot = read_logs(
+                config, store.listed(), result, run.clock(), [each.name for each in run.files]
+            )
     result.finished = run.clock()
     with _reporting_state_errors(config, result), store.transaction():
         store.add_run(result)
         store.meta[UNANNOUNCED] = []
         if not result.failed:
             store.prune(run.clock())
-    record_run(config, result, run.clock.machine(), invocation, [each.name for each in run.files], googlebot)
+    record_run(config, result, run.clock.machine(), invocation, run.files, googlebot)
 
 
 @contextmanager

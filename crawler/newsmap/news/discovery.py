@@ -19,11 +19,12 @@ from newsmap.news.trust import has_missed, is_complete, latest_stories
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.meta import Key
-from newsmap_pipelines.store.news import ListRecord
+from newsmap_pipelines.store.news import ListRecord, PageRecord
 
 DISCOVERED_AT = Key[datetime | None]("surveyed_at", None)
 """When a run last followed all of its lists."""
 
+_TOO_LARGE = Key[list[str]]("lists that are too large", [])
 _SAMPLED_AT = Key[datetime | None]("sampled at", None)
 _SITEMAPS_READ_AT = Key[datetime | None]("sitemaps read at", None)
 
@@ -64,16 +65,25 @@ class NewsDiscovery:
         with self._store.transaction():
             self._store.lists.save(self._not_crawled)
             self._crawler.save()
+            self._store.meta[_TOO_LARGE] = [each.url for each in self._too_large()]
             self._store.meta[DISCOVERED_AT] = self._known.now
 
+    def _too_large(self) -> Iterator[PageRecord]:
+        """They are not read in every run, and stay a problem in between."""
+        urls = dict.fromkeys([*self._store.meta[_TOO_LARGE], *(each.url for each in self._false_sources)])
+        for each in filter(None, map(self._known.registry.get, urls)):
+            if (
+                each.reason is Reason.TOO_LARGE
+                and self._known.now - (each.fetched_at or each.last_seen) < _STALE
+            ):
+                yield each
+
     def problems(self) -> Iterator[Message]:
+        for each in self._too_large():
+            text = f"{each.url} cannot be read because {each.detail}, so stories may be missing. Split it."
+            yield Message(Severity.ATTENTION, text)
         for page in self._false_sources:
-            if page.reason is Reason.TOO_LARGE:
-                text = (
-                    f"{page.url} cannot be read because {page.detail}, so stories may be missing. Split it."
-                )
-                yield Message(Severity.ATTENTION, text)
-            else:
+            if page.reason is not Reason.TOO_LARGE:
                 yield Message(
                     Severity.NOTE, f"{page.url} should be a feed or a sitemap, but is {page.reason}."
                 )

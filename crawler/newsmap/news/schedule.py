@@ -16,7 +16,7 @@ MOST_RETRIES = 30  # About three days of them.
 PRODUCTIVE_FOR = timedelta(days=3)  # A list that showed a story first is read on every run for so long.
 HOURLY = timedelta(minutes=58)  # Just under an hour, so that the twelfth run does not miss it by seconds.
 # How often the other lists are read while one has shown every story. Editors may take over a page any day.
-AUDIT_EVERY = {"feed": HOURLY, "sitemap": timedelta(minutes=23), "page": timedelta(minutes=23)}
+AUDIT_EVERY = {"feed": timedelta(minutes=88), "sitemap": timedelta(minutes=23), "page": timedelta(minutes=23)}
 SITEMAP_AUDIT_EVERY = timedelta(hours=3)
 RARELY = timedelta(hours=6)  # For the other pages in the menus, such as a section that is still empty.
 RARELY_AT_ONCE = 3

@@ -41,11 +41,12 @@ def silence(store: NewsStore, now: datetime, *, has_news: bool, hours: float | N
         usual = f" Its longest pause before was {duration(habit.longest_pause)}."
     else:
         return None
-    if now - habit.newest <= limit:
+    newest = max([habit.newest, *map(_time, store.listed())])  # A killed run may have listed one.
+    if now - newest <= limit:
         return None
     return Message(
         Severity.ATTENTION,
-        f"The site has had no new story for {duration(now - habit.newest)}.{usual} If it has published one,"
+        f"The site has had no new story for {duration(now - newest)}.{usual} If it has published one,"
         " ask `newsmap why URL`. If the pause is planned, set `max_silence_hours`.",
         rule="silence",
     )

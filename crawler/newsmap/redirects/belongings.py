@@ -1,16 +1,18 @@
 """The URLs that go where their page goes: its feed, its lead image, its copies and its earlier URLs."""
 
 from newsmap.redirects.plan import STANDS_FOR_ANOTHER, Plan
+from newsmap_pipelines.urls import path_and_query
 
 # A page may name several feeds, and names its own first.
 _FIRST_FEEDS = "SELECT min(id) AS id, parent FROM {} WHERE kind = 'feed' AND parent NOT NULL GROUP BY parent"
 
 
-def follow_pages(plan: Plan) -> None:
+def follow_pages(plan: Plan, new_site: str) -> None:
+    _leave_own_sitemaps(plan, new_site)
     plan.add_moves(
         """SELECT old.id, new.id, 'path' FROM old JOIN new USING (address)
         WHERE (old.kind = new.kind AND old.kind IN ('feed', 'sitemap'))
-        OR (old.kind = 'unknown' AND new.kind != 'redirect')
+        OR (old.kind IN ('unknown', 'unread') AND new.kind != 'redirect')
         OR (old.kind IN ('image', 'file') AND new.kind IN ('image', 'file', 'copy'))"""
     )
     plan.add_moves(
@@ -30,13 +32,22 @@ def follow_pages(plan: Plan) -> None:
     _follow_parent(plan, f"child.kind IN {STANDS_FOR_ANOTHER}", "its page")
 
 
+def _leave_own_sitemaps(plan: Plan, new_site: str) -> None:
+    """A redirect would hide the sitemaps that newsmap writes for the new site."""
+    for old, url in plan.execute("SELECT id, url FROM old WHERE kind = 'sitemap'").fetchall():
+        if (path := path_and_query(url)) in ("/sitemap.xml", "/news-sitemap.xml"):
+            query = "INSERT OR IGNORE INTO moves VALUES (?, NULL, ?, 'path', NULL)"
+            plan.execute(query, (old, new_site + path))
+
+
 def _follow_with_images(plan: Plan) -> None:
     """A picture that several articles had is paired only if they all have the same one now."""
     plan.execute(
         """INSERT OR IGNORE INTO moves SELECT picture.id, NULL, max(new.image), 'image of its article', NULL
         FROM old JOIN moves USING (id) JOIN new ON new.id = partner
         JOIN old AS picture ON picture.address = old.image_address AND picture.kind = 'image'
-        WHERE new.image NOT NULL GROUP BY picture.id HAVING min(new.image) = max(new.image)"""
+        WHERE new.image NOT NULL AND (matched_by != 'decision' OR new.title IS old.title)
+        GROUP BY picture.id HAVING min(new.image) = max(new.image)"""
     )
 
 

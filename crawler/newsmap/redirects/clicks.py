@@ -15,6 +15,7 @@ from newsmap_pipelines.store.archive.catalog import Entry, Kind
 from newsmap_pipelines.urls import is_marked_copy, original_of
 
 _SCRIPT = re.compile(r"\.(?:php|aspx?|jsp|cfm|cgi|pl)$", re.I)
+_ID_OR_SLUG = re.compile(r"=(?:\d{1,9}|\w+(?:-\w+)+)(?:&|$)")
 _IMAGE_SIZE = re.compile(r"-\d+x\d+(?=\.\w+$)")
 
 
@@ -42,7 +43,11 @@ def _add(plan: Plan, url: str, parameters: set[frozenset[str]], *, is_page: bool
     """The id that the clicks of an unknown URL count for. Robots try many URLs that only redirect."""
     bare = url.partition("?")[0]
     if url != bare and _parameters(url) not in parameters:
-        if (row := plan.find("old", bare)) and not (is_marked_copy(url) or _SCRIPT.search(bare)):
+        row = plan.find("old", bare)
+        names_a_page = _SCRIPT.search(bare) or (
+            row and row["kind"] != Kind.ARTICLE and _ID_OR_SLUG.search(url)
+        )
+        if row and not (names_a_page or is_marked_copy(url)):
             return int(row["id"])  # A visitor has added the query.
         if has_secret(url):
             return int(row["id"]) if row else _add(plan, bare, parameters, is_page=is_page)

@@ -24,7 +24,7 @@ def compare(plan: Plan, old_site: str, new_site: str, decisions: Iterable[Decisi
     pair_pages(plan)
     for decision in decisions:
         _apply(plan, decision)
-    follow_pages(plan)
+    follow_pages(plan, new_site)
     choose_actions(plan)
     _explain_unpaired(plan)
     taken = (Finding.ADDRESS_TAKEN.value, "another page has the old URL, so the map leaves it alone")
@@ -61,9 +61,11 @@ def _explain_unpaired(plan: Plan) -> None:
         (Finding.WAITING.value,),
     )
     plan.execute(
-        f"""INSERT INTO findings SELECT id, iif(kind = '{UNKNOWN}', ?, ?), coalesce(title, ''), NULL
+        f"""INSERT INTO findings SELECT id,
+            CASE WHEN kind = '{UNKNOWN}' AND title IS NULL THEN ? WHEN kind = 'unread' THEN ? ELSE ? END,
+            coalesce(title, ''), NULL
         FROM old WHERE {_UNPAIRED} AND id NOT IN (SELECT id FROM findings)""",
-        (Finding.UNLINKED.value, Finding.MISSING.value),
+        (Finding.UNLINKED.value, Finding.UNREAD.value, Finding.MISSING.value),
     )
     query = "SELECT id FROM findings JOIN old USING (id) WHERE name != ? ORDER BY clicks DESC, id LIMIT ?"
     most_clicked = [each for (each,) in plan.execute(query, (Finding.WAITING.value, MOST_URLS))]

@@ -28,6 +28,7 @@ class Features(NamedTuple):
     """The last part of the path, unless that is a number or a script."""
     path: int | None
     text: int | None
+    """Of a file, the numbers in its folders, which tell this year's from last year's."""
 
 
 def features_of(entry: Entry) -> Features:
@@ -40,10 +41,10 @@ def features_of(entry: Entry) -> Features:
         # To the minute, because many templates show no seconds.
         int(published.timestamp() // 60) if isinstance(published, datetime) else None,
         published.toordinal() if published else None,
-        _number(_slug(segments)),
+        _number(_slug(segments, title)),
         None if "?" in path or name.isdecimal() else _number(name.casefold()),
         _number(path.removesuffix("/") or path),
-        _number(entry.fingerprint),
+        _number("/".join(filter(str.isdecimal, segments)) if entry.kind == Kind.FILE else entry.fingerprint),
     )
 
 
@@ -51,11 +52,15 @@ def _number(text: str) -> int | None:
     return digest(text.encode(errors="replace")) if text else None
 
 
-def _slug(segments: list[str]) -> str:
-    """The last part of a path that is made of words, less an extension and a long id."""
-    for segment in reversed(segments):
+def _slug(segments: list[str], title: str) -> str:
+    """The last part of a path that is made of words, less an extension and a long id.
+
+    A folder may be a section's name, so it must have a word of the title.
+    """
+    for depth, segment in enumerate(reversed(segments)):
         parts = _SEPARATORS.split(_EXTENSION.sub("", segment))
         words = [word for word in parts if word and not _LONG_ID.fullmatch(word)]
-        if sum(not word.isdecimal() for word in words) > 1:
+        is_own = not depth or any(len(word) > 3 and word.casefold() in title.casefold() for word in words)
+        if is_own and sum(not word.isdecimal() for word in words) > 1:
             return "-".join(words).casefold()
     return ""

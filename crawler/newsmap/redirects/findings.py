@@ -51,13 +51,18 @@ class Finding(StrEnum):
     CHAIN = "chain", "It takes several redirects.", "Load the map above the rules for https and www."
     MISSING = (
         "missing",
-        "The new site has no such page.",
+        "The archive of the new site has no such page.",
         "Import the page. Or give a target or “gone” in the review file.",
     )
     AMBIGUOUS = "ambiguous", "Its new page is not certain.", "Choose among the candidates in the review file."
     UNLINKED = (
         "unlinked",
         "It has visitors, but the archive of the old site lacks it.",
+        "Add it to that archive with --urls. Or give a target or “gone” in the review file.",
+    )
+    UNREAD = (
+        "unread",
+        "The old site links to it, but its archive has not read it.",
         "Add it to that archive with --urls. Or give a target or “gone” in the review file.",
     )
     ADDRESS_TAKEN = (

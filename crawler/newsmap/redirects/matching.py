@@ -20,10 +20,9 @@ _RULES: tuple[tuple[str, ...], ...] = (
     ("time", "path"),
     ("headline", "day"),
     ("headline", "path"),
-    ("day", "slug"),
 )
 # These also hold for next year's "Weather warning", or for another brief behind the same paywall notice.
-_WEAK_RULES = (("headline", "slug"), ("headline",), ("slug", "path"))
+_WEAK_RULES = (("day", "slug"), ("headline", "slug"), ("headline",), ("slug", "path"))
 
 
 def pair_articles(plan: Plan) -> None:
@@ -58,7 +57,7 @@ def pair_pages(plan: Plan) -> None:
     _pair_by(plan, ("path",), f"{pages} AND name NOT NULL", f"{not_both_articles} AND max(day) IS NULL")
     _pair_by(plan, ("path",), "kind = 'file'")
     _pair_by(plan, ("path",), "kind = 'feed'")
-    _pair_by(plan, ("name",), "kind = 'file'", "max(slug) NOT NULL")
+    _pair_by(plan, ("name",), "kind = 'file'", "max(slug) NOT NULL AND count(DISTINCT text) < 2")
 
 
 def _pair_by(plan: Plan, rule: Sequence[str], scope: str, condition: str = "TRUE") -> None:

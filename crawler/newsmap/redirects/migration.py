@@ -13,16 +13,17 @@ from newsmap.fetch.site import Site
 from newsmap.redirects import review
 from newsmap.redirects.clicks import add_traffic
 from newsmap.redirects.comparison import compare
-from newsmap.redirects.plan import Plan, open_plan
+from newsmap.redirects.plan import UNKNOWN, Plan, open_plan
 from newsmap.redirects.servers import Servers
 from newsmap.redirects.targets import TargetReader
 from newsmap.redirects.verify import Verification
 from newsmap.site_model.mentions import Mentions, stored_mentions
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive import ARCHIVE, ORIGINS, ArchiveStore, Origins
 from newsmap_pipelines.store.database import open_to_read
-from newsmap_pipelines.urls import origin
+from newsmap_pipelines.urls import is_same_site, origin
 from newsmap_pipelines.wording import counted
 
 Progress = Callable[[str], None]
@@ -57,6 +58,11 @@ class Migration:
         servers = Servers(self.old_site, self.old_site, new_site, new_site)
         if at:
             servers = Servers(self.old_site, origin(given_url("--at", at)), new_site, self.new.fetched)
+        if servers.old_server == servers.new_server and not is_same_site(self.old_site, new_site):
+            raise UsageError(
+                f"The map is for {self.old_site} alone. On {servers.new_server} it would hide the new site's"
+                " pages, so load it on another host or port, and name that with --at."
+            )
         # Credentials are for the configured site or else the new one. Only a staging server shares them.
         named = (servers.old_server, servers.new_server, *config.origins)
         site = Site(config.url or servers.new_server, named, obey_robots=not config.ignore_robots)
@@ -83,10 +89,11 @@ def open_migration(
         if traffic:
             show_progress("Counting clicks")
             add_traffic(plan, traffic, old.listed)
+            _note_dead_urls(plan, old_state, site_of(old))
         show_progress("Reading the new archive")
         new = _load(plan, "new", new_state)
         show_progress("Pairing")
-        decisions = review.read_decisions(new_state / review.FILE_NAME, old.listed, site_of(new))
+        decisions = review.read_decisions(new_state / review.FILE_NAME, plan, old.listed, site_of(new))
         compare(plan, old.listed, new.listed, decisions)
         yield Migration(plan, old.listed, new, new_state)
 
@@ -100,6 +107,17 @@ def _load(plan: Plan, side: str, folder: Path) -> Origins:
             )
         plan.load(side, read_catalog(store, origins))
     return origins
+
+
+def _note_dead_urls(plan: Plan, folder: Path, site: Site) -> None:
+    """The old archive has requested these, so there is no use in adding them to it."""
+    with open_to_read(folder, ARCHIVE) as connection:
+        dead = ArchiveStore(connection).pages.with_outcome((Reason.NOT_FOUND, Reason.SOFT_404))
+        plan.execute_many(
+            f"""UPDATE old SET title = 'the old site did not have it either'
+            WHERE address = address(?) AND kind = '{UNKNOWN}'""",
+            ((site.public(row[1]),) for row in dead),
+        )
 
 
 def _reader(store: ArchiveStore, site: Site, config: Config) -> TargetReader:

@@ -11,7 +11,7 @@ from newsmap.redirects.features import features_of
 from newsmap_pipelines.copies import MAX_REDIRECTS
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.store.archive.catalog import Entry, Kind
-from newsmap_pipelines.urls import origin
+from newsmap_pipelines.urls import is_same_site, origin
 
 UNKNOWN = "unknown"
 """The kind of an old URL that only a traffic file or a decision names."""
@@ -76,7 +76,8 @@ class Plan:
 
     def load(self, side: str, entries: Iterable[Entry]) -> None:
         """`side` is `old` or `new`. Afterwards each copy's parent is a page and no other copy."""
-        entries, sign = iter(entries), 1 if side == "old" else -1
+        sign = 1 if side == "old" else -1
+        entries = (each for each in entries if side == "old" or each.kind != Kind.UNREAD)
         while batch := list(enumerate(islice(entries, _BATCH), self._last_id[side] + 1)):
             self._insert(side, batch)
             features = (
@@ -91,6 +92,9 @@ class Plan:
                 for path in each.members.splitlines()
             )
             self.execute_many("INSERT INTO members VALUES (?, ?)", members)
+            outward = ((each.parent, number) for number, each in batch if sign > 0 and _leads_away(each))
+            query = "INSERT INTO moves SELECT id, NULL, ?, 'its old target', NULL FROM old WHERE id = ?"
+            self.execute_many(query, outward)
         self.execute(f"DELETE FROM features WHERE {sign} * id > 0 AND abs(id) NOT IN (SELECT id FROM {side})")
         for _ in range(MAX_REDIRECTS):
             query = f"""UPDATE {side} AS copy SET parent = next.parent FROM {side} AS next
@@ -101,7 +105,7 @@ class Plan:
         self.execute(
             f"""DELETE FROM {side} WHERE kind = 'redirect' AND NOT EXISTS (
                 SELECT 1 FROM {side} AS page WHERE page.address = {side}.parent AND page.kind != 'redirect'
-            )"""
+            ) AND {sign} * id NOT IN (SELECT id FROM moves)"""
         )
 
     def add_old(self, entry: Entry) -> int:
@@ -140,6 +144,10 @@ class Plan:
         for _, each in batch if side == "old" else ():
             if "%" in each.url:
                 self.note_spelling(each.url)
+
+
+def _leads_away(entry: Entry) -> bool:
+    return entry.kind == Kind.REDIRECT and not is_same_site(entry.parent or entry.url, entry.url)
 
 
 @contextmanager

@@ -18,6 +18,7 @@ _KINDS = {
     "feed": "Feeds",
     "sitemap": "Sitemaps",
     "file": "Other files",
+    "unread": "URLs that the archive has not read",
     "unknown": "URLs that nothing links to",
 }
 

@@ -16,11 +16,12 @@ from newsmap.redirects.candidates import SHOWN
 from newsmap.redirects.findings import Finding
 from newsmap.redirects.plan import Plan
 from newsmap_pipelines.tables import save_csv
+from newsmap_pipelines.urls import is_same_site, normalize
 
 FILE_NAME = "redirects-review.csv"
 _CANDIDATES = tuple(f"candidate_{number + 1}" for number in range(SHOWN))
 _HEADER = ("finding", "old_url", "new_url", "detail", "clicks", "kind", *_CANDIDATES, "decision")
-_WITHOUT_TARGET = (Finding.MISSING, Finding.AMBIGUOUS, Finding.UNLINKED, Finding.WAITING, "")
+_WITHOUT_TARGET = (Finding.MISSING, Finding.AMBIGUOUS, Finding.UNLINKED, Finding.UNREAD, Finding.WAITING, "")
 _LINE_START = re.compile(r"[\w-]*,\W*http")
 _BEFORE_FORMULA = re.compile(r";(?=[=+@-])")
 
@@ -46,7 +47,7 @@ class _Layout:
     """Where the list separator is a semicolon, Excel shows and saves each of our lines as one cell."""
 
 
-def read_decisions(path: Path, old_site: str, new_site: Site) -> Iterator[Decision]:
+def read_decisions(path: Path, plan: Plan, old_site: str, new_site: Site) -> Iterator[Decision]:
     """Raises `UsageError` for a decision that cannot be understood, so that it is never overwritten."""
     if not path.exists():
         return
@@ -58,11 +59,8 @@ def read_decisions(path: Path, old_site: str, new_site: Site) -> Iterator[Decisi
             typed = cells.get("decision") or cells.get("new_url", "")
             if not cells.get("decision") and not (typed and (is_open or _choice(typed))):
                 continue
-            url = _url(cells["old_url"], f"{old_site}/", line, "an old URL")
-            wanted = "a URL, a path, gone or ok"
-            text = _choice(typed) or new_site.public(
-                _url(typed, new_site.public(f"{new_site.origin}/"), line, wanted)
-            )
+            url = _old_url(cells["old_url"], plan, old_site, line)
+            text = _choice(typed) or _target(typed, plan, new_site, line)
             if text == Choice.OK:
                 if is_open or finding not in [*Finding]:
                     raise ValueError(f"line {line} has no finding that ok can accept; give a target or gone")
@@ -109,6 +107,29 @@ def _choice(text: str) -> Choice | None:
     return Choice.GONE if is_gone else Choice.OK if word == Choice.OK else None
 
 
+def _old_url(cell: str, plan: Plan, site: str, line: int) -> str:
+    url = _known(cell, plan, "old") or _url(cell, f"{site}/", line, "an old URL")
+    if not is_same_site(url, site):
+        raise ValueError(f"the old URL in line {line} is not on {site}")
+    return url
+
+
+def _target(cell: str, plan: Plan, site: Site, line: int) -> str:
+    home = site.public(f"{site.origin}/")
+    url = _known(cell, plan, "new") or site.public(_url(cell, home, line, "a URL, a path, gone or ok"))
+    if "#" in cell.rstrip("#"):
+        raise ValueError(
+            f"the target in line {line} has a #, after which no query can be passed on; use {url}"
+        )
+    return url
+
+
+def _known(cell: str, plan: Plan, side: str) -> str | None:
+    """A URL as newsmap wrote it needs no cleaning."""
+    row = plan.find(side, url) if (url := normalize(cell)) else None
+    return cell if row and row["url"] == cell else None
+
+
 def _url(cell: str, base: str, line: int, wanted: str) -> str:
     # A spreadsheet writes a question mark for each letter that the file's encoding lacks.
     if re.search(r"\ufffd|\?\?|\?[^=]*\?", cell):
@@ -140,7 +161,7 @@ def _layout(table: SavedTable) -> _Layout | None:
     for separator in ";\t,":
         for line, row in samples[separator]:
             if "old_url" in (headings := list(map(_heading, row))):
-                if separator == "," and _has_whole_lines(table, line, len(headings)):
+                if separator == "," and _has_whole_lines(table, line):
                     separator = "\t" if any("\t" in each for each in table.lines()) else ";"
                     return _checked(_Layout(separator, line, headings, is_in_one_column=True))
                 return _checked(_Layout(separator, line, headings, is_in_one_column=False))
@@ -152,10 +173,10 @@ def _layout(table: SavedTable) -> _Layout | None:
     return None
 
 
-def _has_whole_lines(table: SavedTable, header_line: int, size: int) -> bool:
+def _has_whole_lines(table: SavedTable, header_line: int) -> bool:
     """Whether lines were saved as cells, although the header shows no sign of it."""
     rows = (row for line, row in table.rows(",") if line > header_line)
-    return any((len(row) < size and _LINE_START.match(row[0])) or row[-1].startswith(";") for row in rows)
+    return any(_LINE_START.match(row[0]) or row[-1].startswith((";", "\t")) for row in rows)
 
 
 def _checked(layout: _Layout) -> _Layout:

@@ -23,6 +23,11 @@ class Target(NamedTuple):
     noindex: str = ""
     canonical: str | None = None
     content: Content | None = None
+    headline: str | None = None
+    teasers: tuple[str, ...] = ()
+
+    def shows_the_same(self, other: "Target") -> bool:
+        return bool(self.teasers) and (self.headline, self.teasers) == (other.headline, other.teasers)
 
     def faults(self, own_urls: tuple[str, ...]) -> Iterator[tuple[Finding, str]]:
         if self.noindex:
@@ -47,8 +52,7 @@ class TargetReader:
         if reading.reason in _ERROR_PAGES:
             return Target(error=reading.detail)
         named = evidence.canonical
-        # Google does not go by og:url.
-
         content = Content(reading.published, reading.image, evidence.text_length, bool(evidence.fingerprint))
-        canonical = named.value if named and named.rule != "og:url" else None
-        return Target("", reading.noindex_at(result.at), canonical, content)
+        canonical = named.value if named and named.rule != "og:url" else None  # Google does not go by it.
+        teasers = tuple(teaser.title for _, teaser in evidence.teasers)
+        return Target("", reading.noindex_at(result.at), canonical, content, reading.headline, teasers)

@@ -16,13 +16,18 @@ from newsmap.redirects.findings import Finding, losses
 from newsmap.redirects.plan import Action, Plan
 from newsmap.redirects.servers import Servers
 from newsmap.redirects.targets import Target, TargetReader
+from newsmap.site_model.url_pattern import is_home
 from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.store.archive.catalog import Kind
 from newsmap_pipelines.urls import origin, path_and_query
 
 Fault = tuple[Finding, str]
 
 _PERMANENT = (301, 308)
+_CATCH_ALL = 3  # So many pages without a partner do not lead to one page by chance.
+_FILES = (Kind.IMAGE, Kind.FEED, Kind.SITEMAP, Kind.FILE)
 _OLD_URLS = f"""SELECT {CONTENT.format("old")}, old.id, old.url, old.kind, target, action, matched_by,
+        new.title AS new_title, coalesce(page.kind, old.kind) AS page_kind,
         old.is_closed OR coalesce(page.is_closed, FALSE) AS is_closed, decisions.id NOT NULL AS is_decided,
         new.kind IN ('article', 'page', 'list', 'copy') OR matched_by = 'home' AS needs_page,
         -- An old picture on the site has a redirect of its own, which ends at the new one.
@@ -45,6 +50,7 @@ class Verification:
     """Whether the user has said that the server keeps search engines out on purpose."""
     _robots: dict[str, Robots] = field(default_factory=dict)
     _targets: dict[str, Target] = field(default_factory=dict)
+    _home: Target = field(default_factory=Target)
 
     def steps(self, batch_size: int, show_progress: Callable[[str], None]) -> Steps[None]:
         """Replace the plan's findings with the faults."""
@@ -53,6 +59,11 @@ class Verification:
         plan.execute("DELETE FROM findings")
         if not (self.site.obey_robots or self.is_closed_staging):
             yield from self._read_robots()
+        ((*_, home),) = yield from follow_redirects(
+            [FetchRequest(f"{self.servers.new_server}/")], self.servers.next_url
+        )
+        self._home = Target() if home.reason else self.reader.read(home)
+        plan.execute("CREATE TABLE strays (id INTEGER PRIMARY KEY, url TEXT)")
         rows = plan.execute(_OLD_URLS)
         while batch := list(islice(rows, batch_size)):
             found = yield from self._check(batch)
@@ -60,6 +71,12 @@ class Verification:
             plan.execute_many("INSERT INTO findings VALUES (?, ?, ?, NULL)", new_rows)
             checked, faults = checked + len(batch), faults + len(found)
             show_progress(f"{checked:,} of {total:,} old URLs, {faults:,} faults")
+        plan.execute(
+            f"""INSERT INTO findings SELECT id, ?, 'like other lost pages, it leads to ' || url, NULL
+            FROM strays WHERE url IN (SELECT url FROM strays GROUP BY url HAVING count(*) >= {_CATCH_ALL})
+            AND id NOT IN (SELECT id FROM findings)""",
+            (Finding.WRONG_TARGET.value,),
+        )
         plan.drop_accepted_findings()
 
     def _read_robots(self) -> Steps[None]:
@@ -90,8 +107,8 @@ class Verification:
         wanted = (FetchRequest(self.servers.server_url(each)) for each in images.values())
         chains = yield from follow_redirects(wanted, self.servers.next_url)
         for (old, image), chain in zip(images.items(), chains, strict=True):
-            if chain[-1].reason is Reason.NOT_FOUND:
-                found[old, Finding.IMAGE_LOST] = f"{image}: {chain[-1].detail}"
+            if chain[-1].reason is Reason.NOT_FOUND or (not chain[-1].reason and _is_page(chain[-1])):
+                found[old, Finding.IMAGE_LOST] = f"{image}: {chain[-1].detail or 'it is a web page'}"
         return found
 
     def _faults(self, row: sqlite3.Row, url: str, chain: Chain) -> Iterator[Fault]:
@@ -120,6 +137,8 @@ class Verification:
         if not _is_right(row, url, end):
             yield Finding.WRONG_TARGET, f"it leads to {end}"
         elif last.reason is None:
+            if row["target"] is None and row["kind"] in (Kind.ARTICLE, Kind.PAGE):
+                self.plan.execute("REPLACE INTO strays VALUES (?, ?)", (row["id"], end))
             yield from self._target_faults(row, url, chain)
         elif last.reason is not Reason.TOO_LARGE and not (last.reason is Reason.OFF_SITE and row["target"]):
             yield from self._google_faults(row, chain)
@@ -144,9 +163,8 @@ class Verification:
         if last.url not in self._targets:
             self._targets[last.url] = self.reader.read(last)
         target, end = self._targets[last.url], self.servers.public_url(last.url)
-        if target.error:
-            if row["needs_page"]:
-                yield Finding.BROKEN_TARGET, f"{end}: {target.error}"
+        if error := target.error or self._stand_in(row, target):
+            yield Finding.BROKEN_TARGET, f"{end}: {error}"
             return
         own_urls = (row["target"] or end, end, url)
         if self.is_closed_staging:
@@ -157,6 +175,16 @@ class Verification:
             yield from target.faults(own_urls if len(chain) == 1 else own_urls[:2])
         if row["kind"] == "article" and row["target"] and target.content and not row["is_decided"]:
             yield from losses(content_of(row[:4]), target.content)
+
+    def _stand_in(self, row: sqlite3.Row, page: Target) -> str:
+        """Many servers answer with some other page where they have none."""
+        if row["page_kind"] in _FILES and not (row["needs_page"] or row["is_decided"]):
+            return "it is a web page, and not the file"
+        if page.shows_the_same(self._home):
+            is_meant = row["target"] and (is_home(row["target"]) or row["matched_by"] == "home")
+            is_alike = row["needs_page"] and row["new_title"] == page.headline
+            return "" if is_meant or is_alike else "it shows the home page"
+        return ""
 
 
 def _is_page(result: FetchResult) -> bool:
@@ -173,6 +201,8 @@ def _is_right(row: sqlite3.Row, url: str, end: str) -> bool:
     """Where no partner is known, any page may have been chosen by hand, but the home page replaces none."""
     if (target := row["target"]) is None:
         return path_and_query(end).partition("?")[0] != "/" or ("?" in end and "?" not in url)
+    if row["kind"] == Kind.SITEMAP and row["action"] == Action.UNCHANGED:
+        return True  # A CMS may send it on to its own sitemap.
     query = url.partition("?")[2]
     allowed = [target, f"{target}{'&' if '?' in target else '?'}{query}"]  # A host may pass the query on.
     if row["action"] == Action.UNCHANGED:

@@ -114,7 +114,7 @@ def _store_of(config: Config) -> Iterator[NewsStore | None]:
 
 
 def _folders(record: Record | None) -> list[str]:
-    return [str(each.parent) for each in record.files[:1]] if record else []
+    return [str(each.parent) for each in list(record.files)[:1]] if record else []
 
 
 def _public_folders(sites: Sequence[SiteHealth]) -> list[str]:

@@ -61,7 +61,7 @@ def crawl_to_end(process: AsyncCrawlerProcess, crawler: Crawler, **arguments: An
 
         def handle(*details: Any) -> None:
             if run := crawler.get_extension(CrawlRun):
-                run.stopped_by_hand = True
+                run.stop_by_hand()
             scrapys(*details)  # type: ignore[misc, operator]  # It is set only over a callable.
 
         if callable(scrapys):

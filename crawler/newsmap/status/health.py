@@ -5,21 +5,16 @@ from datetime import datetime
 from pathlib import Path
 
 from newsmap.config import Config
-from newsmap.status.marks import UNRECORDED, was_killed
-from newsmap.status.record import Record, read_record
+from newsmap.status.marks import UNRECORDED, is_marked, was_killed
+from newsmap.status.record import Record, file_digest, known_record
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.results import SiteStatus
 from newsmap_pipelines.sitemap.files import is_ours
-from newsmap_pipelines.store.database import open_to_read
-from newsmap_pipelines.store.meta import SITE
-from newsmap_pipelines.store.news import NEWS, OUT, NewsStore
 from newsmap_pipelines.urls import is_same_site
 from newsmap_pipelines.wording import counted, duration
 
 KILLED = "A run was killed before it could finish. Look for a time limit, a restart or a lack of memory."
-_RUNS_WITHOUT_RECORD = 300
-_INDEX_BYTES = 2**16
 
 
 @dataclass(frozen=True)
@@ -49,7 +44,7 @@ class Health:
 
 def health_of(config: Config, now: datetime) -> Health:
     try:
-        record = read_record(config.state) or _from_database(config)
+        record = known_record(config)
     except NewsmapError as error:
         return Health.unreadable(config.url or "", str(error))
     if config.url and not is_same_site(record.site, config.url):
@@ -62,7 +57,7 @@ def health_of(config: Config, now: datetime) -> Health:
             if each.is_current
         ),
     ]
-    if gone := _lost_file(record.files):  # After the run's own failure, which may be the cause.
+    if gone := _lost_file(record, config.state):  # After the run's own failure, which may be the cause.
         titled.append(("The sitemap is gone", Message(Severity.FAILURE, gone)))
     titled.sort(key=lambda each: each[1].severity is not Severity.FAILURE)
     return Health(record, [each for _, each in titled], titled[0][0] if titled else SiteStatus.HEALTHY.title)
@@ -86,38 +81,16 @@ def _since_the_record(record: Record, state: Path, now: datetime) -> list[tuple[
     return found
 
 
-def _lost_file(files: list[Path]) -> str | None:
-    """The last file is the index of the others. A run in progress may have taken a shard out of it."""
-    index = b""
-    for file in reversed(files):
-        if index and f"/{file.name}<".encode() not in index:
-            continue
+def _lost_file(record: Record, state: Path) -> str | None:
+    """A run that has not ended may have changed the files, and only their index must be there."""
+    is_settled = not is_marked(state)
+    for file, digest in list(record.files.items())[0 if is_settled else -1 :]:
         try:
-            with file.open("rb") as stream:
-                start = stream.read(_INDEX_BYTES)
+            content = file.read_bytes()
         except FileNotFoundError:
             return f"{file} was deleted. The next good run writes it again."
         except OSError as error:
             return f"{file} cannot be read: {error.strerror}."
-        if not is_ours(start):
+        if not is_ours(content) or (is_settled and digest not in (None, file_digest(content))):
             return f"Another program has replaced {file}."
-        index = index or start
     return None
-
-
-def _from_database(config: Config) -> Record:
-    """The record as far as the stored runs give it, for a state that has none."""
-    try:
-        (config.state / NEWS.file_name).stat()
-    except FileNotFoundError:
-        return Record(site=config.url or "")
-    except OSError as error:
-        raise NewsmapError(f"The state folder {config.state} cannot be read: {error.strerror}.") from None
-    with open_to_read(config.state, NEWS) as connection:
-        store = NewsStore(connection)
-        record = Record(site=store.meta[SITE])
-        for run in store.runs(_RUNS_WITHOUT_RECORD):
-            record.add(run, run.finished or run.started)
-            if run.published and run.sitemap_url and (out := store.meta[OUT]):
-                record.files = [Path(out, run.sitemap_url.rpartition("/")[2])]
-    return record

@@ -28,12 +28,25 @@ def in_progress(state: Path, *, wait: bool) -> Iterator[bool]:
             stack.enter_context(_lock(state).acquire(-1 if wait else 10 * _GLANCE_SECONDS))
             killed = (state / _RUNNING).exists()
             (state / _RUNNING).touch()
-            stack.callback((state / _RUNNING).unlink, missing_ok=True)
+            stack.callback(unmark, state)
         except Timeout:
             raise Busy from None
         except OSError:
             pass  # The run itself says that the folder cannot be written.
         yield killed
+
+
+def is_marked(state: Path) -> bool:
+    """Whether a run is at work, or was killed."""
+    with suppress(OSError):
+        return (state / _RUNNING).exists()
+    return False
+
+
+def unmark(state: Path) -> None:
+    """For the run that has the lock, so that it does not count as killed however it ends."""
+    with suppress(OSError):
+        (state / _RUNNING).unlink()
 
 
 def was_killed(state: Path) -> bool:

@@ -3,20 +3,27 @@
 It is apart from the database, so that it can tell of a damaged one, and fifty are read in a moment.
 """
 
-from datetime import timedelta
+from datetime import datetime, timedelta
+from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
+from newsmap.config import Config
 from newsmap.googlebot.summary import Summary
 from newsmap_pipelines.atomic import replace_text
+from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.store.database import open_to_read
+from newsmap_pipelines.store.meta import SITE
+from newsmap_pipelines.store.news import NEWS, OUT, NewsStore
 
 FILE_NAME = "status.json"
 _PAST_INCIDENTS = 50
+_RUNS_WITHOUT_RECORD = 300
 _RUNS_FOR_INTERVAL = 20
 _OVERDUE_INTERVALS = 3
 _OVERDUE_AT_LEAST = timedelta(hours=1)
@@ -34,10 +41,18 @@ class Incident(BaseModel):
     ended: AwareDatetime | None = None
     is_current: bool = True
     """False if the last run failed before it could tell."""
+    began_mildly: bool = False
+    has_worsened: bool = False
+    """Whether it needed attention at first, and has since failed a run."""
 
     @property
     def message(self) -> Message:
         return Message(self.severity, self.text)
+
+    @property
+    def stage(self) -> str:
+        """Each stage alerts once, however often the severity changes."""
+        return self.kind + "-worse" * self.has_worsened
 
 
 class Record(BaseModel):
@@ -55,13 +70,13 @@ class Record(BaseModel):
     notes: list[str] = []
     listed: int = 0
     changed_at: AwareDatetime | None = None
-    files: list[Path] = []
-    """The sitemap's files, if they are on this machine."""
+    files: dict[Path, str | None] = {}
+    """The sitemap's files with their digests, if they are on this machine. The index is the last."""
     runs: dict[str, int] = {}
     """How many have ended with each status."""
     requests: int = 0
     flags: list[str] = []
-    """A digest of each flag that a run has worked with."""
+    """A digest of each flag that a run has had."""
     googlebot: Summary | None = None
 
     @property
@@ -108,9 +123,11 @@ class Record(BaseModel):
 
     def _meet(self, problem: Message, now: AwareDatetime) -> None:
         if known := next((each for each in self.open_incidents if each.kind == problem.kind), None):
-            known.text, known.is_current = problem.text, True
+            known.has_worsened |= known.began_mildly and problem.severity is Severity.FAILURE
+            known.severity, known.text, known.is_current = problem.severity, problem.text, True
         else:
             new = Incident(kind=problem.kind, severity=problem.severity, text=problem.text, began=now)
+            new.began_mildly = problem.severity is not Severity.FAILURE
             self.incidents.insert(0, new)
 
 
@@ -120,6 +137,30 @@ def read_record(state: Path) -> Record | None:
         return Record.model_validate_json((state / FILE_NAME).read_bytes())
     except (OSError, ValidationError):
         return None
+
+
+def file_digest(content: bytes) -> str:
+    return sha256(content).hexdigest()[:16]
+
+
+def known_record(config: Config, before: datetime | None = None) -> Record:
+    """For a state that has no record, the stored runs from `before` that time give one."""
+    if record := read_record(config.state):
+        return record
+    try:
+        (config.state / NEWS.file_name).stat()
+    except FileNotFoundError:
+        return Record(site=config.url or "")
+    except OSError as error:
+        raise NewsmapError(f"The state folder {config.state} cannot be read: {error.strerror}.") from None
+    with open_to_read(config.state, NEWS) as connection:
+        store = NewsStore(connection)
+        record = Record(site=store.meta[SITE])
+        for run in (each for each in store.runs(_RUNS_WITHOUT_RECORD) if not before or each.started < before):
+            record.add(run, run.finished or run.started)
+            if run.published and run.sitemap_url and (out := store.meta[OUT]):
+                record.files = {Path(out, run.sitemap_url.rpartition("/")[2]): None}
+    return record
 
 
 def write_record(state: Path, record: Record) -> None:

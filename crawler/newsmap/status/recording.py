@@ -11,12 +11,14 @@ from typing import Any, Self
 from newsmap.config import Config
 from newsmap.googlebot.summary import Summary
 from newsmap.status.marks import UNRECORDED
-from newsmap.status.record import Record, read_record, write_record
+from newsmap.status.record import FILE_NAME, Record, file_digest, known_record, write_record
+from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.http_client import RequestFailed
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.notify.alert import alert
 from newsmap_pipelines.notify.chat import Webhook
 from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.urls import is_same_site
 
 _WEBHOOK = "webhook"
@@ -43,10 +45,6 @@ class Invocation:
         digests = (sha256(ascii(pair).encode()).hexdigest()[:8] for pair in pairs)
         return cls(frozenset(digests), is_whole=is_whole)
 
-    def is_untried(self, record: Record | None) -> bool:
-        """Whether it has a flag that no run has worked with, and that may be a typing mistake."""
-        return not self.flags.issubset(record.flags if record else ())
-
 
 SCHEDULED = Invocation()
 
@@ -56,21 +54,26 @@ def record_run(
     result: RunResult,
     now: datetime,
     invocation: Invocation = SCHEDULED,
-    files: Sequence[str] = (),
+    files: Sequence[SitemapFile] = (),
     googlebot: Summary | None = None,
 ) -> None:
     """Write the record and send any alert. What goes wrong in that is added to `result`."""
-    before = read_record(config.state)
-    if before is None or not is_same_site(before.site, config.site):
+    before = _record_before(config, result.started)
+    if not is_same_site(before.site, config.site):
         before = Record(site=config.site)
-    if result.failed and config.site != before.site and invocation.is_untried(before):
+    # A person who tries a new flag sees the result, and the team need not. From cron it comes again.
+    is_trial = (config.state / FILE_NAME).is_file() and not invocation.flags.issubset(before.flags)
+    before.flags = [*invocation.flags, *(set(before.flags) - invocation.flags)][:_KNOWN_FLAGS]
+    local = {} if "://" in config.out else _digests(Path(config.out).absolute(), files)
+    is_elsewhere = bool(before.files) and before.files.keys().isdisjoint(local)
+    if result.published and not (is_trial and is_elsewhere):
+        before.files = local
+    if is_trial and (result.exit_status or is_elsewhere):
+        with suppress(OSError):
+            write_record(config.state, before)
         return
-    if not result.failed:
-        before.flags = [*invocation.flags, *(set(before.flags) - invocation.flags)][:_KNOWN_FLAGS]
     if invocation.is_whole:
         before.site, before.stale_after = config.site, invocation.stale_after
-    if result.published:
-        before.files = [] if "://" in config.out else [Path(config.out, name).absolute() for name in files]
     before.googlebot = googlebot or (before.googlebot if config.access_log else None)
 
     def save() -> Record:
@@ -98,9 +101,19 @@ def record_failure(
     """Record a run that has no result of its own. Another site's record stays as it is."""
     result = RunResult(site=config.site, started=now, finished=now)
     result.report(Severity.FAILURE, cause)
-    if (record := read_record(config.state)) is None or is_same_site(record.site, config.site):
+    if is_same_site(_record_before(config, now).site, config.site):
         record_run(config, result, now, invocation)
     return result
+
+
+def _record_before(config: Config, time: datetime) -> Record:
+    with suppress(NewsmapError):
+        return known_record(config, time)
+    return Record(site=config.site)
+
+
+def _digests(folder: Path, files: Sequence[SitemapFile]) -> dict[Path, str | None]:
+    return {folder / each.name: file_digest(each.content) for each in files}
 
 
 def webhook_of(config: Config) -> Webhook | None:
@@ -112,15 +125,16 @@ def _alert(config: Config, record: Record, time: datetime) -> Message | None:
         return None
     own = Message(Severity.ATTENTION, "", rule=_WEBHOOK).kind
     incidents = [each for each in record.open_incidents if each.kind != own]
+    latest = {each.kind: each for each in record.incidents}
     try:
         alert(
             webhook,
             config.state,
             site=config.site,
             time=time,
-            current={each.kind: each.message for each in incidents if each.is_current},
-            unchecked={each.kind for each in incidents if not each.is_current},
-            past={each.kind: each.text for each in record.incidents if each.ended},
+            current={each.stage: each.message for each in incidents if each.is_current},
+            unchecked={each.stage for each in incidents if not each.is_current},
+            past={each.stage: each.text for each in latest.values() if each.ended},
         )
     except RequestFailed as cause:
         text = f"The alert webhook failed: {cause}. The next run will try again."

@@ -28,7 +28,7 @@ _GOOGLEBOT_GAUGES: dict[str, tuple[str, Callable[[Summary], float]]] = {
     "verified": ("1 if Googlebot's addresses are checked, else 0.", lambda seen: seen.verified),
     "fetched_articles": ("Listed articles that Googlebot has fetched.", lambda seen: seen.fetched_stories),
     "sitemap_timestamp_seconds": (
-        "When Googlebot last asked for the sitemap.",
+        "When Googlebot last read the sitemap.",
         lambda seen: _timestamp(seen.sitemap_at),
     ),
 }

@@ -14,6 +14,7 @@ from newsmap_pipelines.notify.chat import Alert, Webhook
 from newsmap_pipelines.results import SiteStatus
 
 _MARK = "alerted."
+_UNSENT = "unsent."  # So that a problem is still told of if it ends before the webhook works.
 
 
 def alert(
@@ -34,12 +35,18 @@ def alert(
     marks = {path.name.removeprefix(_MARK) for path in state.glob(f"{_MARK}*")}
     # A mark that is only a status stands for all the problems of that status.
     reported = set(current) if marks == {str(status)} else marks
-    new, ended = current.keys() - reported, reported - current.keys() - unchecked
+    unsent = {path.name.removeprefix(_UNSENT) for path in state.glob(f"{_UNSENT}*")}
+    new, ended = current.keys() - reported, (reported | unsent) - current.keys() - unchecked
+    with suppress(OSError):
+        for kind in new:
+            (state / f"{_UNSENT}{kind}").touch()
     if new or ended:
         problems = [each.text for _, each in sorted(current.items(), key=lambda item: item[0] not in new)]
         solved = [text for kind, text in past.items() if kind in ended]
         webhook.post(Alert(f"newsmap: {site} {status.alert_words}.", site, status, time, problems, solved))
     with suppress(OSError):  # With nowhere to remember it, the alert is repeated, which beats silence.
+        for kind in (unsent | new) - unchecked:
+            (state / f"{_UNSENT}{kind}").unlink(missing_ok=True)
         for kind in marks - current.keys() - unchecked:
             (state / f"{_MARK}{kind}").unlink()
         for kind in current.keys() - marks:

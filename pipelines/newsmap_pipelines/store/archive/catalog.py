@@ -18,6 +18,7 @@ class Kind(StrEnum):
     FILE = "file"
     COPY = "copy"  # A print, AMP or later page, or another size of an image.
     REDIRECT = "redirect"  # A short link or an earlier URL.
+    UNREAD = "unread"  # The site links to it, but it failed or was skipped. Its title says why.
 
 
 class Entry(NamedTuple):
