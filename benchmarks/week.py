@@ -11,7 +11,7 @@ from pathlib import Path
 from lxml import etree
 
 from tests.conftest import SHARED
-from tests.support.crawling import Operator
+from tests.support.direct import DirectOperator
 from tests.support.simulation import simulate
 
 if __name__ == "__main__":
@@ -20,7 +20,7 @@ if __name__ == "__main__":
     schema = etree.XMLSchema(file=str(SHARED / "xsd" / "all.xsd"))
     with tempfile.TemporaryDirectory() as scratch:
         tally = simulate(
-            Operator(Path(scratch)), schema, modern=form == "modern", span=timedelta(days=days), seed=1
+            DirectOperator(Path(scratch)), schema, modern=form == "modern", span=timedelta(days=days), seed=1
         )
         state = (Path(scratch) / "state" / "news.sqlite").stat().st_size
     print(", ".join(f"{count} {name}" for name, count in tally.items()))

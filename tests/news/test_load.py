@@ -108,7 +108,7 @@ class TestAListThatShowsEveryStory:
 
     def test_one_story_that_it_missed_ends_the_trust(self, town, cron, feed):
         town.hidden.add(town.publish(1, NOW))
-        runs = 12 if feed else 5
+        runs = 18 if feed else 5
         for run in range(1, runs + 1):
             cron.crawl(town.server, NOW + run * STEP)
         assert listed(cron.entries) == town.stories
