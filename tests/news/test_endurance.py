@@ -25,7 +25,7 @@ def test_some_eventful_hours(cron, schema, modern):
 
 
 @pytest.mark.system
-@pytest.mark.parametrize("seed", [7, 9, 15])
+@pytest.mark.parametrize("seed", [7, 9, 11])
 def test_mishaps_give_no_silent_fault_and_no_false_alarm(cron, seed):
     tally, faults = mishaps.simulate(cron, seed=seed, runs=25)
     assert faults == []

@@ -214,3 +214,12 @@ def test_a_large_sitemap_without_validators_is_parsed_only_when_it_changes(serve
     assert [hit.headers["If-None-Match"] for hit in server.hits if hit.path == "/all.xml"] == [None]
     server.pages["/all.xml"] = sitemap(*old, (f"{server.origin}/a/9", NOW))
     assert cron.crawl(server, NOW + 2 * STEP).new == 1
+
+
+def test_stories_that_are_scheduled_for_the_minute_of_each_run_are_no_clock(serve, cron):
+    stories, server = {}, serve(etags=True)
+    for run in range(8):
+        stories[f"/a/{run}"] = story(f"Council vote number {run}", NOW + run * STEP)
+        server.pages = site(stories)
+        outcome = cron.crawl(server, NOW + run * STEP + timedelta(seconds=1))
+        assert (outcome.exit_status, cron.entries.keys()) == (0, stories.keys())

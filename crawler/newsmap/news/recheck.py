@@ -5,12 +5,13 @@ from newsmap.fetch.requests import FetchRequest
 from newsmap.news.fetcher import BATCH, PageFetcher
 from newsmap.news.known_pages import KnownPages
 from newsmap.news.processor import RecordedPage
-from newsmap.news.schedule import LATEST
+from newsmap.news.schedule import FIRST_HOUR, LATEST
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.news import RECENT, NewsStore, PageRecord
 
 WATCHED_AT_ONCE = 20  # Of the pages that are no stories so far. The others wait for the next run.
+_MISSING = (Reason.NOT_FOUND, Reason.SOFT_404)
 _MAY_BE_REPAIRED = (
     Reason.NOINDEX,
     Reason.FUTURE,
@@ -46,7 +47,9 @@ def _due(known: KnownPages, *, everything: bool) -> list[PageRecord]:
     urgent, watched = [], []
     for record in records:
         is_out = record.reason is not Reason.LISTED and (record.expected or record.reason in _MAY_BE_REPAIRED)
-        is_due = everything or _is_due(record, known) or (after_problem and is_out)
+        # A first run cannot tell which links are new, so each that gave nothing may be a fresh story's.
+        is_unseen = record.reason in _MISSING and known.now - record.first_seen < FIRST_HOUR and after_problem
+        is_due = everything or _is_due(record, known) or (after_problem and is_out) or is_unseen
         if (
             not is_due
             or record.url in known.requested
@@ -55,7 +58,7 @@ def _due(known: KnownPages, *, everything: bool) -> list[PageRecord]:
             or (record.reason is Reason.REDIRECT and not record.counts_from and known.is_story(record.url))
         ):
             continue
-        if record.counts_from or record.failures == 1 or record.reason is Reason.LOOKS_OLD:
+        if record.counts_from or record.failures == 1 or record.reason is Reason.LOOKS_OLD or is_unseen:
             urgent.append(record)
         elif record.failures or known.story_urls.match(record.url):
             watched.append(record)

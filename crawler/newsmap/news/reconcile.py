@@ -50,6 +50,7 @@ def unexplained_news(known: KnownPages, home: RecordedPage | None) -> Iterator[M
     missing += [
         each for each in (*head, *(each for each in records if each.expected)) if _may_be_lost(each, known)
     ]
+    missing += [each for each in records if _was_listed(each, known) and each.reason in _MISREAD]
     if missing := list({each.url: each for each in missing}.values()):
         stories = counted(len(missing), "fresh story", "fresh stories")
         yield _message(f"The site shows {stories} that the sitemap lacks", missing)
@@ -87,6 +88,11 @@ def _is_lost(record: PageRecord, known: KnownPages, *, explored: bool) -> bool:
         is_chosen = first_match(known.config.not_articles, record.url) is not None
         return not is_chosen and known.readings.is_announced_story(record)
     return record.reason in _MISREAD
+
+
+def _was_listed(record: PageRecord, known: KnownPages) -> bool:
+    is_out = record.reason is not Reason.LISTED and (record.counts_from or known.now) >= known.now - WINDOW
+    return is_out and known.store.entries.get(record.url) is not None
 
 
 def _may_be_lost(record: PageRecord, known: KnownPages) -> bool:

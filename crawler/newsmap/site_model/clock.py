@@ -52,7 +52,7 @@ def _is_clock(
     if len(following) == len(shown) or most(sum("T" in value for _, value, _ in following), len(shown)):
         is_exact = most(sum(_is_same_second(value, now) for _, value, now in shown), len(shown))
         return (
-            is_exact
+            (is_exact and not _are_scheduled({value for _, value, _ in following}))
             or is_on_home
             or sum(_is_older(page, value, shared_headings) for page, value, _ in following) >= 2
         )
@@ -75,6 +75,12 @@ def _is_older(page: SamplePage, value: str, shared_headings: Collection[str]) ->
 def _is_same_second(value: str, now: datetime) -> bool:
     when = meanings(value)[0]
     return isinstance(when, datetime) and when.tzinfo is not None and abs(when - now) < _SAME_SECOND
+
+
+def _are_scheduled(values: Collection[str]) -> bool:
+    """A CMS publishes on the minute, and cron starts on the minute, so those agree without being a clock."""
+    times = [when for when, *_ in map(meanings, values) if isinstance(when, datetime)]
+    return len(times) >= SEVERAL and not any(each.second for each in times)
 
 
 def has_false_utc(stories: Sequence[SamplePage]) -> bool:
