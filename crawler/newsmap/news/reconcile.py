@@ -50,7 +50,8 @@ def unexplained_news(known: KnownPages, home: RecordedPage | None) -> Iterator[M
     missing += [
         each for each in (*head, *(each for each in records if each.expected)) if _may_be_lost(each, known)
     ]
-    missing += [each for each in records if _was_listed(each, known) and each.reason in _MISREAD]
+    lost = [each for each in records if each.reason in _MISREAD and _was_listed(each, known)]
+    missing += lost if len(lost) >= MANY else []  # Fewer may have been withdrawn.
     if missing := list({each.url: each for each in missing}.values()):
         stories = counted(len(missing), "fresh story", "fresh stories")
         yield _message(f"The site shows {stories} that the sitemap lacks", missing)
