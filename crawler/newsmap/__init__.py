@@ -1,3 +1,3 @@
 """Getting the pages of a news site and reading them."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -10,7 +10,7 @@ Clock = Callable[[], datetime]
 WINDOW = timedelta(hours=48)
 CLOCK_SKEW = timedelta(minutes=5)  # How far ahead of ours a site's clock may run.
 SAME_TIME = timedelta(minutes=1)  # Many pages show no seconds, so times that are closer count as equal.
-
+LOWEST_OFFSET, HIGHEST_OFFSET = timedelta(hours=-12), timedelta(hours=14)
 
 _CACHED_DATE = timedelta(hours=1)  # A cache may repeat a `Date` header for so long, and give no `Age`.
 _RESPONSES = 2  # robots.txt and the home page. The later date counts, as one of them may be from a cache.

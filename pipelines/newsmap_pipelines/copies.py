@@ -100,9 +100,12 @@ def has_headline_of(original: KnownPage, headline: str | None) -> bool:
 
 def story_key(article: Article) -> str:
     """Equal for one story under two URLs. Stories that share only a headline, or only a text, differ."""
-    when = instant(article.published).isoformat() if article.published else ""
-    # Without a text, nothing shows that two pages are one story.
-    marks = f"{(article.headline or '').casefold()}\n{when}\n{article.fingerprint or article.url}"
+    when = (
+        f"{instant(article.published):%Y-%m-%d %H:%M}" if article.published else ""
+    )  # A copy may lack seconds.
+    # Without a text, it takes the same headline, date and picture to show that two pages are one story.
+    content = article.fingerprint or (f"{article.image}" if when and article.headline else article.url)
+    marks = f"{(article.headline or '').casefold()}\n{when}\n{content}"
     return hashlib.blake2b(marks.encode(errors="replace"), digest_size=10).hexdigest()
 
 

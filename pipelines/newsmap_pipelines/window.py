@@ -1,8 +1,9 @@
 """The third item pipeline: the last 48 hours to the second or, for an archive, its range of days."""
 
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
+from typing import Protocol
 
-from newsmap_pipelines.clock import CLOCK_SKEW, SAME_TIME, WINDOW, day_of
+from newsmap_pipelines.clock import CLOCK_SKEW, HIGHEST_OFFSET, SAME_TIME, WINDOW, day_of, instant
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason, Verdict
 from newsmap_pipelines.run import Mode
@@ -11,7 +12,7 @@ from newsmap_pipelines.stage import Stage
 
 class WindowPipeline(Stage):
     def exclusion_reason(self, article: Article) -> Verdict | None:
-        reason = outside_window(article.counts_from, self.run.clock()) if article.counts_from else None
+        reason = outside_window(article, self.run.clock(), self.run.settings.timezone)
         if self.run.mode is Mode.ARCHIVE and reason is not Reason.FUTURE:
             since, until, day = self.run.settings.since, self.run.settings.until, article.day
             is_inside = (since or day) <= day <= (until or day) if day else not (since or until)
@@ -21,10 +22,24 @@ class WindowPipeline(Stage):
         return Verdict(reason, f"published {article.published.isoformat()}" if article.published else "")
 
 
-def outside_window(counts_from: datetime, now: datetime) -> Reason | None:
-    if counts_from < now - WINDOW:
+class Dated(Protocol):
+    @property
+    def published(self) -> datetime | date | None: ...
+    @property
+    def counts_from(self) -> datetime | None: ...
+
+
+def outside_window(story: Dated, now: datetime, zone: tzinfo | None = None) -> Reason | None:
+    """`zone` is the user's. Without a known zone a day counts from midnight UTC, but may have begun earlier."""
+    when, start = story.published, story.counts_from
+    if start is None:
+        return None
+    if start < now - WINDOW:
         return Reason.TOO_OLD
-    return Reason.FUTURE if counts_from > now + CLOCK_SKEW else None
+    is_anywhere = (
+        zone is None and when is not None and not isinstance(when, datetime) and start == instant(when)
+    )
+    return Reason.FUTURE if start > now + (HIGHEST_OFFSET if is_anywhere else CLOCK_SKEW) else None
 
 
 def is_later(claimed: datetime | date, first: datetime | date) -> bool:

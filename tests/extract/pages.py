@@ -4,8 +4,8 @@ import json
 from datetime import UTC, datetime
 from itertools import chain
 
+from newsmap.evidence.mentions import Mentions, by_url, mentions_on
 from newsmap.extract import ReadingSettings, gather, learn, parse, read_page, settle
-from newsmap.site_model.mentions import Mentions, by_url, mentions_on
 
 NOW = datetime(2030, 3, 10, 12, tzinfo=UTC)
 URL = "https://news.example/a/1"

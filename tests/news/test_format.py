@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 
 from newsmap.config.sources import load
+from newsmap.evidence.mentions import stored_mentions
 from newsmap.extract import Evidence, SiteProfile
 from newsmap.fetch.site import Site
 from newsmap.news.crawl import LAST_READ
 from newsmap.news.discovery import DISCOVERED_AT
 from newsmap.news.listing_crawler import BLOCK_MISSES
 from newsmap.news.readings import PROFILE, Readings
-from newsmap.site_model.mentions import stored_mentions
 from newsmap_pipelines.export.news import LAYOUT
 from newsmap_pipelines.store.database import Format, open_for_run, open_to_read
 from newsmap_pipelines.store.news import NEWS, NewsStore

@@ -6,9 +6,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from newsmap.config import Config
+from newsmap.evidence.mentions import Mentions
+from newsmap.evidence.page import Teaser
 from newsmap.report.saving import write_report
-from newsmap.site_model.mentions import Mentions
-from newsmap.site_model.outline import Teaser
 from newsmap_pipelines.reasons import Reason
 from tests.publish.services import Webhook
 from tests.report.browser import chromium, view

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from newsmap.evidence.mentions import Mentions
+from newsmap.evidence.page import Teaser
 from newsmap.extract import ReadingSettings, learn, settle
-from newsmap.site_model.mentions import Mentions
-from newsmap.site_model.outline import Teaser
 from newsmap_pipelines.reasons import Reason
 from tests.extract.pages import evidence, read_site
 from tests.site_model import paper as model

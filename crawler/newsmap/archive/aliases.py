@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from newsmap.discovery.responses import PageResult
 from newsmap.extract import Page
-from newsmap.extract.image.files import marks_of
+from newsmap.extract.image_files import marks_of
 from newsmap.fetch.site import Site
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.store.archive.catalog import Kind

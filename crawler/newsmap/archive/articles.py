@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from newsmap.config import Config
+from newsmap.decide.doubt import Doubts
 from newsmap.discovery.responses import article_of
-from newsmap.discovery.url_patterns import shape
+from newsmap.evidence.mentions import stored_mentions
 from newsmap.extract import Evidence, Reading, SiteProfile, learn, settle
 from newsmap.fetch.site import Site
-from newsmap.site_model.mentions import stored_mentions
-from newsmap.site_model.url_pattern import series
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import BY_SECTION, Reason
 from newsmap_pipelines.store.archive import ArchiveStore
@@ -20,11 +19,8 @@ _BATCH = 1000  # Pages in one transaction, which takes a fraction of a second.
 
 
 def article_in(reading: Reading, site: Site, now: datetime) -> Article | None:
-    """The article on a page, if there is one. In an archive it may lack a date or a headline.
-
-    Only a date would tell some stories from static pages. Those count if their URL has a slug or a number.
-    """
-    if not reading.article and not (reading.reason is Reason.NO_DATE and shape(reading.url).strip("/w")):
+    """The article on a page, if there is one. In an archive it may lack a date or a headline."""
+    if not reading.article:
         return None
     article = article_of(reading, site, now)
     if "\ufffd" in (article.headline or ""):
@@ -39,19 +35,17 @@ def learn_from_sample(store: ArchiveStore, site: Site) -> SiteProfile:
 
 
 def read_all_again(
-    store: ArchiveStore, site: Site, config: Config, now: datetime, wanting: Counter[str]
+    store: ArchiveStore, site: Site, config: Config, now: datetime, wanting: Counter[str], doubts: Doubts
 ) -> Iterator[int]:
     """Yields the count of pages so far. `wanting` counts the articles that each setting would improve."""
     profile = learn_from_sample(store, site)
-    traps = store.pages.count_skipped(Reason.TRAP)
     page = count = 0
     while rows := store.readings.evidence(after=page, limit=_BATCH):
         with store.transaction():
             for page, url, mentions, json in rows:
                 reading = settle(Evidence.from_json(json), config, profile, stored_mentions(mentions))
-                article = (
-                    article_in(reading, site, now) if reading.article or series(url) not in traps else None
-                )
+                article = article_in(reading, site, now)
+                doubts.add(url, reading.doubt)
                 store.readings.keep(page, article)
                 if article and reading.reason not in BY_SECTION:
                     store.pages.revise(page, Reason.READY, "")

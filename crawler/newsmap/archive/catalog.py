@@ -8,8 +8,8 @@ from newsmap.archive.other_pages import OtherPages
 from newsmap.config import Config
 from newsmap.discovery.pagination import first_page
 from newsmap.discovery.url_patterns import is_action
+from newsmap.evidence.urls import is_home
 from newsmap.fetch.site import Site
-from newsmap.site_model.url_pattern import is_home
 from newsmap_pipelines.copies import Originals, final_url
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import BY_SECTION, UNCLEAR, UNREAD, Reason

@@ -10,6 +10,7 @@ from newsmap.archive.other_pages import OtherPages
 from newsmap.archive.replay import WARC_POSITION, replay
 from newsmap.archive.summary import report_gaps, write_tables
 from newsmap.config import Config
+from newsmap.decide.doubt import Doubts
 from newsmap.discovery.sources.traffic import urls_to_archive
 from newsmap.fetch.frontier import Job
 from newsmap.fetch.site import Site
@@ -51,6 +52,7 @@ class ArchiveJob(Job):
         super().__init__(ArchiveFrontier(run, config, site, urls, self._begin))
         self._verdicts: list[tuple[str, Verdict]] = []
         self._wanting: Counter[str] = Counter()
+        self._doubts = Doubts()
 
     def articles(self) -> Iterator[Article | None]:
         run, config, site, store = self._run, self._config, self._site, self._store
@@ -59,7 +61,7 @@ class ArchiveJob(Job):
         for count in replay(config.warc, store, site, config, self._begin) if config.warc else ():
             run.show_progress(f"{count:,} records read")
             yield None
-        for count in read_all_again(store, site, config, run.clock(), self._wanting):
+        for count in read_all_again(store, site, config, run.clock(), self._wanting, self._doubts):
             run.show_progress(f"Reading dates and headlines again: {count:,} pages")
             yield None
         run.show_progress("Telling stories from their copies")
@@ -86,6 +88,7 @@ class ArchiveJob(Job):
         result.requests = self._site.requests
         write_tables(store, self._config.state, result)
         report_gaps(store, self._config.state, result, self._wanting)
+        result.add(self._doubts.messages(result.listed))
         if result.published:
             store.catalog.add_to_next(Entries(store, self._site))
             store.catalog.replace_with_next()

@@ -8,11 +8,11 @@ from newsmap.archive.articles import learn_from_sample
 from newsmap.config import Config
 from newsmap.discovery.pagination import first_page
 from newsmap.discovery.url_patterns import calendar_span, is_index
+from newsmap.evidence import titles
+from newsmap.evidence.urls import is_home
 from newsmap.extract import Evidence, settle
 from newsmap.extract.locales import words
 from newsmap.fetch.site import Site
-from newsmap.site_model import titles
-from newsmap.site_model.url_pattern import is_home
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive import ArchiveStore
 from newsmap_pipelines.store.archive.catalog import Entry, Kind
@@ -60,7 +60,7 @@ class OtherPages:
             site.public(url),
             Kind.LIST if row["reason"] == Reason.LISTING else Kind.PAGE,
             reading.headline,
-            fingerprint=evidence.fingerprint,
+            fingerprint=reading.fingerprint,
             length=evidence.text_length,
             parent=canonical if canonical != url else None,
             is_closed=is_closed,

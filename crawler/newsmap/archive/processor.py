@@ -17,11 +17,11 @@ from newsmap.discovery.responses import PageResult, ResponseParser
 from newsmap.discovery.sessions import SessionParams
 from newsmap.discovery.sources import Source
 from newsmap.discovery.url_filter import UrlFilter
+from newsmap.evidence.mentions import Mentions, stored_mentions
+from newsmap.evidence.page import Candidate
 from newsmap.extract import Evidence, SiteProfile, settle
 from newsmap.fetch.requests import FetchResult
 from newsmap.fetch.site import Site
-from newsmap.site_model.evidence import Candidate
-from newsmap.site_model.mentions import Mentions, stored_mentions
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import UNCLEAR, Reason
 from newsmap_pipelines.store.archive import ArchiveStore
@@ -142,16 +142,16 @@ class ArchiveProcessor:
         self._store.relations.keep_aliases(page.id, aliases_of(result, article, self._site))
         if self._explore and not reading.article:
             self._store.relations.keep_members(page.id, [each.id for each in links])
-        productive = article is not None and self._is_new_story(page, article, result, sure=reading.article)
-        if not productive and not reading.article:  # An undated text may as well open a list.
+        productive = article is not None and self._is_new_story(page, article, result)
+        if not productive and not (article and article.day):  # An undated text may as well open a list.
             productive = self.traps.leads_to_stories(links)
         if article is None:
             return Outcome(reading.reason or Reason.NOT_ARTICLE, reading.detail, productive, evidence)
         return Outcome(Reason.READY, "", productive, evidence, article)
 
-    def _is_new_story(self, page: QueuedPage, article: Article, result: PageResult, *, sure: bool) -> bool:
+    def _is_new_story(self, page: QueuedPage, article: Article, result: PageResult) -> bool:
         """The pages of a calendar can pass for articles, but only with future dates or numbered headings."""
-        if sure and article.day:
+        if article.day:
             return (article.day - result.at.date()).days <= 1 and self._store.readings.is_first(
                 page.id, article
             )

@@ -37,7 +37,7 @@ class SamePages:
 def _content(result: PageResult) -> object:
     """A wall may keep each story's title and metadata, and shows the same heading."""
     if result.evidence:
-        return [each.value for each in result.evidence.headlines[:1]]
+        return [text.value for text in result.evidence.headlines if text.is_shown] or [result.evidence.title]
     return (
         (result.reason, result.detail.partition("?")[0])
         if result.status and result.status < 400 and not result.source

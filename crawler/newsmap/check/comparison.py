@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
 
+from newsmap.evidence.titles import key
 from newsmap.extract import Evidence, Reading
-from newsmap.site_model.titles import key
 from newsmap_pipelines.clock import SAME_TIME
 from newsmap_pipelines.languages import google_code
 from newsmap_pipelines.messages import Message

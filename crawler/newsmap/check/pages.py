@@ -11,12 +11,12 @@ from newsmap.discovery.links import PageLinks
 from newsmap.discovery.responses import PageResult, ResponseParser
 from newsmap.discovery.sessions import SessionParams
 from newsmap.discovery.sources import USUAL_FEEDS
+from newsmap.evidence.mentions import NO_MENTIONS, Mentions
 from newsmap.extract import Reading, learn, settle
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.redirects import follow_redirects
 from newsmap.fetch.requests import FetchRequest, FetchResult
 from newsmap.fetch.site import Site
-from newsmap.site_model.mentions import NO_MENTIONS, Mentions
 from newsmap_pipelines.copies import Originals, PageSummary
 from newsmap_pipelines.eligibility import site_exclusions
 from newsmap_pipelines.messages import Message, Severity

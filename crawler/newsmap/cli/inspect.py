@@ -14,6 +14,7 @@ from newsmap_pipelines.wording import printable
 if TYPE_CHECKING:
     from newsmap.extract import Reading
 
+_OTHERS = 4  # Of the candidates that lost.
 _FIELDS = ("headline", "published", "language", "image")
 
 
@@ -56,7 +57,8 @@ def _as_json(reading: "Reading") -> dict[str, Any]:
 
 def _warnings(reading: "Reading") -> list[str]:
     no_zone = "The page's time has no time zone, so the date stands alone. Set `timezone` to keep the time."
-    return [*reading.warnings, *([no_zone] if reading.zone_missing else [])]
+    doubts = [reading.doubt.of_one_page()] if reading.doubt else []
+    return [*reading.warnings, *([no_zone] if reading.zone_missing else []), *doubts]
 
 
 def _print(reading: "Reading", title: str, *, first: bool) -> None:
@@ -72,10 +74,10 @@ def _print(reading: "Reading", title: str, *, first: bool) -> None:
         shown = value.isoformat() if isinstance(value, date) else value
         print_row(field, shown or "-", rule)
         # The winner itself stands among the others if it lost the site's name or gained a time zone.
-        winner = next((each for each in candidates if each.rule == rule), None)
-        for other in (each for each in candidates if each.value != shown):
+        winner = next((each for each in candidates if each.label == rule), None)
+        for other in [each for each in candidates if each.value != shown][:_OTHERS]:
             text = other.value.replace("|", " or ") if field == "published" else other.value
             word = "from" if other is winner else "not"
-            stdout.print(printable(f"{'':14}{word} {text}  ({other.rule})"), style="dim")
+            stdout.print(printable(f"{'':14}{word} {text}  ({other.label})"), style="dim")
     for warning in _warnings(reading):
         stdout.print(Text.assemble(("  warning     ", "yellow"), printable(warning)))

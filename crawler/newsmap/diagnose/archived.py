@@ -7,10 +7,10 @@ from newsmap.archive.saved import SavedArchive, read_archive
 from newsmap.config import Config
 from newsmap.diagnose.explanation import Explanation, Step, Value
 from newsmap.diagnose.typed_urls import spellings, typed_url
+from newsmap.evidence.mentions import stored_mentions
 from newsmap.extract import Evidence, settle
 from newsmap.fetch.redirects import MAX_REDIRECTS
 from newsmap.news.next_steps import next_step
-from newsmap.site_model.mentions import stored_mentions
 from newsmap_pipelines.reasons import Reason
 
 _FIELDS = ("headline", "published", "language", "image")

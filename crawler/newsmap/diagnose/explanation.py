@@ -79,7 +79,6 @@ def explanation_of(records: list[PageRecord], store: NewsStore, config: Config) 
     entry = store.entries.get(record.url)
     readings = Readings(store, Site.of(config), config)
     reading = readings.of(record) if record.evidence else None
-    template = readings.template_of(record) if reading and reading.article else None
     is_listed = entry is not None and entry.left_at is None
     # What a run stored comes first, as the settings may have been others then.
     values = {"headline": record.headline, "published": record.published}
@@ -103,7 +102,7 @@ def explanation_of(records: list[PageRecord], store: NewsStore, config: Config) 
         or (sources.get("article", "") if record.reason in (Reason.LISTED, Reason.READY) else ""),
         setting=_setting(record),
         fields=fields if reading or record.headline else {},
-        learned=learned(readings.profile.model, (template,) if template else ()) if reading else [],
+        learned=learned(readings.profile, readings.case_of(record)) if reading else [],
         found_on=record.via,
         first_seen=record.first_seen,
         fetched_at=record.fetched_at,

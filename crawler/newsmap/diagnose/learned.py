@@ -1,30 +1,43 @@
-"""What the site model has learned, in words."""
+"""What has been learned from the whole site, in words."""
 
-from collections.abc import Iterator
+from newsmap.decide.case import Case
+from newsmap.evidence.page import label_of
+from newsmap.site_model.profile import SiteProfile
+from newsmap.site_model.repetition import SEVERAL
 
-from newsmap.site_model.model import SiteModel
-from newsmap.site_model.outline import element_of
-from newsmap.site_model.templates import Template
-
-
-def learned(model: SiteModel, templates: tuple[Template, ...]) -> list[str]:
-    """A line for each of `templates`, and one for each thing on the site that would mislead."""
-    return [*map(_template, templates), *_corrections(model, templates)]
+_MOST_TEMPLATES = 3
 
 
-def _template(template: Template) -> str:
-    places = {"headline": template.headline.slot, "date": template.date.slot}
-    places["picture"] = next(iter(template.image_slots), None)
-    fields = ", ".join(f"{name} in {element_of(slot)}" for name, slot in places.items() if slot)
-    return f"{template.pages} stories share a template: {fields}."
+def learned(site: SiteProfile, case: Case | None = None) -> list[str]:
+    """A line for each template of stories, or for that of `case`, and for what would mislead on its page."""
+    slots = site.groups["story"].by_slot if "story" in site.groups else {}
+    if case is not None:
+        own = case.answers["story"].chosen
+        slots = {slot: tally for slot, tally in slots.items() if own and slot == own.slot}
+    counts = sorted(((round(tally.support), slot) for slot, tally in slots.items()), reverse=True)
+    lines = [_template(count, slot) for count, slot in counts[:_MOST_TEMPLATES] if count >= SEVERAL]
+    if case is not None:
+        lines += _passed_over(case)
+    if site.false_utc:
+        lines.append(
+            "The pages' times differ from the feed's by whole hours, so their label UTC is taken for false."
+        )
+    return lines
 
 
-def _corrections(model: SiteModel, templates: tuple[Template, ...]) -> Iterator[str]:
-    for heading in model.shared_headings:
-        yield f"“{heading}” stands on many pages, so it is not a headline."
-    for source in dict.fromkeys(map(element_of, model.clocks)):
-        yield f"The date in {source} is the same on all pages at a time, so it is ignored."
-    for rule in dict.fromkeys(rule for each in templates for rule in each.date.false_rules):
-        yield f"The date from “{rule}” does not agree with the site's other dates, so it is ignored."
-    if model.false_utc:
-        yield "The pages' times differ from the feed's by whole hours, so their label UTC is taken for false."
+def _template(stories: int, slot: str) -> str:
+    places = zip(("headline", "date"), slot.split(", "), strict=False)
+    fields = ", ".join(f"{name} in {label_of(place)}" for name, place in places if place)
+    return f"{stories} stories share a template: {fields}."
+
+
+def _passed_over(case: Case) -> list[str]:
+    def repeated(question: str) -> list[str]:
+        answer = case.answers[question]
+        options = (own.option for own in answer.options if "same_on_most_pages" in own.option.features)
+        return [option.candidate.value for option in options if option.candidate.value != answer.value]
+
+    lines = [f"“{text}” stands on many pages, so it is not a headline." for text in repeated("headline")[:2]]
+    return lines + [
+        f"{date} stands on many pages, so it is not this story's date." for date in repeated("date")[:1]
+    ]

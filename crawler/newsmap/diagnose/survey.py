@@ -45,7 +45,7 @@ class Survey:
             self.zone_missing = any(readings.of(each).zone_missing for each in stories if each.evidence)
         self.url, self.folder, self.render_advice = site.own(config.site), site.folder, site.render_advice
         self.is_rendered = bool(site.app_templates)
-        self.learned = learned(readings.profile.model, readings.profile.model.templates)
+        self.learned = learned(readings.profile)
         self.name = config.name or readings.profile.name
         self.editions = {} if config.name else readings.profile.editions
         self.language = config.language or readings.profile.language

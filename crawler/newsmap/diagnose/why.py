@@ -88,7 +88,7 @@ def _caveats(record: PageRecord, state: State, now: datetime, *, listed: bool) -
 def _is_outdated(record: PageRecord, now: datetime) -> bool:
     if record.counts_from is None or record.reason not in (Reason.LISTED, Reason.FUTURE):
         return False
-    return (outside_window(record.counts_from, now) or Reason.LISTED) is not record.reason
+    return (outside_window(record, now) or Reason.LISTED) is not record.reason
 
 
 def _unread(url: str, records: list[PageRecord], state: State, show_progress: Progress) -> Explanation:

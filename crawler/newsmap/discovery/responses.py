@@ -8,10 +8,10 @@ from datetime import datetime
 from newsmap.discovery.links import LinkExtractor, PageLinks
 from newsmap.discovery.sessions import SessionParams
 from newsmap.discovery.sources import Source, read_source
+from newsmap.evidence.mentions import Mentions, by_url, mentions_on
 from newsmap.extract import Evidence, Page, Reading, ReadingSettings, Unreadable, gather, parse
 from newsmap.fetch.requests import FetchResult
 from newsmap.fetch.site import Site
-from newsmap.site_model.mentions import Mentions, by_url, mentions_on
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason
@@ -79,7 +79,7 @@ class ResponseParser:
             page, evidence = read_evidence(result, self._settings)
         except Unreadable as error:
             return replace(bare, reason=error.reason, detail=error.detail)
-        if is_unfinished and not evidence.fingerprint and evidence.page_type.reason is not Reason.LISTING:
+        if is_unfinished and not evidence.fingerprint and not evidence.teaser_lines:
             return replace(bare, reason=Reason.FAILED, detail="the response ends before the page's text")
         links = self._links.extract(page)
         bare = replace(bare, page=page) if self._keep_page else bare

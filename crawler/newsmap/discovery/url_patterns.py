@@ -6,8 +6,8 @@ from collections import Counter
 from contextlib import suppress
 from datetime import date
 
+from newsmap.evidence.urls import first_folder, url_pattern
 from newsmap.extract.locales import words
-from newsmap.site_model.url_pattern import first_folder, url_pattern
 from newsmap_pipelines.urls import path_and_query
 
 _ASSET = re.compile(

@@ -8,15 +8,16 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from newsmap.config.reading import ReadingSettings
+from newsmap.decide.learning import learn_profile
+from newsmap.decide.reading import Reading, settle
+from newsmap.decide.weighing import shipped_weights
+from newsmap.evidence.mentions import Mentions, by_url, mentions_on
+from newsmap.evidence.page import Evidence
 from newsmap.extract.gathering import gather
 from newsmap.extract.locales import words
 from newsmap.extract.page import Page, Unreadable, parse
-from newsmap.extract.reading import Reading, settle
 from newsmap.fetch.requests import Headers
-from newsmap.site_model.evidence import Evidence
-from newsmap.site_model.mentions import NO_MENTIONS, Mentions, by_url, mentions_on
-from newsmap.site_model.profile import SiteProfile, learn_profile
-from newsmap.site_model.sample import SamplePage
+from newsmap.site_model.profile import SiteProfile
 from newsmap_pipelines.reasons import Reason
 
 __all__ = [
@@ -62,5 +63,4 @@ def learn(pages: Iterable[Evidence], mentions: Mapping[str, Mentions] | None = N
     """
     pages = sorted(pages, key=lambda page: (page.url, page.fingerprint))
     mentions = by_url(each for page in pages for each in mentions_on(page)) if mentions is None else mentions
-    sample = [SamplePage(page, mentions.get(page.url, NO_MENTIONS)) for page in pages]
-    return learn_profile(sample, lambda text: _GREETING().sub("", text))
+    return learn_profile(pages, mentions, shipped_weights(), lambda text: _GREETING().sub("", text))

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from newsmap.evidence.page import Candidate
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.text import MAX_ITEMS, MAX_LINE
-from newsmap.site_model.evidence import Candidate
 from newsmap_pipelines.urls import is_same_site, normalize, path_and_query, url_key
 
 _AGENTS = ("robots", "googlebot")

@@ -1,116 +1,123 @@
-"""Running every field's rules on one page."""
+"""Noting all that one page says, whatever other pages say."""
 
 import hashlib
 import re
 
 from newsmap.config.reading import ReadingSettings
+from newsmap.evidence.page import Candidate, Evidence
+from newsmap.evidence.titles import name_keys
+from newsmap.evidence.urls import is_home
 from newsmap.extract import directives, selectors
-from newsmap.extract.dates.context import DateContext
 from newsmap.extract.dates.parser import DateParser
-from newsmap.extract.dates.rules import is_timed, modification_date, publication_dates
+from newsmap.extract.dates.shown import ShownDate, shown_dates
+from newsmap.extract.dates.stated import modification_date, stated_dates
 from newsmap.extract.dates.vocabulary import usual_day_first
-from newsmap.extract.headline.headings import Heading, Headings, site_names
-from newsmap.extract.headline.rules import displayed_headline
-from newsmap.extract.image.rules import images
+from newsmap.extract.elements import numbered, slot_of
+from newsmap.extract.headlines import headline_candidates
+from newsmap.extract.images import image_candidates
 from newsmap.extract.language.rules import declarations, languages, region
-from newsmap.extract.locales import words
+from newsmap.extract.layout import Layout
+from newsmap.extract.lines import Document
 from newsmap.extract.metadata import Metadata
-from newsmap.extract.outline import Outliner
 from newsmap.extract.page import Page
-from newsmap.extract.page_type.features import PageFeatures
-from newsmap.extract.page_type.rules import page_type
+from newsmap.extract.page_features import page_features
 from newsmap.extract.sections import is_sponsored, sections
-from newsmap.extract.structure.layout import Layout
-from newsmap.extract.structure.lines import Document
-from newsmap.extract.structure.teasers import Teasers
 from newsmap.extract.tags import optional_tags
-from newsmap.extract.text import MAX_CANDIDATES, MAX_LINE
-from newsmap.site_model.evidence import Candidate, Evidence, Trait, distinct
-from newsmap.site_model.titles import name_keys
-from newsmap_pipelines.reasons import Reason
+from newsmap.extract.teasers import Teasers
+from newsmap.extract.text import MAX_CANDIDATES, MAX_LINE, SHORT_LINE
 
-_ACCESS = words("{access}")
-_SHORT_TEXT = 300  # A paywall may show no more than this, and the same for many stories.
 _UTF8_AS_LATIN = re.compile("[ÃÐ][\x80-\xbf€‚„…†‡ŒŸœž–—]|â€")
+_TIME = re.compile(r"(?<![\d:.])(\d\d?)[:h](\d\d)(?!\d|[:\d]* ?(?:[ap]m )?(?:UTC|GMT|Z\b|\+00))", re.I)
+_TEXT_KEPT = 1500  # Enough to tell a story's language, and the story from another.
+_DATES_KEPT = 12
+_TEASERS_KEPT = 12
 
 
 def gather(page: Page, settings: ReadingSettings) -> Evidence:
-    """Everything that the page says, whatever other pages say."""
-    metadata, doc = Metadata(page), Document(page.root)
-    names = site_names(metadata)
-    headings = Headings(metadata, doc, name_keys(page.url, [settings.name, *(each.value for each in names)]))
-    shown, heading = selectors.headline(page, settings.headline_selector) or displayed_headline(headings)
-    headlines = distinct([shown, *headings.declared], MAX_CANDIDATES)
-    layout = Layout(doc, heading)
-    teasers = Teasers(layout, page)
+    metadata = Metadata(page)
+    canonical, names = directives.canonical(metadata), metadata.site_names()
+    layout = Layout(Document(page, canonical and canonical.value))
+    text = " ".join(layout.lines[at].text for at in layout.text)[:_TEXT_KEPT]
 
     declared = declarations(metadata)
-    sample = max(layout.text, metadata.value("og:description", "description"), key=len)
-    selected = selectors.language(page, settings.language_selector)
-    codes = distinct(selected or languages(declared, sample), MAX_CANDIDATES)
-    spoken = tuple(each.value for each in codes) or ((settings.language,) if settings.language else ())
+    sample = max(text, metadata.value("og:description", "description"), key=len)
+    codes = selectors.language(page, settings.language_selector) or languages(declared, sample)
+    spoken = tuple(dict.fromkeys(code.value for code in codes)) or tuple(filter(None, [settings.language]))
     country = region(declared, spoken[0]) if spoken else ""
 
     parser = DateParser(page.fetched_at, spoken, country, settings.date_format, settings.timezone)
-    context = DateContext(teasers, parser)
-    selected = selectors.published(page, settings.published_selector, parser)
-    dates = distinct(selected or publication_dates(metadata, context), MAX_CANDIDATES)
-    selected = selectors.image(page, settings.image_selector)
-    pictures = distinct(selected + images(metadata, teasers), MAX_CANDIDATES)
-    kind = page_type(PageFeatures(metadata, context, headlines, dates))
-    orders = set(parser.orders)
+    shown = shown_dates(layout, parser)
+    teasers = Teasers(layout, shown)
+    dates = selectors.published(page, settings.published_selector, parser)
+    dates = dates or [*stated_dates(metadata, parser), *_placed(shown, teasers.features_of_dates(), layout)]
 
-    is_list = kind.reason is Reason.LISTING
-    outliner = Outliner(headings, context, is_list=is_list, is_timed=is_timed(dates, parser))
-    outline = outliner.outline(
-        Heading(heading, shown.value) if shown and heading is not None else None,
-        with_images=not any(each.has(Trait.OWN_IMAGE) for each in pictures),
-    )
-    orders = orders or parser.orders
-    robots, web_rules = (directives.robots_rules(metadata, is_news=each) for each in (True, False))
-    is_ambiguous = any("|" in each for each in (*(each.value for each in dates), *outline.dates.values()))
+    keys = name_keys(page.url, [settings.name, *(name.value for name in names)])
+    headlines = selectors.headline(layout, settings.headline_selector)
+    headlines = headlines or headline_candidates(metadata, layout, keys, {date.line for date in shown})
+    images = selectors.image(page, settings.image_selector) or image_candidates(metadata, layout)
+    image = images[0].value if images else None
+    tags = optional_tags(metadata, image)
+    robots, web_rules = (directives.robots_rules(metadata, is_news=is_news) for is_news in (True, False))
+    is_ambiguous = not dates or any("|" in date.value for date in dates)
+    is_garbled = page.encoding == "cp1252" and any(_UTF8_AS_LATIN.search(text.value) for text in headlines)
     return Evidence(
         url=page.url,
         fetched_at=page.fetched_at,
-        canonical=directives.canonical(metadata),
-        page_type=kind,
+        canonical=canonical,
+        features=" ".join(page_features(metadata, layout)),
         title=metadata.title[:MAX_LINE],
-        names=tuple(names),
-        headlines=headlines,
-        dates=dates,
+        names=(*names, *_home_links(layout)),
+        headlines=tuple(headlines),
+        dates=tuple(dates),
+        times=_times(layout),
         modified=modification_date(metadata, parser),
-        day_first=next(iter(orders)) if len(orders) == 1 else None,
-        locale_day_first=usual_day_first(spoken[0], country)
-        if (is_ambiguous or not dates) and spoken
-        else None,
-        languages=codes,
-        images=pictures,
+        locale_day_first=usual_day_first(spoken[0], country) if is_ambiguous and spoken else None,
+        languages=tuple({code.value: code for code in reversed(codes)}[code] for code in spoken if codes),
+        images=tuple(images),
         logos=metadata.logos,
-        fingerprint=_fingerprint(headlines, layout.text, dates),
-        text_length=layout.text_length,
-        garbled=page.encoding if headlines and _is_garbled(headlines[0].value, page.encoding) else "",
+        fingerprint=hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest() if text else "",
+        text_length=layout.prose_above[layout.text[-1] + 1] - layout.prose_above[layout.text[0]]
+        if text
+        else 0,
+        prose=layout.prose_above[layout.comments_start],
+        teaser_lines=tuple((at, layout.prose_above[at]) for at in teasers.title_lines()[:_TEASERS_KEPT]),
+        garbled=page.encoding if is_garbled else "",
         noindex=robots.noindex,
         noimageindex=robots.noimageindex,
         unavailable_after=robots.unavailable_after,
         web_rules=web_rules._asdict() if web_rules != robots else None,
-        tags=optional_tags(metadata, pictures[0].value if pictures else None),
+        tags=tags,
+        tagged_image=image if tags else None,
         alternates=directives.alternates(metadata),
-        sections=() if is_list else sections(metadata, teasers),
+        sections=sections(metadata, layout),
         is_sponsored=is_sponsored(metadata),
-        speaks_of_access=bool(shown and _ACCESS().search(shown.value)),
         warnings=tuple(metadata.warnings[:MAX_CANDIDATES]),
-        outline=outline,
-        teasers=outliner.teasers(),
+        teasers=teasers.by_target(),
     )
 
 
-def _is_garbled(headline: str, encoding: str) -> bool:
-    return "\ufffd" in headline or (encoding == "cp1252" and bool(_UTF8_AS_LATIN.search(headline)))
+def _placed(shown: list[ShownDate], taken: dict[int, str], layout: Layout) -> list[Candidate]:
+    """The first dates of each slot. Those of teasers and of side boxes go first if there are too many."""
+    found = []
+    for date in shown:
+        slot, features = slot_of(date.element), [*date.features, *taken.get(id(date), "").split()]
+        slot += " updated" * ("called_updated" in features)
+        found.append(layout.candidate(slot, date.value, features, date.element, date.line))
+    aside = {date.line for date in shown if id(date) in taken or layout.is_aside(date.element)}
+    kept = sorted(numbered(found, 2), key=lambda date: (date.line in aside, date.has("within_text")))
+    return sorted(kept[:_DATES_KEPT], key=lambda date: date.line)
 
 
-def _fingerprint(headlines: tuple[Candidate, ...], text: str, dates: tuple[Candidate, ...]) -> str:
-    """A digest of the headline and the text, and of the date too if the text is short."""
-    if not text:
-        return ""
-    marks = [each.value for each in (*headlines[:1], *(dates[:1] if len(text) < _SHORT_TEXT else ()))]
-    return hashlib.blake2b("\n".join([*marks, text]).encode(errors="replace"), digest_size=8).hexdigest()
+def _times(layout: Layout) -> tuple[str, ...]:
+    short = (line for line in layout.lines if len(line.text) < SHORT_LINE and _TIME.search(line.text))
+    found = (time for line in short if not layout.is_aside(line.holder) for time in _TIME.findall(line.text))
+    return tuple(f"{int(hour) % 12}:{minute}" for hour, minute in found)[:MAX_CANDIDATES]
+
+
+def _home_links(layout: Layout) -> list[Candidate]:
+    """The texts of its first links to the home page, one of which is often the site's name."""
+    links = (line for line in layout.lines[: (layout.text or [SHORT_LINE])[0]] if line.is_link)
+    texts = (
+        line.text for line in links if line.link is not None and is_home(layout.doc.target(line.link) or "")
+    )
+    return [Candidate("home link", text[:SHORT_LINE]) for text in texts][:2]

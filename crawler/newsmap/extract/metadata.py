@@ -8,16 +8,17 @@ from urllib.parse import urlsplit
 from lxml import etree
 from lxml.html import HtmlElement
 
+from newsmap.evidence.page import NAME_SLOTS, Candidate
+from newsmap.evidence.titles import key, parts, word_count
 from newsmap.extract import linked_data
 from newsmap.extract.linked_data import Node, is_article, several, string, strings, types_of
 from newsmap.extract.page import Page
 from newsmap.extract.payloads import json_ld_in
-from newsmap.extract.text import MAX_ELEMENTS, MAX_ITEMS, MAX_VALUE, unescaped
-from newsmap.site_model.evidence import Candidate
-from newsmap.site_model.titles import key
+from newsmap.extract.text import MAX_ELEMENTS, MAX_ITEMS, MAX_LINE, MAX_VALUE, unescaped
 from newsmap_pipelines.urls import absolute
 
 _BROKEN_LIMIT = 20  # Trying to repair a block is slow.
+_NAME_WORDS = 6  # A site's name has no more words.
 _SCOPES = etree.XPath("//@itemtype/parent::*[@itemscope]")
 
 
@@ -55,7 +56,12 @@ class Metadata:
 
     def _note_meta(self, element: HtmlElement) -> None:
         if content := element.get("content"):
-            for name in (element.get("property"), element.get("name") or element.get("http-equiv")):
+            parent = element.getparent()
+            of_page = element.get("itemprop") if parent is not None and parent.tag == "head" else None
+            for name in (
+                element.get("property"),
+                element.get("name") or element.get("http-equiv") or of_page,
+            ):
                 if name:
                     self._meta[name.strip().lower()].append(content)
 
@@ -122,6 +128,22 @@ class Metadata:
             return True
         own = urlsplit(self.page.url)[2:4]
         return any(urlsplit(absolute(each, self.page.url) or "")[2:4] == own for each in self._urls(node))
+
+    def site_names(self) -> list[Candidate]:
+        """What the page calls its site, the most trusted first."""
+        found = (
+            [name for node in self.of_type("website") for name in strings(node.get("name"))],
+            self.values("og:site_name"),
+            strings(self.resolved(self.article.get("publisher")), "name"),
+            self.values("application-name"),
+        )
+        named = [
+            Candidate(slot, own[0][:MAX_LINE]) for slot, own in zip(NAME_SLOTS, found, strict=True) if own
+        ]
+        # Some templates put the page's own title there.
+        titles = set(map(key, (self.title, *parts(self.title)[:1], self.value("og:title"))))
+        others = [name for name in named if key(name.value) not in titles]
+        return others or [name for name in named if word_count(name.value) <= _NAME_WORDS]
 
     @cached_property
     def logos(self) -> tuple[str, ...]:

@@ -2,37 +2,29 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, takewhile
+from itertools import chain, islice
 from urllib.parse import unquote
 
-from lxml import etree
 from lxml.html import HtmlElement
 
+from newsmap.evidence.titles import key
+from newsmap.extract.elements import class_words
+from newsmap.extract.layout import ASIDE, PARAGRAPH, Layout
 from newsmap.extract.linked_data import several, string, types_of
 from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
-from newsmap.extract.structure.boilerplate import ancestry, class_words
-from newsmap.extract.structure.layout import PARAGRAPH, WHOLE_PAGE_TAGS
-from newsmap.extract.structure.teasers import Teasers
 from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE
-from newsmap.site_model.titles import key
 
 _MOST = 100
 _META = ("article:section", "section", "category", "parsely-section")
 _TAG_META = ("article:tag", "parsely-tags", "news_keywords")
 _CLASS = re.compile(r"(?<!\S)(?:category|tag|section)-(?!\d+(?!\S))(\S+)")
-_BREADCRUMBS = etree.XPath(
-    "//*[self::nav or self::ol or self::ul or self::div or self::p]"
-    "[contains(@class, 'readcrumb') or contains(@id, 'readcrumb') or contains(@aria-label, 'readcrumb')]"
-)
 _SECTION_URL = words(r"[/?&](?:{section_pages}|tags?|topics?|cat)[/=][^/?#]")
 _SECTION_CLASS = re.compile(r"\b(?:categor\w*|cat|tags?|section|kicker|rubri[ck]\w*|ressort)\b")
-_OTHERS = re.compile(
-    r"\b(?:nav|navigation|menu|sidebar|widget|related|side|cat-item|cloud|tagcloud|comments?|popular)\b"
-)
+_OTHERS = re.compile(r"\b(?:widget|side|cat-item|cloud|tagcloud)\b")
 
 
-def sections(metadata: Metadata, teasers: Teasers) -> tuple[str, ...]:
+def sections(metadata: Metadata, layout: Layout) -> tuple[str, ...]:
     def stated(*values: str) -> Iterator[str]:
         return (part for text in values for part in (*text.split(","), text))
 
@@ -41,8 +33,9 @@ def sections(metadata: Metadata, teasers: Teasers) -> tuple[str, ...]:
     tags = [each.value for each in metadata.stated("keywords", "name")]
     tags += [value for name in _TAG_META for value in metadata.values(name)]
     keywords = (word for text in tags for word in text.split(","))
+    box = _story_box(layout)
     found: dict[str, str] = {}
-    for name in chain(named, _linked(teasers), _breadcrumb(metadata), _in_classes(teasers), keywords):
+    for name in chain(named, _linked(box, layout), _breadcrumb(metadata, layout), _in_classes(box), keywords):
         if len(name := " ".join(name.split())) < SHORT_LINE and key(name):
             found.setdefault(key(name), name)
     return tuple(found.values())[:_MOST]
@@ -52,32 +45,44 @@ def is_sponsored(metadata: Metadata) -> bool:
     return any("advertisercontentarticle" in types_of(node) for node in (metadata.article, metadata.item))
 
 
-def _in_classes(teasers: Teasers) -> Iterator[str]:
+def _story_box(layout: Layout) -> HtmlElement:
+    """The smallest element that holds the main text and the heading above it."""
+    start = (layout.text or [len(layout.lines)])[0]
+    above = (line.heading for line in layout.lines[:start] if line.heading is not None)
+    headings = sorted(
+        (each for each in above if not layout.is_aside(each)), key=lambda each: each.tag == "h1"
+    )
+    return layout.box_of(headings[-1]) if headings else layout.doc.body
+
+
+def _in_classes(box: HtmlElement) -> Iterator[str]:
     """WordPress and Ghost write `category-sport` and `tag-rugby` on the story's element."""
-    for element in teasers.layout.ancestors:
+    for element in (box, *box.iterancestors()):
         if element.tag in ("article", "body") or re.search(r"\b(?:post|hentry)\b", element.get("class", "")):
             yield from map(unquote, _CLASS.findall(element.get("class", "")))
 
 
-def _breadcrumb(metadata: Metadata) -> Iterator[str]:
+def _breadcrumb(metadata: Metadata, layout: Layout) -> Iterator[str]:
     for node in metadata.of_type("breadcrumblist"):
         steps = [each for each in several(node.get("itemListElement")) if isinstance(each, dict)]
         yield from (string(each.get("name")) or string(each.get("item"), "name") for each in steps[1:])
-    for box in _BREADCRUMBS(metadata.page.root)[:1]:
-        links = box.findall(".//a")
-        yield from (link.text_content() for link in links if len(links) < 8 and link.get("href") != "/")
+    above = layout.lines[: (layout.text or [MAX_ELEMENTS])[0]]
+    links = (line.link for line in above if line.link is not None and "menu" in layout.regions(line.link))
+    boxes = (box for link in links for box in islice(link.iterancestors(), 4))
+    for box in islice(
+        (box for box in boxes if "readcrumb" in f"{class_words(box)}{box.get('aria-label')}"), 1
+    ):
+        crumbs = (box.getparent() if box.tag == "li" else box).findall(".//a")
+        yield from (link.text_content() for link in crumbs if len(crumbs) < 8 and link.get("href") != "/")
 
 
-def _linked(teasers: Teasers) -> Iterator[str]:
-    layout = teasers.layout
-    is_boxed = layout.story_box.tag not in WHOLE_PAGE_TAGS
-    box = layout.story_box if layout.story_box.tag in ("article", "main") else layout.outer_box
-    for link in box.findall(".//a")[:MAX_ELEMENTS] if layout.heading is not None else ():
+def _linked(box: HtmlElement, layout: Layout) -> Iterator[str]:
+    is_boxed, outer = box.tag not in ("body", "html"), box.getparent()
+    within = box if box.tag in ("article", "main") or outer is None else outer
+    for link in islice(within.iter("a"), MAX_ELEMENTS):
         is_marked = not {"tag", "category"}.isdisjoint(link.get("rel", "").split())
-        if is_marked or (is_boxed and _may_name_section(link)):
-            path = list(takewhile(lambda each: each not in layout.ancestors, ancestry(link)))
-            if not any(map(_is_of_others, path)) and not teasers.contain(link):
-                yield link.text_content().lstrip("#")
+        if (is_marked or (is_boxed and _may_name_section(link))) and not _is_of_others(link, box, layout):
+            yield link.text_content().lstrip("#")
 
 
 def _may_name_section(link: HtmlElement) -> bool:
@@ -91,6 +96,11 @@ def _may_name_section(link: HtmlElement) -> bool:
     )
 
 
-def _is_of_others(element: HtmlElement) -> bool:
-    names = f"{element.get('class', '')} {element.get('id', '')}".lower().replace("_", " ")
-    return element.tag in ("nav", "aside", "article") or bool(_OTHERS.search(names))
+def _is_of_others(link: HtmlElement, box: HtmlElement, layout: Layout) -> bool:
+    """Whether it is in a side box, or in the teaser of another story."""
+    own = {box, *box.iterancestors()}
+    path = [element for element in link.iterancestors() if element not in own]
+    is_in_teaser = any(each.tag == "article" or each.xpath("(h2|h3|h4)/a") for each in path[:4])
+    names = " ".join(f"{box.get('class')} {box.get('id')}" for box in path).lower().replace("_", " ")
+    is_aside = layout.regions(link) & (ASIDE - {"footer"})
+    return bool(is_aside or is_in_teaser or _OTHERS.search(names))

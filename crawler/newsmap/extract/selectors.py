@@ -1,4 +1,4 @@
-"""What the user's selectors find. It comes before all rules; where they find nothing, the rules decide."""
+"""What the user's selectors find. It is not weighed. Where they find nothing, the usual candidates count."""
 
 from collections.abc import Iterable
 
@@ -6,31 +6,35 @@ from lxml.etree import XPathError
 from lxml.html import HtmlElement
 
 from newsmap.config.reading import compile_selector
+from newsmap.evidence.page import FIXED, Candidate
 from newsmap.extract.dates.parser import DateParser
-from newsmap.extract.image.rules import source_of
+from newsmap.extract.images import source_of
+from newsmap.extract.layout import Layout
 from newsmap.extract.linked_data import several
 from newsmap.extract.page import Page
 from newsmap.extract.text import MAX_ELEMENTS, MAX_VALUE, text_of, tidy
-from newsmap.site_model.evidence import Candidate, Rule
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.languages import google_code
 
 Match = HtmlElement | str
 
 
-def headline(page: Page, selector: str | None) -> tuple[Candidate, HtmlElement | None] | None:
-    """The headline, and the element that shows it."""
-    for match in _matches(page, selector):
+def headline(layout: Layout, selector: str | None) -> list[Candidate]:
+    """With its place on the page, since the date and the picture are looked for around it."""
+    for match in _matches(layout.doc.page, selector):
         if text := _text(match, "content"):
             element = match if isinstance(match, HtmlElement) else getattr(match, "getparent", lambda: None)()
-            is_shown = element is not None and element.tag not in ("meta", "title")
-            return Candidate(Rule.HEADLINE_SELECTOR, text), element if is_shown else None
-    return None
+            if element is None or element.tag in ("meta", "title"):
+                return [Candidate("headline_selector", text, FIXED)]
+            at, box = layout.doc.span(element).start, layout.doc.span(layout.box_of(element))
+            found = layout.candidate("headline_selector", text, [FIXED], element, at)
+            return [found._replace(box=(box.start, box.stop))]
+    return []
 
 
 def published(page: Page, selector: str | None, parser: DateParser) -> list[Candidate]:
     texts = (_text(each, "datetime", "content") for each in _matches(page, selector))
-    return _first(Rule.PUBLISHED_SELECTOR, (parser.value(text) or parser.relative(text) for text in texts))
+    return _first("published_selector", (parser.value(text) or parser.relative(text) for text in texts))
 
 
 def language(page: Page, selector: str | None) -> list[Candidate]:
@@ -41,7 +45,7 @@ def language(page: Page, selector: str | None) -> list[Candidate]:
 def image(page: Page, selector: str | None) -> list[Candidate]:
     matches = _matches(page, selector)
     sources = (each if isinstance(each, str) else source_of(next(each.iter("img"), each)) for each in matches)
-    return _first(Rule.IMAGE_SELECTOR, (page.source(each) for each in sources if each.strip()))
+    return _first("image_selector", (page.source(each) for each in sources if each.strip()))
 
 
 def _matches(page: Page, selector: str | None) -> list[Match]:
@@ -58,5 +62,5 @@ def _text(match: Match, *attributes: str) -> str:
     return (tidy(next(filter(None, map(match.get, attributes)), "")) or text_of(match))[:MAX_VALUE]
 
 
-def _first(rule: str, values: Iterable[str | None]) -> list[Candidate]:
-    return next(([Candidate(rule, value)] for value in values if value), [])
+def _first(slot: str, values: Iterable[str | None]) -> list[Candidate]:
+    return next(([Candidate(slot, value, FIXED)] for value in values if value), [])

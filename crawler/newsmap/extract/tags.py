@@ -2,9 +2,9 @@
 
 import re
 
+from newsmap.evidence.titles import key
 from newsmap.extract.linked_data import Node, string, strings, types_of
 from newsmap.extract.metadata import Metadata
-from newsmap.site_model.titles import key
 from newsmap_pipelines.items import OptionalTag
 
 _GENRES = {key(each): each for each in ("PressRelease", "Satire", "Blog", "OpEd", "Opinion", "UserGenerated")}

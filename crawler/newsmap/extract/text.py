@@ -1,9 +1,8 @@
-"""Text as a reader sees it, and how two texts compare."""
+"""Text as a reader sees it."""
 
 import html
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import islice
 
 from lxml import etree
@@ -18,7 +17,7 @@ SPAN_EDGE = "\0"  # Where a span starts or ends. No page holds this character on
 UNSEEN_TAGS = word_set("script style noscript template svg title select textarea button iframe object rt rp")
 HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
 INLINE_TAGS = word_set(
-    """a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q ruby s samp
+    """a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q rb ruby s samp
     small span strike strong sub sup time tt u var wbr"""
 )
 
@@ -86,7 +85,7 @@ def joined(pieces: Iterable[str]) -> str:
 def _pieces(element: HtmlElement) -> Iterator[str]:
     walk = etree.iterwalk(element, events=("start", "end", "comment"))
     for event, each in walk:
-        if event != "comment" and each.tag not in INLINE_TAGS:
+        if event != "comment" and each.tag not in INLINE_TAGS and each.tag not in UNSEEN_TAGS:
             yield " "
         elif each.tag in ("span", "time", "small"):
             yield SPAN_EDGE
@@ -107,16 +106,3 @@ def _is_unseen(element: HtmlElement) -> bool:
 def weight(text: str) -> int:
     """The length of `text` in letters, or in what is worth a letter."""
     return len(text) * _DENSE_WEIGHT if _DENSE.match(text) else len(text)
-
-
-def likeness(one: str, other: str) -> float:
-    """How much two keys have in common, from 0 to 1, by their runs of three letters."""
-    if one == other:
-        return 1.0
-    ours, theirs = _runs(one), _runs(other)
-    return 2 * len(ours & theirs) / (len(ours) + len(theirs) + 1)
-
-
-@lru_cache(maxsize=16)
-def _runs(text: str) -> frozenset[str]:
-    return frozenset(text[at : at + 3] for at in range(len(text) - 2))

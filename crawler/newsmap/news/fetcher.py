@@ -9,12 +9,12 @@ from hashlib import sha256
 from newsmap.discovery.responses import ResponseParser
 from newsmap.discovery.sessions import SessionParams
 from newsmap.discovery.sources import without_comments
+from newsmap.evidence.mentions import stored_mentions
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.redirects import MAX_REDIRECTS, fetch, follow_with
 from newsmap.fetch.requests import PAGE_LIMIT, SITEMAP_LIMIT, FetchRequest, FetchResult
 from newsmap.news.known_pages import KnownPages
 from newsmap.news.processor import RecordedPage, ResponseProcessor
-from newsmap.site_model.mentions import stored_mentions
 from newsmap_pipelines.copies import Originals
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.run import Run

@@ -6,8 +6,10 @@ from datetime import timedelta
 from functools import partial
 
 from newsmap.config import Config
+from newsmap.decide.doubt import Doubt, Doubts
 from newsmap.discovery.responses import article_of
 from newsmap.discovery.url_patterns import is_alias
+from newsmap.extract import Reading
 from newsmap.fetch.frontier import GeneratorFrontier, Job, Steps
 from newsmap.fetch.robots import GOOGLE_NEWS, Robots
 from newsmap.fetch.site import Site
@@ -37,6 +39,7 @@ class NewsJob(Job):
         super().__init__(GeneratorFrontier(steps(self.crawl)))
         self._registry, self._readings = self.crawl.known.registry, self.crawl.known.readings
         self._without_zone: set[str] = set()
+        self._doubts: dict[str, Doubt] = {}
 
     def articles(self) -> Iterator[Article]:
         """An item for every recent page, known or new, however the crawl has ended.
@@ -79,6 +82,8 @@ class NewsJob(Job):
     def record(self, article: Article, verdict: Verdict | None) -> None:
         if verdict:
             self._without_zone.discard(article.url)
+        if verdict and verdict.reason not in (Reason.LISTING, Reason.NOT_ARTICLE, Reason.NO_DATE):
+            self._doubts.pop(article.url, None)  # It is left out either way.
         if (record := self._registry.get(article.url)) and (verdict or record.reason is not Reason.LISTED):
             self._registry.set_reason(record, *(verdict or Verdict(Reason.READY)))
 
@@ -97,6 +102,7 @@ class NewsJob(Job):
         if result.published and self.crawl.reached_home:
             folder = result.sitemap_url.rpartition("/")[0]
             result.add(blocked_files((f"{folder}/{file.name}" for file in self._run.files), self._site))
+            result.add(Doubts(self._doubts.items()).messages(result.listed))
             result.add(unexplained_news(known, self.crawl.home if self.crawl.has_explored else None))
         if self._site.render_advice and not result.failed:
             result.report(Severity.NOTE, f"Stories may be missing. {self._site.render_advice}")
@@ -113,6 +119,8 @@ class NewsJob(Job):
         if before != (record.headline, record.canonical, record.published, record.counts_from):
             record.due_at = record.due_at or (self._registry.now if record.counts_from else None)
             self._registry.save(record)
+        if reading.doubt and self._may_be_news(record, reading):
+            self._doubts[record.url] = reading.doubt
         if reading.zone_missing:
             self._without_zone.add(record.url)
         article = article_of(reading, self._site, self._registry.now)
@@ -121,6 +129,11 @@ class NewsJob(Job):
         if record.redated:
             article.sources = article.sources | {"published": "its first date, kept"}
         return article
+
+    def _may_be_news(self, record: PageRecord, reading: Reading) -> bool:
+        """Whether a doubt about the page could change the sitemap."""
+        now, when = self._registry.now, record.counts_from or reading.counts_from
+        return when >= now - WINDOW if when else record.first_seen >= now - WINDOW
 
     def _apply_robots_txt(self, articles: list[Article], listed: set[str]) -> None:
         """A rule that blocks the whole site for Google is nearly always an error, so it removes nothing."""

@@ -5,14 +5,15 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from newsmap.config import Config
+from newsmap.decide.date import trusted_teaser_dates
 from newsmap.discovery.url_filter import UrlFilter
+from newsmap.evidence.mentions import stored_mentions
+from newsmap.evidence.times import meanings
 from newsmap.extract import Evidence
 from newsmap.fetch.site import Site
 from newsmap.news.readings import Readings
 from newsmap.news.registry import UrlRegistry
 from newsmap.news.story_urls import FAR_FUTURE, StoryUrls
-from newsmap.site_model.mentions import stored_mentions
-from newsmap.site_model.time_zones import meanings
 from newsmap_pipelines.clock import WINDOW, day_of
 from newsmap_pipelines.export.published import Published
 from newsmap_pipelines.reasons import UNREAD, Reason, Verdict
@@ -129,13 +130,9 @@ class KnownPages:
 
     def _is_teased_as_old(self, record: PageRecord) -> bool:
         """By lists whose dates the site's stories have borne out. A new arrival is read all the same."""
-        mentions, trusted = stored_mentions(record.mentions), self.readings.profile.model.dated_slots
-        days = [
-            day_of(when)
-            for each in mentions.teasers
-            if each.slot in trusted and each.date
-            for when in meanings(each.date)
-        ]
+        mentions = stored_mentions(record.mentions)
+        teased = trusted_teaser_dates(mentions, self.readings.profile)
+        days = [day_of(when) for value in teased for when in meanings(value)]
         if record.expected or mentions.feed_titles or not days or not self.story_urls.is_old_day(max(days)):
             return False
         self.mark_old(record.url, f"a list dates it {max(days)}")

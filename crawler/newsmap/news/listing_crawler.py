@@ -8,6 +8,8 @@ from functools import partial
 from random import Random
 
 from newsmap.discovery.blocks import LinkBlock
+from newsmap.evidence.mentions import stored_mentions
+from newsmap.evidence.urls import series
 from newsmap.fetch.frontier import Steps
 from newsmap.news import schedule
 from newsmap.news.exploration import ExplorationQueue
@@ -37,8 +39,6 @@ from newsmap.news.miss_budget import (
 from newsmap.news.processor import RecordedPage
 from newsmap.news.reported_changes import dropped
 from newsmap.news.trust import PROOF
-from newsmap.site_model.mentions import stored_mentions
-from newsmap.site_model.url_pattern import series
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import ListRecord, link_digest

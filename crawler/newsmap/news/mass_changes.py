@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from newsmap.evidence.titles import is_same_title, key
 from newsmap.extract import Evidence
-from newsmap.site_model.time_zones import HIGHEST_OFFSET
-from newsmap.site_model.titles import is_same_title, key
+from newsmap_pipelines.clock import HIGHEST_OFFSET
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.news import PageRecord
 from newsmap_pipelines.urls import is_same_site, origin
@@ -25,10 +25,8 @@ class Change(NamedTuple):
     shift: timedelta | None = None
 
 
-def change_of(
-    old: PageRecord, new: PageRecord, before: Evidence | None, page: Evidence | None
-) -> Change | None:
-    """What has happened to a listed story, unless that is plainly a correction."""
+def change_of(old: PageRecord, new: PageRecord, page: Evidence | None, shown: str | None) -> Change | None:
+    """What has happened to a listed story, unless that is plainly a correction. `shown` is its new heading."""
     if new.reason is Reason.NOINDEX:
         return Change("say noindex", may_last=True)
     if new.reason is Reason.REDIRECT:
@@ -37,12 +35,9 @@ def change_of(
         return Change(f"name {origin(new.canonical)} as their original", may_last=True)
     if _has_turned_old(old, new):
         return Change("show an old date", may_last=True)
-    if page is None or not page.headlines or not old.headline or new.reason is not Reason.READY:
+    if page is None or not shown or not old.headline or new.reason is not Reason.READY:
         return None
-    shown = page.headlines[0].value
-    texts = [shown, *(each.text for each in (page.outline.texts if page.outline else ()))]
-    was_shown = before is not None and [shown] == [each.value for each in before.headlines[:1]]
-    if was_shown or any(is_same_title(key(text), key(old.headline)) for text in texts):
+    if any(is_same_title(key(text.value), key(old.headline)) for text in page.headlines if text.is_shown):
         return None
     is_correction = key(shown) in key(page.title) and new.published == old.published and not new.redated
     return None if is_correction else new_heading(shown)
@@ -51,9 +46,7 @@ def change_of(
 def _has_turned_old(old: PageRecord, new: PageRecord) -> bool:
     if not (old.counts_from and new.counts_from and new.fetched_at):
         return False
-    return new.counts_from < old.counts_from - HIGHEST_OFFSET and bool(
-        outside_window(new.counts_from, new.fetched_at)
-    )
+    return new.counts_from < old.counts_from - HIGHEST_OFFSET and bool(outside_window(new, new.fetched_at))
 
 
 def new_heading(text: str | None) -> Change:

@@ -8,12 +8,12 @@ from datetime import datetime
 
 from newsmap.discovery.responses import PageResult
 from newsmap.discovery.sessions import SessionParams
+from newsmap.evidence.mentions import stored_mentions
 from newsmap.extract import Evidence
 from newsmap.news import schedule
 from newsmap.news.known_pages import LISTS, KnownPages
 from newsmap.news.mass_changes import Change, change_of, new_heading, shift_of
 from newsmap.news.reported_changes import has_new_title, modified
-from newsmap.site_model.mentions import stored_mentions
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.reasons import UNCLEAR, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
@@ -122,14 +122,16 @@ class ResponseProcessor:
 
     def _note_change(self, old: PageRecord, new: PageRecord, page: Evidence | None) -> None:
         if old.reason is Reason.LISTED:
-            before = Evidence.from_json(old.evidence) if old.evidence else None
-            change = change_of(old, new, before, page)
+            before, heading = (
+                self._known.readings.of(each).heading if each.evidence else None for each in (old, new)
+            )
+            change = change_of(old, new, page, None if heading == before else heading)
             claimed = self._known.readings.of(new).published if new.redated else new.published
             if new.evidence and not change and (shift := shift_of(old.published, claimed)):
                 self.shifts[new.url] = shift
         else:
-            is_foreign = page and new.reason is Reason.READY and self._known.readings.lacks_its_title(new)
-            change = new_heading(page.headlines[0].value) if page and page.headlines and is_foreign else None
+            heading = self._known.readings.foreign_heading(new) if new.reason is Reason.READY else None
+            change = new_heading(heading) if heading else None
             if new.reason is Reason.READY:
                 self._before.setdefault(new.url, replace(old))
         if change:

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
 from newsmap.config import Config
+from newsmap.decide.case import Case
+from newsmap.decide.reading import case_of
 from newsmap.discovery.url_patterns import is_alias
+from newsmap.evidence.mentions import stored_mentions
+from newsmap.evidence.titles import is_same_title, key
 from newsmap.extract import Evidence, Reading, SiteProfile, learn, settle
 from newsmap.fetch.site import Site
-from newsmap.site_model.evidence import Trait
-from newsmap.site_model.mentions import stored_mentions
-from newsmap.site_model.sample import SamplePage
-from newsmap.site_model.templates import Template, is_in_title
-from newsmap.site_model.titles import is_same_title, key
 from newsmap_pipelines.clock import CLOCK_SKEW, WINDOW, instant
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.meta import Key
@@ -53,34 +52,21 @@ class Readings:
             Evidence.from_json(record.evidence), self._config, self.profile, stored_mentions(record.mentions)
         )
 
-    def template_of(self, record: PageRecord) -> Template | None:
-        return self.profile.model.template_of(self._page(record))
+    def case_of(self, record: PageRecord) -> Case:
+        return case_of(_evidence(record), self._config, self.profile, stored_mentions(record.mentions))
 
-    def is_announced_story(self, record: PageRecord) -> bool:
-        """Whether a page shows the long title of its feed entry or teaser, and is not in the menu."""
-        page = self._page(record)
-        is_static = page.is_surely_no_story or self.profile.model.menu.has_all_links_to(page)
-        return page.shows_long_title and not is_static
-
-    def lacks_its_title(self, record: PageRecord) -> bool:
-        """Whether a page is unlike the site's stories, and not the one that its feed or teaser names."""
-        page, model = self._page(record), self.profile.model
-        template, headline = model.template_of(page), key(record.headline or "")
-        if model.is_walled(page):
-            return True
-        if template and template.is_in_title and not is_in_title(headline, page):
-            return not page.titles_shown
-        is_teased = any(each.slot in model.list_slots for each in page.mentions.teasers)
-        is_named = bool(page.mentions.feed_titles) or is_teased
-        has_it = (
-            page.is_in_feed
-            or page.titles_shown
-            or any(is_same_title(headline, key(each)) for each in page.mentions.titles)
+    def foreign_heading(self, record: PageRecord) -> str | None:
+        """What a page shows in place of the headline that its title, its feed or its teasers name, as a wall does."""
+        case = self.case_of(record)
+        if case.heading is None:
+            return None
+        shown = [key(text.value) for text in case.page.headlines if text.is_shown]
+        titles = map(key, case.mentions.titles)
+        is_named = any(is_same_title(title, text) for title in titles for text in shown)
+        is_odd = case.heading.has("unlike_title") or (
+            bool(case.mentions.feed_titles) and not case.heading.has("like_title")
         )
-        return is_named and not has_it and bool(model.templates) and template is None
-
-    def _page(self, record: PageRecord) -> SamplePage:
-        return SamplePage(Evidence.from_json(record.evidence or "{}"), stored_mentions(record.mentions))
+        return case.heading.value if is_odd and not is_named else None
 
     def update(self, record: PageRecord, earlier: PageRecord | None = None) -> Reading:
         """Copy to `record` what the crawl goes by. A later date than that of `earlier` is ignored."""
@@ -111,18 +97,29 @@ class Readings:
         record.redated = (
             is_comparable and is_later(claimed, first) and not self.was_draft(earlier, first, claimed)
         )
+        if is_same_story and claimed != first and earlier.reason is Reason.LISTED:
+            record.redated |= self._outlasts_upgrade(record, earlier, claimed)
         record.published = first if record.redated else claimed
+
+    def _outlasts_upgrade(self, record: PageRecord, earlier: PageRecord, claimed: datetime | date) -> bool:
+        """A date that an earlier version has published stays, until the page or the settings change."""
+        if _evidence(earlier).earlier_kind:
+            return True
+        is_unchanged = earlier.read_with == record.read_with and earlier.evidence is not None
+        return earlier.redated and is_unchanged and self.of(earlier).published == claimed
 
     def _is_read_otherwise(self, record: PageRecord, earlier: PageRecord) -> bool:
         """Whether other settings or another version give a new date, and not a change of the page."""
         if earlier.read_with == record.read_with:
             return False
-        before, page = self._page(earlier).evidence.dates, self._page(record)
+        before = _evidence(earlier).dates
         if self._config.published_selector or self._config.date_format or (earlier.evidence and not before):
             return True
-        shown = [*(each.value for each in page.evidence.dates), *page.outline.dates.values()]
-        precision = len("2030-03-10") if before and before[0].has(Trait.INFERRED) else None
-        return bool(before) and before[0].value[:precision] in (each[:precision] for each in shown)
+        chosen = self.case_of(earlier).answers["date"].chosen
+        precision = len("2030-03-10") if chosen and chosen.is_shown else None
+        return bool(chosen) and chosen.value[:precision] in (
+            date.value[:precision] for date in _evidence(record).dates
+        )
 
     def was_draft(self, record: PageRecord, first: datetime | date, claimed: datetime | date) -> bool:
         """Whether it appeared with an old date, and now gives about the time when it appeared."""
@@ -133,3 +130,7 @@ class Readings:
 
     def _instant(self, when: datetime | date) -> datetime:
         return instant(when, self._config.timezone or self.profile.timezone)
+
+
+def _evidence(record: PageRecord) -> Evidence:
+    return Evidence.from_json(record.evidence or "{}")

@@ -6,12 +6,13 @@ from datetime import datetime
 from itertools import takewhile
 from urllib.parse import urlsplit
 
+from newsmap.decide.date import trusted_teaser_dates
+from newsmap.evidence.mentions import stored_mentions
+from newsmap.evidence.times import meanings
 from newsmap.news.known_pages import KnownPages
 from newsmap.news.mass_changes import MANY
 from newsmap.news.processor import RecordedPage
-from newsmap.site_model.mentions import stored_mentions
-from newsmap.site_model.time_zones import HIGHEST_OFFSET, meanings
-from newsmap_pipelines.clock import WINDOW, day_of, instant
+from newsmap_pipelines.clock import HIGHEST_OFFSET, WINDOW, day_of, instant
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import UNCLEAR, UNREAD, Reason
 from newsmap_pipelines.store.news import RECENT, PageRecord
@@ -70,8 +71,8 @@ def _announced(record: PageRecord, known: KnownPages) -> datetime | None:
     """When a feed, a news sitemap or a teaser says that it was published, if that is surely in the window."""
     mentions = stored_mentions(record.mentions)
     when = mentions.feed_time or mentions.sitemap_time
-    if when is None and (teased := known.readings.profile.model.teaser_date(mentions)):
-        when = _earliest(teased)
+    if when is None and (teased := trusted_teaser_dates(mentions, known.readings.profile)):
+        when = _earliest(min(teased))
     return when if when and known.now - WINDOW < when <= known.now + HIGHEST_OFFSET else None
 
 
@@ -85,9 +86,6 @@ def _earliest(teased: str) -> datetime | None:
 def _is_lost(record: PageRecord, known: KnownPages, *, explored: bool) -> bool:
     if record.reason in UNREAD:
         return explored and record.url in known.registry.linked
-    if record.reason in (Reason.LISTING, Reason.NOT_ARTICLE):
-        is_chosen = first_match(known.config.not_articles, record.url) is not None
-        return not is_chosen and known.readings.is_announced_story(record)
     return record.reason in _MISREAD
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from newsmap.evidence.mentions import Mentions, stored_mentions
 from newsmap.fetch.site import Site
-from newsmap.site_model.mentions import Mentions, stored_mentions
 from newsmap_pipelines.copies import final_url
 from newsmap_pipelines.reasons import Reason, Verdict
 from newsmap_pipelines.store.news import NewsStore, PageRecord

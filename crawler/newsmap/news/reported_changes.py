@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from newsmap.discovery.sources import Entry
+from newsmap.evidence.mentions import Mentions, stored_mentions
+from newsmap.evidence.page import Teaser
+from newsmap.evidence.titles import key
 from newsmap.news.known_pages import KnownPages
 from newsmap.news.mass_changes import MANY
-from newsmap.site_model.mentions import Mentions, stored_mentions
-from newsmap.site_model.outline import Teaser
-from newsmap.site_model.titles import key
 from newsmap_pipelines.clock import CLOCK_SKEW, WINDOW
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.news import PageRecord, link_digest

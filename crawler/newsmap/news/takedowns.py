@@ -3,11 +3,11 @@
 from dataclasses import replace
 from itertools import islice
 
+from newsmap.evidence.urls import is_home
 from newsmap.fetch.frontier import Steps
 from newsmap.news.fetcher import PageFetcher
 from newsmap.news.mass_changes import MANY, Change, grouped
 from newsmap.news.processor import GONE
-from newsmap.site_model.url_pattern import is_home
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from newsmap.discovery.pagination import first_page
 from newsmap.discovery.sources.traffic import has_secret, read_traffic
+from newsmap.evidence.urls import is_home
 from newsmap.fetch.site import Site
 from newsmap.redirects.plan import UNKNOWN, Plan
-from newsmap.site_model.url_pattern import is_home
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.store.archive.catalog import Entry, Kind
 from newsmap_pipelines.urls import is_marked_copy, original_of

@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from newsmap.evidence import titles
 from newsmap.redirects.addresses import digest
-from newsmap.site_model import titles
 from newsmap_pipelines.clock import parse_time
 from newsmap_pipelines.store.archive.catalog import Entry, Kind
 from newsmap_pipelines.urls import path_and_query

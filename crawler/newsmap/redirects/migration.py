@@ -9,6 +9,7 @@ from newsmap.archive.articles import learn_from_sample
 from newsmap.archive.catalog import read_catalog, site_of
 from newsmap.config import Config
 from newsmap.config.values import given_url
+from newsmap.evidence.mentions import Mentions, stored_mentions
 from newsmap.fetch.site import Site
 from newsmap.redirects import review
 from newsmap.redirects.clicks import add_traffic
@@ -17,7 +18,6 @@ from newsmap.redirects.plan import UNKNOWN, Plan, open_plan
 from newsmap.redirects.servers import Servers
 from newsmap.redirects.targets import TargetReader
 from newsmap.redirects.verify import Verification
-from newsmap.site_model.mentions import Mentions, stored_mentions
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import Reason

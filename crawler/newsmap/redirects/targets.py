@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from newsmap.config import Config
 from newsmap.discovery.responses import read_evidence
+from newsmap.evidence.mentions import Mentions
 from newsmap.extract import SiteProfile, Unreadable, settle
 from newsmap.fetch.requests import FetchResult
 from newsmap.redirects.addresses import is_same_url
 from newsmap.redirects.findings import Content, Finding
-from newsmap.site_model.mentions import Mentions
 from newsmap_pipelines.reasons import Reason
 
 _ERROR_PAGES = (Reason.SOFT_404, Reason.BLOCKED)
@@ -53,6 +53,6 @@ class TargetReader:
             return Target(error=reading.detail)
         named = evidence.canonical
         content = Content(reading.published, reading.image, evidence.text_length, bool(evidence.fingerprint))
-        canonical = named.value if named and named.rule != "og:url" else None  # Google does not go by it.
+        canonical = named.value if named and named.slot != "og:url" else None  # Google does not go by it.
         teasers = tuple(teaser.title for _, teaser in evidence.teasers)
         return Target("", reading.noindex_at(result.at), canonical, content, reading.headline, teasers)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
+from newsmap.evidence.urls import is_home
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.redirects import MAX_REDIRECTS, Chain, follow_redirects
 from newsmap.fetch.requests import FetchRequest, FetchResult
@@ -16,7 +17,6 @@ from newsmap.redirects.findings import Finding, losses
 from newsmap.redirects.plan import Action, Plan
 from newsmap.redirects.servers import Servers
 from newsmap.redirects.targets import Target, TargetReader
-from newsmap.site_model.url_pattern import is_home
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive.catalog import Kind
 from newsmap_pipelines.urls import origin, path_and_query

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from newsmap.site_model.mentions import stored_mentions
+from newsmap.evidence.mentions import stored_mentions
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.reasons import NOT_LEFT_OUT, UNREAD, Reason
 from newsmap_pipelines.store.news import NewsStore, PageRecord

@@ -1,1 +1,1 @@
-"""What the pages of one site have in common, learned from the evidence that `newsmap.extract` gathers."""
+"""What the pages of one site show together: their groups, what they repeat, the site's name and its time zone."""

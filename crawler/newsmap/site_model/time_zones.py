@@ -1,19 +1,17 @@
 """A site's time zone, from the offsets that it shows."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from newsmap.site_model.evidence import Candidate
-from newsmap_pipelines.clock import SAME_TIME, day_of, parse_time
+from newsmap.evidence.page import Candidate, Evidence
+from newsmap.evidence.times import meanings, offset_between
+from newsmap_pipelines.clock import CLOCK_SKEW
 
-LOWEST_OFFSET, HIGHEST_OFFSET = timedelta(hours=-12), timedelta(hours=14)
-
-_QUARTER = timedelta(minutes=15)
-_PART_HOURS = (-3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 9.5, 10.5)  # The offsets in use that are no whole hours.
 _SAMPLES = 60  # Each is tried in some 400 time zones, which is slow.
+_SHIFTED = 0.7  # Editors move a time now and then.
 _AGREEMENT = 0.8  # Not all days need to fit, because agency copy may carry its own offset.
 
 
@@ -42,25 +40,11 @@ class PossibleZones(tzinfo):
         return None
 
 
-def meanings(value: str) -> list[datetime | date]:
-    """What a date in `Evidence` may mean."""
-    return list(map(parse_time, value.split("|")))
-
-
 def in_zone(local: datetime, zone: tzinfo | None) -> datetime | None:
     """A local time with the offset that `zone` has then. None if that is not certain."""
     if zone is None or (isinstance(zone, PossibleZones) and len(zone.offsets(local)) > 1):
         return None
     return local.replace(tzinfo=timezone(zone.utcoffset(local) or timedelta()))
-
-
-def offset_between(local: datetime, instant: datetime) -> timezone | None:
-    """The offset that makes a local time the same minute as `instant`, if some time zone has it."""
-    difference = local.replace(tzinfo=UTC) - instant
-    offset = round(difference / _QUARTER) * _QUARTER
-    hours = offset / timedelta(hours=1)
-    exists = LOWEST_OFFSET < offset <= HIGHEST_OFFSET and (hours.is_integer() or hours in _PART_HOURS)
-    return timezone(offset) if exists and abs(difference - offset) < SAME_TIME else None
 
 
 def with_offsets(local: datetime, others: list[datetime | date], zone: tzinfo | None) -> Iterator[datetime]:
@@ -74,7 +58,7 @@ def with_offsets(local: datetime, others: list[datetime | date], zone: tzinfo | 
 
 def local_times(dates: Sequence[Candidate], feed_time: datetime | None) -> list[datetime]:
     """The page's time with the site's own offset, if it shows one. UTC alone says nothing of the site."""
-    times = [each for _, value in dates for each in meanings(value) if isinstance(each, datetime)]
+    times = [each for found in dates for each in meanings(found.value) if isinstance(each, datetime)]
     zoned = [each for each in (*times, feed_time) if each and each.tzinfo]
     paired = [placed for each in times if not each.tzinfo for placed in with_offsets(each, list(zoned), None)]
     return (paired[-1:] + [each for each in zoned if each.utcoffset()])[:1]
@@ -116,14 +100,23 @@ def _all_zones() -> list[ZoneInfo]:
     return [ZoneInfo(name) for name in sorted(available_timezones()) if name.startswith(regions)]
 
 
-def closeness(value: str, other: str) -> int:
-    """3 for the same minute in some time zone, 2 for the same day, 1 for a day that may be the same, or 0."""
-    best = 0
-    for one in meanings(value):
-        for two in meanings(other):
-            has_zone = any(isinstance(each, datetime) and each.tzinfo for each in (one, two))
-            if isinstance(one, datetime) and isinstance(two, datetime) and two.tzinfo:
-                best = max(best, 3 * bool(offset_between(one.replace(tzinfo=None), two)))
-            gap = abs(day_of(one) - day_of(two))
-            best = max(best, 2 if not gap else int(has_zone and gap == timedelta(days=1)))
-    return best
+def has_false_utc(stories: Iterable[tuple[Evidence, str, datetime]]) -> bool:
+    """Whether pages say UTC for times that differ from the feed's by the offset of some time zone.
+
+    Each story comes with its date and the feed's time.
+    """
+    offsets = []
+    for page, value, feed_time in stories:
+        stated, now = meanings(value)[0], page.fetched_at
+        if now and isinstance(stated, datetime) and stated.utcoffset() == timedelta():
+            is_shown = shows_time(page, feed_time) and (feed_time - stated) % timedelta(hours=12)
+            if not feed_time.utcoffset() and (is_shown or feed_time > now + CLOCK_SKEW >= stated):
+                return False  # The feed's label is the false one.
+            offsets.append(offset_between(stated.replace(tzinfo=None), feed_time))
+    shifted = [offset for offset in offsets if offset and offset != UTC]
+    is_one_zone = len(set(shifted)) <= 2  # Summer time gives a second offset.
+    return len(shifted) >= max(2, _SHIFTED * len(offsets)) and is_one_zone
+
+
+def shows_time(page: Evidence, when: datetime) -> bool:
+    return f"{when.hour % 12}:{when:%M}" in page.times

@@ -104,7 +104,10 @@ class NewsExport:
     def _stays(self, entry: SitemapEntry, now: datetime) -> bool:
         if (key := url_key(entry.url)) in self._articles or key in self._removed:
             return False
-        return not (outside_window(entry.counts_from, now) or exclusion_reason(entry.article(), self._run))
+        return not (
+            outside_window(entry, now, self._run.settings.timezone)
+            or exclusion_reason(entry.article(), self._run)
+        )
 
     def _name(self, published: str | None) -> str:
         if (name := self._run.settings.name or published or self._run.name) is None:

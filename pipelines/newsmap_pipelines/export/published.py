@@ -47,9 +47,7 @@ def read_published(run: Run) -> Published:
     listed = {url_key(run.origin + path_and_query(each.url)): each for each in run.news.listed()}
     _refuse_another_sites(urls, entries.values() if listed.keys().isdisjoint(entries) else (), run)
     unknown = [
-        entry
-        for key, entry in entries.items()
-        if key not in listed and not outside_window(entry.counts_from, now)
+        entry for key, entry in entries.items() if key not in listed and not outside_window(entry, now)
     ]
     disputed = [
         each.url

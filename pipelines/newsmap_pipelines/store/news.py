@@ -13,6 +13,7 @@ from newsmap_pipelines.items import Article, OptionalTag
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import Format, transaction
+from newsmap_pipelines.store.evidence import keeping_conclusions
 from newsmap_pipelines.store.meta import Key, StateMeta
 from newsmap_pipelines.store.table import Table
 from newsmap_pipelines.urls import url_key
@@ -69,6 +70,17 @@ NEWS = Format(
         CREATE INDEX failing ON pages (failures) WHERE failures > 0;
         CREATE INDEX by_departure ON entries (left_at, counts_from)
         """,
+        "UPDATE pages SET evidence = "
+        + keeping_conclusions(
+            "evidence",
+            reason="reason",
+            is_article="""reason NOT IN ('listing', 'not-article', 'soft-404', 'blocked', 'password')
+            AND (published NOT NULL OR json_extract(evidence, '$.verdict[0]') IS NULL)""",
+            headline="headline",
+            date="published",
+            image="(SELECT image FROM entries WHERE entries.url = pages.url)",
+        )
+        + " WHERE evidence NOT NULL",
     ),
 )
 

@@ -41,6 +41,7 @@ _DATES = (
     rf"{_NAME}[ ./-]{{1,2}}{_DAY}{_NTH}[ .,/-]{{1,3}}{_OF}{_CLOCK}{_YEAR_AFTER_NAME}",  # March 9, 2030
     rf"{_YEAR}(?:[.,]|{{after_year}})?[ /-]{_NAME}\.?[ /-]{_DAY}(?![\d:])",  # 2030. március 9.
     rf"{_DAY}(?P<gap>[ -]){_NAME}(?P=gap)['’]?(?P<year>\d\d)(?![\d:.h])",  # 09-Mar-30
+    rf"(?<!\d ){_DAY}(?P<either> ){_MONTH},? {_YEAR}",  # 9 03 2030
 )
 _DIGITS_OF_DATE = re.compile(r"年|\d(?:\d{3}|[-/.]\d\d?[-/.]\d|[-/.| ]+\w+[-/.| '’]+\d\d|\w*,? ['’]\d\d)")
 _NEAR = 16  # The most characters between a date and its time.

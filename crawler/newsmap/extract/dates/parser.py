@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import NamedTuple
 
@@ -10,9 +10,7 @@ from newsmap.extract.dates import calendars, forms, vocabulary
 from newsmap.extract.dates.day_periods import hour_of_day
 from newsmap.extract.locales import language
 from newsmap.extract.text import MAX_ELEMENTS, MAX_LINE
-from newsmap.site_model.clock import is_now
-from newsmap.site_model.time_zones import HIGHEST_OFFSET
-from newsmap_pipelines.clock import day_of
+from newsmap_pipelines.clock import HIGHEST_OFFSET, day_of
 
 _FIRST_YEAR = 1850  # Earlier years are placeholders or other calendars.
 _YEARS_AHEAD = 10  # So are years further ahead.
@@ -27,18 +25,19 @@ class Found(NamedTuple):
     """As `Evidence` keeps it."""
     start: int
     end: int
+    form: str = ""
+    """`day_first` or `month_first` for numbers that show their order, `loose` for what may be no date."""
 
 
 @dataclass
 class DateParser:
-    """Reads dates as one page writes them, and notes the order of day and month that they show."""
+    """Reads dates as one page writes them."""
 
     now: datetime
     languages: tuple[str, ...] = ()
     region: str = ""
     date_format: str | None = None
     zone: tzinfo | None = None
-    orders: set[bool] = field(default_factory=set)
 
     def value(self, text: str) -> str | None:
         """The date in a value meant for machines, such as a meta tag's."""
@@ -56,7 +55,7 @@ class DateParser:
                 return self._written(when)
         if epoch := forms.EPOCH.fullmatch(text):
             return self._written(datetime.fromtimestamp(int(epoch[1]), UTC))
-        return next((each.value for each in self.find(text)), None)
+        return next((found.value for found in self.find(text)), None)
 
     def find(self, text: str) -> list[Found]:
         """Each date in `text`, with the time that stands beside it."""
@@ -77,7 +76,7 @@ class DateParser:
             values = [value for day in days if (value := self._written(self._at(day, clock)))]
             if values:
                 spans = (*match.span(), *(clock.span() if clock else ()))
-                found.append(Found("|".join(values), min(spans), max(spans)))
+                found.append(Found("|".join(values), min(spans), max(spans), _form(match)))
         return found
 
     def relative(self, text: str) -> str | None:
@@ -92,14 +91,6 @@ class DateParser:
                     today = self.now.astimezone(self.zone).date()
                     return self._written(self._at(today - timedelta(days), clock))
         return None
-
-    def is_plausible(self, value: str) -> bool:
-        """Whether a page may have been published then: since the web began, and not far ahead."""
-        latest = self.now.date() + timedelta(days=_DAYS_AHEAD)
-        return any(str(1900 + _FIRST_SHORT_YEAR) <= each[:10] <= str(latest) for each in value.split("|"))
-
-    def is_now(self, value: str) -> bool:
-        return is_now(value, self.now)
 
     def _formatted(self, text: str) -> Found | None:
         """The longest run of words that fits the `date_format` setting."""
@@ -129,11 +120,8 @@ class DateParser:
         month = vocabulary.month_number(match["name"], self.languages) if "name" in groups else match["month"]
         if "either" not in groups:
             return list(filter(None, [_day(year, int(month or 0), day)]))
-        if re.fullmatch(r"\d ?\. ?\d ?\. ?\d\d", match[0]):
-            return []  # More likely a version or a section number.
         day_first, month_first = _day(year, int(match["month"]), day), _day(year, day, int(match["month"]))
         if not day_first or not month_first:
-            self.orders.update([bool(day_first)] if day_first or month_first else [])
             return list(filter(None, [day_first, month_first]))
         if self.date_format and "%m" in self.date_format:
             return [day_first if self.date_format.find("%d") < self.date_format.find("%m") else month_first]
@@ -214,6 +202,14 @@ class DateParser:
             is_real = abs(offset) <= HIGHEST_OFFSET and not offset % timedelta(minutes=1)
             return (when if is_real else when.replace(tzinfo=None)).isoformat(timespec="seconds")
         return when.isoformat()
+
+
+def _form(match: re.Match[str]) -> str:
+    if "either" not in match.groupdict():
+        return ""
+    order = "day_first" if int(match["day"]) > 12 else "month_first" if int(match["month"]) > 12 else ""
+    is_loose = match["either"] == " " or re.fullmatch(r"\d ?\. ?\d ?\. ?\d\d", match[0])
+    return f"{order} loose" if is_loose else order  # It may be a version, or just three numbers.
 
 
 def _day(year: int, month: int, day: int) -> date | None:

@@ -2,17 +2,21 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from datetime import timedelta, timezone, tzinfo
 from functools import cache
+from importlib.resources import files
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
+from newsmap.extract import locales
 from newsmap.extract.locales import language
 
 if TYPE_CHECKING:
     from babel import Locale
 
 _MIN_STEM = 4  # A shorter name with two more letters is often another word.
+_MIN_FOREIGN = 3
 _PLURALS = (1, 2, 3, 5, 11, 21)  # Between them, these numbers take every plural form.
 # Abbreviations with several common meanings, such as IST and CST, count only with the page's country.
 _OFFSETS = {
@@ -41,15 +45,32 @@ def month_number(word: str, languages: tuple[str, ...]) -> int | None:
     # An ending of one or two letters is a grammatical case.
     stems = (word, *(word[:-cut] for cut in (1, 2) if len(word) - cut >= _MIN_STEM))
     found = (_month_names(code).get(stem) for code in languages for stem in stems)
-    return _month_names("en").get(word) or next(filter(None, found), None)
+    return _month_names("en").get(word) or next(filter(None, found), None) or _foreign_months().get(word)
+
+
+@cache
+def _foreign_months() -> dict[str, int]:
+    """`months_of_all_languages`, which takes seconds to work out. A theme may not be in the page's language."""
+    rows = files(locales).joinpath("months.txt").read_text("utf-8").splitlines()
+    return {name: number for number, row in enumerate(rows, 1) for name in row.split()}
+
+
+def months_of_all_languages() -> str:
+    """A line for each month, with the names that mean no other month in any language."""
+    numbers = defaultdict(set)
+    for code in locales.all_languages():
+        for name, number in _month_names(code).items():
+            numbers[name].add(number)
+    names = sorted(name for name in numbers if len(name) >= _MIN_FOREIGN and name.isalpha())
+    return "".join(" ".join(name for name in names if numbers[name] == {n}) + "\n" for n in range(1, 13))
 
 
 def weekday_in(text: str, languages: tuple[str, ...]) -> int | None:
     """The day of the week that `text` names, with 0 for Monday."""
     from babel import Locale
 
-    locales = [*(each for code in languages for each in babel_locales(code)), Locale("en")]
-    names = {folded(name): day for each in locales for day, name in each.days["format"]["wide"].items()}
+    known = [*(each for code in languages for each in babel_locales(code)), Locale("en")]
+    names = {folded(name): day for each in known for day, name in each.days["format"]["wide"].items()}
     words = (re.sub(r"\W", "", each) for each in re.split(r"[\s,،]+", folded(text)))
     days = {names[each] for each in words if each in names}
     return days.pop() if len(days) == 1 else None

@@ -5,12 +5,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from newsmap.evidence.page import Candidate
 from newsmap.extract.language import clues
 from newsmap.extract.language.clues import are_close
 from newsmap.extract.locales import language
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.text import MAX_LINE, weight
-from newsmap.site_model.evidence import Candidate
 from newsmap_pipelines.languages import google_code
 
 _META_NAMES = ("og:locale", "content-language", "language", "dc.language", "dcterms.language")
@@ -42,13 +42,13 @@ def declarations(metadata: Metadata) -> list[Candidate]:
 
 def region(declared: list[Candidate], code: str | None) -> str:
     """The country that the page names for a language, in lower case."""
-    tags = (re.split("[-_]", tag.strip().lower()) for _, tag in declared if google_code(tag) == code)
+    tags = (re.split("[-_]", tag.strip().lower()) for _, tag, *_ in declared if google_code(tag) == code)
     return next((part for parts in tags for part in parts[1:] if len(part) == 2), "")
 
 
 def languages(declared: list[Candidate], text: str) -> list[Candidate]:
     """The candidates in Google's codes, best first. `text` is the story's, never a headline alone."""
-    coded = [Candidate(rule, code) for rule, tag in declared if (code := google_code(tag))]
+    coded = [Candidate(rule, code) for rule, tag, *_ in declared if (code := google_code(tag))]
     if weight(text) < (_ENOUGH_TO_OVERRULE if coded else _ENOUGH_TO_DETECT):
         is_doubtful = not coded or coded[0].value == "en"
         may_tell = is_doubtful and weight(text) > _ENOUGH_FOR_SCRIPT

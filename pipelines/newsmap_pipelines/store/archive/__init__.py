@@ -11,6 +11,7 @@ from newsmap_pipelines.store.archive.pages import Pages
 from newsmap_pipelines.store.archive.readings import Readings
 from newsmap_pipelines.store.archive.relations import Relations
 from newsmap_pipelines.store.database import Format, transaction
+from newsmap_pipelines.store.evidence import keeping_conclusions
 from newsmap_pipelines.store.meta import Key, StateMeta
 
 ARCHIVE = Format(
@@ -97,6 +98,15 @@ ARCHIVE = Format(
             GROUP BY 1 HAVING count(DISTINCT json_extract(json, '$.otherwise.headlines[0][1]')) >= 3
         )
         """,
+        "UPDATE evidence SET json = "
+        + keeping_conclusions(
+            "json",
+            reason="(SELECT coalesce(reason, 'not-article') FROM pages WHERE id = evidence.page)",
+            is_article="EXISTS (SELECT 1 FROM readings WHERE page = evidence.page)",
+            headline="(SELECT headline FROM readings WHERE page = evidence.page)",
+            date="(SELECT published FROM readings WHERE page = evidence.page)",
+            image="(SELECT image FROM readings WHERE page = evidence.page)",
+        ),
     ),
 )
 

@@ -11,6 +11,7 @@ from newsmap_pipelines.copies import PageSummary, rank, story_key
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import BY_SECTION, Reason
 from newsmap_pipelines.store.archive.inventory import as_row, from_row
+from newsmap_pipelines.urls import path_and_query
 
 _ARTICLES = "SELECT url, reason, readings.* FROM readings JOIN pages ON id = readings.page"
 _EVIDENCE = """SELECT page, url, mentions.json AS mentions, evidence.json
@@ -101,7 +102,7 @@ class Readings:
     def sample(self, size: int, home: str) -> list[sqlite3.Row]:
         """As `evidence`, for `home` and some other pages: the same ones whatever the order of the crawl."""
         pages = self._execute("SELECT url, id FROM pages WHERE id IN (SELECT page FROM evidence)")
-        ranked = ((url != home, zlib.crc32(url.encode()), url, page) for url, page in pages)
+        ranked = ((url != home, zlib.crc32(path_and_query(url).encode()), url, page) for url, page in pages)
         chosen = heapq.nsmallest(size, ranked)
         return [self._execute(f"{_EVIDENCE} WHERE page = ?", (page,)).fetchone() for *_, page in chosen]
 

@@ -1,0 +1,69 @@
+"""Fit the weights, and write them to `weights.toml`. It needs the extra `fit`. The result is the same each time."""
+
+import zlib
+from argparse import ArgumentParser
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from benchmarks.fitting.examples import Example, read_corpus, read_recording
+from benchmarks.fitting.invented import invented_site
+from benchmarks.fitting.training import train
+from benchmarks.fitting.views import views_of
+from newsmap import decide
+from newsmap.decide.weighing import Weights
+
+INVENTED = 400
+FOLDS = 5
+_HEAD = """# What each feature weighs: above 0 it speaks for an option, and below 0 against it.
+# `python -m benchmarks.fitting` writes this file. docs/site-model.md explains it.
+"""
+
+
+def read_examples(shared: Path, more: list[Path]) -> list[Example]:
+    folders = [*(shared / "sites" / name for name in ("published", "recorded", "recorded-more")), *more]
+    files = [file for folder in folders for file in sorted(folder.glob("*.json.xz"))]
+    sets = [shared / "corpus" / name for name in ("modern", "worldwide", "legacy", "fronts")]
+    with ProcessPoolExecutor() as pool:
+        sites = [*pool.map(read_recording, files), *pool.map(invented_site, range(INVENTED), chunksize=20)]
+        return sites + [page for pages in pool.map(read_corpus, sets) for page in pages]
+
+
+def fold_of(family: str) -> int:
+    return zlib.crc32(family.encode()) % FOLDS
+
+
+def write(weights: Weights, file: Path) -> None:
+    lines = [_HEAD]
+    for name, table in weights.items():
+        ranked = sorted(table.items(), key=lambda pair: (-pair[1], pair[0]))
+        lines += [f"[{name}]", *(f"{feature} = {weight}" for feature, weight in ranked), ""]
+    file.write_text("\n".join(lines))
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("more", nargs="*", type=Path, help="more folders of recordings")
+    parser.add_argument("--shared", type=Path, default=Path("../shared"))
+    parser.add_argument(
+        "--folds", type=Path, help="write weights that each leave a fifth of the sites out, into this folder"
+    )
+    arguments = parser.parse_args()
+    examples = read_examples(arguments.shared, arguments.more)
+    if arguments.folds is None:
+        write(
+            train([view for example in examples for view in views_of(example)]),
+            Path(decide.__file__).with_name("weights.toml"),
+        )
+        return
+    arguments.folds.mkdir(exist_ok=True)
+    for fold in range(FOLDS):
+        kept = (
+            example for example in examples if example.kind == "invented" or fold_of(example.family) != fold
+        )
+        write(
+            train([view for example in kept for view in views_of(example)]), arguments.folds / f"{fold}.toml"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,144 @@
+"""Which of the dates on a page, or beside its teasers, is that of its first publication?"""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from newsmap.decide.case import Case, Option, Question
+from newsmap.evidence.features import present
+from newsmap.evidence.mentions import Mentions
+from newsmap.evidence.page import Candidate
+from newsmap.evidence.times import SAME_DAY, SAME_MINUTE, closeness, is_now, meanings
+from newsmap.evidence.titles import is_same_title, key
+from newsmap.site_model.groups import NO_VOTES
+from newsmap.site_model.profile import SiteProfile
+from newsmap.site_model.repetition import SEVERAL
+from newsmap_pipelines.clock import day_of
+
+_MONTH_IN_URL = re.compile(r"/((?:19|20)\d\d)/([01]?\d)/")
+_DAYS_FROM_URL = 3  # A story may get its URL some days before it is published.
+_AHEAD = timedelta(days=2)  # A later date is rarely a scheduled story's.
+_TRUSTED = 0.8
+_FIRST_YEAR = "1990"  # There was no web before.
+
+
+def _options(case: Case) -> list[Option]:
+    found = [*case.page.dates, *_of_teasers(case)]
+    near = [date for date in found if _is_byline(date, case.heading)]
+    return [_option(date, found, near, case) for date in found]
+
+
+def teaser_slot(slot: str) -> str:
+    return f"date beside its teaser~{slot}"
+
+
+def trusted_teaser_dates(mentions: Mentions, site: SiteProfile) -> list[str]:
+    """Those from lists whose dates are chosen for nearly all of their stories. Others may be of events."""
+    slots = site.groups["date"].by_slot if "date" in site.groups else {}
+    tallies = ((teaser.date, slots.get(teaser_slot(teaser.slot), NO_VOTES)) for teaser in mentions.teasers)
+    return [
+        date
+        for date, tally in tallies
+        if date and tally.pages >= SEVERAL and tally.support > _TRUSTED * tally.pages
+    ]
+
+
+def _of_teasers(case: Case) -> list[Candidate]:
+    """The earliest of each slot, as a list may also show the day of an update."""
+    headline, found = key(case.answers["headline"].value or ""), {}
+    for teaser in sorted(case.mentions.teasers, key=lambda teaser: teaser.date, reverse=True):
+        if teaser.date:
+            is_titled = is_same_title(key(teaser.title), headline)
+            features = "of_a_teaser " + ("under_its_headline" if is_titled else "under_another_title")
+            found[teaser.slot] = Candidate(teaser_slot(teaser.slot), teaser.date, features)
+    return sorted(found.values())
+
+
+def _is_byline(date: Candidate, heading: Candidate | None) -> bool:
+    return (
+        heading is not None
+        and date.is_shown
+        and abs(date.line - heading.line) <= 8
+        and date.prose == heading.prose
+    )
+
+
+def _option(date: Candidate, found: list[Candidate], near: list[Candidate], case: Case) -> Option:
+    fed = case.mentions.feed_time or case.mentions.feed_updated
+    with_feed = closeness(date.value, fed.isoformat()) if fed else 0
+    fits = {other: closeness(date.value, other.value) for other in found if _source(other) != _source(date)}
+    agreeing = {_source(other) for other, fit in fits.items() if fit}
+    features = [
+        "prior",
+        *case.site.repetition.features_of(date),
+        *_in_time(date, case),
+        *_beside_url(date, found, case),
+    ]
+    features += [f"agrees_with_{source}" for source in sorted(agreeing)]
+    features += case.place_of(date) if date.is_shown else []
+    earlier = [other for other in near if other.value[:16] < date.value[:16] and not _is_rougher(other, date)]
+    features += present(
+        day_of_the_feed=with_feed,
+        minute_of_the_feed=with_feed == SAME_MINUTE,
+        later_than_the_byline=any(not other.has("in_a_sentence") for other in earlier),
+        later_than_another_label=date.has("labelled") and any(other.has("labelled") for other in earlier),
+        nearest_to_the_headline=near
+        and case.heading
+        and date is min(near, key=lambda other: abs(other.line - case.heading.line - 0.4)),
+        only_day_shown=date.is_shown
+        and all(closeness(date.value, other.value) for other in found if other.is_shown),
+        time_of_the_last_change=date.is_shown and date.value == case.page.modified and not agreeing,
+    )
+    others = [fit for other, fit in fits.items() if date.has("of_a_teaser") or other.has("of_a_teaser")]
+    is_confirmed = bool(with_feed) if fed else any(others) if others else None
+    return Option(date, dict.fromkeys(features, 1), is_confirmed)
+
+
+def _source(date: Candidate) -> str:
+    if date.is_shown:
+        return "the_page"
+    return "a_teaser" if date.has("of_a_teaser") else "the_url" if date.slot == "URL" else "metadata"
+
+
+def _is_rougher(one: Candidate, other: Candidate) -> bool:
+    """Whether `one` is the same as `other`, but for its precision or its time zone."""
+    fit = closeness(one.value, other.value)
+    return fit == SAME_MINUTE or (fit > 0 and "T" not in one.value)
+
+
+def _in_time(date: Candidate, case: Case) -> list[str]:
+    now, when = (
+        case.page.fetched_at or datetime.max.replace(tzinfo=UTC) - _AHEAD,
+        min(meanings(date.value), key=day_of),
+    )
+    has_time, is_today = isinstance(when, datetime), is_now(date.value, now)
+    return present(
+        with_time=has_time,
+        with_zone=isinstance(when, datetime) and when.tzinfo,
+        day_of_the_request=is_today and not has_time,
+        time_of_the_request=is_today and has_time,
+        today_and_set_apart=is_today
+        and date.is_shown
+        and not (case.heading and case.heading.box[0] > 0 and date.line in range(*case.heading.box)),
+        in_the_future=day_of(when) > (now + _AHEAD).date(),
+        before_the_web=date.value < _FIRST_YEAR,
+    )
+
+
+def _beside_url(date: Candidate, found: list[Candidate], case: Case) -> list[str]:
+    """A URL keeps the day or the month of first publication, unless it names the story's subject."""
+    days = [day_of(when) for when in meanings(date.value)]
+    in_url = next((other for other in found if other.slot == "URL" and other is not date), None)
+    if in_url and in_url.has("as_folder"):
+        gap = min(abs(day - day_of(meanings(in_url.value)[0])).days for day in days)
+        return present(far_from_the_url=gap > _DAYS_FROM_URL)
+    if date.slot != "URL" and (month := _MONTH_IN_URL.search(case.page.url)):
+        gap = min(abs((day.year - int(month[1])) * 12 + day.month - int(month[2])) for day in days)
+        return present(month_of_the_url=gap == 0, far_from_the_url=gap > 1)
+    return []
+
+
+def _is_same_day(one: str, other: str) -> bool:
+    return one[:10] == other[:10] or closeness(one, other) > SAME_DAY
+
+
+DATE = Question("date", _options, _is_same_day)

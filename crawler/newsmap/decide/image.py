@@ -1,0 +1,26 @@
+"""Which picture leads a story?"""
+
+from newsmap.decide.case import Case, Option, Question
+from newsmap.evidence.features import present
+from newsmap.evidence.page import FIXED
+
+
+def _options(case: Case) -> list[Option]:
+    found = [image for image in case.page.images if image.value not in case.site.logos or image.has(FIXED)]
+    start = case.heading.box[0] if case.heading else 0
+    first = next((image for image in found if image.line >= start and not image.has("in_header")), None)
+    is_declared_shown, options = any(image.has("declared_and_shown") for image in found), []
+    for image in found:
+        repeated = case.site.repetition.features_of(image)
+        features = ["prior", *repeated, *(case.place_of(image) if image.is_shown else ())]
+        features += present(
+            first_in_the_story=image is first,
+            another_is_declared_and_shown=image.is_shown and is_declared_shown,
+            another_is_declared=image.is_shown and not found[0].is_shown,
+            shown_on_all_that_declare_it=repeated and image.has("declared_and_shown"),
+        )
+        options.append(Option(image, dict.fromkeys(features, 1)))
+    return options
+
+
+IMAGE = Question("image", _options)

@@ -1,0 +1,83 @@
+"""What a site says of a page elsewhere: in its feeds, its teasers and its menus."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from newsmap.evidence.page import Evidence, StoredModel, Teaser
+
+_KEPT = 8  # A story stands in a few kinds of list.
+
+
+class Mentions(StoredModel):
+    feed_time: datetime | None = None
+    """The earliest that a feed has given."""
+    feed_updated: datetime | None = None
+    """The same, from a feed that gives no times of publication."""
+    sitemap_time: datetime | None = None
+    """That of a news sitemap. It says what to expect, and is no evidence."""
+    sitemap_title: str = ""
+    is_of_other_url: bool = False
+    """Whether the feed named a URL that only leads to this page."""
+    feed_titles: tuple[str, ...] = ()
+    feed_names: tuple[str, ...] = ()
+    """The titles of those feeds themselves."""
+    feed_sections: tuple[str, ...] = ()
+    teasers: tuple[Teaser, ...] = ()
+
+    def __or__(self, later: "Mentions") -> "Mentions":
+        teasers = (
+            each
+            for each in self.teasers
+            if not any(each.title != new.title and each.is_like(new) for new in later.teasers)
+        )
+        return Mentions(
+            feed_time=min(filter(None, (self.feed_time, later.feed_time)), default=None),
+            feed_updated=min(filter(None, (self.feed_updated, later.feed_updated)), default=None),
+            sitemap_time=later.sitemap_time or self.sitemap_time,
+            sitemap_title=later.sitemap_title or self.sitemap_title,
+            is_of_other_url=all(each.is_of_other_url for each in (self, later) if each.feed_time)
+            and bool(self.feed_time or later.feed_time),
+            feed_titles=tuple(dict.fromkeys(self.feed_titles + later.feed_titles))[-_KEPT:],
+            feed_names=tuple(dict.fromkeys(self.feed_names + later.feed_names))[:_KEPT],
+            feed_sections=later.feed_sections or self.feed_sections,
+            teasers=tuple(sorted({*teasers, *later.teasers}, key=_importance))[:_KEPT],
+        )
+
+    def without_title(self, title: str) -> "Mentions":
+        """For a story whose headline has changed. Should it change back, that title is new again."""
+        feed_titles = tuple(each for each in self.feed_titles if each != title) or self.feed_titles
+        teasers = tuple(each for each in self.teasers if each.title != title or each.date) or self.teasers
+        return self.model_copy(update={"feed_titles": feed_titles, "teasers": teasers})
+
+    def passed_to(self, own: "Mentions") -> "Mentions":
+        """What a URL adds to the mentions of the page that it leads to. That page's own feed entry wins."""
+        has_own = own.feed_time or own.feed_titles
+        return (
+            Mentions(teasers=self.teasers) if has_own else self.model_copy(update={"is_of_other_url": True})
+        )
+
+    @property
+    def titles(self) -> list[str]:
+        return [*self.feed_titles, *(each.title for each in self.teasers)]
+
+
+def _importance(teaser: Teaser) -> tuple[object, ...]:
+    return teaser.in_menu, not teaser.date, teaser.date, -len(teaser.title), teaser
+
+
+NO_MENTIONS = Mentions()
+
+
+def stored_mentions(text: str | None) -> Mentions:
+    return Mentions.from_json(text) if text else NO_MENTIONS
+
+
+def mentions_on(page: Evidence) -> list[tuple[str, Mentions]]:
+    return [(url, Mentions(teasers=(teaser,))) for url, teaser in page.teasers]
+
+
+def by_url(found: Iterable[tuple[str, Mentions]]) -> dict[str, Mentions]:
+    merged: dict[str, Mentions] = {}
+    for url, mentions in found:
+        merged[url] = merged[url] | mentions if url in merged else mentions
+    return merged

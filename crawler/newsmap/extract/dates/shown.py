@@ -1,0 +1,194 @@
+"""Every date that a page shows or marks up in its body, whosever it may be."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from newsmap.evidence.features import present
+from newsmap.evidence.times import closeness
+from newsmap.evidence.titles import word_count
+from newsmap.extract.dates import forms, wording
+from newsmap.extract.dates.parser import DateParser, Found
+from newsmap.extract.elements import ancestry, class_words, is_inside
+from newsmap.extract.layout import Layout
+from newsmap.extract.locales import words
+from newsmap.extract.text import MAX_ITEMS, SHORT_LINE, text_of
+
+_STAMPS = (
+    "datetime",
+    "content",
+    "data-datetime",
+    "data-timestamp",
+    "data-time",
+    "data-date",
+    "data-published",
+)
+_PROPERTIES = etree.XPath("descendant::*/@itemprop"), etree.XPath("descendant::*/@property")
+_PUBLICATION = re.compile(r"atePublished|dateCreated|dc(?:terms)?:(?:date|issued)\b")
+_CLASSES = {
+    "date_class": words(r"date|time|{date_classes}"),
+    "byline_class": words(r"byline|meta\b|submitted|author|info\b"),
+    "publication_class": words(r"publish|posted|created|\b(?:entry|post|article) date"),
+    "event_class": words(r"event|\b(?:start|end|when|dtstart|dtend)\b"),
+    "clock_class": words(r"\b(?:today|current ?(?:date|time)|weather|clock)\b"),
+}
+_UPDATE_CLASS = re.compile("updat|modif|edited|lastmod")
+_DATE_TOO = re.compile(
+    r"\bdate\b|publish|post|meta"
+)  # hAtom has themes add "updated" to the one date that they show.
+_YEAR = re.compile(r"\d{4}")
+_DIGIT = re.compile(r"\d")
+_LONGEST_BYLINE = 250  # Of a longer line only the start and the end are read.
+_LONGEST_PART = 14  # The characters of "September 2030".
+
+
+class ShownDate(NamedTuple):
+    line: int
+    element: HtmlElement
+    value: str
+    features: list[str]
+    text: str = ""
+    """As it is written, unless an attribute gives it."""
+
+
+def shown_dates(layout: Layout, parser: DateParser) -> list[ShownDate]:
+    """In the page's order. A date that is both written and given in an attribute counts once."""
+    reader = _Reader(layout, parser)
+    stamped = list(islice(reader.stamped(), MAX_ITEMS))
+    found = {(date.element, date.value): date for date in stamped}
+    stamps = {date.element: date for date in stamped}
+    for date in islice(reader.written(), MAX_ITEMS):
+        twin = next((stamps[box] for box in ancestry(date.element, 2) if box in stamps), None)
+        is_more_exact = twin is not None and "T" in date.value and "T" not in twin.value
+        if twin is None or is_more_exact or not closeness(date.value, twin.value):
+            found.setdefault((date.element, f"{date.line} {date.value}"), date)
+    return sorted(found.values(), key=lambda date: date.line)
+
+
+class _Reader:
+    def __init__(self, layout: Layout, parser: DateParser) -> None:
+        self._layout, self._doc, self._lines, self._parser = layout, layout.doc, layout.lines, parser
+
+    def stamped(self) -> Iterator[ShownDate]:
+        """The dates that attributes give to machines."""
+        root = self._doc.root
+        marked = (
+            name.getparent() for find in _PROPERTIES for name in find(root) if _PUBLICATION.search(name)
+        )
+        holders = (
+            line.holder for line in self._lines if len(line.text) < SHORT_LINE and _has_stamp(line.holder)
+        )
+        for element in dict.fromkeys([*root.iter("time", "abbr"), *marked, *holders]):
+            if is_inside(element, "head"):
+                continue
+            written = filter(None, map(element.get, (*_STAMPS, "title")))
+            if not (value := next(filter(None, map(self._parser.value, written)), None)):
+                continue
+            at, text = self._doc.span(element).start, text_of(element)
+            line = self._lines[at].text if text and at < len(self._lines) else ""
+            before, _, after = line.partition(text) if text and text in line else ("", "", "")
+            label = re.split(r"\d{4}|\d:\d\d", before)[-1] + _DIGIT.split(text)[0]
+            features = ["in_attribute", *present(not_shown=not text), *wording.line_features(before, after)]
+            yield self._date(at, element, value, features, label if before else self._above(at) + label)
+
+    def written(self) -> Iterator[ShownDate]:
+        for at, line in enumerate(self._lines):
+            if not _DIGIT.search(line.text):
+                continue
+            text, end = self._text_at(at), 0
+            for found in self._find(text, at):
+                before, written, after = text[: found.start], text[found.start : found.end], text[found.end :]
+                label, end = text[end : found.start] if end else self._above(at) + before, found.end
+                if not wording.is_a_part(before, after):
+                    features = [*found.form.split(), *wording.line_features(before[-200:], after[:400])]
+                    date = self._date(at, line.holder_of(written), found.value, features, label)
+                    yield date._replace(text=written)
+            if not end and len(text) < SHORT_LINE and (value := self._relative(text, at)):
+                before, _, after = _DIGIT.sub("\0", text, 1).partition("\0")
+                features = ["relative", *wording.line_features(before, after.lstrip("0123456789"))]
+                yield self._date(at, line.holder, value, features, before)
+
+    def _find(self, text: str, at: int) -> list[Found]:
+        if len(text) <= _LONGEST_BYLINE:
+            return self._parser.find(text)
+        body, skipped = self._layout.text, len(text) - SHORT_LINE // 2
+        is_opening = at in body[:2] or at in body[-1:] or self._layout.prose_above[at] == 0
+        found = self._parser.find(text[:SHORT_LINE]) if is_opening else []
+        last = self._parser.find(text[skipped:]) if at in body[-1:] else []
+        return found + [date._replace(start=date.start + skipped, end=date.end + skipped) for date in last]
+
+    def _relative(self, text: str, at: int) -> str | None:
+        """Trying each language's phrases is slow, and a story gives its age above its text."""
+        is_above = at <= (self._layout.text or [MAX_ITEMS])[0] and not self._layout.is_aside(
+            self._lines[at].holder
+        )
+        return self._parser.relative(text) if is_above else None
+
+    def _text_at(self, at: int) -> str:
+        """A line's text, or the whole date if its day, month and year stand below each other from near here."""
+        if len(self._lines[at].text) <= _LONGEST_PART:
+            for start, stop in ((at, at + 2), (at, at + 3), (at - 1, at + 2)):
+                texts = (line.text for line in self._lines[max(start, 0) : stop])
+                parts = list(takewhile(lambda text: len(text) <= _LONGEST_PART, texts))
+                text = " ".join(parts)
+                is_own = start == at or (parts and not _DIGIT.search(parts[0]))
+                found = self._parser.find(text) if is_own and len(parts) > 1 and _YEAR.search(text) else []
+                if any(date.end - date.start == len(text) for date in found) and not any(
+                    map(self._parser.find, parts)
+                ):
+                    return text
+        return self._lines[at].text
+
+    def _above(self, at: int) -> str:
+        """A word such as "Updated" may have a line to itself."""
+        line = self._lines[at - 1] if 0 < at <= len(self._lines) else None
+        is_label = (
+            line and line.heading is None and word_count(line.text) <= 3 and not _DIGIT.search(line.text)
+        )
+        return f"{line.text} " if line and is_label else ""
+
+    def _date(self, at: int, element: HtmlElement, value: str, features: list[str], label: str) -> ShownDate:
+        near = ancestry(element, 2)
+        classes, properties = class_words(element, 2), " ".join(_properties(box) for box in near[:2])
+        tooltip = " ".join(box.get("title", "") for box in near[:2]) + " ".join(
+            icon.get("title", "") for icon in element[:1] if isinstance(icon.tag, str)
+        )
+        link = next((box for box in near if box.tag == "a" and box.get("href")), None)
+        is_published = _PUBLICATION.search(properties) or element.get("pubdate") is not None
+        features = [
+            *features,
+            *(wording.label_features(label) or wording.label_features(_DIGIT.split(tooltip)[0])),
+        ]
+        features += [name for name, pattern in _CLASSES.items() if pattern().search(classes)]
+        features += present(
+            time_element=any(box.tag == "time" for box in near[:2]),
+            marked_published=is_published,
+            marked_modified="Modified" in properties and not is_published,
+            update_class=(update := _UPDATE_CLASS.search(class_words(element, 1))) and update[0] != "updat",
+            only_updated_class=update
+            and not _DATE_TOO.search(update.string)
+            and not wording.label_features(label),
+            last_update_class=update and re.search(r"last|date updat", update.string),
+            in_heading=at < len(self._lines) and self._lines[at].heading is not None,
+            links_to_its_page=link is not None and self._doc.is_own(link),
+            links_away=link is not None and not self._doc.is_own(link),
+        )
+        return ShownDate(at, element, value, features)
+
+
+def _properties(element: HtmlElement) -> str:
+    return f"{element.get('itemprop')} {element.get('property')}"
+
+
+def _has_stamp(element: HtmlElement) -> bool:
+    """Whether an attribute may give a date, as the tooltip of "3 days ago" does."""
+    names = element.keys()
+    if "title" in names and forms.may_hold_date(element.get("title", "")):
+        return not _YEAR.search(element.text or "") and bool(
+            _CLASSES["date_class"]().search(class_words(element))
+        )
+    return any(name in _STAMPS for name in names)

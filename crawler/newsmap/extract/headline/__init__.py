@@ -1,1 +1,0 @@
-"""The headline that readers see, without the site's name."""

@@ -1,0 +1,246 @@
+"""All that may be a page's headline: headings, lines that stand out, and the titles in its metadata."""
+
+import re
+from collections.abc import Collection, Container, Iterator
+from functools import cached_property
+from urllib.parse import unquote
+
+from lxml.html import HtmlElement
+
+from newsmap.evidence.features import present, size
+from newsmap.evidence.page import Candidate
+from newsmap.evidence.titles import key, likeness, parts, splits, without_names, word_count
+from newsmap.evidence.urls import is_home
+from newsmap.extract.dates.forms import may_hold_date
+from newsmap.extract.elements import ancestry, class_words, numbered, slot_of
+from newsmap.extract.layout import Layout
+from newsmap.extract.lines import Line
+from newsmap.extract.locales import words
+from newsmap.extract.metadata import Metadata
+from newsmap.extract.text import MAX_ITEMS, SMALL_BOX, text_of, tidy, word_set
+from newsmap_pipelines.urls import is_same_site, path_and_query
+
+LONGEST_HEADLINE = 300  # A longer heading is a summary, or a tag that was left open.
+
+_META_TITLES = ("og:title", "twitter:title", "dc.title", "dcterms.title", "parsely-title", "sailthru.title")
+_CLASSES = {
+    "headline_class": words(r"head ?line|\b(?:entry|post|article|story|news|content|node) ?(?:title|head(?:ing)?)\b"),
+    "title_class": words("title|head|{title_classes}"),
+    "masthead_class": words(r"logo|brand|masthead|\b(?:site|blog) ?(?:title|name|description)|slogan|tagline"),
+    "subtitle_class": words(r"sub ?(?:title|head)|standfirst|\b(?:lead|deck|widget|author|share|meta|date)\b"),
+}  # fmt: skip
+_LABEL_CLASS = words(
+    r"kicker|(?:over|top) ?line|super ?title|eyebrow|{kicker_classes}|\b(?:badge|label|date)\b"
+)
+_BYLINE = words(r"^(?i:{by}) [A-Z]\w+ [A-Z]|©", re.NOFLAG)
+_ACCESS = words("{access}")
+_FONT_SIZE = re.compile(r"font-size\s*:\s*(\d+(?:\.\d+)?)\s*(p[xt]|r?em|%)", re.I)
+_UNIT_PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "%": 0.16}
+_FONT_PIXELS = (10, 13, 16, 18, 24, 32, 48)
+_EMPHASIS = word_set("em i sup sub code abbr cite")
+_PERMALINK = re.compile(r"\s*[¶§🔗]$|\s+#$")
+_JOINERS = " :|·•–—-"  # What stands between a headline and a date or a label.
+_LINES_ABOVE = 12  # Bylines and share buttons may fill so many lines between a headline and its text.
+_KEPT = 12
+
+
+def headline_candidates(
+    metadata: Metadata, layout: Layout, names: Collection[str], dated: Container[int]
+) -> list[Candidate]:
+    """`names` are the keys of the site's names, and `dated` the numbers of the lines that show a date."""
+    stated = [
+        *metadata.stated("headline")[:1],
+        *metadata.candidates(*_META_TITLES),
+        *metadata.stated("name")[:1],
+    ]
+    declared: dict[str, Candidate] = {}
+    for title in (*stated, Candidate("title", metadata.title)):
+        kind = (
+            "title_tag" if title.slot == "title" else "schema_headline" if " " in title.slot else "meta_title"
+        )
+        if 0 < len(title.value) <= 2 * LONGEST_HEADLINE:
+            declared.setdefault(title.value, title._replace(features=f"not_shown {kind}"))
+    return [*_ShownTexts(layout, list(declared.values()), names, dated).candidates(), *declared.values()]
+
+
+class _ShownTexts:
+    def __init__(
+        self, layout: Layout, declared: list[Candidate], names: Collection[str], dated: Container[int]
+    ) -> None:
+        self._layout, self._doc, self._dated = layout, layout.doc, dated
+        titles = [(title, without_names(title.value, names)) for title in declared]
+        self._titles = {text for _, text in titles if key(text) not in names}
+        self._keys = set(map(key, self._titles)) - {""}
+        self._stated = {key(text) for title, text in titles if title.slot != "title"} & self._keys
+        # The site's name may be unknown, so either side of a dash may be the headline.
+        self._sides = {
+            key(side): len(side) >= max(map(len, parts(title)))
+            for title in sorted(self._titles)
+            for before, _, after in splits(title)
+            for side in (before, after)
+        }
+        self._path = key(unquote(path_and_query(self._doc.page.url)))
+
+    def candidates(self) -> list[Candidate]:
+        """The likeliest few, in the page's order."""
+        elements = dict(self._elements())
+        slots = (Candidate(self._slot(element, at), "", line=at) for at, element in elements.items())
+        start = self._layout.text[0] if self._layout.text else 0
+
+        def rank(place: Candidate) -> tuple[int, ...]:
+            element, own = elements[place.line], key(self._layout.lines[place.line].text)
+            is_likely = element.tag == "h1" or own in self._keys or own in self._sides
+            is_later = place.line > start > 0 or self._layout.is_aside(element)
+            return not is_likely, is_later, not str(element.tag).startswith("h"), abs(start - place.line)
+
+        kept = sorted(sorted(numbered(slots, 4), key=rank)[:_KEPT], key=lambda place: place.line)
+        return [found for place in kept for found in self._forms(place, elements[place.line])]
+
+    def _elements(self) -> Iterator[tuple[int, HtmlElement]]:
+        """The headings, the lines that are like a title, and those above the text."""
+        layout, last = self._layout, None
+        titles = " ".join(self._titles).lower()
+        start = layout.text[0] if layout.text else len(layout.lines)
+        first = next((at for at, size in enumerate(layout.prose_above[1:]) if size), start)
+        for at, line in enumerate(layout.lines[: 2 * MAX_ITEMS]):
+            if len(line.text) > LONGEST_HEADLINE:
+                continue
+            if (heading := line.heading) is not None:
+                if heading is not last:
+                    yield at, (last := heading)
+            elif not line.is_link or (line.link is not None and self._doc.is_own(line.link)):
+                is_near = 0 <= start - at <= _LINES_ABOVE or 0 <= first - at <= 3 or not layout.text
+                is_titled = line.text[:12].lower() in titles and len(line.text) > 3
+                if is_titled or (is_near and not layout.is_prose(at) and not layout.is_aside(line.holder)):
+                    yield at, _holder(line)
+
+    def _slot(self, element: HtmlElement, at: int) -> str:
+        """A heading that leads to another page is a teaser's, even in the markup of the headline."""
+        line = self._layout.lines[at]
+        leads_away = line.is_link and line.link is not None and not self._doc.is_own(line.link)
+        return slot_of(element) + " link" * leads_away + " aside" * self._layout.is_aside(element)
+
+    def _forms(self, place: Candidate, element: HtmlElement) -> Iterator[Candidate]:
+        """The whole text, and the same without a first or a last part that has an element of its own."""
+        line = self._layout.lines[place.line]
+        is_whole = line.heading is not None or len(self._doc.span(element)) == 1
+        whole = text_of(element) if line.heading is not None else line.text
+        if not key(whole) or len(whole) > LONGEST_HEADLINE:
+            return
+        cuts = [cut for cut in _cuts(element, whole) if key(cut[1])] if is_whole and len(element) else []
+        box = self._doc.span(self._layout.box_of(element))
+        common = [*place.features.split(), *self._looks(element, line), *self._neighbours(place.line, box)]
+        forms = [("", whole, present(with_label=any(is_label for *_, is_label in cuts)))]
+        forms += [
+            (cut, text, ["without_label" if is_label else "only_a_part"]) for cut, text, is_label in cuts
+        ]
+        for cut, text, own in forms:
+            text = text if text in self._titles else _PERMALINK.sub("", text)
+            features = [*common, *own, *self._wording(text)]
+            found = self._layout.candidate(place.slot + cut, text, features, element, place.line)
+            yield found._replace(box=(box.start, box.stop))
+
+    def _looks(self, element: HtmlElement, line: Line) -> list[str]:
+        classes, link = class_words(element, 1), line.link if line.is_link else None
+        found = [name for name, pattern in _CLASSES.items() if pattern().search(classes)]
+        if line.heading is not None:
+            found.append(str(element.tag) if element.tag in ("h1", "h2", "h3") else "h4_to_h6")
+        else:
+            chain = ancestry(line.holder, 3)
+            is_bold = any(box.tag in ("b", "strong", "th") or "bold" in box.get("style", "") for box in chain)
+            pixels = next(filter(None, map(_pixels, chain)), 16)
+            found += ["no_heading", size("pixels", pixels, (14, 17, 27)), *present(bold=is_bold)]
+        url = None if link is None or self._doc.is_own(link) else self._doc.target(link)
+        leads_home = url and is_home(url) and is_same_site(url, self._doc.page.url)
+        return found + present(
+            marked_as_headline=element.get("itemprop") in ("headline", "name", "name headline"),
+            links_to_its_page=link is not None and not url,
+            links_home=leads_home,
+            links_away=url and not leads_home,
+        )
+
+    def _neighbours(self, at: int, box: range) -> list[str]:
+        lines, text = self._layout.lines, self._layout.text
+        between = lines[at + 1 : text[0]] if text else []
+        return present(
+            opens_page=at == 0,
+            opens_its_box=at - box.start <= 1,
+            boxed_with_text=text and text[0] in box and box.start > 0,
+            above_a_date=at + 1 in self._dated or at + 2 in self._dated,
+            below_a_date=at - 1 in self._dated,
+            shows_a_date=at in self._dated,
+            above_a_menu=sum(line.is_link for line in between) > 3,
+            above_other_heading=any(line.heading not in (None, lines[at].heading) for line in between),
+            after_running_text=self._layout.prose_above[at] - self._layout.prose_above[box.start] > 0,
+        )
+
+    def _wording(self, text: str) -> list[str]:
+        own = key(text)
+        fit = max((likeness(own, title) for title in self._keys), default=None)
+        return [size("words", word_count(text), (2, 3, 5, 16, 25))] + present(
+            equals_title=own in self._keys,
+            spelled_as_title=text in self._titles,
+            equals_metadata=own in self._stated,
+            long_part_of_title=self._sides.get(own) is True,
+            short_part_of_title=self._sides.get(own) is False,
+            like_title=fit is not None and fit >= 0.7,
+            unlike_title=fit is not None and fit < 0.35 and own not in self._sides,
+            unlike_metadata=self._stated and (fit or 0) < 0.35 and own not in self._sides,
+            like_url=len(own) > 5 and (own[:12] in self._path or likeness(own, self._path) > 0.4),
+            ends_as_sentence=text[-1] in ".:。：,",
+            like_byline=_BYLINE().search(text),
+            owns_copyright=len(own) > 5 and own in self._notice,
+            speaks_of_access=fit != 1 and _ACCESS().search(text),
+        )
+
+    @cached_property
+    def _notice(self) -> str:
+        """The key of the copyright notice at the foot of the page."""
+        last = (line.text[:LONGEST_HEADLINE] for line in self._layout.lines[-8:])
+        return key(" ".join(text for text in last if re.search(r"©|\(c\)|copyright", text, re.I)))
+
+
+def _holder(line: Line) -> HtmlElement:
+    """The smallest element that holds all of a line, but never a link."""
+    first, *others = dict.fromkeys(piece.holder for piece in line.pieces if not piece.text.isspace())
+    chains = [set(ancestry(holder)) for holder in others]
+    return next(box for box in ancestry(first) if box.tag != "a" and all(box in chain for chain in chains))
+
+
+def _cuts(element: HtmlElement, whole: str) -> Iterator[tuple[str, str, bool]]:
+    """The name of each cut, what it leaves, and whether what it takes is marked as a label or a date."""
+    while True:
+        pieces: list[tuple[HtmlElement | None, str]] = [(None, tidy(element.text or ""))]
+        for child in element[:SMALL_BOX]:
+            pieces += [
+                (child, text_of(child) if isinstance(child.tag, str) else ""),
+                (None, tidy(child.tail or "")),
+            ]
+        pieces = [(child, text) for child, text in pieces if text and text in whole]
+        if len(pieces) != 1 or pieces[0][0] is None:
+            break
+        element = pieces[0][0]
+    if len(pieces) < 2 or all(child is None or child.tag in _EMPHASIS for child, _ in pieces):
+        return
+    start, end = whole.removeprefix(pieces[0][1]), whole.removesuffix(pieces[-1][1])
+    labels = [_is_label(*piece) for piece in pieces]
+    yield " -start", start.strip(_JOINERS), labels[0] and not all(labels)
+    yield " -end", end.strip(_JOINERS), labels[-1] and not all(labels)
+    if (longest := max(pieces, key=lambda piece: len(piece[1]))) in pieces[1:-1]:
+        yield " -both", longest[1].strip(_JOINERS), labels.count(False) == 1
+
+
+def _is_label(element: HtmlElement | None, text: str) -> bool:
+    if not key(text) or element is None:
+        return element is not None
+    is_date = may_hold_date(text) and sum(map(str.isdigit, text)) > 4
+    return is_date or element.tag in ("time", "small") or bool(_LABEL_CLASS().search(class_words(element)))
+
+
+def _pixels(element: HtmlElement) -> float | None:
+    """The size of type that an element sets."""
+    if styled := _FONT_SIZE.search(element.get("style", "")):
+        return float(styled[1]) * _UNIT_PIXELS[styled[2].lower()]
+    if element.tag == "font" and (step := re.match(r"\s*([+-]?)([0-7])", element.get("size", ""))):
+        return _FONT_PIXELS[min(max(int(step[0]) + 3 * bool(step[1]), 1), 7) - 1]
+    return {"big": 19, "small": 13}.get(str(element.tag))

@@ -1,0 +1,139 @@
+"""A page as the lines that a reader sees."""
+
+import re
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from newsmap.extract.page import Page
+from newsmap.extract.text import HEADINGS, INLINE_TAGS, SPAN_EDGE, UNSEEN_TAGS, joined, tidy
+from newsmap_pipelines.urls import is_marked_copy, original_of, path_and_query
+
+_PLAIN_END = re.compile(r"(?:/index)?\.html?$|/$")
+_LINE_LIMIT = 3000  # No story starts below this.
+_SPANS = ("span", "time")
+_BULK_TAGS = ("nav", "aside", "footer", "ul")
+_BULK = 60  # A menu or sidebar of more elements than this holds no byline.
+
+
+class Piece(NamedTuple):
+    text: str
+    holder: HtmlElement
+    link: HtmlElement | None
+
+
+class Line(NamedTuple):
+    text: str
+    block: HtmlElement
+    """The innermost element that is not inline."""
+    holder: HtmlElement
+    """The element with the longest piece of the text."""
+    link: HtmlElement | None
+    """The link with the longest piece of the text."""
+    is_link: bool
+    """Whether most of the text is in links."""
+    pieces: list[Piece]
+
+    def holder_of(self, text: str) -> HtmlElement:
+        """The element that shows a part of the line, going by the part's longest word."""
+        word = max(text.split(), key=len)
+        return next((each.holder for each in self.pieces if word in each.text), self.holder)
+
+    @property
+    def heading(self) -> HtmlElement | None:
+        if self.block.tag in HEADINGS:
+            return self.block
+        parent = self.block.getparent()
+        return parent if parent is not None and parent.tag in HEADINGS else None
+
+
+class Document:
+    def __init__(self, page: Page, canonical: str | None) -> None:
+        body = page.root.find("body")
+        self.page, self.root, self.body = page, page.root, page.root if body is None else body
+        self._own = {_bare(url) for url in (page.url, canonical) if url}
+        self._targets: dict[HtmlElement, str | None] = {}
+        self._spans: dict[HtmlElement, range] = {}
+
+    def target(self, link: HtmlElement) -> str | None:
+        if link not in self._targets:
+            self._targets[link] = self.page.link(link.get("href") or "#")
+        return self._targets[link]
+
+    def is_own(self, link: HtmlElement) -> bool:
+        """Whether a link leads to this page, or to its comments."""
+        url = self.target(link)
+        if url and _bare(url) not in self._own and is_marked_copy(url):
+            url = original_of(url)
+        return url is None or _bare(url) in self._own
+
+    def span(self, element: HtmlElement) -> range:
+        """The numbers of the lines that `element` has a part in."""
+        end = len(self.lines)
+        if element in self._spans:
+            return self._spans[element]
+        outer = (self._spans[each] for each in element.iterancestors() if each in self._spans)
+        return next(outer, range(end, end))
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        lines: list[Line] = []
+        pieces: list[Piece] = []
+        blocks, starts, link = [self.root], [], None
+        # From the root, because libxml2 keeps in the head some tags that make a browser start the body.
+        walk = etree.iterwalk(self.root, events=("start", "end", "comment"))
+        for event, element in walk:
+            tag = element.tag
+            is_block = event != "comment" and tag not in INLINE_TAGS and tag not in UNSEEN_TAGS
+            if is_block and pieces:
+                lines += _line(pieces, blocks[-1])
+                pieces = []
+            if event == "start":
+                starts.append(len(lines))
+                link = element if tag == "a" and element.get("href") else link
+                if is_block:
+                    blocks.append(element)
+                is_bulk = tag in _BULK_TAGS and _is_bulk(element)
+                if is_bulk or tag in UNSEEN_TAGS or len(lines) > _LINE_LIMIT:
+                    walk.skip_subtree()
+                    continue
+            elif event == "end":
+                self._spans[element] = range(starts.pop(), len(lines) + bool(pieces))
+                link = None if tag == "a" else link
+                if is_block:
+                    blocks.pop()
+            text = element.text if event == "start" else element.tail
+            if text and (pieces or not text.isspace()):
+                holder = element if event == "start" else element.getparent()
+                pieces.append(Piece(text, self.root if holder is None else holder, link))
+        return lines
+
+
+def _bare(url: str) -> str:
+    return _PLAIN_END.sub("", unquote(path_and_query(url)))
+
+
+def _is_bulk(element: HtmlElement) -> bool:
+    """Large menus, sidebars and footers are most of a modern page."""
+    if element.tag == "ul" and "menu" not in element.get("class", ""):
+        return False
+    is_large = next(islice(element.iter(), _BULK, None), None) is not None
+    return is_large and next(element.iter("h1", "main"), None) is None  # Else its end tag is missing.
+
+
+def _line(pieces: list[Piece], block: HtmlElement) -> list[Line]:
+    """The line that `pieces` make, if they show anything. The first piece is never blank."""
+    if len(pieces) == 1 or all(each.text.isspace() for each in pieces[1:]):
+        text, holder, link = pieces[0]
+        return [Line(text, block, holder, link, link is not None, pieces)] if (text := tidy(text)) else []
+    shown = [(len(each.text.strip()), each) for each in pieces if not each.text.isspace()]
+    holder = max(shown, key=lambda each: each[0])[1].holder
+    link = max(shown, key=lambda each: (each[1].link is not None, each[0]))[1].link
+    is_link = sum(size if each.link is not None else -size for size, each in shown) > 0
+    marked = [f"{SPAN_EDGE}{part}{SPAN_EDGE}" if each.tag in _SPANS else part for part, each, _ in pieces]
+    text = joined(marked)
+    return [Line(text, block, holder, link, is_link, pieces)] if text else []

@@ -1,1 +1,0 @@
-"""Whether a page is a single article."""

@@ -1,0 +1,219 @@
+"""A page's links, with the title and the date that each gives to its target."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from lxml.html import HtmlElement
+
+from newsmap.evidence.page import Teaser
+from newsmap.evidence.titles import SECTION_WORDS, word_count
+from newsmap.evidence.urls import url_pattern
+from newsmap.extract.dates.shown import ShownDate
+from newsmap.extract.elements import ancestry, slot_of
+from newsmap.extract.layout import TITLE, Layout
+from newsmap.extract.lines import Document
+from newsmap.extract.locales import words
+from newsmap.extract.text import MAX_ITEMS, MAX_LINE, SHORT_LINE, SMALL_BOX, joined, text_of, weight
+from newsmap_pipelines.urls import is_same_site
+
+_MENUS = frozenset({"menu", "header", "footer"})
+_NO_TEASER_DATE = frozenset(
+    {"called_updated", "called_a_comments", "30_or_more_words_beside", "in_a_sentence"}
+)
+_NO_STORY = words(r"\b(?:{tag_pages}|{author_classes}|categor\w+|staff|people|mailto|share\w*)\b")
+_BOX_LEVELS = 6  # How deep a title may be inside its teaser.
+_NEAR_TITLE = 3  # A label and an author may stand between a teaser's title and its date.
+
+
+class Link(NamedTuple):
+    line: int
+    element: HtmlElement
+    title: str
+    is_heading: bool
+
+    @property
+    def rank(self) -> tuple[bool, bool]:
+        """Of several texts for one target, the highest is its title."""
+        return self.is_heading, word_count(self.title) > SECTION_WORDS
+
+    @property
+    def is_title(self) -> bool:
+        is_date = sum(map(str.isdigit, self.title)) >= 6 and len(self.title) < 2 * TITLE
+        if is_date or not (self.is_heading or weight(self.title) >= TITLE):
+            return False
+        folder = self.element.get("href", "").rstrip("/").rpartition("/")[0].rpartition("/")[2]
+        return not _NO_STORY().search(f"{folder} {self.element.get('rel')}")
+
+
+class Teasers:
+    def __init__(self, layout: Layout, dates: list[ShownDate]) -> None:
+        self._layout, self._doc = layout, layout.doc
+        dates = [
+            date for date in dates if _NO_TEASER_DATE.isdisjoint(date.features) or _is_by_link(date, layout)
+        ]
+        self._links = [
+            (slot, link, date)
+            for slot, group in _groups(self._doc).items()
+            for link, date in zip(group, _dates_beside(self._doc, group, dates), strict=True)
+        ]
+
+    def features_of_dates(self) -> dict[int, str]:
+        """By their `id`, the dates that stand beside links to other pages. One such link may be a byline's."""
+        dated = [(slot, date) for slot, _, date in self._links if date]
+        counts = Counter(slot for slot, _ in {(slot, id(date)) for slot, date in dated})
+        dated.sort(key=lambda pair: counts[pair[0]])
+        return {id(date): "beside_a_teaser" if counts[slot] > 1 else "beside_a_link" for slot, date in dated}
+
+    def title_lines(self) -> list[int]:
+        """Where the page's content has the titles of other pages of its site."""
+        titles = (link for _, link, date in self._links if link.is_title or date)
+        own = (
+            link for link in titles if not self._layout.is_aside(link.element) and self._target(link.element)
+        )
+        return sorted({link.line for link in own})
+
+    def by_target(self) -> tuple[tuple[str, Teaser], ...]:
+        """The best link to each page of the site."""
+        best = {url: teaser for _, url, teaser in sorted(self._ranked(), key=lambda found: found[0])}
+        return tuple(best.items())
+
+    def _ranked(self) -> Iterator[tuple[tuple[int, ...], str, Teaser]]:
+        """Menus and side boxes are the same on all pages, so they are read only where the URL is plain words."""
+        reads_all = not url_pattern(self._doc.page.url).strip("/w")
+        for slot, link, date in self._links:
+            if (reads_all or not self._layout.is_aside(link.element)) and (url := self._target(link.element)):
+                in_menu = not _MENUS.isdisjoint(self._layout.regions(link.element))
+                teaser = Teaser(slot, link.title, date.value if date else "", in_menu)
+                yield (not in_menu, *link.rank, bool(date), len(link.title)), url, teaser
+        menus = self._doc.root.iter("nav") if reads_all else ()  # Large ones have no lines.
+        for element in islice((element for menu in menus for element in menu.iter("a")), MAX_ITEMS):
+            if url := self._target(element):
+                yield (False,), url, Teaser(slot_of(element), text_of(element)[:SHORT_LINE], "", True)
+
+    def _target(self, link: HtmlElement) -> str | None:
+        url = self._doc.target(link)
+        return (
+            url
+            if url and is_same_site(url, self._doc.page.url or url) and not self._doc.is_own(link)
+            else None
+        )
+
+
+def _is_by_link(date: ShownDate, layout: Layout) -> bool:
+    """On the line of a long title, a date has many words beside it without being part of a sentence."""
+    line = layout.lines[date.line] if date.line < len(layout.lines) else None
+    return bool(line and line.is_link) and "called_updated" not in date.features
+
+
+def _groups(doc: Document) -> dict[str, list[Link]]:
+    """By slot. A link that wraps a whole teaser counts once, and one within a sentence not at all."""
+    best: dict[HtmlElement, tuple[Link, HtmlElement]] = {}
+    unlinked = defaultdict(list)
+    for at, line in enumerate(doc.lines):
+        heading = line.heading
+        if line.link is None:
+            if heading is not None:
+                unlinked[slot_of(heading)].append((at, heading))
+            continue
+        is_whole = len(line.pieces) == 1
+        text = (
+            line.text if is_whole else joined(piece.text for piece in line.pieces if piece.link is line.link)
+        )
+        if not (line.is_link or len(line.text) < len(text) + SHORT_LINE / 2 or line.text.startswith(text)):
+            continue
+        found = Link(at, line.link, text[:MAX_LINE], heading is not None)
+        if line.link not in best or found.rank > best[line.link][0].rank:
+            best[line.link] = found, line.link if heading is None else heading
+    groups = defaultdict(list)
+    for found, element in best.values():
+        if not doc.is_own(found.element):
+            groups[slot_of(element)].append(found)
+    for slot, headings in unlinked.items():
+        if len(headings) > 1 and len(titled := list(_read_more_links(doc, headings))) > 1:
+            groups[slot] = sorted(groups[slot] + titled, key=lambda link: link.line)
+    return groups
+
+
+def _read_more_links(doc: Document, headings: list[tuple[int, HtmlElement]]) -> Iterator[Link]:
+    """Where a teaser's title is no link, it has one with the same words as in the other teasers, or none."""
+    boxes = _boxes([heading for _, heading in headings])
+    links = [list(islice(box.iter("a"), SMALL_BOX)) for box in boxes]
+    texts = {link: " ".join(link.text_content().split()) for own in links for link in own}
+    targets = Counter(text for text, _ in {(text, link.get("href")) for link, text in texts.items()})
+    for (at, _), own in zip(headings, links, strict=True):
+        for link in [link for link in own if targets[texts[link]] > 1][-1:]:
+            yield Link(at, link, doc.lines[at].text[:MAX_LINE], True)
+
+
+def _boxes(titles: Sequence[HtmlElement]) -> list[HtmlElement]:
+    """The largest element around each title that holds no other."""
+    chains = [ancestry(title, _BOX_LEVELS) for title in titles]
+    held = Counter(box for chain in chains for box in chain)
+    return [next((box for box in reversed(chain) if held[box] == 1), chain[0]) for chain in chains]
+
+
+def _dates_beside(doc: Document, group: list[Link], dates: list[ShownDate]) -> Sequence[ShownDate | None]:
+    """The date of each teaser: the barest in its own box or, in a list without boxes, the one next to it."""
+    if not dates or not any(link.is_title or (group[1:] and link.rank[1]) for link in group):
+        return [None] * len(group)
+    if group[1:]:
+        boxes = _boxes([link.element for link in group])
+    else:
+        chain = ancestry(group[0].element, 3)
+        small = [box for box in chain if len(doc.span(box)) <= 2 * _NEAR_TITLE and box.find(".//h1") is None]
+        boxes = (small[-1:] if group[0].is_title else []) or chain[:1]
+    numbers, found = [date.line for date in dates], []
+    for link, span in zip(group, map(doc.span, boxes), strict=True):
+        inside = dates[bisect_left(numbers, span.start) : bisect_left(numbers, span.stop)]
+        own = (date for date in inside if not _is_in_title(date, link))
+        found.append(min(own, key=lambda date: len(doc.lines[date.line].text) > SHORT_LINE, default=None))
+    if not any(found):
+        return _between(group, dates) if group[1:] else found
+    # A box may be a whole column. So a date counts if it is near, or stands where other teasers have theirs.
+    uses = Counter(slot_of(date.element) for date in found if date)
+    return [
+        date
+        if date and (uses[slot_of(date.element)] > 1 or abs(date.line - link.line) <= _NEAR_TITLE)
+        else None
+        for link, date in zip(group, found, strict=True)
+    ]
+
+
+def _is_in_title(date: ShownDate, link: Link) -> bool:
+    """A date within a title is its subject. One in an element of its own is not."""
+    return (
+        date.line == link.line
+        and bool(date.text)
+        and date.text in link.title
+        and date.element is link.element
+    )
+
+
+def _between(group: list[Link], dates: list[ShownDate]) -> Sequence[ShownDate | None]:
+    """Dates stand all on, above or below the lines of their titles. One above may head all titles of its day."""
+    titles = [link.line for link in group]
+    by_line = {date.line: date for date in reversed(dates)}
+    on_line = [
+        date if (date := by_line.get(link.line)) and not _is_in_title(date, link) else None for link in group
+    ]
+    if any(on_line):
+        return on_line
+    dates = [date for date in dates if date.line not in titles]
+    inner = Counter(slot_of(date.element) for date in dates if titles[0] < date.line < titles[-1])
+    own = [date for slot, _ in inner.most_common(1) for date in dates if slot_of(date.element) == slot]
+    gap = max(later - earlier for earlier, later in pairwise(titles))
+    is_above = any(titles[0] - _NEAR_TITLE <= date.line < titles[0] for date in own)
+    is_below = any(titles[-1] < date.line < titles[-1] + gap for date in own)
+    numbers = [date.line for date in own]
+    if is_above == is_below:
+        return [None] * len(group)
+    if is_above:
+        return [own[bisect_left(numbers, at) - 1] for at in titles]
+    following = [own[bisect_left(numbers, at) :][:1] for at in titles]
+    ends = [*titles[1:], titles[-1] + gap]
+    return [
+        near[0] if near and near[0].line < end else None for near, end in zip(following, ends, strict=True)
+    ]

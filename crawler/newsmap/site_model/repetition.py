@@ -1,0 +1,110 @@
+"""What many pages of a site show alike. That says something about the site, and nothing about one page."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from newsmap.evidence.features import present
+from newsmap.evidence.page import Candidate, Evidence, StoredModel, digest
+from newsmap.evidence.times import is_now, meanings
+from newsmap.evidence.urls import is_home
+
+SEVERAL = 3  # Two pages may agree by chance.
+_FEW = 0.05  # On a large site, a few stories on one subject may share a photograph.
+_MOST = 0.6
+_NEARLY_ALL = 0.9
+_SAME_SECOND = timedelta(seconds=2)  # Pages round down, and the response takes a moment.
+
+
+class Repetition(StoredModel):
+    homes: tuple[str, ...] = ()
+    """The URLs of the home page. A site in a folder has its own."""
+    values: dict[str, str] = {}
+    """The features of each value that several pages have in one slot, by a digest of both."""
+    clocks: dict[str, str] = {}
+    """The features of each slot whose date is that of the request on nearly all pages."""
+    page_features: tuple[str, ...] = ()
+    """Those that the home page and nearly all others have."""
+
+    def features_of(self, candidate: Candidate) -> list[str]:
+        return f"{self.values.get(_key(candidate), '')} {self.clocks.get(candidate.slot, '')}".split()
+
+
+def learn_repetition(pages: Sequence[Evidence]) -> Repetition:
+    homes = [page for page in pages if _is_home(page.url, pages)]
+    distinct = list({page.identity: page for page in pages}.values())
+    on_home = [found for page in homes for found in _candidates(page) if _is_alone(found)]
+    slots = Counter(slot for page in distinct for slot in {found.slot for found in _candidates(page)})
+    values = Counter(pair for page in distinct for pair in {found[:2] for found in _candidates(page)})
+    # A list shows a story's values again, but beside those of others, or with the story's own text.
+    alone = {
+        (found[:2], page.fingerprint) for page in distinct for found in _candidates(page) if _is_alone(found)
+    }
+    texts = Counter(pair for pair, _ in alone)
+    home_values, repeated = {found[:2] for found in on_home}, {}
+    for (slot, value), count in values.items():
+        is_usual = count >= max(_MOST * slots[slot], 2 if (slot, value) in home_values else SEVERAL)
+        if is_usual or texts[slot, value] >= max(SEVERAL, _FEW * slots[slot]):
+            features = present(
+                same_on_most_pages=is_usual,
+                same_on_several_pages=not is_usual,
+                same_on_the_home_page=is_usual and (slot, value) in home_values,
+            )
+            repeated[_key(Candidate(slot, value))] = " ".join(features)
+    counts = Counter(feature for page in distinct for feature in page.features.split())
+    everywhere = (
+        name for name, count in counts.items() if count >= max(_NEARLY_ALL * len(distinct), SEVERAL)
+    )
+    return Repetition(
+        homes=tuple(page.url for page in homes),
+        values=dict(sorted(repeated.items())),
+        clocks=_clocks(distinct, {found.slot for found in on_home}),
+        page_features=tuple(sorted(name for name in everywhere if any(page.has(name) for page in homes))),
+    )
+
+
+def _is_home(url: str, pages: Sequence[Evidence]) -> bool:
+    is_folder = url.endswith("/") and len(pages) > 2 * SEVERAL and pages[len(pages) // 2].url.startswith(url)
+    if is_home(url) or not is_folder or any(is_home(page.url) for page in pages):
+        return is_home(url)
+    return sum(page.url.startswith(url) for page in pages) >= _NEARLY_ALL * len(pages)
+
+
+def _candidates(page: Evidence) -> tuple[Candidate, ...]:
+    return (*page.headlines, *page.dates, *page.images)
+
+
+def _is_alone(found: Candidate) -> bool:
+    """Whether it is the page's own, and not one of a list's stories."""
+    return "_alike" not in found.features and not found.has("beside_a_teaser")
+
+
+def _key(found: Candidate) -> str:
+    return digest(f"{found.slot} {found.value}")
+
+
+def _clocks(pages: Sequence[Evidence], home_slots: set[str]) -> dict[str, str]:
+    shown = defaultdict(list)
+    for page in pages:
+        for date in page.dates if page.fetched_at else ():
+            shown[date.slot].append((date.value, page.fetched_at or datetime.min))  # noqa: DTZ901
+    clocks = {}
+    for slot, dates in sorted(shown.items()):
+        if len(dates) >= SEVERAL and sum(is_now(*date) for date in dates) >= _NEARLY_ALL * len(dates):
+            is_exact = all(_is_same_second(*date) for date in dates) and not _are_scheduled(dates)
+            features = present(
+                always_now=True, now_on_the_home_page=slot in home_slots, now_to_the_second=is_exact
+            )
+            clocks[slot] = " ".join(features)
+    return clocks
+
+
+def _is_same_second(value: str, now: datetime) -> bool:
+    when = meanings(value)[0]
+    return isinstance(when, datetime) and when.tzinfo is not None and abs(when - now) < _SAME_SECOND
+
+
+def _are_scheduled(dates: list[tuple[str, datetime]]) -> bool:
+    """A CMS publishes on the minute, and cron starts on the minute, so those agree without being a clock."""
+    values = {value for value, _ in dates}
+    return len(values) >= SEVERAL and all(value[17:19] == "00" for value in values)
