@@ -253,6 +253,10 @@ class _Site:
         forms = self._forms
         menu = "".join(forms["menu_item"].format(item.path, item.headline) for item in self._static)
         menu += forms["menu_item"].format("/local", "Local")
+        if "latest_box" in self._extras:
+            side += "".join(
+                f'<div><a href="{story.path}">{story.headline}</a></div>' for story in self._stories[:5]
+            )
         top = forms["masthead"].format(name=self._name) + forms["clock"]
         body = forms["frame"].format(
             top=top, menu=menu, main=main, side=side, foot=forms["foot"].format(name=self._name)

@@ -6,8 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, sparse
 
-from benchmarks.fitting.bounds import Bounds
-
 _WRONG_LABELS = 0.002
 
 
@@ -24,10 +22,19 @@ class Choice(NamedTuple):
     weight: float
 
 
-def fit(choices: Sequence[Choice], penalty: float, bounds: Bounds) -> dict[str, float]:
-    """`penalty` draws each weight to 0."""
+def _prior(known: float | list[float] | None) -> tuple[float, tuple[float | None, float | None]]:
+    """The weight to start from, and its bounds."""
+    if isinstance(known, list):
+        return min(max(0, known[0]), known[1]), (known[0], known[1])
+    return known or 0, (None, None) if not known else (known / 2, None) if known > 0 else (None, known / 2)
+
+
+def fit(
+    choices: Sequence[Choice], penalty: float, priors: Mapping[str, float | list[float]]
+) -> dict[str, float]:
+    """`penalty` draws each weight to its prior, or to 0. `priors.toml` says what they mean."""
     rows = [row for choice in choices for row in choice.rows]
-    names = sorted({name for row in rows for name in row.features} | bounds.keys())
+    names = sorted({name for row in rows for name in row.features} | priors.keys())
     columns = {name: column for column, name in enumerate(names)}
     ends = np.cumsum([0, *(len(row.features) for row in rows)])
     values = [float(value) for row in rows for value in row.features.values()]
@@ -39,6 +46,8 @@ def fit(choices: Sequence[Choice], penalty: float, bounds: Bounds) -> dict[str, 
     is_right, offsets = np.array([row.is_right for row in rows]), np.array([row.offset for row in rows])
     shares, transposed = np.array([choice.weight for choice in choices]), matrix.T.tocsr()
 
+    means, limits = zip(*(_prior(priors.get(name)) for name in names), strict=True)
+
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores = matrix @ weights + offsets
         odds = np.exp(scores - np.maximum.reduceat(scores, starts)[owners]) + 1e-30
@@ -47,13 +56,11 @@ def fit(choices: Sequence[Choice], penalty: float, bounds: Bounds) -> dict[str, 
         chance = right / total
         slope = shares * chance / (chance + _WRONG_LABELS)
         errors = odds * (1 / total[owners] - is_right / right[owners]) * slope[owners]
-        value = -shares @ np.log(chance + _WRONG_LABELS) + penalty * weights @ weights / 2
-        return value, transposed @ errors + penalty * weights
+        value = -shares @ np.log(chance + _WRONG_LABELS) + penalty * np.sum((weights - means) ** 2) / 2
+        return value, transposed @ errors + penalty * (weights - means)
 
-    limits = [bounds.get(name, (None, None)) for name in names]
-    start = [low or high or 0 for low, high in limits]
     best = optimize.minimize(
-        loss, start, jac=True, method="L-BFGS-B", bounds=limits, options={"maxiter": 400}
+        loss, means, jac=True, method="L-BFGS-B", bounds=limits, options={"maxiter": 400}
     )
     return {
         name: rounded

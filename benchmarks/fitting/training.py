@@ -1,9 +1,10 @@
 """Fitting the tables one after the other, each to the answers that the earlier ones give."""
 
+import tomllib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from benchmarks.fitting.bounds import BOUNDS
 from benchmarks.fitting.examples import Label
 from benchmarks.fitting.regression import Choice, Row, fit
 from benchmarks.fitting.views import View
@@ -11,8 +12,8 @@ from newsmap.decide.case import Option, Question
 from newsmap.decide.learning import QUESTIONS, hold_vote
 from newsmap.decide.weighing import Weights, answer, group_features
 
-PENALTIES = {"headline": 0.03, "date": 0.02, "image": 0.03, "story": 0.06}
-GROUP_PENALTY = 0.1
+PRIORS = tomllib.loads(Path(__file__).with_name("priors.toml").read_text())
+PENALTY = 0.1
 _MOST = 40  # Choices of one kind from one view. More say the same again.
 
 
@@ -28,7 +29,7 @@ def train(views: Sequence[View]) -> Weights:
                     for option, is_right in zip(options, right, strict=True)
                 ]
                 choices.append(_choice(question, rows, weight))
-        weights[name] = fit(choices, PENALTIES[name], BOUNDS[name])
+        weights[name] = fit(choices, PENALTY, PRIORS[name])
 
         votes, choices = [hold_vote(question, view.cases, weights) for view in views], []
         for view, alone in zip(views, votes, strict=True):
@@ -39,7 +40,7 @@ def train(views: Sequence[View]) -> Weights:
                     for own, is_right in zip(alone[number], right, strict=True)
                 ]
                 choices.append(_choice(question, rows, weight))
-        weights[f"{name}_group"] = fit(choices, GROUP_PENALTY, BOUNDS["group"])
+        weights[f"{name}_group"] = fit(choices, PENALTY, PRIORS[f"{name}_group"])
 
         for view, alone in zip(views, votes, strict=True):
             for case, own in zip(view.cases, alone, strict=True):

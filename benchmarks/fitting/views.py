@@ -49,7 +49,14 @@ def views_of(example: Example) -> Iterator[View]:
         for page in chance.sample(
             group, min(len(group), _ALONE * 2 if example.kind == "invented" else _ALONE)
         ):
-            yield _view(example, "alone", [page], {}, weight / _ALONE / 4)
+            label = example.labels[page.url]
+            is_dated_static = (
+                not label.is_story and label.headlines and label.days is None
+            )  # Only its site tells.
+            if not is_dated_static:
+                yield _view(
+                    example, "alone", [page], {}, weight / _ALONE / (2 if example.kind == "invented" else 4)
+                )
     yield from _with_fewer_dates(example, stories[:2], weight / 10)
     some = stories[:20] + front[:20]
     undated = [_without_dates(page, example.labels[page.url]) for page in some]

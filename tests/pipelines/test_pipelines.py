@@ -77,7 +77,7 @@ def test_both_kinds_of_run_judge_an_article_by_the_same_rules(send, values, sett
 
 def test_of_equal_stories_the_first_wins_and_a_shared_headline_is_not_enough(send):
     others = [article("/a/3", fingerprint="other"), article("/a/4", published=ago(hours=4))]
-    textless = [article(path, fingerprint="") for path in ("/a/5", "/a/6")]
+    textless = [article(f"/a/{n}", fingerprint="", image=f"{SITE}/{n}.jpg") for n in (5, 6)]
     assert send(article(), article("/a/2"), *others, *textless) == [None, Reason.DUPLICATE, *[None] * 4]
 
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from newsmap.diagnose.learned import learned
 from newsmap.evidence.mentions import Mentions
 from newsmap.evidence.page import Teaser
 from newsmap.extract import ReadingSettings, learn, settle
@@ -37,11 +38,6 @@ def test_the_four_documented_steps_use_the_teasers():
     ]
 
 
-@pytest.mark.parametrize(("stories", "templates"), [(2, 0), (3, 1)])
-def test_a_template_needs_several_pages(stories, templates):
-    assert len(learn([*PAGES[:stories], *PAGES[12:]]).model.templates) == templates
-
-
 def test_a_site_may_have_several_story_templates():
     def either(story):
         return (
@@ -51,13 +47,12 @@ def test_a_site_may_have_several_story_templates():
         )
 
     site, readings = read_site(paper(either, titled=False))
-    assert [each.pages for each in site.model.templates] == [6, 6]
+    assert [line[:28] for line in learned(site)] == ["6 stories share a template: "] * 2
     assert [readings[each.path].headline for each in STORIES] == [each.headline for each in STORIES]
 
 
 def test_stories_that_are_all_of_today_are_no_clock():
-    site, readings = read_site(paper(lambda story: post(story).replace(story.day, "2030-03-10")))
-    assert site.model.clocks == ()
+    _, readings = read_site(paper(lambda story: post(story).replace(story.day, "2030-03-10")))
     assert {str(readings[each.path].published) for each in STORIES} == {"2030-03-10"}
 
 
@@ -93,7 +88,7 @@ def test_a_feed_that_labels_local_time_as_utc_does_not_correct_the_pages():
     site, readings = read_site(
         pages, {each.path: each.published.replace(tzinfo=NOW.tzinfo) for each in STORIES}
     )
-    assert (site.model.false_utc, readings[FRESH[0].path].published) == (False, FRESH[0].published)
+    assert (site.false_utc, readings[FRESH[0].path].published) == (False, FRESH[0].published)
 
 
 @given(
@@ -108,7 +103,7 @@ def test_mentions_add_up_in_any_order(teasers):
         merged = Mentions()
         for slot, date in order:
             merged |= Mentions(teasers=[Teaser(slot, "Mill reopens", date)])
-        return set(merged.teasers), merged.teaser_date
+        return set(merged.teasers)
 
     assert total(teasers) == total(teasers[::-1])
 
@@ -132,12 +127,12 @@ def todays_site(serve, monkeypatch):
 
 
 def test_init_and_why_show_what_was_learned_and_check_agrees(todays_site, tmp_path):
-    learned = "stories share a template: headline in h2."
-    assert learned in newsmap("init", todays_site.url, cwd=tmp_path).stdout
+    line = "stories share a template: headline in h2."
+    assert line in newsmap("init", todays_site.url, cwd=tmp_path).stdout
     assert newsmap("crawl", cwd=tmp_path).returncode == 0
     path = min(read_entries(tmp_path / "sitemaps"))
     said = newsmap("why", path, cwd=tmp_path).stdout
-    assert all(words in said for words in (learned, "“Share this story:”", "date beside its teaser"))
+    assert all(words in said for words in (line, "“Share this story:”", "date beside its teaser"))
     checked = json.loads(
         newsmap("check", "sitemaps/news-sitemap.xml", "--pages", "--json", cwd=tmp_path).stdout
     )

@@ -45,7 +45,10 @@ def read_all_again(
             for page, url, mentions, json in rows:
                 reading = settle(Evidence.from_json(json), config, profile, stored_mentions(mentions))
                 article = article_in(reading, site, now)
-                doubts.add(url, reading.doubt)
+                if reading.doubt:
+                    doubts.add(url, reading.doubt)
+                if article and article.published:
+                    doubts.note_dated(url)
                 store.readings.keep(page, article)
                 if article and reading.reason not in BY_SECTION:
                     store.pages.revise(page, Reason.READY, "")

@@ -57,7 +57,7 @@ def _as_json(reading: "Reading") -> dict[str, Any]:
 
 def _warnings(reading: "Reading") -> list[str]:
     no_zone = "The page's time has no time zone, so the date stands alone. Set `timezone` to keep the time."
-    doubts = [reading.doubt.of_one_page()] if reading.doubt else []
+    doubts = [reading.doubt.about("This page")] if reading.doubt else []
     return [*reading.warnings, *([no_zone] if reading.zone_missing else []), *doubts]
 
 

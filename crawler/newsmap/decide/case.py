@@ -25,6 +25,7 @@ class Option(NamedTuple):
     """Where other pages link to this one."""
     traits: frozenset[str] = frozenset()
     """The features by which to compare the page with the site's others."""
+    day: str = ""
 
 
 class Weighed(NamedTuple):

@@ -9,7 +9,7 @@ from newsmap.evidence.mentions import Mentions
 from newsmap.evidence.page import Candidate
 from newsmap.evidence.times import SAME_DAY, SAME_MINUTE, closeness, is_now, meanings
 from newsmap.evidence.titles import is_same_title, key
-from newsmap.site_model.groups import NO_VOTES
+from newsmap.site_model.groups import NO_GROUPS, NO_VOTES
 from newsmap.site_model.profile import SiteProfile
 from newsmap.site_model.repetition import SEVERAL
 from newsmap_pipelines.clock import day_of
@@ -17,6 +17,21 @@ from newsmap_pipelines.clock import day_of
 _MONTH_IN_URL = re.compile(r"/((?:19|20)\d\d)/([01]?\d)/")
 _DAYS_FROM_URL = 3  # A story may get its URL some days before it is published.
 _AHEAD = timedelta(days=2)  # A later date is rarely a scheduled story's.
+_BARE = frozenset(
+    {
+        "0_words_beside",
+        "called_published",
+        "in_a_byline",
+        "labelled",
+        "date_class",
+        "time_element",
+        "one_of_several_fields",
+        "byline_class",
+    }
+)
+_UPDATE = frozenset(
+    {"called_updated", "update_class", "only_updated_class", "last_update_class", "marked_modified"}
+)
 _TRUSTED = 0.8
 _FIRST_YEAR = "1990"  # There was no web before.
 
@@ -32,14 +47,14 @@ def teaser_slot(slot: str) -> str:
 
 
 def trusted_teaser_dates(mentions: Mentions, site: SiteProfile) -> list[str]:
-    """Those from lists whose dates are chosen for nearly all of their stories. Others may be of events."""
-    slots = site.groups["date"].by_slot if "date" in site.groups else {}
-    tallies = ((teaser.date, slots.get(teaser_slot(teaser.slot), NO_VOTES)) for teaser in mentions.teasers)
-    return [
-        date
-        for date, tally in tallies
-        if date and tally.pages >= SEVERAL and tally.support > _TRUSTED * tally.pages
-    ]
+    """Those from lists that lead to stories, and whose dates are chosen for them. Others may be of events."""
+    dates, stories = (site.groups.get(name, NO_GROUPS) for name in ("date", "story"))
+
+    def is_trusted(slot: str) -> bool:
+        tallies = dates.by_slot.get(teaser_slot(slot), NO_VOTES), stories.by_link.get(slot, NO_VOTES)
+        return all(tally.pages >= SEVERAL and tally.support > _TRUSTED * tally.pages for tally in tallies)
+
+    return [teaser.date for teaser in mentions.teasers if teaser.date and is_trusted(teaser.slot)]
 
 
 def _of_teasers(case: Case) -> list[Candidate]:
@@ -66,7 +81,7 @@ def _option(date: Candidate, found: list[Candidate], near: list[Candidate], case
     fed = case.mentions.feed_time or case.mentions.feed_updated
     with_feed = closeness(date.value, fed.isoformat()) if fed else 0
     fits = {other: closeness(date.value, other.value) for other in found if _source(other) != _source(date)}
-    agreeing = {_source(other) for other, fit in fits.items() if fit}
+    agreeing = {_source(other) for other, fit in fits.items() if fit and _may_confirm(other, case)}
     features = [
         "prior",
         *case.site.repetition.features_of(date),
@@ -75,10 +90,24 @@ def _option(date: Candidate, found: list[Candidate], near: list[Candidate], case
     ]
     features += [f"agrees_with_{source}" for source in sorted(agreeing)]
     features += case.place_of(date) if date.is_shown else []
+    declared = [
+        other
+        for other in found
+        if other.has("declared_published") and "T" in other.value and _may_confirm(other, case)
+    ]
     earlier = [other for other in near if other.value[:16] < date.value[:16] and not _is_rougher(other, date)]
     features += present(
         day_of_the_feed=with_feed,
         minute_of_the_feed=with_feed == SAME_MINUTE,
+        contradicts_a_declared_time=declared
+        and not any(closeness(date.value, other.value) for other in declared),
+        among_other_words_by_a_bare_date=date in near
+        and not _is_bare(date)
+        and any(_is_bare(other) and not closeness(date.value, other.value) for other in near),
+        one_of_several_beside_the_story=date.has("in_sidebar") and "_alike" in date.features,
+        repeats_a_sentence=date.has("of_a_teaser")
+        and any(other.value == date.value and other.has("in_a_sentence") for other in found)
+        and not agreeing,
         later_than_the_byline=any(not other.has("in_a_sentence") for other in earlier),
         later_than_another_label=date.has("labelled") and any(other.has("labelled") for other in earlier),
         nearest_to_the_headline=near
@@ -91,6 +120,25 @@ def _option(date: Candidate, found: list[Candidate], near: list[Candidate], case
     others = [fit for other, fit in fits.items() if date.has("of_a_teaser") or other.has("of_a_teaser")]
     is_confirmed = bool(with_feed) if fed else any(others) if others else None
     return Option(date, dict.fromkeys(features, 1), is_confirmed)
+
+
+def _may_confirm(date: Candidate, case: Case) -> bool:
+    """A date in a sentence or on every page bears nothing out. A teaser's summary just repeats it."""
+    features = {*date.features.split(), *case.site.repetition.features_of(date)}
+    return features.isdisjoint(
+        (
+            "in_a_sentence",
+            "30_or_more_words_beside",
+            "same_on_most_pages",
+            "beside_a_teaser",
+            "now_to_the_second",
+        )
+    )
+
+
+def _is_bare(date: Candidate) -> bool:
+    """Whether it stands alone or as a byline has it, and is not the subject of a subtitle."""
+    return not _BARE.isdisjoint(date.features.split()) and not _UPDATE.intersection(date.features.split())
 
 
 def _source(date: Candidate) -> str:
@@ -111,26 +159,45 @@ def _in_time(date: Candidate, case: Case) -> list[str]:
         min(meanings(date.value), key=day_of),
     )
     has_time, is_today = isinstance(when, datetime), is_now(date.value, now)
+    may_be_clock = is_today and "differs_from_page_to_page" not in case.site.repetition.features_of(date)
     return present(
         with_time=has_time,
         with_zone=isinstance(when, datetime) and when.tzinfo,
         day_of_the_request=is_today and not has_time,
         time_of_the_request=is_today and has_time,
-        today_and_set_apart=is_today
-        and date.is_shown
-        and not (case.heading and case.heading.box[0] > 0 and date.line in range(*case.heading.box)),
+        today_and_set_apart=may_be_clock and date.is_shown and not _is_in_story_box(date, case.heading),
+        declared_as_now=may_be_clock
+        and date.has("declared_date")
+        and (has_time or not date.has("dublin_core")),
         in_the_future=day_of(when) > (now + _AHEAD).date(),
+        shown_and_in_the_future=date.is_shown
+        and not date.has("marked_published")
+        and day_of(when) > (now + 4 * _AHEAD).date(),
         before_the_web=date.value < _FIRST_YEAR,
     )
+
+
+def _is_in_story_box(date: Candidate, heading: Candidate | None) -> bool:
+    """Where the whole page is one box, only the lines right under the headline are surely the story's."""
+    if heading is None:
+        return False
+    start, stop = heading.box
+    if start > 0 or heading.has("in_article"):
+        return start <= date.line < stop
+    return 0 <= date.line - heading.line <= 3 and date.prose == heading.prose
 
 
 def _beside_url(date: Candidate, found: list[Candidate], case: Case) -> list[str]:
     """A URL keeps the day or the month of first publication, unless it names the story's subject."""
     days = [day_of(when) for when in meanings(date.value)]
     in_url = next((other for other in found if other.slot == "URL" and other is not date), None)
+    if date.has("declared_published") and date.has("json_ld"):
+        return []  # A story may keep the URL of its draft.
     if in_url and in_url.has("as_folder"):
         gap = min(abs(day - day_of(meanings(in_url.value)[0])).days for day in days)
         return present(far_from_the_url=gap > _DAYS_FROM_URL)
+    if in_url and in_url.has("opens_slug"):
+        return present(later_than_the_url=min(days) > day_of(meanings(in_url.value)[0]) + timedelta(days=1))
     if date.slot != "URL" and (month := _MONTH_IN_URL.search(case.page.url)):
         gap = min(abs((day.year - int(month[1])) * 12 + day.month - int(month[2])) for day in days)
         return present(month_of_the_url=gap == 0, far_from_the_url=gap > 1)

@@ -1,74 +1,100 @@
 """Knowing when an answer may be wrong, and saying so if that could change the sitemap."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from newsmap.decide.case import Case
-from newsmap.decide.instant import Published
+from newsmap.evidence.urls import group_pattern
 from newsmap.site_model.repetition import SEVERAL
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.wording import counted
 
-_THIN = 0.25  # An answer with this chance of being wrong is in doubt.
-_TOLERATED = 0.02  # Of the stories. Every large site has some odd pages.
+_THIN = 0.3  # An answer with this chance of being wrong is in doubt.
+_ERRORS_ALLOWED = 0.7  # A run asks for attention if it expects more errors than these,
+_SHARE_ALLOWED = 0.01  # and this share of its stories.
+_PATTERNS_KEPT = 1000
 
 
 class Doubt(NamedTuple):
     what: str
     """In words that follow "this page"."""
     remedy: str
+    chance: float = 1
+    """That of an error."""
 
-    def of_one_page(self) -> str:
-        return f"This page {self.what}. To settle it, {self.remedy}."
+    def about(self, page: str, others: int = 0) -> str:
+        more = f" The same holds for {counted(others, 'other page')}." if others else ""
+        return f"{page} {self.what}.{more} To settle it, {self.remedy}."
 
 
-IS_LISTED = Doubt("is listed, but may be no story", "add its URL pattern to `not_articles`, or to `articles`")
-IS_LEFT_OUT = Doubt(
-    "is left out, but may be a story", "add its URL pattern to `articles`, or to `not_articles`"
-)
+LISTED = Doubt("is listed, but may be no story", "add its URL pattern to `not_articles`, or to `articles`")
+LEFT_OUT = Doubt("is left out, but may be a story", "add its URL pattern to `articles`, or to `not_articles`")
 NO_DATE = Doubt(
-    "seems to be a story, but shows no date that is certain", "set `published_selector` or `date_format`"
+    "seems to be a story, but shows no date that is certain",
+    "show the date on the page, or set `published_selector` or `date_format`",
 )
 DATE = Doubt("has a date that may not be that of its publication", "set `published_selector`")
 HEADLINE = Doubt("has a headline that may be some other text", "set `headline_selector`")
 
 
-def doubt_about(case: Case, time: Published, *, is_story: bool, is_set: bool) -> Doubt | None:
+def doubt_about(case: Case, *, is_story: bool, is_dated: bool, is_set: bool) -> Doubt | None:
     """`is_set` says that the user's settings decide whether the page is a story."""
     story, headline, date = (case.answers[name] for name in ("story", "headline", "date"))
-    if not is_set and _THIN < story.probability < 1 - _THIN:
-        return (IS_LISTED if is_story else IS_LEFT_OUT) if time.when else NO_DATE if is_story else None
-    if not is_story:
-        return None
-    if time.when is None:
-        return NO_DATE
-    if date.chosen and date.probability < 1 - _THIN:
-        return DATE
-    is_shared = headline.chosen and "same_on_most_pages" in headline.options[0].option.features
-    is_declared = headline.chosen and (headline.chosen.has("equals_metadata") or not headline.chosen.is_shown)
-    return HEADLINE if (is_shared and not is_declared) or headline.probability < 1 - _THIN else None
+    if not is_dated:
+        return NO_DATE if is_story else None
+    found = []
+    if not is_set:
+        chance = 1 - story.probability if is_story else story.probability
+        found.append(
+            (LISTED if is_story else LEFT_OUT)._replace(chance=chance * (is_story == bool(story.chosen)))
+        )
+    if is_story and date.chosen:
+        found.append(DATE._replace(chance=1 - date.probability))
+    if is_story and (text := headline.chosen):
+        is_shared = "same_on_most_pages" in headline.options[0].option.features
+        is_declared = text.has("equals_metadata") or text.has("schema_headline")  # As a daily column's is.
+        found.append(
+            HEADLINE._replace(chance=1 if is_shared and not is_declared else 1 - headline.probability)
+        )
+    return max(
+        (doubt for doubt in found if doubt.chance > _THIN), key=lambda doubt: doubt.chance, default=None
+    )
 
 
 class Doubts:
-    """Those about the pages of one run."""
+    """Those about the pages of one run. Stories without a date count only if no story of their kind has one."""
 
-    def __init__(self, pages: Iterable[tuple[str, Doubt]] = ()) -> None:
-        self._counts: Counter[Doubt] = Counter()
-        self._examples: dict[Doubt, str] = {}
-        for url, doubt in pages:
-            self.add(url, doubt)
+    def __init__(self) -> None:
+        self._pages: Counter[tuple[Doubt, str]] = Counter()
+        self._examples: dict[tuple[Doubt, str], str] = {}
+        self._dated: set[str] = set()
+        self._errors = 0.0
 
-    def add(self, url: str, doubt: Doubt | None) -> None:
-        if doubt:
-            self._counts[doubt] += 1
-            self._examples[doubt] = min(url, self._examples.get(doubt, url))
+    def note_dated(self, url: str) -> None:
+        if len(self._dated) < _PATTERNS_KEPT:
+            self._dated.add(group_pattern(url))
+
+    def add(self, url: str, doubt: Doubt) -> None:
+        kind = doubt._replace(chance=1), group_pattern(url) if doubt == NO_DATE else ""
+        if kind in self._pages or len(self._pages) < _PATTERNS_KEPT:
+            self._pages[kind] += 1
+            self._examples[kind] = min(url, self._examples.get(kind, url))
+            self._errors += doubt.chance * (doubt != NO_DATE)
 
     def messages(self, stories: int) -> Iterator[Message]:
-        """They ask for attention if they concern more than a few of the site's `stories`."""
-        count = self._counts.total() - (self._counts[NO_DATE] if self._counts[NO_DATE] < SEVERAL else 0)
-        severity = Severity.ATTENTION if count > _TOLERATED * stories else Severity.NOTE
-        for doubt, count in sorted(self._counts.items()):
-            others = f" The same holds for {counted(count - 1, 'other page')}." if count > 1 else ""
-            text = f"{self._examples[doubt]} {doubt.what}.{others} To settle it, {doubt.remedy}."
-            yield Message(severity, text, rule=f"doubt: {doubt.remedy}")
+        """`stories` is the number of those that are listed."""
+        allowed = _ERRORS_ALLOWED + _SHARE_ALLOWED * stories
+        undated = {
+            kind: count for kind, count in self._pages.items() if kind[1] and kind[1] not in self._dated
+        }
+        kinds = [kind for kind in self._pages if not kind[1] and self._errors > allowed]
+        if (
+            undated
+            and undated.get(largest := max(sorted(undated), key=undated.__getitem__), 0)
+            >= SEVERAL + allowed - 1
+        ):
+            kinds.append(largest)
+        for kind in sorted(kinds):
+            text = kind[0].about(self._examples[kind], self._pages[kind] - 1)
+            yield Message(Severity.ATTENTION, text, rule=f"doubt: {kind[0].what}")

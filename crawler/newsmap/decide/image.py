@@ -17,6 +17,9 @@ def _options(case: Case) -> list[Option]:
             first_in_the_story=image is first,
             another_is_declared_and_shown=image.is_shown and is_declared_shown,
             another_is_declared=image.is_shown and not found[0].is_shown,
+            plain_beside_a_declared_one=image.is_shown
+            and not found[0].is_shown
+            and not (image.has("in_a_figure") or image.has("featured_class")),
             shown_on_all_that_declare_it=repeated and image.has("declared_and_shown"),
         )
         options.append(Option(image, dict.fromkeys(features, 1)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from newsmap.decide.case import Case
 from newsmap.evidence.page import FIXED, Candidate
 from newsmap.evidence.times import closeness, meanings
-from newsmap.site_model.groups import NO_VOTES
+from newsmap.site_model.groups import NO_GROUPS, NO_VOTES
 from newsmap.site_model.repetition import SEVERAL
 from newsmap.site_model.time_zones import in_zone, shows_time, with_offsets
 from newsmap_pipelines.clock import HIGHEST_OFFSET, LOWEST_OFFSET, day_of
@@ -57,9 +57,9 @@ def feed_time_of(case: Case) -> datetime | None:
     if chosen is None:  # A story may redirect to a consent page, which the feed does not date.
         is_its_own = not mentions.is_of_other_url or case.answers["headline"].value in mentions.feed_titles
         return mentions.feed_time if is_its_own else None
-    if mentions.feed_time or not mentions.feed_updated or "date" not in case.site.groups:
+    if mentions.feed_time or not mentions.feed_updated:
         return mentions.feed_time
-    tally = case.site.groups["date"].by_slot.get(chosen.slot, NO_VOTES)
+    tally = case.site.groups.get("date", NO_GROUPS).by_slot.get(chosen.slot, NO_VOTES)
     is_first = tally.confirmed == tally.mentioned >= SEVERAL
     return (
         mentions.feed_updated

@@ -90,7 +90,9 @@ def settle(
         article=kind is None,
         reason=verdict.reason if verdict else None,
         detail=verdict.detail if verdict else why,
-        doubt=None if is_out else doubt_about(case, time, is_story=kind is None, is_set=is_set),
+        doubt=None
+        if is_out
+        else doubt_about(case, is_story=not kind, is_dated=bool(time.when), is_set=is_set),
         headline=headline.value if headline else None,
         heading=case.heading.value if case.heading else None,
         name=None if settings.name else site.edition_of(evidence),

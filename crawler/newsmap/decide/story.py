@@ -3,8 +3,9 @@
 from newsmap.decide.case import Case, Option, Question
 from newsmap.decide.date import teaser_slot
 from newsmap.evidence.features import present, size
-from newsmap.evidence.page import FIXED, Candidate
+from newsmap.evidence.page import FIXED, Candidate, link_digest
 from newsmap.evidence.titles import SECTION_WORDS, is_same_title, key, word_count
+from newsmap.site_model.groups import NO_GROUPS
 
 _OF_HEADLINE = (
     "links_away", "links_to_its_page", "first_of_two_alike", "first_of_many_alike", "later_of_two_alike",
@@ -36,9 +37,10 @@ def _options(case: Case) -> list[Option]:
     )
     features["sure_of_its_date"] = case.answers["date"].probability
     links = tuple(sorted({teaser.slot for teaser in case.mentions.teasers}))
+    day = date.value[:10] if date else ""
     is_in_feed = "in_a_feed" in features
     traits = frozenset(name for name in features if not name[0].isdigit() and not name.endswith("feed"))
-    return [Option(Candidate(slot, headline.value or page.url), features, is_in_feed, links, traits)]
+    return [Option(Candidate(slot, headline.value or page.url), features, is_in_feed, links, traits, day)]
 
 
 def _shown_date(case: Case) -> Candidate | None:
@@ -59,6 +61,7 @@ def _of_headline(case: Case) -> list[str]:
     features = _features(answer.options[0].option)
     found = [f"headline_{name}" for name in _OF_HEADLINE if name in features]
     return [*found, size("words_in_headline", word_count(answer.value), (2, 3, 5))] + present(
+        headline_is_a_teaser="links_away" in features and not {"equals_title", "like_title"} & features,
         headline_in_doubt=answer.probability < 0.7,
         headline_not_in_title=case.page.title and key(answer.value)[:16] not in key(case.page.title),
     )
@@ -68,21 +71,23 @@ def _of_date(case: Case) -> list[str]:
     answer, shown = case.answers["date"], _shown_date(case)
     days = {date.value[:10] for date in case.page.dates if date.is_shown and not date.has("in_sidebar")}
     if answer.chosen is None:
-        has_others = "date" not in case.site.groups or case.site.groups["date"].most_support >= 1
-        is_alone = "headline" not in case.site.groups or not case.site.groups["headline"].by_pattern
-        kind = (
-            "date_only_in_a_feed"
-            if case.mentions.feed_time
-            else "no_date"
-            if has_others or is_alone
-            else "site_without_dates"
-        )
+        dates, headlines = (case.site.groups.get(name, NO_GROUPS) for name in ("date", "headline"))
+        kind = "site_without_dates" if headlines.by_pattern and dates.most_support < 1 else "no_date"
+        kind = "date_only_in_a_feed" if case.mentions.feed_time else kind
         return [kind, *present(dates_of_others=len(days) > 1)]
-    same = [own.option for own in answer.options if own.probability == answer.probability]
+    same = [
+        own.option
+        for own in answer.options
+        if own.probability == answer.probability and (own.score > 0 or own is answer.options[0])
+    ]
     slots = [option.candidate.slot for option in same]
     features = set().union(*map(_features, same))
     return [f"date_{name}" for name in _OF_DATE if name in features] + present(
         date_shown=shown,
+        several_stories_alike=shown
+        and case.heading
+        and "_alike" in shown.features
+        and "_alike" in case.heading.features,
         date_only_of_a_teaser=all(own.startswith(teaser_slot("")) for own in slots),
         date_by_the_headline=shown and case.heading and abs(shown.line - case.heading.line) < 6,
         dates_of_others=len(days) > 1,
@@ -104,6 +109,10 @@ def _of_text(case: Case) -> list[str]:
 
 def _of_mentions(case: Case) -> list[str]:
     mentions, headline = case.mentions, key(case.answers["headline"].value or "")
+    everywhere = [
+        not teaser.date and link_digest(teaser.title) in case.site.repetition.links
+        for teaser in mentions.teasers
+    ]
     titled = [teaser for teaser in mentions.teasers if is_same_title(key(teaser.title), headline)]
     is_in_feed = bool(mentions.feed_titles or mentions.feed_time) and not mentions.is_of_other_url
     return present(
@@ -119,6 +128,8 @@ def _of_mentions(case: Case) -> list[str]:
         linked_by_a_word_or_two=mentions.teasers
         and all(word_count(teaser.title) <= SECTION_WORDS for teaser in mentions.teasers),
         in_a_menu_by_its_headline=any(teaser.in_menu for teaser in titled),
+        linked_from_every_page=any(everywhere),
+        only_linked_from_every_page=everywhere and all(everywhere),
         in_a_menu=any(teaser.in_menu for teaser in mentions.teasers),
         only_in_menus=mentions.teasers and all(teaser.in_menu for teaser in mentions.teasers),
     )

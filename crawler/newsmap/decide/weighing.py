@@ -8,14 +8,13 @@ from math import exp, log
 
 from newsmap.decide.case import Answer, Case, Option, Question, Weighed
 from newsmap.evidence.page import FIXED
-from newsmap.site_model.groups import NO_VOTES, Groups, Tally, Vote
+from newsmap.site_model.groups import NO_GROUPS, NO_VOTES, Groups, Tally, Vote, first_part
 
 Weights = Mapping[str, Mapping[str, float]]
 """By table and feature. Each question has a table for one page, and one for its groups."""
 
 _CERTAIN = 30.0
 _USUAL = 0.85
-_NO_GROUPS = Groups()
 
 
 @cache
@@ -44,7 +43,7 @@ def votes_of(case: Case, alone: Sequence[Weighed]) -> list[Vote]:
 
 
 def answer(question: Question, case: Case, alone: Sequence[Weighed], weights: Weights) -> Answer:
-    groups, table = case.site.groups.get(question.name, _NO_GROUPS), weights[f"{question.name}_group"]
+    groups, table = case.site.groups.get(question.name, NO_GROUPS), weights[f"{question.name}_group"]
     weighed = list(alone)
     if groups.by_slot and not any(option.candidate.has(FIXED) for option, *_ in alone):
         features = [group_features(groups, case.pattern, own) for own in alone]
@@ -73,6 +72,8 @@ def group_features(groups: Groups, pattern: str, own: Weighed) -> dict[str, floa
         "size_of_its_group": _trust(group.pages),
         "votes_of_its_group": _lean(group),
         "votes_for_its_slot_on_the_site": _lean(on_site),
+        "votes_of_pages_with_its_headline_slot": _lean(groups.of(pattern, first_part(slot))),
+        "different_days_in_its_group": _trust(group.days / 2) * group.values / max(group.pages, 1),
         "votes_of_similar_urls": _lean(similar),
         "votes_of_pages_linked_alike": max(map(_lean, links), default=0),
         "votes_of_the_least_pages_linked_alike": min(map(_lean, links), default=0),
@@ -84,6 +85,10 @@ def group_features(groups: Groups, pattern: str, own: Weighed) -> dict[str, floa
         "share_of_similar_urls_with_its_slot": _trust(similar.pages) * share,
         "share_of_similar_urls_that_choose_it": _trust(similar.pages) * group.support / max(similar.pages, 1),
         "repeated_values_in_its_group": _trust(group.pages) * (1 - group.values / max(group.pages, 1)),
+        "confirmed_itself": _trust(groups.most_support) * bool(own.option.is_confirmed),
+        "slot_that_others_contradict": _trust(on_site.mentioned)
+        * (on_site.confirmed * 3 < on_site.mentioned * 2)
+        * (own.option.is_confirmed is None),
         "confirmed_in_its_group": min(group.confirmed, 2) / 2,
         "confirmed_in_its_slot": _trust(on_site.mentioned) * on_site.confirmed / max(on_site.mentioned, 1),
         "only_other_slots_are_confirmed": _trust(groups.confirmed)

@@ -109,7 +109,8 @@ def explanation_of(records: list[PageRecord], store: NewsStore, config: Config) 
         next_check=record.due_at,
         listed_at=entry.listed_at if entry else None,
         left_at=entry.left_at if entry else None,
-        notes=_notes(record, zone_missing=bool(reading and reading.zone_missing)),
+        notes=_notes(record, zone_missing=bool(reading and reading.zone_missing))
+        + ([reading.doubt.about("This page")] if reading and reading.doubt else []),
     )
 
 

@@ -2,6 +2,7 @@
 
 from newsmap.decide.case import Case
 from newsmap.evidence.page import label_of
+from newsmap.site_model.groups import NO_GROUPS
 from newsmap.site_model.profile import SiteProfile
 from newsmap.site_model.repetition import SEVERAL
 
@@ -10,7 +11,7 @@ _MOST_TEMPLATES = 3
 
 def learned(site: SiteProfile, case: Case | None = None) -> list[str]:
     """A line for each template of stories, or for that of `case`, and for what would mislead on its page."""
-    slots = site.groups["story"].by_slot if "story" in site.groups else {}
+    slots = site.groups.get("story", NO_GROUPS).by_slot
     if case is not None:
         own = case.answers["story"].chosen
         slots = {slot: tally for slot, tally in slots.items() if own and slot == own.slot}

@@ -100,6 +100,8 @@ class Evidence(StoredModel):
     """The length of all its running text, less the summaries of teasers."""
     teaser_lines: tuple[tuple[int, int], ...] = ()
     """For each of the first titles of other pages, its line and the length of the running text above it."""
+    short_links: str = ""
+    """The `link_digest` of each of its short links, with spaces between them."""
     garbled: str = ""
     """The encoding that the bytes do not fit, if there is such a fault."""
     noindex: str = ""
@@ -130,6 +132,10 @@ class Evidence(StoredModel):
 
 def digest(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):08x}"
+
+
+def link_digest(title: str) -> str:
+    return digest(title)[:4]
 
 
 def label_of(slot: str) -> str:

@@ -81,6 +81,7 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         else 0,
         prose=layout.prose_above[layout.comments_start],
         teaser_lines=tuple((at, layout.prose_above[at]) for at in teasers.title_lines()[:_TEASERS_KEPT]),
+        short_links=teasers.short_links(),
         garbled=page.encoding if is_garbled else "",
         noindex=robots.noindex,
         noimageindex=robots.noimageindex,

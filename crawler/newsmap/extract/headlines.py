@@ -162,6 +162,14 @@ class _ShownTexts:
     def _neighbours(self, at: int, box: range) -> list[str]:
         lines, text = self._layout.lines, self._layout.text
         between = lines[at + 1 : text[0]] if text else []
+        regions = self._layout.regions(lines[at].holder)
+        has_heading_below = any(line.heading not in (None, lines[at].heading) for line in between)
+        is_boxed = (
+            ("article" in regions or (text and 0 < text[0] - at <= 3))
+            and not lines[at].is_link
+            and not has_heading_below
+        )
+        is_on_top = at == 0 and regions.isdisjoint(("article", "main"))
         return present(
             opens_page=at == 0,
             opens_its_box=at - box.start <= 1,
@@ -169,8 +177,19 @@ class _ShownTexts:
             above_a_date=at + 1 in self._dated or at + 2 in self._dated,
             below_a_date=at - 1 in self._dated,
             shows_a_date=at in self._dated,
+            h1_above_the_text=lines[at].block.tag == "h1"
+            and is_boxed
+            and (word_count(lines[at].text) > 2 or "article" in regions),
+            like_a_masthead=is_on_top
+            and has_heading_below
+            and not self._stated
+            and key(lines[at].text) not in self._sides,
+            h1_in_the_site_header=is_on_top
+            and "header" in regions
+            and self._stated
+            and key(lines[at].text) not in self._keys,
             above_a_menu=sum(line.is_link for line in between) > 3,
-            above_other_heading=any(line.heading not in (None, lines[at].heading) for line in between),
+            above_other_heading=has_heading_below,
             after_running_text=self._layout.prose_above[at] - self._layout.prose_above[box.start] > 0,
         )
 
@@ -188,6 +207,9 @@ class _ShownTexts:
             unlike_metadata=self._stated and (fit or 0) < 0.35 and own not in self._sides,
             like_url=len(own) > 5 and (own[:12] in self._path or likeness(own, self._path) > 0.4),
             ends_as_sentence=text[-1] in ".:。：,",
+            is_a_date=may_hold_date(text)
+            and sum(map(str.isdigit, text)) > 4
+            and word_count(re.sub(r"[\W\d]+", " ", text)) < 3,
             like_byline=_BYLINE().search(text),
             owns_copyright=len(own) > 5 and own in self._notice,
             speaks_of_access=fit != 1 and _ACCESS().search(text),

@@ -96,6 +96,8 @@ def _shown(element: HtmlElement, url: str, layout: Layout) -> Candidate:
         in_a_figure=is_inside(element, "figure", "picture"),
         called_a_logo=re.search(r"\blogo\b", element.get("alt", ""), re.I),
         large=sizes and sizes[-1] >= _LARGEST_PORTRAIT,
+        portrait=_CLASSES["author_class"].fullmatch(class_words(ancestry(element, 1)[-1]).strip())
+        and max(sizes, default=0) < _LARGEST_PORTRAIT,
         links_away=link is not None and not is_enlarging and not layout.doc.is_own(link),
     )
     return layout.candidate(slot_of(element), url, features, element, layout.doc.span(element).start)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from newsmap.evidence.page import Teaser
+from newsmap.evidence.page import Teaser, link_digest
 from newsmap.evidence.titles import SECTION_WORDS, word_count
 from newsmap.evidence.urls import url_pattern
 from newsmap.extract.dates.shown import ShownDate
@@ -24,6 +24,8 @@ _NO_TEASER_DATE = frozenset(
     {"called_updated", "called_a_comments", "30_or_more_words_beside", "in_a_sentence"}
 )
 _NO_STORY = words(r"\b(?:{tag_pages}|{author_classes}|categor\w+|staff|people|mailto|share\w*)\b")
+_MENU_WORDS = 6
+_SHORT_LINKS = 60
 _BOX_LEVELS = 6  # How deep a title may be inside its teaser.
 _NEAR_TITLE = 3  # A label and an author may stand between a teaser's title and its date.
 
@@ -63,9 +65,13 @@ class Teasers:
     def features_of_dates(self) -> dict[int, str]:
         """By their `id`, the dates that stand beside links to other pages. One such link may be a byline's."""
         dated = [(slot, date) for slot, _, date in self._links if date]
+        headed = {slot for slot, link, _ in self._links if link.is_heading and link.is_title}
         counts = Counter(slot for slot, _ in {(slot, id(date)) for slot, date in dated})
         dated.sort(key=lambda pair: counts[pair[0]])
-        return {id(date): "beside_a_teaser" if counts[slot] > 1 else "beside_a_link" for slot, date in dated}
+        return {
+            id(date): "beside_a_teaser" if counts[slot] > 1 or slot in headed else "beside_a_link"
+            for slot, date in dated
+        }
 
     def title_lines(self) -> list[int]:
         """Where the page's content has the titles of other pages of its site."""
@@ -74,6 +80,12 @@ class Teasers:
             link for link in titles if not self._layout.is_aside(link.element) and self._target(link.element)
         )
         return sorted({link.line for link in own})
+
+    def short_links(self) -> str:
+        """A digest of the text of each link that may be an item of a menu, whatever its markup."""
+        titles = (link.title for _, link, date in self._links if not date and not link.is_heading)
+        short = dict.fromkeys(title for title in titles if word_count(title) <= _MENU_WORDS)
+        return " ".join(map(link_digest, islice(short, _SHORT_LINKS)))
 
     def by_target(self) -> tuple[tuple[str, Teaser], ...]:
         """The best link to each page of the site."""
@@ -105,7 +117,11 @@ class Teasers:
 def _is_by_link(date: ShownDate, layout: Layout) -> bool:
     """On the line of a long title, a date has many words beside it without being part of a sentence."""
     line = layout.lines[date.line] if date.line < len(layout.lines) else None
-    return bool(line and line.is_link) and "called_updated" not in date.features
+    return (
+        bool(line and line.is_link)
+        and len(line.text) < 2 * SHORT_LINE
+        and {"called_updated", "in_a_sentence"}.isdisjoint(date.features)
+    )
 
 
 def _groups(doc: Document) -> dict[str, list[Link]]:

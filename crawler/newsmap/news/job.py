@@ -26,6 +26,7 @@ from newsmap_pipelines.store.news import PageRecord
 from newsmap_pipelines.urls import is_marked_copy, url_key
 from newsmap_pipelines.wording import counted
 
+_BY_READING = (Reason.LISTING, Reason.NOT_ARTICLE, Reason.NO_DATE)  # Other reasons hold whatever the doubt.
 _MOST_TEMPLATES = 100
 _RECENT = WINDOW + timedelta(days=1)  # A corrected time zone can move a story back into the window.
 
@@ -39,7 +40,8 @@ class NewsJob(Job):
         super().__init__(GeneratorFrontier(steps(self.crawl)))
         self._registry, self._readings = self.crawl.known.registry, self.crawl.known.readings
         self._without_zone: set[str] = set()
-        self._doubts: dict[str, Doubt] = {}
+        self._doubts = Doubts()
+        self._in_doubt: dict[str, Doubt] = {}
 
     def articles(self) -> Iterator[Article]:
         """An item for every recent page, known or new, however the crawl has ended.
@@ -82,8 +84,10 @@ class NewsJob(Job):
     def record(self, article: Article, verdict: Verdict | None) -> None:
         if verdict:
             self._without_zone.discard(article.url)
-        if verdict and verdict.reason not in (Reason.LISTING, Reason.NOT_ARTICLE, Reason.NO_DATE):
-            self._doubts.pop(article.url, None)  # It is left out either way.
+        if (doubt := self._in_doubt.pop(article.url, None)) and (
+            not verdict or verdict.reason in _BY_READING
+        ):
+            self._doubts.add(article.url, doubt)
         if (record := self._registry.get(article.url)) and (verdict or record.reason is not Reason.LISTED):
             self._registry.set_reason(record, *(verdict or Verdict(Reason.READY)))
 
@@ -102,7 +106,7 @@ class NewsJob(Job):
         if result.published and self.crawl.reached_home:
             folder = result.sitemap_url.rpartition("/")[0]
             result.add(blocked_files((f"{folder}/{file.name}" for file in self._run.files), self._site))
-            result.add(Doubts(self._doubts.items()).messages(result.listed))
+            result.add(self._doubts.messages(result.listed))
             result.add(unexplained_news(known, self.crawl.home if self.crawl.has_explored else None))
         if self._site.render_advice and not result.failed:
             result.report(Severity.NOTE, f"Stories may be missing. {self._site.render_advice}")
@@ -120,7 +124,9 @@ class NewsJob(Job):
             record.due_at = record.due_at or (self._registry.now if record.counts_from else None)
             self._registry.save(record)
         if reading.doubt and self._may_be_news(record, reading):
-            self._doubts[record.url] = reading.doubt
+            self._in_doubt[record.url] = reading.doubt
+        if reading.article and record.published:
+            self._doubts.note_dated(record.url)
         if reading.zone_missing:
             self._without_zone.add(record.url)
         article = article_of(reading, self._site, self._registry.now)

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from newsmap.decide.date import trusted_teaser_dates
 from newsmap.evidence.mentions import stored_mentions
 from newsmap.evidence.times import meanings
+from newsmap.evidence.titles import key
 from newsmap.news.known_pages import KnownPages
 from newsmap.news.mass_changes import MANY
 from newsmap.news.processor import RecordedPage
@@ -85,7 +86,9 @@ def _earliest(teased: str) -> datetime | None:
 
 def _is_lost(record: PageRecord, known: KnownPages, *, explored: bool) -> bool:
     if record.reason in UNREAD:
-        return explored and record.url in known.registry.linked
+        titles = set(map(key, stored_mentions(record.mentions).titles))
+        is_copy = any(key(entry.headline) in titles for entry in known.store.listed())
+        return explored and record.url in known.registry.linked and not is_copy
     return record.reason in _MISREAD
 
 

@@ -22,6 +22,7 @@ class Vote(NamedTuple):
     """Where other pages link to the voter."""
     traits: frozenset[str] = frozenset()
     """The features by which to compare it with the site's other pages."""
+    day: str = ""
 
 
 class Tally(NamedTuple):
@@ -32,6 +33,8 @@ class Tally(NamedTuple):
     confirmed: int = 0
     values: int = 0
     """How many different ones there are."""
+    days: int = 0
+    """On how many different days its pages were published."""
 
 
 NO_VOTES = Tally()
@@ -56,6 +59,9 @@ class Groups(StoredModel):
         return self.by_group.get(pattern, {}).get(slot, NO_VOTES)
 
 
+NO_GROUPS = Groups()
+
+
 def count_votes(pages: Iterable[list[Vote]]) -> Groups:
     """`pages` has the votes of each page."""
     pages = [votes for votes in pages if votes]
@@ -63,7 +69,7 @@ def count_votes(pages: Iterable[list[Vote]]) -> Groups:
     best = [max(own, key=lambda vote: vote.probability) for own in pages]
     patterns = defaultdict(list)
     for vote in votes:
-        patterns[vote.pattern].append((vote.slot, vote))
+        patterns[vote.pattern] += [(slot, vote) for slot in dict.fromkeys([vote.slot, first_part(vote.slot)])]
     by_slot = _tallies((vote.slot, vote) for vote in votes)
     return Groups(
         by_group={pattern: found for pattern, own in sorted(patterns.items()) if (found := _tallies(own))},
@@ -74,6 +80,11 @@ def count_votes(pages: Iterable[list[Vote]]) -> Groups:
         confirmed=sum(bool(vote.is_confirmed) for vote in best),
         traits=_shares(best),
     )
+
+
+def first_part(slot: str) -> str:
+    """Of a story's slot, that of its headline."""
+    return slot.partition(", ")[0]
 
 
 def _shares(votes: list[Vote]) -> dict[str, float]:
@@ -96,6 +107,7 @@ def _tallies(votes: Iterable[tuple[str, Vote]]) -> dict[str, Tally]:
             sum(vote.is_confirmed is not None for vote in own),
             sum(bool(vote.is_confirmed) for vote in own),
             len({vote.value for vote in own}),
+            len({vote.day for vote in own if vote.day}),
         )
         for name, own in sorted(groups.items())
         if len(own) > 1

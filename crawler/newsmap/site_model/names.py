@@ -62,6 +62,8 @@ class Naming:
         titles = Counter(page.title for page in pages if page.title)
         usual = (title for title, count in titles.items() if count >= max(SEVERAL, _TITLE_SHARE * len(pages)))
         names += [title for title in usual if len(parts(title)) == 1 and not self._heads_all(title, pages)]
+        links = (name.value for page in pages for name in page.names if name.slot not in NAME_SLOTS)
+        names.append(commonest(map(self.without_greeting, links)) or "")
         return next(filter(None, map(without_parentheses, names)), None)
 
     def editions(self, pages: Sequence[Evidence], stories: Sequence[Evidence]) -> dict[str, str]:

@@ -21,13 +21,15 @@ class Repetition(StoredModel):
     """The URLs of the home page. A site in a folder has its own."""
     values: dict[str, str] = {}
     """The features of each value that several pages have in one slot, by a digest of both."""
-    clocks: dict[str, str] = {}
-    """The features of each slot whose date is that of the request on nearly all pages."""
+    date_slots: dict[str, str] = {}
+    """The features of each slot whose date follows the clock, or differs from page to page."""
+    links: tuple[str, ...] = ()
+    """The `link_digest` of the links that most pages have."""
     page_features: tuple[str, ...] = ()
     """Those that the home page and nearly all others have."""
 
     def features_of(self, candidate: Candidate) -> list[str]:
-        return f"{self.values.get(_key(candidate), '')} {self.clocks.get(candidate.slot, '')}".split()
+        return f"{self.values.get(_key(candidate), '')} {self.date_slots.get(candidate.slot, '')}".split()
 
 
 def learn_repetition(pages: Sequence[Evidence]) -> Repetition:
@@ -51,6 +53,7 @@ def learn_repetition(pages: Sequence[Evidence]) -> Repetition:
                 same_on_the_home_page=is_usual and (slot, value) in home_values,
             )
             repeated[_key(Candidate(slot, value))] = " ".join(features)
+    links = Counter(link for page in distinct for link in page.short_links.split())
     counts = Counter(feature for page in distinct for feature in page.features.split())
     everywhere = (
         name for name, count in counts.items() if count >= max(_NEARLY_ALL * len(distinct), SEVERAL)
@@ -58,7 +61,10 @@ def learn_repetition(pages: Sequence[Evidence]) -> Repetition:
     return Repetition(
         homes=tuple(page.url for page in homes),
         values=dict(sorted(repeated.items())),
-        clocks=_clocks(distinct, {found.slot for found in on_home}),
+        links=tuple(
+            sorted(link for link, count in links.items() if count >= max(_MOST * len(distinct), SEVERAL))
+        ),
+        date_slots=_date_slots(distinct, {found.slot for found in on_home}),
         page_features=tuple(sorted(name for name in everywhere if any(page.has(name) for page in homes))),
     )
 
@@ -83,20 +89,22 @@ def _key(found: Candidate) -> str:
     return digest(f"{found.slot} {found.value}")
 
 
-def _clocks(pages: Sequence[Evidence], home_slots: set[str]) -> dict[str, str]:
+def _date_slots(pages: Sequence[Evidence], home_slots: set[str]) -> dict[str, str]:
     shown = defaultdict(list)
     for page in pages:
         for date in page.dates if page.fetched_at else ():
             shown[date.slot].append((date.value, page.fetched_at or datetime.min))  # noqa: DTZ901
-    clocks = {}
+    found = {}
     for slot, dates in sorted(shown.items()):
         if len(dates) >= SEVERAL and sum(is_now(*date) for date in dates) >= _NEARLY_ALL * len(dates):
             is_exact = all(_is_same_second(*date) for date in dates) and not _are_scheduled(dates)
             features = present(
                 always_now=True, now_on_the_home_page=slot in home_slots, now_to_the_second=is_exact
             )
-            clocks[slot] = " ".join(features)
-    return clocks
+            found[slot] = " ".join(features)
+        elif len({value[:10] for value, now in dates if not is_now(value, now)}) > 1:
+            found[slot] = "differs_from_page_to_page"
+    return found
 
 
 def _is_same_second(value: str, now: datetime) -> bool:

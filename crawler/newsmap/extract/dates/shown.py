@@ -37,6 +37,7 @@ _CLASSES = {
     "clock_class": words(r"\b(?:today|current ?(?:date|time)|weather|clock)\b"),
 }
 _UPDATE_CLASS = re.compile("updat|modif|edited|lastmod")
+_CHANGE_CLASS = re.compile("modif|edited|lastmod")
 _DATE_TOO = re.compile(
     r"\bdate\b|publish|post|meta"
 )  # hAtom has themes add "updated" to the one date that they show.
@@ -163,18 +164,26 @@ class _Reader:
             *features,
             *(wording.label_features(label) or wording.label_features(_DIGIT.split(tooltip)[0])),
         ]
+        if (
+            "in_a_sentence" in features and word_count(label) > 7
+        ):  # It may be about a report that the story covers.
+            features = [name for name in features if name != "called_published"]
         features += [name for name, pattern in _CLASSES.items() if pattern().search(classes)]
         features += present(
             time_element=any(box.tag == "time" for box in near[:2]),
             marked_published=is_published,
             marked_modified="Modified" in properties and not is_published,
-            update_class=(update := _UPDATE_CLASS.search(class_words(element, 1))) and update[0] != "updat",
+            update_class=(update := _UPDATE_CLASS.search(class_words(element, 1)))
+            and _CHANGE_CLASS.search(update.string),
             only_updated_class=update
             and not _DATE_TOO.search(update.string)
             and not wording.label_features(label),
             last_update_class=update and re.search(r"last|date updat", update.string),
             in_heading=at < len(self._lines) and self._lines[at].heading is not None,
             links_to_its_page=link is not None and self._doc.is_own(link),
+            within_a_link=element is link
+            and not self._doc.is_own(element)
+            and word_count(text_of(element)) > 6,
             links_away=link is not None and not self._doc.is_own(link),
         )
         return ShownDate(at, element, value, features)
