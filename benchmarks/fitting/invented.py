@@ -58,6 +58,8 @@ class _Site:
                 "frame": "{main}",
                 "path": self._pick("/a/{n}", "/{word}", "/{slug}", "/{word}/{word}"),
             }
+        if self._maybe(0.25) and "{n}" in self._forms["path"]:
+            self._forms["static_path"] = self._forms["path"]
         self._stories = [
             self._item(number, self._forms["path"]) for number in range(self._pick(3, 6, 10, 14))
         ]
@@ -254,8 +256,8 @@ class _Site:
         menu = "".join(forms["menu_item"].format(item.path, item.headline) for item in self._static)
         menu += forms["menu_item"].format("/local", "Local")
         if "latest_box" in self._extras:
-            side += "".join(
-                f'<div><a href="{story.path}">{story.headline}</a></div>' for story in self._stories[:5]
+            side += ("<nav>" if self._seed % 2 else "<div>") + "".join(
+                f'<div><a href="{story.path}">{story.headline}</a></div>' for story in self._stories
             )
         top = forms["masthead"].format(name=self._name) + forms["clock"]
         body = forms["frame"].format(
@@ -277,8 +279,9 @@ class _Site:
             replace(self._item(50 + n, self._pick("/events/{slug}")), when=NOW + timedelta(days=9 * n - 10))
             for n in range(self._pick(2, 5, 12) * ("events" in self._extras))
         ]
-        yield "/", self._page(self._teasers(stories, style), ""), no
-        for path, title, count in self._chance.sample(markup.LISTS, 5):
+        shown = [] if "latest_box" in self._extras and self._seed % 3 else stories
+        yield "/", self._page(self._teasers(shown, style), ""), no
+        for path, title, count in self._chance.sample(markup.LISTS, 5 if shown else 0):
             shown = (
                 events
                 if path == "/local" and events

@@ -101,7 +101,7 @@ ADDITIONS = {
 
 EXTRAS = dict.fromkeys(ADDITIONS, 0.13) | {
     "update": 0.3, "subject": 0.35, "clock": 0.04, "pictures": 0.6, "related": 0.25, "whole_posts": 0.25, "events": 0.15,
-    "dated_pages": 0.2, "search_title": 0.3, "shared_picture": 0.25, "script_app": 0.2, "second_template": 0.25, "latest_box": 0.12,
+    "dated_pages": 0.35, "search_title": 0.3, "shared_picture": 0.25, "script_app": 0.2, "second_template": 0.25, "latest_box": 0.12,
 }  # fmt: skip
 """The share of sites that have each."""
 

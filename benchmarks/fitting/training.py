@@ -77,8 +77,16 @@ def right_options(question: Question, options: list[Option], label: Label) -> li
     """A headline that readers see beats the same one in metadata, and a time of day must be the right one."""
     found = [option.candidate for option in options]
     if question.name == "headline":
-        is_shown = any(text.is_shown and label.has_headline(text.value) for text in found)
-        return [label.has_headline(text.value) and text.is_shown == is_shown for text in found]
+        ranks = [
+            (
+                label.has_headline(text.value),
+                text.is_shown,
+                " aside" not in text.slot,
+                not text.has("no_heading"),
+            )
+            for text in found
+        ]
+        return [rank[0] and rank == max(ranks) for rank in ranks]
     if question.name == "date":
         is_timed = any(label.has_minute(date.value) for date in found)
         return [

@@ -14,7 +14,7 @@ from newsmap.site_model.profile import SiteProfile
 from newsmap.site_model.repetition import learn_repetition
 
 _WEIGHTS = {"published": 1, "recorded": 0.6, "invented": 0.25}
-_PAGE_WEIGHT = 0.3  # Of a page of the corpus, against a whole site.
+_PAGE_WEIGHT = 0.6  # Of a page of the corpus, against a whole site.
 _ALONE = 5  # Stories of each site, and as many other pages.
 
 

@@ -26,7 +26,7 @@ LOGIN = '<form><input name="user"><input type="password"></form>'
         ("/a/1", story(BYLINE, after=teasers(12))),
         ("/mill-reopens", story(BYLINE, after=teasers(12))),
         ("/category/local/mill-reopens-after-three-years", story(BYLINE)),
-        ("/topics/mill-reopens", story(BYLINE, after=teasers(2))),
+        ("/topics/mill-reopens-after-three-years", story(BYLINE, after=teasers(2))),
         ("/a/1", html(news_article(isAccessibleForFree=False), f"<h1>Mill reopens</h1>{LOGIN}")),
         ("/a/1", story(BYLINE, headline="Missing walker not found", text="<p>The search goes on.</p>")),
         ("/a/1", story(BYLINE, headline="Access denied")),

@@ -52,7 +52,7 @@ class ArchiveJob(Job):
         super().__init__(ArchiveFrontier(run, config, site, urls, self._begin))
         self._verdicts: list[tuple[str, Verdict]] = []
         self._wanting: Counter[str] = Counter()
-        self._doubts = Doubts()
+        self._doubts = Doubts(undated=0.3)  # It is listed all the same.
 
     def articles(self) -> Iterator[Article | None]:
         run, config, site, store = self._run, self._config, self._site, self._store

@@ -109,7 +109,17 @@ def _option(date: Candidate, found: list[Candidate], near: list[Candidate], case
         and any(other.value == date.value and other.has("in_a_sentence") for other in found)
         and not agreeing,
         later_than_the_byline=any(not other.has("in_a_sentence") for other in earlier),
-        later_than_another_label=date.has("labelled") and any(other.has("labelled") for other in earlier),
+        later_than_another_declared=date in declared
+        and any(
+            other.value[:10] < date.value[:10] and not closeness(other.value, date.value)
+            for other in found
+            if other.has("declared_published")
+        ),
+        hidden_update=date.has("in_hidden") and date.has("last_update_class"),
+        cited_in_a_quotation=date.has("in_quotation") and date.has("links_away"),
+        later_than_another_label=date in near
+        and date.has("labelled")
+        and any(other.has("labelled") for other in earlier),
         nearest_to_the_headline=near
         and case.heading
         and date is min(near, key=lambda other: abs(other.line - case.heading.line - 0.4)),
@@ -117,9 +127,13 @@ def _option(date: Candidate, found: list[Candidate], near: list[Candidate], case
         and all(closeness(date.value, other.value) for other in found if other.is_shown),
         time_of_the_last_change=date.is_shown and date.value == case.page.modified and not agreeing,
     )
-    others = [fit for other, fit in fits.items() if date.has("of_a_teaser") or other.has("of_a_teaser")]
-    is_confirmed = bool(with_feed) if fed else any(others) if others else None
-    return Option(date, dict.fromkeys(features, 1), is_confirmed)
+    if fed:
+        is_confirmed: bool | None = bool(with_feed)
+    elif date.has("of_a_teaser"):  # The page may contradict a teaser, but not the reverse.
+        is_confirmed = bool(agreeing) if any(_may_confirm(other, case) for other in fits) else None
+    else:
+        is_confirmed = "a_teaser" in agreeing or None
+    return Option(date, dict.fromkeys(features, 1), is_confirmed, day=date.value[:10])
 
 
 def _may_confirm(date: Candidate, case: Case) -> bool:

@@ -63,9 +63,11 @@ def doubt_about(case: Case, *, is_story: bool, is_dated: bool, is_set: bool) -> 
 
 
 class Doubts:
-    """Those about the pages of one run. Stories without a date count only if no story of their kind has one."""
+    """Those about the pages of one run."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, undated: float = 0) -> None:
+        """`undated` is how much of an error a story without a date is, beside stories that have one."""
+        self._undated = undated
         self._pages: Counter[tuple[Doubt, str]] = Counter()
         self._examples: dict[tuple[Doubt, str], str] = {}
         self._dated: set[str] = set()
@@ -85,16 +87,17 @@ class Doubts:
     def messages(self, stories: int) -> Iterator[Message]:
         """`stories` is the number of those that are listed."""
         allowed = _ERRORS_ALLOWED + _SHARE_ALLOWED * stories
-        undated = {
-            kind: count for kind, count in self._pages.items() if kind[1] and kind[1] not in self._dated
-        }
         kinds = [kind for kind in self._pages if not kind[1] and self._errors > allowed]
-        if (
-            undated
-            and undated.get(largest := max(sorted(undated), key=undated.__getitem__), 0)
-            >= SEVERAL + allowed - 1
-        ):
-            kinds.append(largest)
+        undated = {
+            kind: count * (self._undated if kind[1] in self._dated else 1)
+            for kind, count in sorted(self._pages.items())
+            if kind[1]
+        }
+        kinds += [
+            kind
+            for kind in sorted(undated, key=undated.__getitem__)[-1:]
+            if undated[kind] >= allowed + SEVERAL - 1
+        ]
         for kind in sorted(kinds):
             text = kind[0].about(self._examples[kind], self._pages[kind] - 1)
             yield Message(Severity.ATTENTION, text, rule=f"doubt: {kind[0].what}")

@@ -10,15 +10,16 @@ def _options(case: Case) -> list[Option]:
     start = case.heading.box[0] if case.heading else 0
     first = next((image for image in found if image.line >= start and not image.has("in_header")), None)
     is_declared_shown, options = any(image.has("declared_and_shown") for image in found), []
+    has_declared = any(not image.is_shown and not case.site.repetition.features_of(image) for image in found)
     for image in found:
         repeated = case.site.repetition.features_of(image)
         features = ["prior", *repeated, *(case.place_of(image) if image.is_shown else ())]
         features += present(
             first_in_the_story=image is first,
             another_is_declared_and_shown=image.is_shown and is_declared_shown,
-            another_is_declared=image.is_shown and not found[0].is_shown,
+            another_is_declared=image.is_shown and has_declared,
             plain_beside_a_declared_one=image.is_shown
-            and not found[0].is_shown
+            and has_declared
             and not (image.has("in_a_figure") or image.has("featured_class")),
             shown_on_all_that_declare_it=repeated and image.has("declared_and_shown"),
         )

@@ -21,6 +21,7 @@ from newsmap_pipelines.reasons import Reason, Verdict
 from newsmap_pipelines.urls import first_match, is_marked_copy
 
 _SHORT_TEXT = 300  # A paywall may show no more than this, and the same for many stories.
+_NEARLY = -7  # A date would make a story of a page with this score.
 _IMAGE_TAGS = ("caption", "title", "geo_location", "license")
 _LIST_FEATURES = ("url_of_a_tag", "url_of_a_section", "body_class_of_a_list", "marked_as_list")
 
@@ -152,7 +153,10 @@ def _kind(
     if story.chosen:
         return None, why
     lacks_only_a_date = (
-        other is Reason.NOT_ARTICLE and not time.when and story.probability > 0.02 and page.fingerprint
+        other is Reason.NOT_ARTICLE
+        and not time.when
+        and story.options[0].score > _NEARLY
+        and page.fingerprint
     )
     return Reason.NO_DATE if lacks_only_a_date else other, why
 

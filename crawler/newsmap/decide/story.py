@@ -84,6 +84,9 @@ def _of_date(case: Case) -> list[str]:
     features = set().union(*map(_features, same))
     return [f"date_{name}" for name in _OF_DATE if name in features] + present(
         date_shown=shown,
+        dated_and_seen_alone=not case.site.groups.get("headline", NO_GROUPS).by_pattern
+        and len(days) < 2
+        and not case.page.teaser_lines[2:],
         several_stories_alike=shown
         and case.heading
         and "_alike" in shown.features
@@ -103,7 +106,11 @@ def _of_text(case: Case) -> list[str]:
     return [
         size("letters_of_text", page.prose - above, (1, 150, 600, 2000)),
         size("teasers", sum(at < stop for at, _ in later), (1, 2, 3, 6)),
-        *present(opens_with_teasers=later and opening < 100, opens_with_long_text=opening > 600),
+        *present(
+            opens_with_teasers=later and opening < 100,
+            opens_with_long_text=opening > 600,
+            teasers_and_no_text=later and page.prose == above,
+        ),
     ]
 
 

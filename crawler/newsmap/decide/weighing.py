@@ -15,6 +15,7 @@ Weights = Mapping[str, Mapping[str, float]]
 
 _CERTAIN = 30.0
 _USUAL = 0.85
+_ESTABLISHED = 15  # A slot with so much support is a kind of its own, however large the others are.
 
 
 @cache
@@ -64,9 +65,15 @@ def group_features(groups: Groups, pattern: str, own: Weighed) -> dict[str, floa
     similar = groups.by_pattern.get(pattern, NO_VOTES)
     links = [groups.by_link[slot] for slot in own.option.link_slots if slot in groups.by_link]
     share = max(group.pages, 1) / max(similar.pages, 1)
-    lacking = sum(part > _USUAL and trait not in own.option.traits for trait, part in groups.traits.items())
-    rare = sum(groups.traits.get(trait, 0) < 1 - _USUAL for trait in own.option.traits)
-    return {
+    lacking = [
+        trait for trait, part in groups.traits.items() if part > _USUAL and trait not in own.option.traits
+    ]
+    rare = [trait for trait in own.option.traits if groups.traits.get(trait, 0) < 1 - _USUAL]
+    contrasts = [
+        *(f"unusually_not_{trait}" for trait in lacking),
+        *(f"unusually_{trait}" for trait in sorted(rare)),
+    ]
+    return dict.fromkeys(contrasts, _trust(groups.most_support)) | {
         "own_evidence_in_a_group": _trust(group.pages) * own.score,
         "own_evidence_among_similar_urls": _trust(similar.pages) * own.score,
         "size_of_its_group": _trust(group.pages),
@@ -74,11 +81,12 @@ def group_features(groups: Groups, pattern: str, own: Weighed) -> dict[str, floa
         "votes_for_its_slot_on_the_site": _lean(on_site),
         "votes_of_pages_with_its_headline_slot": _lean(groups.of(pattern, first_part(slot))),
         "different_days_in_its_group": _trust(group.days / 2) * group.values / max(group.pages, 1),
+        "steady_and_varied": _trust(group.days / 2) * share**2,
         "votes_of_similar_urls": _lean(similar),
         "votes_of_pages_linked_alike": max(map(_lean, links), default=0),
         "votes_of_the_least_pages_linked_alike": min(map(_lean, links), default=0),
-        "lacks_what_is_usual": _trust(groups.most_support) * min(lacking, 4) / 2,
-        "has_what_is_rare": _trust(groups.most_support) * min(rare, 4) / 2,
+        "lacks_what_is_usual": _trust(groups.most_support) * min(len(lacking), 4) / 2,
+        "has_what_is_rare": _trust(groups.most_support) * min(len(rare), 4) / 2,
         "only_other_groups_are_confirmed": _trust(groups.confirmed)
         * (not group.confirmed and not own.option.is_confirmed),
         "number_of_similar_urls": _trust(similar.pages),
@@ -94,7 +102,7 @@ def group_features(groups: Groups, pattern: str, own: Weighed) -> dict[str, floa
         "only_other_slots_are_confirmed": _trust(groups.confirmed)
         * (not on_site.confirmed and not own.option.is_confirmed),
         "a_stronger_slot_on_the_site": _trust(groups.most_support)
-        * (1 - on_site.support / max(groups.most_support, 1)),
+        * max(1 - on_site.support / min(max(groups.most_support, 1), _ESTABLISHED), 0),
     }
 
 

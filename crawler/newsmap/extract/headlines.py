@@ -137,6 +137,7 @@ class _ShownTexts:
         for cut, text, own in forms:
             text = text if text in self._titles else _PERMALINK.sub("", text)
             features = [*common, *own, *self._wording(text)]
+            features += present(h1_like_the_metadata="h1" in features and "equals_metadata" in features)
             found = self._layout.candidate(place.slot + cut, text, features, element, place.line)
             yield found._replace(box=(box.start, box.stop))
 
@@ -205,6 +206,9 @@ class _ShownTexts:
             like_title=fit is not None and fit >= 0.7,
             unlike_title=fit is not None and fit < 0.35 and own not in self._sides,
             unlike_metadata=self._stated and (fit or 0) < 0.35 and own not in self._sides,
+            shares_a_word_with_the_title=any(
+                len(word) > 3 and word in title for word in map(key, text.split()) for title in self._stated
+            ),
             like_url=len(own) > 5 and (own[:12] in self._path or likeness(own, self._path) > 0.4),
             ends_as_sentence=text[-1] in ".:。：,",
             is_a_date=may_hold_date(text)

@@ -45,7 +45,11 @@ class Layout:
         if "article" in outer:
             opened -= {"header", "footer"}  # These are the story's own.
         if opened & ASIDE and box.tag != "nav":
-            is_large = "comments" not in opened and len(self.doc.span(box)) > _WRAPPER * len(self.lines) > 8
+            is_large = (
+                "comments" not in opened
+                and box.tag != "aside"
+                and len(self.doc.span(box)) > _WRAPPER * len(self.lines) > 8
+            )
             has_headline = box.tag not in ("aside", "footer") and next(box.iter("h1"), None) is not None
             opened -= ASIDE if is_large or has_headline else set()
         return opened if "main" in opened else outer | opened
@@ -64,7 +68,7 @@ class Layout:
         for line in self.lines:
             size = weight(line.text)
             is_long = size >= PARAGRAPH * (1 if line.link is None else 2)  # Links may make a byline as long.
-            is_prose = is_long or (size > PARAGRAPH / 4 and _SENTENCE_END.search(line.text[-3:]))
+            is_prose = is_long or (size > PARAGRAPH / 6 and _SENTENCE_END.search(line.text[-3:]))
             if is_prose and not line.is_link and line.heading is None and "©" not in line.text:
                 is_summary = since_title < 3 and size < 6 * PARAGRAPH
                 found.append(0 if is_summary or self.is_aside(line.holder) else size)

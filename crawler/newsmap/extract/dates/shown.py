@@ -106,7 +106,18 @@ class _Reader:
                 label, end = text[end : found.start] if end else self._above(at) + before, found.end
                 if not wording.is_a_part(before, after):
                     features = [*found.form.split(), *wording.line_features(before[-200:], after[:400])]
-                    date = self._date(at, line.holder_of(written), found.value, features, label)
+                    holder = line.holder_of(written)
+                    if (
+                        (before or after)
+                        and text_of(holder).strip("()[] ") == written
+                        and not self._layout.is_prose(at)
+                    ):
+                        features = (
+                            [*found.form.split(), "in_an_element_of_its_own"]
+                            if line.heading is not None
+                            else [*features, "in_an_element_of_its_own"]
+                        )
+                    date = self._date(at, holder, found.value, features, label)
                     yield date._replace(text=written)
             if not end and len(text) < SHORT_LINE and (value := self._relative(text, at)):
                 before, _, after = _DIGIT.sub("\0", text, 1).partition("\0")

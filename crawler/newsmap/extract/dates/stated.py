@@ -98,7 +98,16 @@ def _in_url(url: str, parser: DateParser) -> list[Candidate]:
         value = parser.value(f"{day} {month} {year}" if month.isalpha() else f"{year}/{month}/{day}")
         if is_whole and value:
             is_folder = gap == "/" or (ends_folder and path[match.end() :].strip("/"))
-            kind = "ends_slug" if match[0][0] in "_-" else "as_folder" if is_folder else "opens_slug"
+            opens_slug = match[0][0] not in "_-" and "/" not in path[match.end() :].removesuffix(
+                "index.html"
+            ).rstrip("/")
+            kind = (
+                "as_folder"
+                if is_folder and match[0][0] not in "_-"
+                else "opens_slug"
+                if opens_slug
+                else "within_a_name"
+            )
             return [Candidate("URL", value, f"in_url {kind}")]
     match = _YEAR_LAST_IN_URL.search(path)
     return (
