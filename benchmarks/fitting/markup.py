@@ -61,7 +61,7 @@ _BYLINES = (
     "<p>By Jo Marsh, {age} hours ago</p>", "<p>Keista: {later}</p><p>Skelbta: {date}</p>",
 )  # fmt: skip
 DATE_PLACES = {
-    **{name: ("under", _BYLINES) for name in ("under", *(f"under {n}" for n in range(9)))},
+    **dict.fromkeys(("under", *(f"under {n}" for n in range(9))), ("under", _BYLINES)),
     "above": ("above", ("<small>{date}</small><br>", '<div class="nav-line">{date}</div>', *_BYLINES[:1], _BYLINES[4])),
     "below": ("below", ("<footer>{date}</footer>", "<p><i>Published {date}</i></p>", "<p>This post was posted on {date}. {sentence}</p>", _BYLINES[4])),
     "side": ("side", ("<dl><dt>Published</dt><dd>{date}</dd></dl>", _BYLINES[4], _BYLINES[4], _BYLINES[0])),

@@ -8,9 +8,10 @@ from pathlib import Path
 from benchmarks.fitting.examples import Label
 from benchmarks.fitting.regression import Choice, Row, fit
 from benchmarks.fitting.views import View
-from newsmap.decide.case import Option, Question
+from newsmap.decide.case import Question
 from newsmap.decide.learning import QUESTIONS, hold_vote
 from newsmap.decide.weighing import Weights, answer, group_features
+from newsmap.site_model.groups import Option
 
 PRIORS = tomllib.loads(Path(__file__).with_name("priors.toml").read_text())
 PENALTY = 0.1
@@ -24,10 +25,7 @@ def train(views: Sequence[View]) -> Weights:
         for view in views:
             for number, right, weight in _labelled(question, view):
                 options = question.options(view.cases[number])
-                rows = [
-                    Row(dict.fromkeys(option.candidate.features.split(), 1) | dict(option.features), is_right)
-                    for option, is_right in zip(options, right, strict=True)
-                ]
+                rows = list(map(Row, (option.all_features for option in options), right))
                 choices.append(_choice(question, rows, weight))
         weights[name] = fit(choices, PENALTY, PRIORS[name])
 

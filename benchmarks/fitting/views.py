@@ -92,7 +92,7 @@ def _view(
     example: Example, name: str, pages: list[Evidence], mentions: dict[str, Mentions], weight: float
 ) -> View:
     pages = sorted(pages, key=lambda page: page.url)
-    naming = Naming(mentions, lambda page: None, lambda text: text)
+    naming = Naming(mentions, lambda page: None)
     site = SiteProfile(repetition=learn_repetition(pages))
     if len(pages) > 3:
         site = site.model_copy(update={"name": naming.name(pages), "affixes": naming.affixes(pages)})

@@ -30,7 +30,7 @@ class Dated(Protocol):
 
 
 def outside_window(story: Dated, now: datetime, zone: tzinfo | None = None) -> Reason | None:
-    """`zone` is the user's. Without a known zone a day counts from midnight UTC, but may have begun earlier."""
+    """`zone` is the user's. Without a zone a day counts from midnight UTC, but may begin earlier."""
     when, start = story.published, story.counts_from
     if start is None:
         return None

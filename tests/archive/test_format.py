@@ -53,7 +53,7 @@ def test_the_reading_below_a_shared_masthead_becomes_the_only_one(tmp_path):
     tops = ["The Post", "The Post", "The Post", "Mill reopens"]
     with closing(sqlite3.connect(tmp_path / ARCHIVE.file_name)) as connection:
         connection.executescript(DUMPS[0].read_text())
-        connection.execute("DELETE FROM evidence")
+        connection.executescript("DELETE FROM evidence; DELETE FROM readings")
         for page, top in enumerate(tops, 1):
             evidence = {"headlines": [["h1", top]], "otherwise": {"headlines": [["h1", f"Story {page}"]]}}
             connection.execute("INSERT INTO evidence VALUES (?, ?)", (page, json.dumps(evidence)))

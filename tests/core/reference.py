@@ -1,14 +1,18 @@
-"""Writes the tables of docs/settings.md and docs/reasons.md from the code. `make docs` runs it."""
+"""Writes the tables of docs/settings.md and docs/reasons.md, and the list of months. `make docs` runs it."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
 from newsmap.config.crawling import ArchivingSettings, CrawlingSettings
 from newsmap.config.output import DeliverySettings, OutputSettings, TagRule
 from newsmap.config.reading import Edition, ReadingSettings
+from newsmap.extract import locales
+from newsmap.extract.dates.vocabulary import month_names
 from newsmap_pipelines.reasons import Reason
 
 DOCS = Path(__file__).parents[2] / "docs"
+MONTHS = Path(locales.__file__).with_name("months.txt")
 SECTIONS = {
     "Crawling": CrawlingSettings,
     "Reading": ReadingSettings,
@@ -57,6 +61,17 @@ def current(page):
     return text
 
 
+def months():
+    """A line for each month, with the names that mean no other month in any language. It takes seconds."""
+    numbers = defaultdict(set)
+    for code in locales.all_languages():
+        for name, number in month_names(code).items():
+            numbers[name].add(number)
+    names = sorted(name for name in numbers if len(name) >= 3 and name.isalpha())
+    return "".join(" ".join(name for name in names if numbers[name] == {n}) + "\n" for n in range(1, 13))
+
+
 if __name__ == "__main__":
+    MONTHS.write_text(months())
     for page in tables():
         (DOCS / page).write_text(current(page))

@@ -7,25 +7,13 @@ from typing import NamedTuple
 
 from newsmap.evidence.features import present, size
 from newsmap.evidence.mentions import Mentions
-from newsmap.evidence.page import Candidate, Evidence
+from newsmap.evidence.page import NAME_SLOTS, Candidate, Evidence
 from newsmap.evidence.titles import name_keys
 from newsmap.evidence.urls import group_pattern
+from newsmap.site_model.groups import Option
 from newsmap.site_model.profile import SiteProfile
 
 _OPENING = 400  # The length of a summary and a caption.
-
-
-class Option(NamedTuple):
-    candidate: Candidate
-    features: Mapping[str, float]
-    """Those beyond the candidate's own, which need the rest of the site or an earlier answer."""
-    is_confirmed: bool | None = None
-    """Whether a feed or a teaser gives the same. None if they say nothing."""
-    link_slots: tuple[str, ...] = ()
-    """Where other pages link to this one."""
-    traits: frozenset[str] = frozenset()
-    """The features by which to compare the page with the site's others."""
-    day: str = ""
 
 
 class Weighed(NamedTuple):
@@ -45,6 +33,10 @@ class Answer(NamedTuple):
     @property
     def value(self) -> str | None:
         return self.chosen.value if self.chosen else None
+
+    @property
+    def candidates(self) -> tuple[Candidate, ...]:
+        return tuple(own.option.candidate for own in self.options)
 
     @property
     def probability(self) -> float:
@@ -68,15 +60,14 @@ class Case:
     @cached_property
     def names(self) -> frozenset[str]:
         """The keys of all that the site is called."""
-        declared = (name.value for name in self.page.names if name.slot != "home link")
+        declared = (name.value for name in self.page.names if name.slot in NAME_SLOTS)
         known = [self.name, self.site.edition_of(self.page), self.site.name, *self.site.affixes, *declared]
         return name_keys(self.page.url, known)
 
     @cached_property
     def heading(self) -> Candidate | None:
         """The headline where the page shows it, or else the likeliest text that it does show."""
-        shown = (weighed for weighed in self.answers["headline"].options if weighed.option.candidate.is_shown)
-        return next((weighed.option.candidate for weighed in shown), None)
+        return next((text for text in self.answers["headline"].candidates if text.is_shown), None)
 
     def place_of(self, found: Candidate) -> list[str]:
         """The features of where a date or a picture stands, as seen from the headline."""
@@ -85,10 +76,9 @@ class Case:
         lines, prose = found.line - self.heading.line, found.prose - self.heading.prose
         start, stop = self.heading.box
         below = size("lines_below_headline", lines, (1, 2, 4, 9, 20))
-        return [below if lines >= 0 else size("lines_above_headline", -lines, (2, 4, 9))] + present(
+        return present(
+            below if lines >= 0 else size("lines_above_headline", -lines, (2, 4, 9)),
             in_the_story_box=start > 0 and start <= found.line < stop,
-            beside_the_story_box=start > 0
-            and (start - 2 <= found.line < start or stop <= found.line < stop + 3),
             no_text_before_it=lines >= 0 and prose == 0,
             much_text_before_it=prose > _OPENING,
             text_between_it_and_the_headline=prose < 0,
@@ -98,7 +88,7 @@ class Case:
 class Question(NamedTuple):
     name: str
     options: Callable[[Case], list[Option]]
-    is_same: Callable[[str, str], bool] = str.__eq__
-    """Whether two values give the same answer."""
+    is_same: Callable[[str, str], bool] | None = None
+    """Whether two values give the same answer, if they need not be equal for that."""
     may_be_open: bool = True
     """Whether it can be right to choose none of the options."""

@@ -1,36 +1,32 @@
 """Which of the dates on a page, or beside its teasers, is that of its first publication?"""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
-from newsmap.decide.case import Case, Option, Question
-from newsmap.evidence.features import present
+from newsmap.decide.case import Case, Question
+from newsmap.evidence.features import present, word_set
 from newsmap.evidence.mentions import Mentions
 from newsmap.evidence.page import Candidate
 from newsmap.evidence.times import SAME_DAY, SAME_MINUTE, closeness, is_now, meanings
 from newsmap.evidence.titles import is_same_title, key
-from newsmap.site_model.groups import NO_GROUPS, NO_VOTES
+from newsmap.site_model.groups import NO_GROUPS, NO_VOTES, Option
 from newsmap.site_model.profile import SiteProfile
 from newsmap.site_model.repetition import SEVERAL
 from newsmap_pipelines.clock import day_of
 
+Dates = list[Candidate]
+
 _MONTH_IN_URL = re.compile(r"/((?:19|20)\d\d)/([01]?\d)/")
 _DAYS_FROM_URL = 3  # A story may get its URL some days before it is published.
-_AHEAD = timedelta(days=2)  # A later date is rarely a scheduled story's.
-_BARE = frozenset(
-    {
-        "0_words_beside",
-        "called_published",
-        "in_a_byline",
-        "labelled",
-        "date_class",
-        "time_element",
-        "one_of_several_fields",
-        "byline_class",
-    }
+_BYLINE_LINES = 8
+_DAYS_AHEAD = 2  # A later date is rarely a scheduled story's.
+_BARE = word_set(
+    """0_words_beside called_published in_a_byline labelled date_class time_element one_of_several_fields
+    byline_class"""
 )
-_UPDATE = frozenset(
-    {"called_updated", "update_class", "only_updated_class", "last_update_class", "marked_modified"}
+_UPDATE = word_set("called_updated update_class only_updated_class last_update_class marked_modified")
+_NO_WITNESS = word_set(
+    "in_a_sentence 30_or_more_words_beside same_on_most_pages beside_a_teaser now_to_the_second"
 )
 _TRUSTED = 0.8
 _FIRST_YEAR = "1990"  # There was no web before.
@@ -39,7 +35,8 @@ _FIRST_YEAR = "1990"  # There was no web before.
 def _options(case: Case) -> list[Option]:
     found = [*case.page.dates, *_of_teasers(case)]
     near = [date for date in found if _is_byline(date, case.heading)]
-    return [_option(date, found, near, case) for date in found]
+    witnesses = [date for date in found if _may_confirm(date, case)]
+    return [_option(date, found, near, witnesses, case) for date in found]
 
 
 def teaser_slot(slot: str) -> str:
@@ -69,90 +66,71 @@ def _of_teasers(case: Case) -> list[Candidate]:
 
 
 def _is_byline(date: Candidate, heading: Candidate | None) -> bool:
-    return (
-        heading is not None
-        and date.is_shown
-        and abs(date.line - heading.line) <= 8
-        and date.prose == heading.prose
-    )
+    if heading is None or not date.is_shown:
+        return False
+    return abs(date.line - heading.line) <= _BYLINE_LINES and date.prose == heading.prose
 
 
-def _option(date: Candidate, found: list[Candidate], near: list[Candidate], case: Case) -> Option:
+def _option(date: Candidate, found: Dates, near: Dates, witnesses: Dates, case: Case) -> Option:
+    """`near` are the dates by the headline, and `witnesses` those that may bear another out."""
     fed = case.mentions.feed_time or case.mentions.feed_updated
     with_feed = closeness(date.value, fed.isoformat()) if fed else 0
-    fits = {other: closeness(date.value, other.value) for other in found if _source(other) != _source(date)}
-    agreeing = {_source(other) for other, fit in fits.items() if fit and _may_confirm(other, case)}
-    features = [
-        "prior",
-        *case.site.repetition.features_of(date),
-        *_in_time(date, case),
-        *_beside_url(date, found, case),
-    ]
+    others = [other for other in witnesses if _source(other) != _source(date)]
+    agreeing = {_source(other) for other in others if closeness(date.value, other.value)}
+    features = ["prior", *case.site.repetition.features_of(date), *_in_time(date, case)]
+    features += [*_beside_url(date, found, case), *_beside_declared(date, found, witnesses)]
     features += [f"agrees_with_{source}" for source in sorted(agreeing)]
     features += case.place_of(date) if date.is_shown else []
-    declared = [
-        other
-        for other in found
-        if other.has("declared_published") and "T" in other.value and _may_confirm(other, case)
-    ]
-    earlier = [other for other in near if other.value[:16] < date.value[:16] and not _is_rougher(other, date)]
+    features += _beside_bylines(date, near) if date in near else []
     features += present(
         day_of_the_feed=with_feed,
         minute_of_the_feed=with_feed == SAME_MINUTE,
-        contradicts_a_declared_time=declared
-        and not any(closeness(date.value, other.value) for other in declared),
-        among_other_words_by_a_bare_date=date in near
-        and not _is_bare(date)
-        and any(_is_bare(other) and not closeness(date.value, other.value) for other in near),
         one_of_several_beside_the_story=date.has("in_sidebar") and "_alike" in date.features,
         repeats_a_sentence=date.has("of_a_teaser")
-        and any(other.value == date.value and other.has("in_a_sentence") for other in found)
-        and not agreeing,
-        later_than_the_byline=any(not other.has("in_a_sentence") for other in earlier),
-        later_than_another_declared=date in declared
-        and any(
-            other.value[:10] < date.value[:10] and not closeness(other.value, date.value)
-            for other in found
-            if other.has("declared_published")
-        ),
+        and not agreeing
+        and any(other.value == date.value and other.has("in_a_sentence") for other in found),
         hidden_update=date.has("in_hidden") and date.has("last_update_class"),
         cited_in_a_quotation=date.has("in_quotation") and date.has("links_away"),
-        later_than_another_label=date in near
-        and date.has("labelled")
-        and any(other.has("labelled") for other in earlier),
-        nearest_to_the_headline=near
-        and case.heading
-        and date is min(near, key=lambda other: abs(other.line - case.heading.line - 0.4)),
-        only_day_shown=date.is_shown
-        and all(closeness(date.value, other.value) for other in found if other.is_shown),
         time_of_the_last_change=date.is_shown and date.value == case.page.modified and not agreeing,
     )
     if fed:
         is_confirmed: bool | None = bool(with_feed)
     elif date.has("of_a_teaser"):  # The page may contradict a teaser, but not the reverse.
-        is_confirmed = bool(agreeing) if any(_may_confirm(other, case) for other in fits) else None
+        is_confirmed = bool(agreeing) if others else None
     else:
         is_confirmed = "a_teaser" in agreeing or None
     return Option(date, dict.fromkeys(features, 1), is_confirmed, day=date.value[:10])
 
 
+def _beside_declared(date: Candidate, found: Dates, witnesses: Dates) -> list[str]:
+    declared = [own for own in found if own.has("declared_published")]
+    differing = [own for own in declared if not closeness(date.value, own.value)]
+    timed = [own for own in declared if "T" in own.value and own in witnesses]
+    return present(
+        contradicts_a_declared_time=timed and all(own in differing for own in timed),
+        later_than_another_declared=date in timed and any(own.value < date.value for own in differing),
+    )
+
+
+def _beside_bylines(date: Candidate, near: Dates) -> list[str]:
+    fits = {other: closeness(date.value, other.value) for other in near}
+    differing = [other for other in near if not fits[other]]
+    other_times = [other for other in near if "T" in other.value and fits[other] < SAME_MINUTE]
+    earlier = (other for other in differing + other_times if other.value[:16] < date.value[:16])
+    return present(
+        later_than_another_label=date.has("labelled") and any(other.has("labelled") for other in earlier),
+        among_other_words_by_a_bare_date=not _is_bare(date) and any(map(_is_bare, differing)),
+    )
+
+
 def _may_confirm(date: Candidate, case: Case) -> bool:
     """A date in a sentence or on every page bears nothing out. A teaser's summary just repeats it."""
-    features = {*date.features.split(), *case.site.repetition.features_of(date)}
-    return features.isdisjoint(
-        (
-            "in_a_sentence",
-            "30_or_more_words_beside",
-            "same_on_most_pages",
-            "beside_a_teaser",
-            "now_to_the_second",
-        )
-    )
+    return _NO_WITNESS.isdisjoint([*date.features.split(), *case.site.repetition.features_of(date)])
 
 
 def _is_bare(date: Candidate) -> bool:
     """Whether it stands alone or as a byline has it, and is not the subject of a subtitle."""
-    return not _BARE.isdisjoint(date.features.split()) and not _UPDATE.intersection(date.features.split())
+    return not _BARE.isdisjoint(date.features.split()) and _UPDATE.isdisjoint(date.features.split())
 
 
 def _source(date: Candidate) -> str:
@@ -161,47 +139,32 @@ def _source(date: Candidate) -> str:
     return "a_teaser" if date.has("of_a_teaser") else "the_url" if date.slot == "URL" else "metadata"
 
 
-def _is_rougher(one: Candidate, other: Candidate) -> bool:
-    """Whether `one` is the same as `other`, but for its precision or its time zone."""
-    fit = closeness(one.value, other.value)
-    return fit == SAME_MINUTE or (fit > 0 and "T" not in one.value)
-
-
 def _in_time(date: Candidate, case: Case) -> list[str]:
-    now, when = (
-        case.page.fetched_at or datetime.max.replace(tzinfo=UTC) - _AHEAD,
-        min(meanings(date.value), key=day_of),
-    )
-    has_time, is_today = isinstance(when, datetime), is_now(date.value, now)
-    may_be_clock = is_today and "differs_from_page_to_page" not in case.site.repetition.features_of(date)
+    when, now = min(meanings(date.value), key=day_of), case.page.fetched_at
+    days_ahead = (day_of(when) - now.date()).days if now else 0
+    is_steady = "differs_from_page_to_page" in case.site.repetition.features_of(date)
+    may_be_clock = now and is_now(date.value, now) and not is_steady
+    is_day_of_record = date.has("dublin_core") and not isinstance(when, datetime)
     return present(
-        with_time=has_time,
         with_zone=isinstance(when, datetime) and when.tzinfo,
-        day_of_the_request=is_today and not has_time,
-        time_of_the_request=is_today and has_time,
         today_and_set_apart=may_be_clock and date.is_shown and not _is_in_story_box(date, case.heading),
-        declared_as_now=may_be_clock
-        and date.has("declared_date")
-        and (has_time or not date.has("dublin_core")),
-        in_the_future=day_of(when) > (now + _AHEAD).date(),
-        shown_and_in_the_future=date.is_shown
-        and not date.has("marked_published")
-        and day_of(when) > (now + 4 * _AHEAD).date(),
+        declared_as_now=may_be_clock and date.has("declared_date") and not is_day_of_record,
+        in_the_future=days_ahead > _DAYS_AHEAD,
+        shown_and_in_the_future=days_ahead > 4 * _DAYS_AHEAD
+        and date.is_shown
+        and not date.has("marked_published"),
         before_the_web=date.value < _FIRST_YEAR,
     )
 
 
 def _is_in_story_box(date: Candidate, heading: Candidate | None) -> bool:
     """Where the whole page is one box, only the lines right under the headline are surely the story's."""
-    if heading is None:
-        return False
-    start, stop = heading.box
-    if start > 0 or heading.has("in_article"):
-        return start <= date.line < stop
-    return 0 <= date.line - heading.line <= 3 and date.prose == heading.prose
+    if heading and (heading.box[0] > 0 or heading.has("in_article")):
+        return date.line in range(*heading.box)
+    return heading is not None and 0 <= date.line - heading.line <= 3 and date.prose == heading.prose
 
 
-def _beside_url(date: Candidate, found: list[Candidate], case: Case) -> list[str]:
+def _beside_url(date: Candidate, found: Dates, case: Case) -> list[str]:
     """A URL keeps the day or the month of first publication, unless it names the story's subject."""
     days = [day_of(when) for when in meanings(date.value)]
     in_url = next((other for other in found if other.slot == "URL" and other is not date), None)

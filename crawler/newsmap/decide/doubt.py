@@ -44,22 +44,17 @@ def doubt_about(case: Case, *, is_story: bool, is_dated: bool, is_set: bool) -> 
     if not is_dated:
         return NO_DATE if is_story else None
     found = []
-    if not is_set:
+    if not is_set and is_story == bool(story.chosen):
         chance = 1 - story.probability if is_story else story.probability
-        found.append(
-            (LISTED if is_story else LEFT_OUT)._replace(chance=chance * (is_story == bool(story.chosen)))
-        )
+        found.append((LISTED if is_story else LEFT_OUT)._replace(chance=chance))
     if is_story and date.chosen:
         found.append(DATE._replace(chance=1 - date.probability))
     if is_story and (text := headline.chosen):
         is_shared = "same_on_most_pages" in headline.options[0].option.features
         is_declared = text.has("equals_metadata") or text.has("schema_headline")  # As a daily column's is.
-        found.append(
-            HEADLINE._replace(chance=1 if is_shared and not is_declared else 1 - headline.probability)
-        )
-    return max(
-        (doubt for doubt in found if doubt.chance > _THIN), key=lambda doubt: doubt.chance, default=None
-    )
+        chance = 1 if is_shared and not is_declared else 1 - headline.probability
+        found.append(HEADLINE._replace(chance=chance))
+    return max((own for own in found if own.chance > _THIN), key=lambda own: own.chance, default=None)
 
 
 class Doubts:
@@ -93,11 +88,8 @@ class Doubts:
             for kind, count in sorted(self._pages.items())
             if kind[1]
         }
-        kinds += [
-            kind
-            for kind in sorted(undated, key=undated.__getitem__)[-1:]
-            if undated[kind] >= allowed + SEVERAL - 1
-        ]
+        largest = sorted(undated, key=undated.__getitem__)[-1:]
+        kinds += [kind for kind in largest if undated[kind] >= allowed + SEVERAL - 1]
         for kind in sorted(kinds):
             text = kind[0].about(self._examples[kind], self._pages[kind] - 1)
             yield Message(Severity.ATTENTION, text, rule=f"doubt: {kind[0].what}")

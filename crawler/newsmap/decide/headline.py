@@ -1,9 +1,10 @@
 """Which of a page's texts is its headline?"""
 
-from newsmap.decide.case import Case, Option, Question
+from newsmap.decide.case import Case, Question
 from newsmap.evidence.features import present
 from newsmap.evidence.page import FIXED
 from newsmap.evidence.titles import is_same_title, key, without_names
+from newsmap.site_model.groups import Option
 
 
 def _options(case: Case) -> list[Option]:
@@ -18,18 +19,14 @@ def _options(case: Case) -> list[Option]:
         if (own := key(found.value)) in case.names and not found.has(FIXED):
             continue
         is_named = own in titles or any(is_same_title(own, title) for title in titles)
+        is_hidden_part = not found.is_shown and own not in shown and any(own in text for text in shown)
         features += present(
             title_in_a_feed=own in in_feeds,
             title_of_a_teaser=own in in_teasers,
             spelled_as_mentioned=found.value in case.mentions.titles,
             like_a_mention=is_named,
             shown_too=not found.is_shown and own in shown,
-            part_of_a_shown_text=not found.is_shown
-            and own not in shown
-            and any(own in text for text in shown),
-            holds_a_shown_text=not found.is_shown
-            and own not in shown
-            and any(len(text) > 8 and text in own for text in shown),
+            part_of_a_shown_text=is_hidden_part,
         )
         shown |= {own} if found.is_shown else set()
         options.append(Option(found, dict.fromkeys(features, 1), own in titles if titles else None))

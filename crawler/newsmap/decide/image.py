@@ -1,8 +1,9 @@
 """Which picture leads a story?"""
 
-from newsmap.decide.case import Case, Option, Question
+from newsmap.decide.case import Case, Question
 from newsmap.evidence.features import present
 from newsmap.evidence.page import FIXED
+from newsmap.site_model.groups import Option
 
 
 def _options(case: Case) -> list[Option]:
@@ -14,13 +15,11 @@ def _options(case: Case) -> list[Option]:
     for image in found:
         repeated = case.site.repetition.features_of(image)
         features = ["prior", *repeated, *(case.place_of(image) if image.is_shown else ())]
+        is_plain = image.is_shown and not (image.has("in_a_figure") or image.has("featured_class"))
         features += present(
             first_in_the_story=image is first,
             another_is_declared_and_shown=image.is_shown and is_declared_shown,
-            another_is_declared=image.is_shown and has_declared,
-            plain_beside_a_declared_one=image.is_shown
-            and has_declared
-            and not (image.has("in_a_figure") or image.has("featured_class")),
+            plain_beside_a_declared_one=is_plain and has_declared,
             shown_on_all_that_declare_it=repeated and image.has("declared_and_shown"),
         )
         options.append(Option(image, dict.fromkeys(features, 1)))

@@ -1,11 +1,11 @@
-"""From the chosen date to the time of publication: its order of day and month, its time of day and its zone."""
+"""From the chosen date to the time of publication: the order of day and month, the time and the zone."""
 
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from newsmap.decide.case import Case
-from newsmap.evidence.page import FIXED, Candidate
+from newsmap.evidence.page import FIXED, Candidate, Evidence
 from newsmap.evidence.times import closeness, meanings
 from newsmap.site_model.groups import NO_GROUPS, NO_VOTES
 from newsmap.site_model.repetition import SEVERAL
@@ -44,10 +44,8 @@ def credible_dates(case: Case, false_utc: bool = False) -> list[Candidate]:
     answer = case.answers["date"]
     if answer.chosen is None:
         return []
-    agreeing = (
-        own for own in answer.options[1:] if closeness(own.option.candidate.value, answer.chosen.value)
-    )
-    found = [answer.chosen, *(own.option.candidate for own in agreeing if own.score > 0)]
+    likely = (own.option.candidate for own in answer.options[1:] if own.score > 0)
+    found = [answer.chosen, *(date for date in likely if closeness(date.value, answer.chosen.value))]
     return [_without_utc(date) for date in found] if false_utc else found
 
 
@@ -61,11 +59,13 @@ def feed_time_of(case: Case) -> datetime | None:
         return mentions.feed_time
     tally = case.site.groups.get("date", NO_GROUPS).by_slot.get(chosen.slot, NO_VOTES)
     is_first = tally.confirmed == tally.mentioned >= SEVERAL
-    return (
-        mentions.feed_updated
-        if is_first and closeness(chosen.value, mentions.feed_updated.isoformat())
-        else None
-    )
+    updated = mentions.feed_updated.isoformat()
+    return mentions.feed_updated if is_first and closeness(chosen.value, updated) else None
+
+
+def shown_orders(page: Evidence) -> list[tuple[str, bool]]:
+    """For each date whose numbers show their order: its slot, and whether the day comes first."""
+    return [(date.slot, date.has("day_first")) for date in page.dates if "_first" in date.features]
 
 
 def instant_of(value: str | None, zone: tzinfo | None, *, whole_days: bool = False) -> datetime | None:
@@ -83,14 +83,13 @@ def _without_utc(found: Candidate) -> Candidate:
 
 
 def _relabelled(found: Candidate, case: Case, zone: tzinfo) -> Candidate:
-    """A feed's time or one in UTC that readers see as it is, is a local time. The user knows its zone best."""
+    """A feed's time, or one in UTC, is a local time if readers see it as it is. It gets the user's zone."""
     when = meanings(found.value)[0]
     if not isinstance(when, datetime) or not (found.slot == "feed" or found.value.endswith(_UTC)):
         return found
     local = when.replace(tzinfo=None)
-    is_local = shows_time(case.page, when) or any(
-        date.value[:16] == found.value[:16] and len(date.value) == 19 for date in case.page.dates
-    )
+    without_zone = (date.value[:16] for date in case.page.dates if len(date.value) == 19)
+    is_local = shows_time(case.page, when) or found.value[:16] in without_zone
     placed = in_zone(local, zone) if is_local and not found.has(FIXED) else None
     return found._replace(value=placed.isoformat()) if placed else found
 
@@ -101,15 +100,9 @@ def _one_of(found: Candidate, days: set[date], case: Case) -> datetime | date | 
     confirmed = [when for when in options if day_of(when) in days]
     if len(confirmed) == 1:
         return confirmed[0]
-    on_page = {
-        date.has("day_first") for date in case.page.dates if date.has("day_first") or date.has("month_first")
-    }
-    orders = (
-        site.day_first_in.get(found.slot),
-        on_page.pop() if len(on_page) == 1 else None,
-        site.day_first,
-        case.page.locale_day_first,
-    )
+    shown = {is_day_first for _, is_day_first in shown_orders(case.page)}
+    on_page = shown.pop() if len(shown) == 1 else None
+    orders = site.day_first_in.get(found.slot), on_page, site.day_first, case.page.locale_day_first
     return next((options[0 if order else 1] for order in orders if order is not None), None)
 
 

@@ -1,13 +1,14 @@
-"""Learning a site: what its pages repeat, then the votes on each question, then its name and its time zone."""
+"""Learning a site: what its pages repeat, the votes on each question, its name and its time zone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, starmap
 
 from newsmap.decide.case import Case, Question, Weighed
 from newsmap.decide.date import DATE
 from newsmap.decide.headline import HEADLINE
 from newsmap.decide.image import IMAGE
-from newsmap.decide.instant import credible_dates, feed_time_of
+from newsmap.decide.instant import credible_dates, feed_time_of, shown_orders
 from newsmap.decide.story import STORY
 from newsmap.decide.weighing import Weights, answer, votes_of, weigh_alone
 from newsmap.evidence.mentions import NO_MENTIONS, Mentions
@@ -32,16 +33,13 @@ def decide(case: Case, weights: Weights, questions: Sequence[Question] = QUESTIO
 
 
 def learn_profile(
-    pages: Sequence[Evidence],
-    mentions: Mapping[str, Mentions],
-    weights: Weights,
-    without_greeting: Callable[[str], str],
+    pages: Sequence[Evidence], mentions: Mapping[str, Mentions], weights: Weights
 ) -> SiteProfile:
     def headline_of(page: Evidence) -> str | None:
         case = Case(page, mentions.get(page.url, NO_MENTIONS), SiteProfile(repetition=repetition))
         return decide(case, weights, [HEADLINE]).answers["headline"].value
 
-    repetition, naming = learn_repetition(pages), Naming(mentions, headline_of, without_greeting)
+    repetition, naming = learn_repetition(pages), Naming(mentions, headline_of)
     site = SiteProfile(
         name=naming.name(pages),
         language=commonest(map(language_of, pages)),
@@ -62,12 +60,9 @@ def learn_profile(
 def hold_vote(question: Question, cases: Sequence[Case], weights: Weights) -> list[list[Weighed]]:
     """Weigh each page alone, and enter the votes in the profile of their site. Copies have one vote."""
     alone = [weigh_alone(question, question.options(case), weights) for case in cases]
-    voters = {
-        (case.page.identity, case.pattern): votes_of(case, own)
-        for case, own in zip(cases, alone, strict=True)
-    }
+    voters = {(case.page.identity, case.pattern): (case, own) for case, own in zip(cases, alone, strict=True)}
     for case in cases[:1]:
-        case.site.groups[question.name] = count_votes(voters.values())
+        case.site.groups[question.name] = count_votes(starmap(votes_of, voters.values()))
     return alone
 
 
@@ -75,15 +70,13 @@ def _of_time(stories: Sequence[Case], pages: Sequence[Evidence]) -> dict[str, ob
     """The profile's fields on time zones, and on the order of day and month."""
     dated = [(case, date, feed_time_of(case)) for case in stories if (date := case.answers["date"].value)]
     false_utc = has_false_utc((case.page, date, fed) for case, date, fed in dated if fed)
-    times = [
-        time for case in stories for time in local_times(credible_dates(case, false_utc), feed_time_of(case))
-    ]
+    times = (local_times(credible_dates(case, false_utc), feed_time_of(case)) for case in stories)
     orders: defaultdict[str, Counter[bool]] = defaultdict(Counter)
     for slot, is_day_first in _orders(stories, pages):
         orders[slot][is_day_first] += 1
     usual = {slot: order for slot, counts in sorted(orders.items()) if (order := _usual(counts)) is not None}
     return {
-        "zones": possible_zones(times),
+        "zones": possible_zones(list(chain.from_iterable(times))),
         "false_utc": false_utc,
         "day_first": _usual(sum(orders.values(), Counter())),
         "day_first_in": usual,
@@ -91,21 +84,15 @@ def _of_time(stories: Sequence[Case], pages: Sequence[Evidence]) -> dict[str, ob
 
 
 def _orders(stories: Sequence[Case], pages: Sequence[Evidence]) -> Iterator[tuple[str, bool]]:
-    """A slot and whether the day comes first there, for each date that shows it or that another date settles."""
-    for date in (date for page in pages for date in page.dates):
-        if date.has("day_first") or date.has("month_first"):
-            yield date.slot, date.has("day_first")
+    """As `shown_orders`, and also for the dates that another date settles."""
+    yield from chain.from_iterable(map(shown_orders, pages))
     for case in stories:
         dates, fed = credible_dates(case), feed_time_of(case)
         others = [date.value for date in dates if "|" not in date.value] + ([fed.isoformat()] if fed else [])
         for date in (date for date in dates if "|" in date.value):
-            first, second = (
-                any(closeness(value, other) for other in others) for value in date.value.split("|")
-            )
-            yield from [(date.slot, first)] * (first != second)
+            fits = [any(closeness(value, other) for other in others) for value in date.value.split("|")]
+            yield from [(date.slot, fits[0])] * (sum(fits) == 1)
 
 
 def _usual(counts: Counter[bool]) -> bool | None:
-    return next(
-        (order for order, count in counts.items() if count >= _ORDER_AGREEMENT * counts.total()), None
-    )
+    return next((order for order in counts if counts[order] >= _ORDER_AGREEMENT * counts.total()), None)

@@ -1,4 +1,4 @@
-"""A page's item, from the answers to the four questions and the hard rules: settings, noindex and passwords."""
+"""A page's item, from the answers to the questions and the hard rules: settings, noindex and passwords."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -9,7 +9,8 @@ from newsmap.decide.case import Case
 from newsmap.decide.doubt import Doubt, doubt_about
 from newsmap.decide.instant import Published, instant_of, published
 from newsmap.decide.learning import decide
-from newsmap.decide.weighing import Weights, reasons, shipped_weights
+from newsmap.decide.weighing import reasons, shipped_weights
+from newsmap.evidence.features import word_set
 from newsmap.evidence.mentions import NO_MENTIONS, Mentions
 from newsmap.evidence.page import Candidate, Evidence
 from newsmap.evidence.titles import key
@@ -22,8 +23,11 @@ from newsmap_pipelines.urls import first_match, is_marked_copy
 
 _SHORT_TEXT = 300  # A paywall may show no more than this, and the same for many stories.
 _NEARLY = -7  # A date would make a story of a page with this score.
+_FIELDS = {"headline": "headline", "published": "date", "image": "image"}  # With the question of each.
 _IMAGE_TAGS = ("caption", "title", "geo_location", "license")
-_LIST_FEATURES = ("url_of_a_tag", "url_of_a_section", "body_class_of_a_list", "marked_as_list")
+_OF_A_LIST = word_set(
+    "url_of_a_tag url_of_a_section body_class_of_a_list marked_as_list mostly_links opens_with_teasers"
+)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -66,13 +70,10 @@ def settle(
     time, headline = published(case, settings.timezone), answers["headline"].chosen
     image = None if evidence.noimageindex else answers["image"].chosen
     language = _language(evidence, settings, site)
-    kind, why = _kind(case, settings, time, shipped_weights())
+    kind, why = _kind(case, settings, time)
     sections = tuple(dict.fromkeys((*evidence.sections, *case.mentions.feed_sections)))
-    verdict = (
-        Verdict(kind, why)
-        if kind
-        else _exclusion(evidence, headline, time) or _by_section(evidence, sections, settings)
-    )
+    excluded = _exclusion(evidence, headline, time) or _by_section(evidence, sections, settings)
+    verdict = Verdict(kind, why) if kind else excluded
     modified = instant_of(evidence.modified, zone)
     chosen = {"url": evidence.canonical, "headline": headline, "language": language, "image": image}
     sources = {name: found.label for name, found in chosen.items() if found} | {"article": why}
@@ -80,20 +81,17 @@ def settle(
         sources["article"] += f", and it is in {name}"
     canonical = evidence.canonical.value if evidence.canonical else None
     has_tags = image is not None and image.value == evidence.tagged_image
-    offered = {
-        name: tuple(own.option.candidate for own in answer.options) for name, answer in answers.items()
-    }
+    offered = {name: answers[question].candidates for name, question in _FIELDS.items()}
     is_set = first_match((*settings.articles, *settings.not_articles), evidence.url) is not None
     is_out = evidence.noindex or is_marked_copy(evidence.url) or canonical not in (None, evidence.url)
+    doubt = doubt_about(case, is_story=not kind, is_dated=bool(time.when), is_set=is_set)
     return Reading(
         url=evidence.url,
         canonical=canonical if canonical != evidence.url else None,
         article=kind is None,
         reason=verdict.reason if verdict else None,
         detail=verdict.detail if verdict else why,
-        doubt=None
-        if is_out
-        else doubt_about(case, is_story=not kind, is_dated=bool(time.when), is_set=is_set),
+        doubt=None if is_out else doubt,
         headline=headline.value if headline else None,
         heading=case.heading.value if case.heading else None,
         name=None if settings.name else site.edition_of(evidence),
@@ -111,19 +109,12 @@ def settle(
         alternates=evidence.alternates,
         noindex=evidence.noindex,
         sources=sources | ({"published": time.label} if time.when else {}),
-        candidates={
-            "headline": offered["headline"],
-            "published": offered["date"],
-            "language": evidence.languages,
-            "image": offered["image"],
-        },
+        candidates=offered | {"language": evidence.languages},
         warnings=evidence.warnings,
     )
 
 
-def _kind(
-    case: Case, settings: ReadingSettings, time: Published, weights: Weights
-) -> tuple[Reason | None, str]:
+def _kind(case: Case, settings: ReadingSettings, time: Published) -> tuple[Reason | None, str]:
     """Why the page is no article, or None, and what decided that."""
     page, story = case.page, case.answers["story"]
     is_front = is_home(page.url) or page.url in case.site.repetition.homes
@@ -133,11 +124,9 @@ def _kind(
         return Reason.BLOCKED, "it is a bot challenge"
     if not story.chosen and page.has("titled_as_missing"):
         return Reason.SOFT_404, "it says that the page does not exist"
-    features = story.options[0].option.features
-    has_teasers = (
-        "opens_with_teasers" in features or len(page.teaser_lines) > 2 or any(map(page.has, _LIST_FEATURES))
-    )
-    other = Reason.LISTING if is_front or has_teasers or page.has("mostly_links") else Reason.NOT_ARTICLE
+    weighed = story.options[0]
+    is_list = _OF_A_LIST & {*page.features.split(), *weighed.option.features}
+    other = Reason.LISTING if is_front or is_list or len(page.teaser_lines) > 2 else Reason.NOT_ARTICLE
     if pattern := first_match(settings.not_articles, page.url):
         # A listing stays one, so that its links are still followed.
         return Reason.NOT_ARTICLE if story.chosen else other, f"it matches {pattern} in not_articles"
@@ -147,18 +136,11 @@ def _kind(
         return page.earlier_kind[0], page.earlier_kind[1] or ""
     if is_home(page.url):
         return Reason.LISTING, "it is the home page"
-    why = "what weighs most: " + ", ".join(
-        reasons("story", story.options[0], weights, against=not story.chosen)
-    )
+    why = f"what weighs most: {', '.join(reasons('story', weighed, against=not story.chosen))}"
     if story.chosen:
         return None, why
-    lacks_only_a_date = (
-        other is Reason.NOT_ARTICLE
-        and not time.when
-        and story.options[0].score > _NEARLY
-        and page.fingerprint
-    )
-    return Reason.NO_DATE if lacks_only_a_date else other, why
+    lacks_only_a_date = not time.when and weighed.score > _NEARLY and page.fingerprint
+    return Reason.NO_DATE if other is Reason.NOT_ARTICLE and lacks_only_a_date else other, why
 
 
 def _fingerprint(page: Evidence, headline: Candidate | None, time: Published) -> str:
@@ -197,9 +179,8 @@ def _exclusion(evidence: Evidence, headline: Candidate | None, time: Published) 
     if headline is None:
         return Verdict(Reason.NO_HEADLINE, "it has no heading or title but the site's name")
     if time.possible:
-        return Verdict(
-            Reason.NO_DATE, f"its date may be {' or '.join(map(str, time.possible))}; set `date_format`"
-        )
+        days = " or ".join(map(str, time.possible))
+        return Verdict(Reason.NO_DATE, f"its date may be {days}; set `date_format`")
     if time.when is None:
         return Verdict(Reason.NO_DATE, "neither its metadata nor a byline or its URL gives a date")
     return None

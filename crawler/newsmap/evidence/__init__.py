@@ -1,1 +1,1 @@
-"""What a page says and what is said of it, before any decision. Extraction, site model and decisions share it."""
+"""The types that `extract`, `site_model` and `decide` share, and the features of a text or a URL."""

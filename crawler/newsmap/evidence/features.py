@@ -2,11 +2,16 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import compress
 
 
-def present(**facts: object) -> list[str]:
-    """The names of the `facts` that hold."""
-    return [name for name, holds in facts.items() if holds]
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def present(*names: str, **facts: object) -> list[str]:
+    """`names`, and those of the `facts` that hold."""
+    return [*names, *compress(facts, facts.values())]
 
 
 def size(name: str, count: float, steps: Sequence[int]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from itertools import product
 
 from newsmap.evidence.page import Evidence, StoredModel, Teaser
 
@@ -25,11 +26,8 @@ class Mentions(StoredModel):
     teasers: tuple[Teaser, ...] = ()
 
     def __or__(self, later: "Mentions") -> "Mentions":
-        teasers = (
-            each
-            for each in self.teasers
-            if not any(each.title != new.title and each.is_like(new) for new in later.teasers)
-        )
+        pairs = product(self.teasers, later.teasers)
+        replaced = {old for old, new in pairs if old.title != new.title and old.is_like(new)}
         return Mentions(
             feed_time=min(filter(None, (self.feed_time, later.feed_time)), default=None),
             feed_updated=min(filter(None, (self.feed_updated, later.feed_updated)), default=None),
@@ -40,7 +38,7 @@ class Mentions(StoredModel):
             feed_titles=tuple(dict.fromkeys(self.feed_titles + later.feed_titles))[-_KEPT:],
             feed_names=tuple(dict.fromkeys(self.feed_names + later.feed_names))[:_KEPT],
             feed_sections=later.feed_sections or self.feed_sections,
-            teasers=tuple(sorted({*teasers, *later.teasers}, key=_importance))[:_KEPT],
+            teasers=tuple(sorted({*self.teasers} - replaced | {*later.teasers}, key=_importance))[:_KEPT],
         )
 
     def without_title(self, title: str) -> "Mentions":
@@ -51,10 +49,9 @@ class Mentions(StoredModel):
 
     def passed_to(self, own: "Mentions") -> "Mentions":
         """What a URL adds to the mentions of the page that it leads to. That page's own feed entry wins."""
-        has_own = own.feed_time or own.feed_titles
-        return (
-            Mentions(teasers=self.teasers) if has_own else self.model_copy(update={"is_of_other_url": True})
-        )
+        if own.feed_time or own.feed_titles:
+            return Mentions(teasers=self.teasers)
+        return self.model_copy(update={"is_of_other_url": True})
 
     @property
     def titles(self) -> list[str]:

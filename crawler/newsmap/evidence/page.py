@@ -1,7 +1,7 @@
 """What one page says, small enough to keep: its candidates for each field, with no verdict.
 
 A **slot** names a candidate's place in the site's template, such as `h2.title~4f1c0` or `og:title`.
-A **feature** is a fact about a candidate or a page, such as `called_updated`. Only `decide` gives it a weight.
+A **feature** is a fact about a candidate or a page, such as `called_updated`. `decide` weighs it.
 """
 
 import zlib
@@ -17,7 +17,7 @@ from newsmap_pipelines.reasons import Reason
 NAME_SLOTS = ("JSON-LD WebSite", "og:site_name", "JSON-LD publisher", "application-name")
 """Where a page declares its site's name, the most trusted first."""
 FIXED = "fixed"
-"""The feature of a value that is not weighed: the user's selector found it, or an earlier version stored it."""
+"""The feature of a value that is not weighed: a selector found it, or an earlier version stored it."""
 
 
 class Candidate(NamedTuple):
@@ -33,7 +33,7 @@ class Candidate(NamedTuple):
     """For a headline, the first line of the element that holds it and its text, and the line after that."""
 
     def has(self, feature: str) -> bool:
-        return feature in self.features.split()
+        return feature in self.features and feature in self.features.split()
 
     @property
     def is_shown(self) -> bool:

@@ -62,11 +62,7 @@ def name_keys(url: str, names: Iterable[str | None]) -> frozenset[str]:
 @lru_cache(maxsize=64)
 def _name_keys(site: str, names: frozenset[str]) -> frozenset[str]:
     labels = site_key(site).partition(":")[0].split(".")
-    hosts = [
-        "".join(labels),
-        "".join(labels[1:]) if len(labels) > 2 else "",
-        max(labels[:-1] or [""], key=len),
-    ]
+    hosts = ["".join(labels), "".join(labels[1:]) * (len(labels) > 2), max(labels[:-1] or [""], key=len)]
     spellings = [*names, *(parts(name)[0] for name in names), *map(without_parentheses, names)]
     keys = {key(each) for each in spellings} | {key(host) for host in hosts if not host.isdigit()}
     keys |= {each.removeprefix("the") for each in keys} | {f"the{each}" for each in keys}

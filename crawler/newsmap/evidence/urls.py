@@ -34,12 +34,8 @@ def group_pattern(url: str) -> str:
     *folders, last = _INDEX.sub("", path).strip("/").split("/")
     last = _literal(last) if query else "*" * bool(last)
     pairs = (pair.partition("=") for pair in query.split("&") if pair)
-    parameters = (
-        f"{name}={_literal(value)}" if is_pair else _parameter(name) for name, is_pair, value in pairs
-    )
-    return (
-        "/".join(["", *map(_literal, folders), last]) + "?" * bool(query) + "&".join(sorted(set(parameters)))
-    )
+    parameters = {f"{name}={_literal(value)}" if sign else _parameter(name) for name, sign, value in pairs}
+    return "/".join(["", *map(_literal, folders), last]) + "?" * bool(query) + "&".join(sorted(parameters))
 
 
 def is_home(url: str) -> bool:
@@ -56,10 +52,8 @@ def _literal(word: str) -> str:
 
 
 def _folders(path: str) -> str:
-    kinds = (
-        "N" if each.isdigit() else "S" if _SLUG.search(each) else "w" for each in path.split("/") if each
-    )
-    return "/" + "/".join(kinds)
+    words = filter(None, path.split("/"))
+    return "/" + "/".join("N" if word.isdigit() else "S" if _SLUG.search(word) else "w" for word in words)
 
 
 def _parameter(pair: str) -> str:

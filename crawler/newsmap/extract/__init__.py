@@ -14,7 +14,6 @@ from newsmap.decide.weighing import shipped_weights
 from newsmap.evidence.mentions import Mentions, by_url, mentions_on
 from newsmap.evidence.page import Evidence
 from newsmap.extract.gathering import gather
-from newsmap.extract.locales import words
 from newsmap.extract.page import Page, Unreadable, parse
 from newsmap.fetch.requests import Headers
 from newsmap.site_model.profile import SiteProfile
@@ -33,8 +32,6 @@ __all__ = [
     "read_page",
     "settle",
 ]
-
-_GREETING = words("^{home_page}$|^{welcome} ")
 
 
 def read_page(
@@ -63,4 +60,4 @@ def learn(pages: Iterable[Evidence], mentions: Mapping[str, Mentions] | None = N
     """
     pages = sorted(pages, key=lambda page: (page.url, page.fingerprint))
     mentions = by_url(each for page in pages for each in mentions_on(page)) if mentions is None else mentions
-    return learn_profile(pages, mentions, shipped_weights(), lambda text: _GREETING().sub("", text))
+    return learn_profile(pages, mentions, shipped_weights())

@@ -34,8 +34,8 @@ _REGION_CLASSES = {
     "header": words(r"^\s*(?:(?:site header|header|masthead|banner)\s*)+$"),
     "comments": words(r"\b(?:comments?|comment(?:list|s?area)|{boilerplate_classes}|respond|disqus)\b"),
     "related": words(
-        r"\b(?:related\w*|recommend\w*|popular|trending|most (?:read|viewed)|(?:read|see) (?:also|next)|ticker"
-        r"|more (?:stories|news|articles)|(?:latest|recent) (?:news|posts?|stories|articles)|prev|previous|next)\b"
+        r"\b(?:related\w*|recommend\w*|popular|trending|most (?:read|viewed)|(?:read|see) (?:also|next)"
+        r"|(?:more|latest|recent) (?:news|posts?|stories|articles)|prev|previous|next|ticker)\b"
     ),
     "overlay": words(r"\b(?:promo|newsletter|cookies?|consent|modal|popup|advert\w*|ads?|author bio)\b"),
     "caption": words(r"\b(?:wp|image|photo) (?:caption|credit)\b"),
@@ -79,15 +79,13 @@ def _regions(tag: str, role: str | None, classes: str) -> frozenset[str]:
 
 
 def slot_of(element: HtmlElement) -> str:
-    chain = ancestry(element, _SLOT_LEVELS)
-    return _slot(
-        tuple([(str(box.tag), box.get("class") or box.get(_NAMED_BY.get(box.tag, "class"))) for box in chain])
-    )
+    chain = ((str(box.tag), box) for box in ancestry(element, _SLOT_LEVELS))
+    return _slot(*[(tag, box.get("class") or box.get(_NAMED_BY.get(tag, "class"))) for tag, box in chain])
 
 
 @lru_cache(maxsize=4096)
-def _slot(chain: tuple[tuple[str, str | None], ...]) -> str:
-    """Each element counts with its tag and first class. Other classes, and most ids, often name the one story."""
+def _slot(*chain: tuple[str, str | None]) -> str:
+    """An element counts with its tag and first class. Other classes, and most ids, may name the story."""
     names = []
     for tag, classes in chain:
         first = "" if tag in ("body", "html") else "".join((classes or "").split()[:1])

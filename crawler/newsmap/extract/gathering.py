@@ -2,10 +2,11 @@
 
 import hashlib
 import re
+from itertools import islice
 
 from newsmap.config.reading import ReadingSettings
 from newsmap.evidence.page import Candidate, Evidence
-from newsmap.evidence.titles import name_keys
+from newsmap.evidence.titles import name_keys, parts
 from newsmap.evidence.urls import is_home
 from newsmap.extract import directives, selectors
 from newsmap.extract.dates.parser import DateParser
@@ -18,16 +19,18 @@ from newsmap.extract.images import image_candidates
 from newsmap.extract.language.rules import declarations, languages, region
 from newsmap.extract.layout import Layout
 from newsmap.extract.lines import Document
+from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.page import Page
 from newsmap.extract.page_features import page_features
 from newsmap.extract.sections import is_sponsored, sections
 from newsmap.extract.tags import optional_tags
 from newsmap.extract.teasers import Teasers
-from newsmap.extract.text import MAX_CANDIDATES, MAX_LINE, SHORT_LINE
+from newsmap.extract.text import MAX_CANDIDATES, MAX_LINE, SHORT_LINE, weight
 
 _UTF8_AS_LATIN = re.compile("[ÃÐ][\x80-\xbf€‚„…†‡ŒŸœž–—]|â€")
 _TIME = re.compile(r"(?<![\d:.])(\d\d?)[:h](\d\d)(?!\d|[:\d]* ?(?:[ap]m )?(?:UTC|GMT|Z\b|\+00))", re.I)
+_GREETING = words("^{home_page}$|^{welcome} ")
 _TEXT_KEPT = 1500  # Enough to tell a story's language, and the story from another.
 _DATES_KEPT = 12
 _TEASERS_KEPT = 12
@@ -66,7 +69,7 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         canonical=canonical,
         features=" ".join(page_features(metadata, layout)),
         title=metadata.title[:MAX_LINE],
-        names=(*names, *_home_links(layout)),
+        names=(*names, *_used_names(layout, metadata.title[:MAX_LINE])),
         headlines=tuple(headlines),
         dates=tuple(dates),
         times=_times(layout),
@@ -76,9 +79,7 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         images=tuple(images),
         logos=metadata.logos,
         fingerprint=hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest() if text else "",
-        text_length=layout.prose_above[layout.text[-1] + 1] - layout.prose_above[layout.text[0]]
-        if text
-        else 0,
+        text_length=sum(weight(layout.lines[at].text) for at in layout.text),
         prose=layout.prose_above[layout.comments_start],
         teaser_lines=tuple((at, layout.prose_above[at]) for at in teasers.title_lines()[:_TEASERS_KEPT]),
         short_links=teasers.short_links(),
@@ -103,7 +104,7 @@ def _placed(shown: list[ShownDate], taken: dict[int, str], layout: Layout) -> li
     for date in shown:
         slot, features = slot_of(date.element), [*date.features, *taken.get(id(date), "").split()]
         slot += " updated" * ("called_updated" in features)
-        found.append(layout.candidate(slot, date.value, features, date.element, date.line))
+        found.append(layout.placed(slot, date.value, features, date.element, date.line))
     aside = {date.line for date in shown if id(date) in taken or layout.is_aside(date.element)}
     kept = sorted(numbered(found, 2), key=lambda date: (date.line in aside, date.has("within_text")))
     return sorted(kept[:_DATES_KEPT], key=lambda date: date.line)
@@ -115,10 +116,10 @@ def _times(layout: Layout) -> tuple[str, ...]:
     return tuple(f"{int(hour) % 12}:{minute}" for hour, minute in found)[:MAX_CANDIDATES]
 
 
-def _home_links(layout: Layout) -> list[Candidate]:
-    """The texts of its first links to the home page, one of which is often the site's name."""
-    links = (line for line in layout.lines[: (layout.text or [SHORT_LINE])[0]] if line.is_link)
-    texts = (
-        line.text for line in links if line.link is not None and is_home(layout.doc.target(line.link) or "")
-    )
-    return [Candidate("home link", text[:SHORT_LINE]) for text in texts][:2]
+def _used_names(layout: Layout, title: str) -> list[Candidate]:
+    """The site's name may be the text of a link to the home page, or a part of that page's title."""
+    links = (line for line in layout.lines[: min(layout.text_start, SHORT_LINE)] if line.is_link)
+    home = (line for line in links if line.link is not None and is_home(layout.doc.target(line.link) or ""))
+    found = [("home link", line.text[:SHORT_LINE]) for line in islice(home, 2)]
+    found += [("home title", part) for part in parts(title)] if is_home(layout.doc.page.url) else []
+    return [Candidate(slot, name) for slot, text in found if (name := _GREETING().sub("", text))]

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Collection, Container, Iterator
-from functools import cached_property
 from urllib.parse import unquote
 
 from lxml.html import HtmlElement
 
-from newsmap.evidence.features import present, size
+from newsmap.evidence.features import present, size, word_set
 from newsmap.evidence.page import Candidate
 from newsmap.evidence.titles import key, likeness, parts, splits, without_names, word_count
 from newsmap.evidence.urls import is_home
@@ -17,18 +16,18 @@ from newsmap.extract.layout import Layout
 from newsmap.extract.lines import Line
 from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
-from newsmap.extract.text import MAX_ITEMS, SMALL_BOX, text_of, tidy, word_set
+from newsmap.extract.text import MAX_ITEMS, SMALL_BOX, text_of, tidy
 from newsmap_pipelines.urls import is_same_site, path_and_query
 
 LONGEST_HEADLINE = 300  # A longer heading is a summary, or a tag that was left open.
 
 _META_TITLES = ("og:title", "twitter:title", "dc.title", "dcterms.title", "parsely-title", "sailthru.title")
 _CLASSES = {
-    "headline_class": words(r"head ?line|\b(?:entry|post|article|story|news|content|node) ?(?:title|head(?:ing)?)\b"),
+    "headline_class": words(r"head ?line|\b(?:entry|post|article|story|news|content|node) ?(?:title|head)\b"),
     "title_class": words("title|head|{title_classes}"),
-    "masthead_class": words(r"logo|brand|masthead|\b(?:site|blog) ?(?:title|name|description)|slogan|tagline"),
-    "subtitle_class": words(r"sub ?(?:title|head)|standfirst|\b(?:lead|deck|widget|author|share|meta|date)\b"),
-}  # fmt: skip
+    "masthead_class": words(r"logo|brand|masthead|\b(?:site|blog) ?(?:title|name|desc)|slogan|tagline"),
+    "subtitle_class": words(r"sub ?(?:tit|head)|standfirst|\b(?:lead|deck|widget|author|share|meta|date)\b"),
+}
 _LABEL_CLASS = words(
     r"kicker|(?:over|top) ?line|super ?title|eyebrow|{kicker_classes}|\b(?:badge|label|date)\b"
 )
@@ -48,16 +47,10 @@ def headline_candidates(
     metadata: Metadata, layout: Layout, names: Collection[str], dated: Container[int]
 ) -> list[Candidate]:
     """`names` are the keys of the site's names, and `dated` the numbers of the lines that show a date."""
-    stated = [
-        *metadata.stated("headline")[:1],
-        *metadata.candidates(*_META_TITLES),
-        *metadata.stated("name")[:1],
-    ]
+    stated = metadata.stated("headline")[:1] + metadata.candidates(*_META_TITLES)
     declared: dict[str, Candidate] = {}
-    for title in (*stated, Candidate("title", metadata.title)):
-        kind = (
-            "title_tag" if title.slot == "title" else "schema_headline" if " " in title.slot else "meta_title"
-        )
+    for title in (*stated, *metadata.stated("name")[:1], Candidate("title", metadata.title)):
+        kind = " ".join(present(title_tag=title.slot == "title", schema_headline=" " in title.slot))
         if 0 < len(title.value) <= 2 * LONGEST_HEADLINE:
             declared.setdefault(title.value, title._replace(features=f"not_shown {kind}"))
     return [*_ShownTexts(layout, list(declared.values()), names, dated).candidates(), *declared.values()]
@@ -100,7 +93,7 @@ class _ShownTexts:
         """The headings, the lines that are like a title, and those above the text."""
         layout, last = self._layout, None
         titles = " ".join(self._titles).lower()
-        start = layout.text[0] if layout.text else len(layout.lines)
+        start = layout.text_start
         first = next((at for at, size in enumerate(layout.prose_above[1:]) if size), start)
         for at, line in enumerate(layout.lines[: 2 * MAX_ITEMS]):
             if len(line.text) > LONGEST_HEADLINE:
@@ -108,7 +101,7 @@ class _ShownTexts:
             if (heading := line.heading) is not None:
                 if heading is not last:
                     yield at, (last := heading)
-            elif not line.is_link or (line.link is not None and self._doc.is_own(line.link)):
+            elif not self._doc.leads_away(line):
                 is_near = 0 <= start - at <= _LINES_ABOVE or 0 <= first - at <= 3 or not layout.text
                 is_titled = line.text[:12].lower() in titles and len(line.text) > 3
                 if is_titled or (is_near and not layout.is_prose(at) and not layout.is_aside(line.holder)):
@@ -116,8 +109,7 @@ class _ShownTexts:
 
     def _slot(self, element: HtmlElement, at: int) -> str:
         """A heading that leads to another page is a teaser's, even in the markup of the headline."""
-        line = self._layout.lines[at]
-        leads_away = line.is_link and line.link is not None and not self._doc.is_own(line.link)
+        leads_away = self._doc.leads_away(self._layout.lines[at])
         return slot_of(element) + " link" * leads_away + " aside" * self._layout.is_aside(element)
 
     def _forms(self, place: Candidate, element: HtmlElement) -> Iterator[Candidate]:
@@ -131,14 +123,12 @@ class _ShownTexts:
         box = self._doc.span(self._layout.box_of(element))
         common = [*place.features.split(), *self._looks(element, line), *self._neighbours(place.line, box)]
         forms = [("", whole, present(with_label=any(is_label for *_, is_label in cuts)))]
-        forms += [
-            (cut, text, ["without_label" if is_label else "only_a_part"]) for cut, text, is_label in cuts
-        ]
+        forms += [(cut, text, ["without_label" if label else "only_a_part"]) for cut, text, label in cuts]
         for cut, text, own in forms:
             text = text if text in self._titles else _PERMALINK.sub("", text)
             features = [*common, *own, *self._wording(text)]
             features += present(h1_like_the_metadata="h1" in features and "equals_metadata" in features)
-            found = self._layout.candidate(place.slot + cut, text, features, element, place.line)
+            found = self._layout.placed(place.slot + cut, text, features, element, place.line)
             yield found._replace(box=(box.start, box.stop))
 
     def _looks(self, element: HtmlElement, line: Line) -> list[str]:
@@ -150,54 +140,43 @@ class _ShownTexts:
             chain = ancestry(line.holder, 3)
             is_bold = any(box.tag in ("b", "strong", "th") or "bold" in box.get("style", "") for box in chain)
             pixels = next(filter(None, map(_pixels, chain)), 16)
-            found += ["no_heading", size("pixels", pixels, (14, 17, 27)), *present(bold=is_bold)]
+            found += present("no_heading", size("pixels", pixels, (14, 17, 27)), bold=is_bold)
         url = None if link is None or self._doc.is_own(link) else self._doc.target(link)
         leads_home = url and is_home(url) and is_same_site(url, self._doc.page.url)
         return found + present(
             marked_as_headline=element.get("itemprop") in ("headline", "name", "name headline"),
-            links_to_its_page=link is not None and not url,
             links_home=leads_home,
             links_away=url and not leads_home,
         )
 
     def _neighbours(self, at: int, box: range) -> list[str]:
-        lines, text = self._layout.lines, self._layout.text
-        between = lines[at + 1 : text[0]] if text else []
-        regions = self._layout.regions(lines[at].holder)
-        has_heading_below = any(line.heading not in (None, lines[at].heading) for line in between)
-        is_boxed = (
-            ("article" in regions or (text and 0 < text[0] - at <= 3))
-            and not lines[at].is_link
-            and not has_heading_below
-        )
-        is_on_top = at == 0 and regions.isdisjoint(("article", "main"))
+        layout, line, start = self._layout, self._layout.lines[at], self._layout.text_start
+        between, regions = layout.lines[at + 1 : start] if layout.text else [], layout.regions(line.holder)
+        is_last_heading = all(other.heading in (None, line.heading) for other in between)
+        is_near = layout.text and 0 < start - at <= 3 and word_count(line.text) > 2
+        is_above_text = ("article" in regions or is_near) and is_last_heading and not line.is_link
+        is_on_top, own = at == 0 and regions.isdisjoint(("article", "main")), key(line.text)
         return present(
             opens_page=at == 0,
-            opens_its_box=at - box.start <= 1,
-            boxed_with_text=text and text[0] in box and box.start > 0,
+            boxed_with_text=start in box and box.start > 0,
             above_a_date=at + 1 in self._dated or at + 2 in self._dated,
             below_a_date=at - 1 in self._dated,
             shows_a_date=at in self._dated,
-            h1_above_the_text=lines[at].block.tag == "h1"
-            and is_boxed
-            and (word_count(lines[at].text) > 2 or "article" in regions),
-            like_a_masthead=is_on_top
-            and has_heading_below
-            and not self._stated
-            and key(lines[at].text) not in self._sides,
+            h1_above_the_text=line.block.tag == "h1" and is_above_text,
+            like_a_masthead=is_on_top and not is_last_heading and not self._stated and own not in self._sides,
             h1_in_the_site_header=is_on_top
             and "header" in regions
             and self._stated
-            and key(lines[at].text) not in self._keys,
-            above_a_menu=sum(line.is_link for line in between) > 3,
-            above_other_heading=has_heading_below,
-            after_running_text=self._layout.prose_above[at] - self._layout.prose_above[box.start] > 0,
+            and own not in self._keys,
+            above_a_menu=sum(other.is_link for other in between) > 3,
+            after_running_text=layout.prose_above[at] > layout.prose_above[box.start],
         )
 
     def _wording(self, text: str) -> list[str]:
-        own = key(text)
+        own, stated = key(text), " ".join(self._stated)
         fit = max((likeness(own, title) for title in self._keys), default=None)
-        return [size("words", word_count(text), (2, 3, 5, 16, 25))] + present(
+        return present(
+            size("words", word_count(text), (2, 3, 5, 16, 25)),
             equals_title=own in self._keys,
             spelled_as_title=text in self._titles,
             equals_metadata=own in self._stated,
@@ -207,23 +186,14 @@ class _ShownTexts:
             unlike_title=fit is not None and fit < 0.35 and own not in self._sides,
             unlike_metadata=self._stated and (fit or 0) < 0.35 and own not in self._sides,
             shares_a_word_with_the_title=any(
-                len(word) > 3 and word in title for word in map(key, text.split()) for title in self._stated
+                len(key(word)) > 3 and key(word) in stated for word in text.split()
             ),
             like_url=len(own) > 5 and (own[:12] in self._path or likeness(own, self._path) > 0.4),
             ends_as_sentence=text[-1] in ".:。：,",
-            is_a_date=may_hold_date(text)
-            and sum(map(str.isdigit, text)) > 4
-            and word_count(re.sub(r"[\W\d]+", " ", text)) < 3,
+            is_a_date=_has_date(text) and word_count(re.sub(r"[\W\d]+", " ", text)) < 3,
             like_byline=_BYLINE().search(text),
-            owns_copyright=len(own) > 5 and own in self._notice,
             speaks_of_access=fit != 1 and _ACCESS().search(text),
         )
-
-    @cached_property
-    def _notice(self) -> str:
-        """The key of the copyright notice at the foot of the page."""
-        last = (line.text[:LONGEST_HEADLINE] for line in self._layout.lines[-8:])
-        return key(" ".join(text for text in last if re.search(r"©|\(c\)|copyright", text, re.I)))
 
 
 def _holder(line: Line) -> HtmlElement:
@@ -238,10 +208,8 @@ def _cuts(element: HtmlElement, whole: str) -> Iterator[tuple[str, str, bool]]:
     while True:
         pieces: list[tuple[HtmlElement | None, str]] = [(None, tidy(element.text or ""))]
         for child in element[:SMALL_BOX]:
-            pieces += [
-                (child, text_of(child) if isinstance(child.tag, str) else ""),
-                (None, tidy(child.tail or "")),
-            ]
+            pieces += [(child, text_of(child))] if isinstance(child.tag, str) else []
+            pieces.append((None, tidy(child.tail or "")))
         pieces = [(child, text) for child, text in pieces if text and text in whole]
         if len(pieces) != 1 or pieces[0][0] is None:
             break
@@ -259,8 +227,15 @@ def _cuts(element: HtmlElement, whole: str) -> Iterator[tuple[str, str, bool]]:
 def _is_label(element: HtmlElement | None, text: str) -> bool:
     if not key(text) or element is None:
         return element is not None
-    is_date = may_hold_date(text) and sum(map(str.isdigit, text)) > 4
-    return is_date or element.tag in ("time", "small") or bool(_LABEL_CLASS().search(class_words(element)))
+    return (
+        _has_date(text)
+        or element.tag in ("time", "small")
+        or bool(_LABEL_CLASS().search(class_words(element)))
+    )
+
+
+def _has_date(text: str) -> bool:
+    return may_hold_date(text) and sum(map(str.isdigit, text)) > 4
 
 
 def _pixels(element: HtmlElement) -> float | None:

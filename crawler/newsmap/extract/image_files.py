@@ -3,8 +3,8 @@
 import re
 from urllib.parse import unquote
 
+from newsmap.evidence.features import word_set
 from newsmap.extract import locales
-from newsmap.extract.text import word_set
 from newsmap_pipelines.urls import path_and_query
 
 OLD_FORMAT = re.compile(r"\.(?:jpe?g|png)(?:\?|$)", re.I)

@@ -21,7 +21,6 @@ _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _SIZED_SOURCE = re.compile(r"([^\s,]\S*?)(?:\s+(\d+(?:\.\d+)?)[wx]\s*(?:,|$)|,\s|\s*$)")
 _CLASSES = {
     "logo_class": re.compile(r"logo|\bicon|avatar|emoji|smiley|badge|\bshare\b|social|sponsor"),
-    "author_class": re.compile("author|byline"),
     "featured_class": re.compile(
         r"wp post image|featured|post thumbnail|\b(?:lead|hero|main) (?:image|media|photo)"
     ),
@@ -55,9 +54,7 @@ def _declared(metadata: Metadata) -> list[Candidate]:
     stated = metadata.stated("image", "url", "contentUrl")
     named = [*stated[:1], *metadata.candidates(*_META_NAMES), *stated[1:MAX_CANDIDATES]]
     named += metadata.stated("thumbnailUrl")[:1]
-    named += [
-        Candidate("link rel=image_src", link.get("href", "")) for link in metadata.links["image_src"][:1]
-    ]
+    named += [Candidate("link rel=image_src", tag.get("href", "")) for tag in metadata.links["image_src"][:1]]
     found: dict[str, Candidate] = {}
     for image in named:
         if url := _usable(image.value, metadata):
@@ -70,9 +67,8 @@ def _declared(metadata: Metadata) -> list[Candidate]:
 def _usable(source: str, metadata: Metadata) -> str | None:
     page = metadata.page
     url = page.source(source) if len(source) < _LONGEST_URL else None
-    return (
-        url if url and url not in (page.url, page.base_url, *metadata.logos) and is_photograph(url) else None
-    )
+    is_other = url in (page.url, page.base_url, *metadata.logos)
+    return url if url and not is_other and is_photograph(url) else None
 
 
 def _pictures(metadata: Metadata, layout: Layout) -> Iterator[tuple[HtmlElement, str]]:
@@ -80,27 +76,24 @@ def _pictures(metadata: Metadata, layout: Layout) -> Iterator[tuple[HtmlElement,
         if not _is_small(element) and not layout.is_aside(ancestry(element, 1)[-1]):
             source = source_of(element)
             # A GIF or a script's output of no stated size is a counter or a bullet, unless it is a figure.
-            is_sized = (
-                element.get("width") or element.get("srcset") or is_inside(element, "figure", "picture")
-            )
+            is_sized = any(map(element.get, ("width", "srcset"))) or is_inside(element, "figure", "picture")
             if source and (is_sized or PHOTO_FORMAT.search(source)) and (url := _usable(source, metadata)):
                 yield element, url
 
 
 def _shown(element: HtmlElement, url: str, layout: Layout) -> Candidate:
-    classes, sizes = class_words(element, 2), _sizes(element)
+    classes, is_large = class_words(element, 2), max(_sizes(element), default=0) >= _LARGEST_PORTRAIT
     link = next(element.iterancestors("a"), None)
     is_enlarging = link is None or _PICTURE_PAGE.search(f"{link.get('href')} {link.get('rel')}")
     features = ["shown", *(name for name, pattern in _CLASSES.items() if pattern.search(classes))]
     features += present(
         in_a_figure=is_inside(element, "figure", "picture"),
         called_a_logo=re.search(r"\blogo\b", element.get("alt", ""), re.I),
-        large=sizes and sizes[-1] >= _LARGEST_PORTRAIT,
-        portrait=_CLASSES["author_class"].fullmatch(class_words(ancestry(element, 1)[-1]).strip())
-        and max(sizes, default=0) < _LARGEST_PORTRAIT,
+        large=is_large,
+        portrait=not is_large and class_words(ancestry(element, 1)[-1]).strip() in ("author", "byline"),
         links_away=link is not None and not is_enlarging and not layout.doc.is_own(link),
     )
-    return layout.candidate(slot_of(element), url, features, element, layout.doc.span(element).start)
+    return layout.placed(slot_of(element), url, features, element, layout.doc.span(element).start)
 
 
 def source_of(element: HtmlElement) -> str:

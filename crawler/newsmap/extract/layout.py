@@ -9,7 +9,7 @@ from lxml.html import HtmlElement
 
 from newsmap.evidence.page import Candidate
 from newsmap.extract.elements import regions_opened_by
-from newsmap.extract.lines import Document, Line
+from newsmap.extract.lines import Document
 from newsmap.extract.locales import words
 from newsmap.extract.text import SHORT_LINE, weight
 
@@ -44,13 +44,9 @@ class Layout:
     def _entering(self, box: HtmlElement, outer: frozenset[str], opened: frozenset[str]) -> frozenset[str]:
         if "article" in outer:
             opened -= {"header", "footer"}  # These are the story's own.
-        if opened & ASIDE and box.tag != "nav":
-            is_large = (
-                "comments" not in opened
-                and box.tag != "aside"
-                and len(self.doc.span(box)) > _WRAPPER * len(self.lines) > 8
-            )
-            has_headline = box.tag not in ("aside", "footer") and next(box.iter("h1"), None) is not None
+        if opened & ASIDE and box.tag not in ("nav", "aside"):
+            is_large = "comments" not in opened and len(self.doc.span(box)) > _WRAPPER * len(self.lines) > 8
+            has_headline = box.tag != "footer" and next(box.iter("h1"), None) is not None
             opened -= ASIDE if is_large or has_headline else set()
         return opened if "main" in opened else outer | opened
 
@@ -75,13 +71,9 @@ class Layout:
                 since_title = PARAGRAPH
             else:
                 found.append(0)
-                since_title = 0 if self._opens_teaser(line) else since_title + 1
+                is_title = line.heading is not None and line.heading.tag != "h1"
+                since_title = 0 if is_title and self.doc.leads_away(line) else since_title + 1
         return found
-
-    def _opens_teaser(self, line: Line) -> bool:
-        if not line.is_link or line.link is None or line.heading is None or line.heading.tag == "h1":
-            return False
-        return not self.doc.is_own(line.link)
 
     @cached_property
     def prose_above(self) -> list[int]:
@@ -103,9 +95,14 @@ class Layout:
 
         return max(runs.values(), key=worth, default=[])
 
+    @property
+    def text_start(self) -> int:
+        """The first line of the main text, or the end."""
+        return self.text[0] if self.text else len(self.lines)
+
     @cached_property
     def comments_start(self) -> int:
-        """The line that heads the readers' comments, or the end. A link or a span with its words is a button."""
+        """The line that heads the readers' comments, or the end. A link or a span is only a button."""
         for at, line in enumerate(self.lines):
             is_heading = len(line.text) < SHORT_LINE and not line.is_link and line.holder.tag != "span"
             if is_heading and self.prose_above[at] > PARAGRAPH and _COMMENTS().fullmatch(line.text):
@@ -124,10 +121,8 @@ class Layout:
                 return box
         return self.doc.root
 
-    def candidate(
-        self, slot: str, value: str, features: list[str], element: HtmlElement, at: int
-    ) -> Candidate:
-        """With the features of its place: its regions, and where it stands beside the main text."""
+    def placed(self, slot: str, value: str, features: list[str], element: HtmlElement, at: int) -> Candidate:
+        """A candidate with the features of its place: its regions, and how far it is from the text."""
         place = [f"in_{name}" for name in sorted(self.regions(element))]
         place += ["below_comments_heading"] * (at > self.comments_start)
         features = [*features, *place, self._beside_text(at)]

@@ -71,6 +71,9 @@ class Document:
             url = original_of(url)
         return url is None or _bare(url) in self._own
 
+    def leads_away(self, line: Line) -> bool:
+        return line.is_link and line.link is not None and not self.is_own(line.link)
+
     def span(self, element: HtmlElement) -> range:
         """The numbers of the lines that `element` has a part in."""
         end = len(self.lines)

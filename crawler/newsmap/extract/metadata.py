@@ -29,7 +29,7 @@ class Metadata:
         self.nodes: list[Node] = []
         self.warnings: list[str] = []
         self.links: defaultdict[str, list[HtmlElement]] = defaultdict(list)
-        self._meta: defaultdict[str, list[str]] = defaultdict(list)
+        self.meta: defaultdict[str, list[str]] = defaultdict(list)
         scripts = []
         # The whole tree, because a stray tag in the head moves all that follows it into the body.
         for element in page.root.iter("meta", "link", "script", "title"):
@@ -58,12 +58,9 @@ class Metadata:
         if content := element.get("content"):
             parent = element.getparent()
             of_page = element.get("itemprop") if parent is not None and parent.tag == "head" else None
-            for name in (
-                element.get("property"),
-                element.get("name") or element.get("http-equiv") or of_page,
-            ):
-                if name:
-                    self._meta[name.strip().lower()].append(content)
+            names = element.get("property"), element.get("name") or element.get("http-equiv") or of_page
+            for name in filter(None, names):
+                self.meta[name.strip().lower()].append(content)
 
     def _note_json_ld(self, script: HtmlElement) -> None:
         if len(self.warnings) >= _BROKEN_LIMIT:
@@ -75,19 +72,15 @@ class Metadata:
 
     def values(self, name: str) -> list[str]:
         """The contents of the meta tags with this lower-case name."""
-        return [text for each in self._meta.get(name, ()) if (text := unescaped(each[:MAX_VALUE]))]
+        return [text for each in self.meta.get(name, ()) if (text := unescaped(each[:MAX_VALUE]))]
 
     def value(self, *names: str) -> str:
         return next((each.value for each in self.candidates(*names)), "")
 
     def candidates(self, *names: str) -> list[Candidate]:
         """The first content under each of `names`."""
-        present = (name for name in names if name in self._meta)
+        present = (name for name in names if name in self.meta)
         return [Candidate(name, value) for name in present for value in self.values(name)[:1]]
-
-    @property
-    def names(self) -> list[str]:
-        return list(self._meta)
 
     def of_type(self, *types: str) -> list[Node]:
         return [node for node, own in self._typed if not own.isdisjoint(types)]
@@ -137,9 +130,8 @@ class Metadata:
             strings(self.resolved(self.article.get("publisher")), "name"),
             self.values("application-name"),
         )
-        named = [
-            Candidate(slot, own[0][:MAX_LINE]) for slot, own in zip(NAME_SLOTS, found, strict=True) if own
-        ]
+        pairs = zip(NAME_SLOTS, found, strict=True)
+        named = [Candidate(slot, own[0][:MAX_LINE]) for slot, own in pairs if own]
         # Some templates put the page's own title there.
         titles = set(map(key, (self.title, *parts(self.title)[:1], self.value("og:title"))))
         others = [name for name in named if key(name.value) not in titles]
@@ -147,25 +139,18 @@ class Metadata:
 
     @cached_property
     def logos(self) -> tuple[str, ...]:
-        owners = [
-            *self.resolved(self.article.get("publisher")),
-            *self.of_type("organization", "newsmediaorganization"),
-        ]
+        owners = self.resolved(self.article.get("publisher"))
+        owners += self.of_type("organization", "newsmediaorganization")
         logos = [self.resolved(owner.get("logo")) for owner in owners if isinstance(owner, dict)]
         written = sorted({text for logo in logos for text in strings(logo, "url", "contentUrl")})[:2]
         return tuple(url for text in written if (url := self.page.source(text)))
-
-    @cached_property
-    def _scopes(self) -> list[HtmlElement]:
-        """The elements that microdata marks as articles."""
-        return [each for each in _SCOPES(self.page.root) if is_article({"@type": each.get("itemtype")})]
 
     @cached_property
     def item(self) -> Node:
         """The page's one microdata article. It is slow to read, so only where JSON-LD gives no date."""
         if self.article.get("datePublished"):
             return {}
-        scopes = self._scopes
+        scopes = [each for each in _SCOPES(self.page.root) if is_article({"@type": each.get("itemtype")})]
         if len(scopes) > 1:
             scopes = [each for each in scopes[:MAX_ELEMENTS] if each.find(".//h1") is not None]
         return linked_data.microdata(scopes[0]) if len(scopes) == 1 else {}

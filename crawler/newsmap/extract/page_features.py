@@ -3,13 +3,13 @@
 import re
 from urllib.parse import unquote
 
-from newsmap.evidence.features import present, size
+from newsmap.evidence.features import present, size, word_set
 from newsmap.evidence.titles import parts, word_count
 from newsmap.extract.layout import Layout
 from newsmap.extract.linked_data import types_of
 from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
-from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE, word_set
+from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE
 from newsmap_pipelines.urls import path_and_query
 
 _URLS = {
@@ -54,24 +54,17 @@ _LOGIN_TEXT = 200  # A login page has no more running text.
 def page_features(metadata: Metadata, layout: Layout) -> list[str]:
     path = unquote(path_and_query(metadata.page.url))
     linked = sum(len(line.text) for line in layout.lines if line.is_link and not layout.is_aside(line.holder))
-    return [
-        *(_of_url(path) if path else ()),
-        *_of_markup(metadata, layout),
-        *_of_titles(metadata, layout),
-        *present(
-            mostly_links=linked > layout.prose_above[-1], asks_for_password=_is_locked(metadata, layout)
-        ),
-    ]
+    found = [*(_of_url(path) if path else ()), *_of_markup(metadata, layout), *_of_titles(metadata, layout)]
+    is_locked = _is_locked(metadata, layout)
+    return present(*found, mostly_links=linked > layout.prose_above[-1], asks_for_password=is_locked)
 
 
 def _of_url(path: str) -> list[str]:
     *_, last = re.sub(r"(?:/index)?\.\w+$", "", path).rstrip("/").split("/")
     slug = re.sub(r"[-_+]", " ", last.rpartition("=")[2])
-    return [
-        *(name for name, pattern in _URLS.items() if pattern().search(path)),
-        size("words_in_url", word_count(slug), (2, 4)),
-        *present(url_of_a_static_page=_TITLES["titled_as_a_static_page"]().fullmatch(slug)),
-    ]
+    found = [name for name, pattern in _URLS.items() if pattern().search(path)]
+    is_static = _TITLES["titled_as_a_static_page"]().fullmatch(slug)
+    return present(*found, size("words_in_url", word_count(slug), (2, 4)), url_of_a_static_page=is_static)
 
 
 def _of_markup(metadata: Metadata, layout: Layout) -> list[str]:
@@ -92,25 +85,17 @@ def _of_markup(metadata: Metadata, layout: Layout) -> list[str]:
 def _of_titles(metadata: Metadata, layout: Layout) -> list[str]:
     headings = [line.text for line in layout.lines[:MAX_ELEMENTS] if line.block.tag == "h1"]
     headings = headings or [line.text for line in layout.lines[:3] if not line.is_link]
-    texts = [
-        text.strip(" .…!?") for text in (*parts(metadata.title), *headings[:2]) if len(text) < SHORT_LINE
-    ]
+    texts = [text.strip(" .…!?") for text in parts(metadata.title) + headings[:2] if len(text) < SHORT_LINE]
     found = [name for name, pattern in _TITLES.items() if any(map(pattern().fullmatch, texts))]
     return found or present(titled_as_missing="error404" in layout.doc.body.get("class", "").split())
 
 
 def _is_locked(metadata: Metadata, layout: Layout) -> bool:
     """Whether a password form stands in place of the text. Above a paywall's form is a story to be listed."""
-    inputs = layout.doc.root.iter("input")
-    fields = [
-        field
-        for field in inputs
-        if field.get("type", "").lower() == "password" and not layout.is_aside(field)
-    ]
+    inputs = (field for field in layout.doc.root.iter("input") if field.get("type", "").lower() == "password")
+    fields = [field for field in inputs if not layout.is_aside(field)]
     if not fields or sum(line.is_link and line.heading is not None for line in layout.lines) > 2:
         return False
     is_declared = metadata.article or metadata.item or metadata.value("og:type") == "article"
-    is_bare = (
-        not is_declared and layout.prose_above[-1] < _LOGIN_TEXT and len(layout.lines) < MAX_ELEMENTS / 4
-    )
-    return is_bare or any(field.get("name") == "post_password" for field in fields)
+    is_bare = layout.prose_above[-1] < _LOGIN_TEXT and len(layout.lines) < MAX_ELEMENTS / 4
+    return (is_bare and not is_declared) or any(field.get("name") == "post_password" for field in fields)

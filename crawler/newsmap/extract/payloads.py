@@ -15,11 +15,8 @@ _DECODER = json.JSONDecoder(strict=False)
 
 def json_ld_in(scripts: list[str]) -> Iterator[Any]:
     if any("schema.org" in text or "datePublished" in text for text in scripts):
-        pieces = (
-            piece
-            for text in scripts
-            for piece in _values(text, (each.end() for each in _PIECE.finditer(text)))
-        )
+        starts = {text: (match.end() for match in _PIECE.finditer(text)) for text in scripts}
+        pieces = (piece for text in starts for piece in _values(text, starts[text]))
         yield from _objects("\n".join([*scripts, "".join(pieces)]), _DEEPEST)  # A payload is cut anywhere.
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from urllib.parse import unquote
 
 from lxml.html import HtmlElement
@@ -47,11 +47,8 @@ def is_sponsored(metadata: Metadata) -> bool:
 
 def _story_box(layout: Layout) -> HtmlElement:
     """The smallest element that holds the main text and the heading above it."""
-    start = (layout.text or [len(layout.lines)])[0]
-    above = (line.heading for line in layout.lines[:start] if line.heading is not None)
-    headings = sorted(
-        (each for each in above if not layout.is_aside(each)), key=lambda each: each.tag == "h1"
-    )
+    above = (line.heading for line in layout.lines[: layout.text_start] if line.heading is not None)
+    headings = sorted(filterfalse(layout.is_aside, above), key=lambda heading: heading.tag == "h1")
     return layout.box_of(headings[-1]) if headings else layout.doc.body
 
 
@@ -66,12 +63,11 @@ def _breadcrumb(metadata: Metadata, layout: Layout) -> Iterator[str]:
     for node in metadata.of_type("breadcrumblist"):
         steps = [each for each in several(node.get("itemListElement")) if isinstance(each, dict)]
         yield from (string(each.get("name")) or string(each.get("item"), "name") for each in steps[1:])
-    above = layout.lines[: (layout.text or [MAX_ELEMENTS])[0]]
+    above = layout.lines[: min(layout.text_start, MAX_ELEMENTS)]
     links = (line.link for line in above if line.link is not None and "menu" in layout.regions(line.link))
     boxes = (box for link in links for box in islice(link.iterancestors(), 4))
-    for box in islice(
-        (box for box in boxes if "readcrumb" in f"{class_words(box)}{box.get('aria-label')}"), 1
-    ):
+    trails = (box for box in boxes if "readcrumb" in f"{class_words(box)}{box.get('aria-label')}")
+    for box in islice(trails, 1):
         crumbs = (box.getparent() if box.tag == "li" else box).findall(".//a")
         yield from (link.text_content() for link in crumbs if len(crumbs) < 8 and link.get("href") != "/")
 
@@ -90,10 +86,8 @@ def _may_name_section(link: HtmlElement) -> bool:
     if (parent := link.getparent()) is None or len((parent.text or "") + (link.tail or "")) > PARAGRAPH:
         return False
     classes = f"{class_words(link)} {class_words(parent)}"
-    return bool(
-        _SECTION_URL().search(link.get("href", ""))
-        or (_SECTION_CLASS.search(classes) and not link.get("target"))
-    )
+    has_class = _SECTION_CLASS.search(classes) and not link.get("target")
+    return bool(has_class or _SECTION_URL().search(link.get("href", "")))
 
 
 def _is_of_others(link: HtmlElement, box: HtmlElement, layout: Layout) -> bool:

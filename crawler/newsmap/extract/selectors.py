@@ -27,7 +27,7 @@ def headline(layout: Layout, selector: str | None) -> list[Candidate]:
             if element is None or element.tag in ("meta", "title"):
                 return [Candidate("headline_selector", text, FIXED)]
             at, box = layout.doc.span(element).start, layout.doc.span(layout.box_of(element))
-            found = layout.candidate("headline_selector", text, [FIXED], element, at)
+            found = layout.placed("headline_selector", text, [FIXED], element, at)
             return [found._replace(box=(box.start, box.stop))]
     return []
 

@@ -20,9 +20,8 @@ from newsmap.extract.text import MAX_ITEMS, MAX_LINE, SHORT_LINE, SMALL_BOX, joi
 from newsmap_pipelines.urls import is_same_site
 
 _MENUS = frozenset({"menu", "header", "footer"})
-_NO_TEASER_DATE = frozenset(
-    {"called_updated", "called_a_comments", "30_or_more_words_beside", "in_a_sentence"}
-)
+_NO_TEASER_DATE = frozenset({"called_updated", "in_a_sentence"})
+_ONLY_BY_A_LINK = frozenset({"called_a_comments", "30_or_more_words_beside"})
 _NO_STORY = words(r"\b(?:{tag_pages}|{author_classes}|categor\w+|staff|people|mailto|share\w*)\b")
 _MENU_WORDS = 6
 _SHORT_LINKS = 60
@@ -53,9 +52,7 @@ class Link(NamedTuple):
 class Teasers:
     def __init__(self, layout: Layout, dates: list[ShownDate]) -> None:
         self._layout, self._doc = layout, layout.doc
-        dates = [
-            date for date in dates if _NO_TEASER_DATE.isdisjoint(date.features) or _is_by_link(date, layout)
-        ]
+        dates = [date for date in dates if _may_be_a_teasers(date, layout)]
         self._links = [
             (slot, link, date)
             for slot, group in _groups(self._doc).items()
@@ -63,7 +60,7 @@ class Teasers:
         ]
 
     def features_of_dates(self) -> dict[int, str]:
-        """By their `id`, the dates that stand beside links to other pages. One such link may be a byline's."""
+        """By their `id`, the dates beside links to other pages. One such link may be a byline's."""
         dated = [(slot, date) for slot, _, date in self._links if date]
         headed = {slot for slot, link, _ in self._links if link.is_heading and link.is_title}
         counts = Counter(slot for slot, _ in {(slot, id(date)) for slot, date in dated})
@@ -75,11 +72,9 @@ class Teasers:
 
     def title_lines(self) -> list[int]:
         """Where the page's content has the titles of other pages of its site."""
-        titles = (link for _, link, date in self._links if link.is_title or date)
-        own = (
-            link for link in titles if not self._layout.is_aside(link.element) and self._target(link.element)
-        )
-        return sorted({link.line for link in own})
+        own = ((link, date) for _, link, date in self._links if not self._layout.is_aside(link.element))
+        titles = (link for link, date in own if date or link.is_title)
+        return sorted({link.line for link in titles if self._target(link.element)})
 
     def short_links(self) -> str:
         """A digest of the text of each link that may be an item of a menu, whatever its markup."""
@@ -93,7 +88,7 @@ class Teasers:
         return tuple(best.items())
 
     def _ranked(self) -> Iterator[tuple[tuple[int, ...], str, Teaser]]:
-        """Menus and side boxes are the same on all pages, so they are read only where the URL is plain words."""
+        """All pages have the same menus and side boxes, so those are read only under a plain URL."""
         reads_all = not url_pattern(self._doc.page.url).strip("/w")
         for slot, link, date in self._links:
             if (reads_all or not self._layout.is_aside(link.element)) and (url := self._target(link.element)):
@@ -107,21 +102,15 @@ class Teasers:
 
     def _target(self, link: HtmlElement) -> str | None:
         url = self._doc.target(link)
-        return (
-            url
-            if url and is_same_site(url, self._doc.page.url or url) and not self._doc.is_own(link)
-            else None
-        )
+        is_of_site = url and is_same_site(url, self._doc.page.url or url)
+        return url if is_of_site and not self._doc.is_own(link) else None
 
 
-def _is_by_link(date: ShownDate, layout: Layout) -> bool:
+def _may_be_a_teasers(date: ShownDate, layout: Layout) -> bool:
     """On the line of a long title, a date has many words beside it without being part of a sentence."""
-    line = layout.lines[date.line] if date.line < len(layout.lines) else None
-    return (
-        bool(line and line.is_link)
-        and len(line.text) < 2 * SHORT_LINE
-        and {"called_updated", "in_a_sentence"}.isdisjoint(date.features)
-    )
+    own = layout.lines[date.line : date.line + 1]
+    is_by_a_link = any(line.is_link and len(line.text) < 2 * SHORT_LINE for line in own)
+    return (_NO_TEASER_DATE if is_by_a_link else _NO_TEASER_DATE | _ONLY_BY_A_LINK).isdisjoint(date.features)
 
 
 def _groups(doc: Document) -> dict[str, list[Link]]:
@@ -134,10 +123,8 @@ def _groups(doc: Document) -> dict[str, list[Link]]:
             if heading is not None:
                 unlinked[slot_of(heading)].append((at, heading))
             continue
-        is_whole = len(line.pieces) == 1
-        text = (
-            line.text if is_whole else joined(piece.text for piece in line.pieces if piece.link is line.link)
-        )
+        linked = (piece.text for piece in line.pieces if piece.link is line.link)
+        text = line.text if len(line.pieces) == 1 else joined(linked)
         if not (line.is_link or len(line.text) < len(text) + SHORT_LINE / 2 or line.text.startswith(text)):
             continue
         found = Link(at, line.link, text[:MAX_LINE], heading is not None)
@@ -190,31 +177,22 @@ def _dates_beside(doc: Document, group: list[Link], dates: list[ShownDate]) -> S
         return _between(group, dates) if group[1:] else found
     # A box may be a whole column. So a date counts if it is near, or stands where other teasers have theirs.
     uses = Counter(slot_of(date.element) for date in found if date)
-    return [
-        date
-        if date and (uses[slot_of(date.element)] > 1 or abs(date.line - link.line) <= _NEAR_TITLE)
-        else None
-        for link, date in zip(group, found, strict=True)
-    ]
+    pairs = zip(group, found, strict=True)
+    near = [date for link, date in pairs if date and abs(date.line - link.line) <= _NEAR_TITLE]
+    return [date if date and (uses[slot_of(date.element)] > 1 or date in near) else None for date in found]
 
 
 def _is_in_title(date: ShownDate, link: Link) -> bool:
     """A date within a title is its subject. One in an element of its own is not."""
-    return (
-        date.line == link.line
-        and bool(date.text)
-        and date.text in link.title
-        and date.element is link.element
-    )
+    return date.element is link.element and bool(date.text) and date.text in link.title
 
 
 def _between(group: list[Link], dates: list[ShownDate]) -> Sequence[ShownDate | None]:
-    """Dates stand all on, above or below the lines of their titles. One above may head all titles of its day."""
+    """Dates stand all on, above or below the lines of their titles. One above may head several."""
     titles = [link.line for link in group]
     by_line = {date.line: date for date in reversed(dates)}
-    on_line = [
-        date if (date := by_line.get(link.line)) and not _is_in_title(date, link) else None for link in group
-    ]
+    pairs = ((link, by_line.get(link.line)) for link in group)
+    on_line = [date if date and not _is_in_title(date, link) else None for link, date in pairs]
     if any(on_line):
         return on_line
     dates = [date for date in dates if date.line not in titles]
@@ -228,8 +206,5 @@ def _between(group: list[Link], dates: list[ShownDate]) -> Sequence[ShownDate | 
         return [None] * len(group)
     if is_above:
         return [own[bisect_left(numbers, at) - 1] for at in titles]
-    following = [own[bisect_left(numbers, at) :][:1] for at in titles]
-    ends = [*titles[1:], titles[-1] + gap]
-    return [
-        near[0] if near and near[0].line < end else None for near, end in zip(following, ends, strict=True)
-    ]
+    cuts = [bisect_left(numbers, at) for at in (*titles, titles[-1] + gap)]
+    return [own[start] if start < stop else None for start, stop in pairwise(cuts)]

@@ -8,17 +8,14 @@ from itertools import islice
 from lxml import etree
 from lxml.html import HtmlElement
 
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
+from newsmap.evidence.features import word_set
 
 SPAN_EDGE = "\0"  # Where a span starts or ends. No page holds this character once it is parsed.
 UNSEEN_TAGS = word_set("script style noscript template svg title select textarea button iframe object rt rp")
 HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
 INLINE_TAGS = word_set(
-    """a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q rb ruby s samp
-    small span strike strong sub sup time tt u var wbr"""
+    """a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr q rb ruby s
+    samp small span strike strong sub sup time tt u var wbr"""
 )
 
 # Safety limits. Real pages stay below them, and a broken page cannot make a rule slow or the state large.

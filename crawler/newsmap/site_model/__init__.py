@@ -1,1 +1,1 @@
-"""What the pages of one site show together: their groups, what they repeat, the site's name and its time zone."""
+"""What the pages of one site show together: their groups, what they repeat, a name and a time zone."""

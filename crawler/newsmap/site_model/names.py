@@ -20,8 +20,6 @@ _MAX_AFFIXES = 4  # Enough for the site's name and a section's, alone and togeth
 class Naming:
     mentions: Mapping[str, Mentions]
     headline_of: Callable[[Evidence], str | None]
-    without_greeting: Callable[[str], str]
-    """Takes words such as "Home" and "Welcome to" out of a part of a title."""
 
     def affixes(self, pages: Sequence[Evidence]) -> tuple[str, ...]:
         """The starts and ends that most titles share, the commonest first."""
@@ -38,36 +36,26 @@ class Naming:
         return tuple(sorted(own, key=lambda text: (-counts[text], -len(text), text))[:_MAX_AFFIXES])
 
     def name(self, pages: Sequence[Evidence]) -> str | None:
-        """What the markup declares, unless the titles and the feed or the link to the home page agree on another."""
+        """What the markup declares, unless the titles agree on another with a feed or a home link."""
         homes = [page for page in pages if is_home(page.url)]
-        declared = (
-            commonest(name.value for page in group for name in page.names if name.slot == slot)
-            for slot in NAME_SLOTS
-            for group in (homes, pages)
-        )
-        names, used = list(filter(None, declared)), self._names_in_use(pages)
-        in_titles = [affix for affix in self.affixes(pages) if len(parts(affix)) == 1]
+        declared = (commonest(_names_in(slot, group)) for slot in NAME_SLOTS for group in (homes, pages))
+        names, used, affixes = list(filter(None, declared)), self._names_in_use(pages), self.affixes(pages)
+        in_titles = [affix for affix in affixes if len(parts(affix)) == 1]
         if shown := [affix for affix in in_titles if key(affix) in used]:
             first = key(shown[0])
             names = [name for name in names if key(name) in first or first in key(name) or key(name) in used]
         names += shown + in_titles
         names = [next((part for part in parts(name) if part in in_titles), name) for name in names]
-        names += [
-            parts(affix)[0]
-            for affix in self.affixes(pages)
-            if all(page.title.startswith(affix) for page in pages)
-        ]
-        on_home = [self.without_greeting(part) for page in homes for part in parts(page.title)]
-        names += sorted(on_home, key=lambda part: key(part) not in used)
+        names += [parts(affix)[0] for affix in affixes if all(page.title.startswith(affix) for page in pages)]
+        names += sorted(_names_in("home title", homes), key=lambda part: key(part) not in used)
         titles = Counter(page.title for page in pages if page.title)
         usual = (title for title, count in titles.items() if count >= max(SEVERAL, _TITLE_SHARE * len(pages)))
         names += [title for title in usual if len(parts(title)) == 1 and not self._heads_all(title, pages)]
-        links = (name.value for page in pages for name in page.names if name.slot not in NAME_SLOTS)
-        names.append(commonest(map(self.without_greeting, links)) or "")
+        names.append(commonest(_names_in("home link", pages)) or "")
         return next(filter(None, map(without_parentheses, names)), None)
 
     def editions(self, pages: Sequence[Evidence], stories: Sequence[Evidence]) -> dict[str, str]:
-        """An edition is a language, or a folder that is named for a language or declares a name of its own."""
+        """An edition is a language, or a folder that is named for one or declares a name of its own."""
         folders, groups = _named_folders(pages), defaultdict(list)
         for page in pages:
             is_named = folder_of(page) in folders or google_code(first_folder(page.url)) == language_of(page)
@@ -85,8 +73,9 @@ class Naming:
     def _names_in_use(self, pages: Sequence[Evidence]) -> set[str]:
         """The keys of what the site's feeds and its links to the home page call it."""
         names = {name for page in pages for name in self.mentions.get(page.url, NO_MENTIONS).feed_names}
-        names |= {name.value for page in pages for name in page.names if name.slot not in NAME_SLOTS}
-        return {key(part) for name in names for part in (name, *parts(name))}
+        return {
+            key(part) for name in (*names, *_names_in("home link", pages)) for part in (name, *parts(name))
+        }
 
     def _heads_all(self, text: str, pages: Sequence[Evidence]) -> bool:
         """Whether the titles share `text` only because they are of one story's pages."""
@@ -105,6 +94,10 @@ def language_of(page: Evidence) -> str:
 def commonest(values: Iterable[str]) -> str | None:
     counts = Counter(filter(None, values))
     return min(counts, key=lambda value: (-counts[value], value), default=None)
+
+
+def _names_in(slot: str, pages: Sequence[Evidence]) -> list[str]:
+    return [name.value for page in pages for name in page.names if name.slot == slot]
 
 
 def _declared_name(page: Evidence) -> str:

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from pydantic import Field
+
 from newsmap.evidence.features import present
 from newsmap.evidence.page import Candidate, Evidence, StoredModel, digest
 from newsmap.evidence.times import is_now, meanings
@@ -19,9 +21,9 @@ _SAME_SECOND = timedelta(seconds=2)  # Pages round down, and the response takes 
 class Repetition(StoredModel):
     homes: tuple[str, ...] = ()
     """The URLs of the home page. A site in a folder has its own."""
-    values: dict[str, str] = {}
+    values: dict[str, str] = Field(default={})
     """The features of each value that several pages have in one slot, by a digest of both."""
-    date_slots: dict[str, str] = {}
+    date_slots: dict[str, str] = Field(default={})
     """The features of each slot whose date follows the clock, or differs from page to page."""
     links: tuple[str, ...] = ()
     """The `link_digest` of the links that most pages have."""
@@ -39,9 +41,7 @@ def learn_repetition(pages: Sequence[Evidence]) -> Repetition:
     slots = Counter(slot for page in distinct for slot in {found.slot for found in _candidates(page)})
     values = Counter(pair for page in distinct for pair in {found[:2] for found in _candidates(page)})
     # A list shows a story's values again, but beside those of others, or with the story's own text.
-    alone = {
-        (found[:2], page.fingerprint) for page in distinct for found in _candidates(page) if _is_alone(found)
-    }
+    alone = {(own[:2], page.fingerprint) for page in distinct for own in _candidates(page) if _is_alone(own)}
     texts = Counter(pair for pair, _ in alone)
     home_values, repeated = {found[:2] for found in on_home}, {}
     for (slot, value), count in values.items():
@@ -55,15 +55,11 @@ def learn_repetition(pages: Sequence[Evidence]) -> Repetition:
             repeated[_key(Candidate(slot, value))] = " ".join(features)
     links = Counter(link for page in distinct for link in page.short_links.split())
     counts = Counter(feature for page in distinct for feature in page.features.split())
-    everywhere = (
-        name for name, count in counts.items() if count >= max(_NEARLY_ALL * len(distinct), SEVERAL)
-    )
+    everywhere = (name for name in counts if counts[name] >= max(_NEARLY_ALL * len(distinct), SEVERAL))
     return Repetition(
         homes=tuple(page.url for page in homes),
         values=dict(sorted(repeated.items())),
-        links=tuple(
-            sorted(link for link, count in links.items() if count >= max(_MOST * len(distinct), SEVERAL))
-        ),
+        links=tuple(sorted(link for link in links if links[link] >= max(_MOST * len(distinct), SEVERAL))),
         date_slots=_date_slots(distinct, {found.slot for found in on_home}),
         page_features=tuple(sorted(name for name in everywhere if any(page.has(name) for page in homes))),
     )
@@ -90,18 +86,17 @@ def _key(found: Candidate) -> str:
 
 
 def _date_slots(pages: Sequence[Evidence], home_slots: set[str]) -> dict[str, str]:
-    shown = defaultdict(list)
+    shown: defaultdict[str, list[tuple[str, datetime]]] = defaultdict(list)
     for page in pages:
-        for date in page.dates if page.fetched_at else ():
-            shown[date.slot].append((date.value, page.fetched_at or datetime.min))  # noqa: DTZ901
+        for date in page.dates:
+            shown[date.slot] += [(date.value, page.fetched_at)] if page.fetched_at else []
     found = {}
     for slot, dates in sorted(shown.items()):
         if len(dates) >= SEVERAL and sum(is_now(*date) for date in dates) >= _NEARLY_ALL * len(dates):
             is_exact = all(_is_same_second(*date) for date in dates) and not _are_scheduled(dates)
-            features = present(
-                always_now=True, now_on_the_home_page=slot in home_slots, now_to_the_second=is_exact
+            found[slot] = " ".join(
+                present(now_on_the_home_page=slot in home_slots, now_to_the_second=is_exact)
             )
-            found[slot] = " ".join(features)
         elif len({value[:10] for value, now in dates if not is_now(value, now)}) > 1:
             found[slot] = "differs_from_page_to_page"
     return found

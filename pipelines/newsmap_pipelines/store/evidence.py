@@ -13,9 +13,11 @@ def keeping_conclusions(
         rule = f"coalesce(json_extract({evidence}, '$.{field}[0][0]'), 'an earlier version')"
         return f"json_array(json_array({rule}, {value}, 'fixed'))"
 
+    kind, rule = f"iif({is_article}, NULL, {reason})", f"json_extract({evidence}, '$.verdict[1]')"
+    headlines = f"json_extract({evidence}, '$.headlines')"
     return f"""json_patch({evidence}, json_object(
-        'earlier_kind', json_array(iif({is_article}, NULL, {reason}), json_extract({evidence}, '$.verdict[1]')),
-        'headlines', json(iif({headline} IS NULL, json_extract({evidence}, '$.headlines'), {fixed("headlines", headline)})),
+        'earlier_kind', json_array({kind}, {rule}),
+        'headlines', json(iif({headline} IS NULL, {headlines}, {fixed("headlines", headline)})),
         'dates', json(iif({date} IS NULL, NULL, {fixed("dates", date)})),
         'images', json(iif({image} IS NULL, NULL, {fixed("images", image)})),
         'tagged_image', json_extract({evidence}, '$.images[0][1]'),

@@ -77,9 +77,8 @@ def time_pattern(languages: tuple[str, ...]) -> re.Pattern[str]:
         names = (re.escape(each).replace(r"\ ", r"\ ?") for each in sorted(known, key=len, reverse=True))
         return rf"(?<!{_SPACED_LETTER})(?:{'|'.join(names)})(?!{_SPACED_LETTER})"
 
-    return words(
-        _TIME.replace("BEFORE", periods(before=True)).replace("AFTER", periods(before=False)), re.X
-    )()
+    template = _TIME.replace("BEFORE", periods(before=True)).replace("AFTER", periods(before=False))
+    return words(template, re.X)()
 
 
 def clock_after(text: str, start: int, end: int, languages: tuple[str, ...]) -> re.Match[str] | None:

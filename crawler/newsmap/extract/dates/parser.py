@@ -42,10 +42,8 @@ class DateParser:
     def value(self, text: str) -> str | None:
         """The date in a value meant for machines, such as a meta tag's."""
         text = re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text.strip()[:MAX_LINE])
-        if (
-            forms.HIJRI_ISO.match(text) and self._calendar != "solar hijri"
-        ):  # Only Persian software writes this.
-            return replace(self, languages=("fa",)).value(text)
+        if forms.HIJRI_ISO.match(text) and self._calendar != "solar hijri":
+            return replace(self, languages=("fa",)).value(text)  # Only Persian software writes this.
         with suppress(ValueError):
             if forms.ISO.fullmatch(text) and (value := self._written(datetime.fromisoformat(text))):
                 return value
@@ -150,10 +148,8 @@ class DateParser:
         if "name" in match.groupdict():
             calendar, month = calendars.hijri_month(match["name"]) or (None, 0)
         else:
-            month = int(match["month"])
-            calendar = (
-                calendars.hijri_calendar(year, self._calendar, self.now.date()) if self._calendar else None
-            )
+            month, usual = int(match["month"]), self._calendar
+            calendar = calendars.hijri_calendar(year, usual, self.now.date()) if usual else None
         if calendar is None or year not in calendars.HIJRI_YEARS:
             return None
         if calendar == "solar hijri":

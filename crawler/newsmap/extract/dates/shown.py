@@ -38,9 +38,8 @@ _CLASSES = {
 }
 _UPDATE_CLASS = re.compile("updat|modif|edited|lastmod")
 _CHANGE_CLASS = re.compile("modif|edited|lastmod")
-_DATE_TOO = re.compile(
-    r"\bdate\b|publish|post|meta"
-)  # hAtom has themes add "updated" to the one date that they show.
+# hAtom has themes add "updated" to the one date that they show.
+_DATE_TOO = re.compile(r"\bdate\b|publish|post|meta")
 _YEAR = re.compile(r"\d{4}")
 _DIGIT = re.compile(r"\d")
 _LONGEST_BYLINE = 250  # Of a longer line only the start and the end are read.
@@ -77,13 +76,11 @@ class _Reader:
     def stamped(self) -> Iterator[ShownDate]:
         """The dates that attributes give to machines."""
         root = self._doc.root
-        marked = (
-            name.getparent() for find in _PROPERTIES for name in find(root) if _PUBLICATION.search(name)
-        )
-        holders = (
-            line.holder for line in self._lines if len(line.text) < SHORT_LINE and _has_stamp(line.holder)
-        )
-        for element in dict.fromkeys([*root.iter("time", "abbr"), *marked, *holders]):
+        names = (name for find in _PROPERTIES for name in find(root) if _PUBLICATION.search(name))
+        holders = filter(_has_stamp, (line.holder for line in self._lines if len(line.text) < SHORT_LINE))
+        for element in dict.fromkeys(
+            [*root.iter("time", "abbr"), *(name.getparent() for name in names), *holders]
+        ):
             if is_inside(element, "head"):
                 continue
             written = filter(None, map(element.get, (*_STAMPS, "title")))
@@ -93,7 +90,7 @@ class _Reader:
             line = self._lines[at].text if text and at < len(self._lines) else ""
             before, _, after = line.partition(text) if text and text in line else ("", "", "")
             label = re.split(r"\d{4}|\d:\d\d", before)[-1] + _DIGIT.split(text)[0]
-            features = ["in_attribute", *present(not_shown=not text), *wording.line_features(before, after)]
+            features = present("in_attribute", *wording.line_features(before, after), not_shown=not text)
             yield self._date(at, element, value, features, label if before else self._above(at) + label)
 
     def written(self) -> Iterator[ShownDate]:
@@ -105,19 +102,12 @@ class _Reader:
                 before, written, after = text[: found.start], text[found.start : found.end], text[found.end :]
                 label, end = text[end : found.start] if end else self._above(at) + before, found.end
                 if not wording.is_a_part(before, after):
-                    features = [*found.form.split(), *wording.line_features(before[-200:], after[:400])]
                     holder = line.holder_of(written)
-                    if (
-                        (before or after)
-                        and text_of(holder).strip("()[] ") == written
-                        and not self._layout.is_prose(at)
-                    ):
-                        features = (
-                            [*found.form.split(), "in_an_element_of_its_own"]
-                            if line.heading is not None
-                            else [*features, "in_an_element_of_its_own"]
-                        )
-                    date = self._date(at, holder, found.value, features, label)
+                    is_own = (before or after) and text_of(holder).strip("()[] ") == written
+                    features = present(in_an_element_of_its_own=is_own and not self._layout.is_prose(at))
+                    if not features or line.heading is None:  # The rest of a heading is no sentence.
+                        features += wording.line_features(before[-200:], after[:400])
+                    date = self._date(at, holder, found.value, features + found.form.split(), label)
                     yield date._replace(text=written)
             if not end and len(text) < SHORT_LINE and (value := self._relative(text, at)):
                 before, _, after = _DIGIT.sub("\0", text, 1).partition("\0")
@@ -135,13 +125,11 @@ class _Reader:
 
     def _relative(self, text: str, at: int) -> str | None:
         """Trying each language's phrases is slow, and a story gives its age above its text."""
-        is_above = at <= (self._layout.text or [MAX_ITEMS])[0] and not self._layout.is_aside(
-            self._lines[at].holder
-        )
-        return self._parser.relative(text) if is_above else None
+        is_apart = at > self._layout.text_start or self._layout.is_aside(self._lines[at].holder)
+        return None if is_apart else self._parser.relative(text)
 
     def _text_at(self, at: int) -> str:
-        """A line's text, or the whole date if its day, month and year stand below each other from near here."""
+        """A line's text, or the whole date if its day, month and year stand below each other."""
         if len(self._lines[at].text) <= _LONGEST_PART:
             for start, stop in ((at, at + 2), (at, at + 3), (at - 1, at + 2)):
                 texts = (line.text for line in self._lines[max(start, 0) : stop])
@@ -149,66 +137,58 @@ class _Reader:
                 text = " ".join(parts)
                 is_own = start == at or (parts and not _DIGIT.search(parts[0]))
                 found = self._parser.find(text) if is_own and len(parts) > 1 and _YEAR.search(text) else []
-                if any(date.end - date.start == len(text) for date in found) and not any(
-                    map(self._parser.find, parts)
-                ):
+                is_whole = any(date.end - date.start == len(text) for date in found)
+                if is_whole and not any(map(self._parser.find, parts)):
                     return text
         return self._lines[at].text
 
     def _above(self, at: int) -> str:
         """A word such as "Updated" may have a line to itself."""
         line = self._lines[at - 1] if 0 < at <= len(self._lines) else None
-        is_label = (
-            line and line.heading is None and word_count(line.text) <= 3 and not _DIGIT.search(line.text)
-        )
-        return f"{line.text} " if line and is_label else ""
+        text = line.text if line and line.heading is None else ""
+        return f"{text} " if 0 < word_count(text) <= 3 and not _DIGIT.search(text) else ""
 
     def _date(self, at: int, element: HtmlElement, value: str, features: list[str], label: str) -> ShownDate:
-        near = ancestry(element, 2)
-        classes, properties = class_words(element, 2), " ".join(_properties(box) for box in near[:2])
-        tooltip = " ".join(box.get("title", "") for box in near[:2]) + " ".join(
-            icon.get("title", "") for icon in element[:1] if isinstance(icon.tag, str)
-        )
-        link = next((box for box in near if box.tag == "a" and box.get("href")), None)
+        near = ancestry(element, 1)
+        properties = " ".join(f"{box.get('itemprop')} {box.get('property')}" for box in near)
+        icons = (icon for icon in element[:1] if isinstance(icon.tag, str))
+        tooltip = " ".join(box.get("title", "") for box in (*near, *icons))
+        link = next((box for box in ancestry(element, 2) if box.tag == "a" and box.get("href")), None)
+        leads_away = link is not None and not self._doc.is_own(link)
         is_published = _PUBLICATION.search(properties) or element.get("pubdate") is not None
+        called = wording.label_features(label) or wording.label_features(_DIGIT.split(tooltip)[0])
+        if "in_a_sentence" in features and word_count(label) > 7:  # It may be about the story's subject.
+            called = [name for name in called if name != "called_published"]
         features = [
             *features,
-            *(wording.label_features(label) or wording.label_features(_DIGIT.split(tooltip)[0])),
+            *called,
+            *_of_classes(element, is_labelled=bool(wording.label_features(label))),
         ]
-        if (
-            "in_a_sentence" in features and word_count(label) > 7
-        ):  # It may be about a report that the story covers.
-            features = [name for name in features if name != "called_published"]
-        features += [name for name, pattern in _CLASSES.items() if pattern().search(classes)]
         features += present(
-            time_element=any(box.tag == "time" for box in near[:2]),
+            time_element=any(box.tag == "time" for box in near),
             marked_published=is_published,
             marked_modified="Modified" in properties and not is_published,
-            update_class=(update := _UPDATE_CLASS.search(class_words(element, 1)))
-            and _CHANGE_CLASS.search(update.string),
-            only_updated_class=update
-            and not _DATE_TOO.search(update.string)
-            and not wording.label_features(label),
-            last_update_class=update and re.search(r"last|date updat", update.string),
-            in_heading=at < len(self._lines) and self._lines[at].heading is not None,
-            links_to_its_page=link is not None and self._doc.is_own(link),
-            within_a_link=element is link
-            and not self._doc.is_own(element)
-            and word_count(text_of(element)) > 6,
-            links_away=link is not None and not self._doc.is_own(link),
+            links_to_its_page=link is not None and not leads_away,
+            within_a_link=leads_away and element is link and word_count(text_of(element)) > 6,
+            links_away=leads_away,
         )
         return ShownDate(at, element, value, features)
 
 
-def _properties(element: HtmlElement) -> str:
-    return f"{element.get('itemprop')} {element.get('property')}"
+def _of_classes(element: HtmlElement, *, is_labelled: bool) -> list[str]:
+    near, around = class_words(element, 1), class_words(element, 2)
+    is_update = _UPDATE_CLASS.search(near)
+    return [name for name, pattern in _CLASSES.items() if pattern().search(around)] + present(
+        update_class=_CHANGE_CLASS.search(near),
+        only_updated_class=is_update and not _DATE_TOO.search(near) and not is_labelled,
+        last_update_class=is_update and re.search(r"last|date updat", near),
+    )
 
 
 def _has_stamp(element: HtmlElement) -> bool:
     """Whether an attribute may give a date, as the tooltip of "3 days ago" does."""
     names = element.keys()
     if "title" in names and forms.may_hold_date(element.get("title", "")):
-        return not _YEAR.search(element.text or "") and bool(
-            _CLASSES["date_class"]().search(class_words(element))
-        )
+        has_class = _CLASSES["date_class"]().search(class_words(element))
+        return bool(has_class) and not _YEAR.search(element.text or "")
     return any(name in _STAMPS for name in names)

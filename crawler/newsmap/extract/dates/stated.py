@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import unquote
 
+from newsmap.evidence.features import present
 from newsmap.evidence.page import Candidate
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.linked_data import strings
@@ -21,6 +22,10 @@ _PUBLISHED_NAME = re.compile(
 # Templates often fill these with the time of the request, or of the last change.
 _VAGUE_NAME = re.compile(r"(?:^|[:._-])(?:date|created|(?:creation|create|created)[._-]?(?:date|time|at))$")
 _OTHER_NAME = re.compile(r"modif|updat|expir|revis|last|video|image|build|valid|event|end|start|cache")
+_OTHER_NODES = {
+    "WebPage": ("declared_published", "webpage", "itempage", "creativework"),
+    "VideoObject": ("declared_date", "videoobject"),
+}
 _MODIFIED_NAMES = ("article:modified_time", "og:updated_time", "dcterms.modified", "dc.date.modified")
 # Without the first letter and re.I, the search starts with a literal and is many times quicker.
 _IN_SCRIPT = re.compile(
@@ -32,7 +37,7 @@ _IN_URL = re.compile(
     r"""(?:[/_-]|date=)(?P<year>(?:19|20|1[34](?=\d\d/))\d\d)(?P<gap>[/_-]?)(?P<month>[01]?\d|[a-z]{3})(?P=gap)(?P<day>[0-3]?\d)(?=[/_.&-]|$)""",
     re.X,
 )
-_YEAR_LAST_IN_URL = re.compile(r"/(\d\d([./-])\d\d\2\d{4})[/_.-]")
+_YEAR_LAST_IN_URL = re.compile(r"/(\d\d[./-]\d\d[./-]\d{4})[/_.-]")
 _LONGEST_SCRIPT = 50_000  # A longer script is a program, or holds the data of many stories.
 
 
@@ -50,22 +55,13 @@ def modification_date(metadata: Metadata, parser: DateParser) -> str | None:
 
 def _in_metadata(metadata: Metadata) -> Iterator[Candidate]:
     for date in metadata.stated("datePublished")[:1]:
-        yield date._replace(
-            features=f"declared_published {'json_ld' if 'JSON' in date.slot else 'microdata'}"
-        )
-    for name in metadata.names:
+        yield date._replace(features="declared_published" + " json_ld" * date.slot.startswith("JSON"))
+    for name in metadata.meta:
         if kind := _kind_of(name):
             yield from (date._replace(features=kind) for date in metadata.candidates(name))
-    for name, types in (
-        ("WebPage", ("webpage", "itempage", "creativework")),
-        ("VideoObject", ("videoobject",)),
-    ):
-        for text in [
-            text for node in metadata.of_type(*types) for text in strings(node.get("datePublished"))
-        ][:1]:
-            yield Candidate(
-                f"JSON-LD {name}", text, "declared_published" if name == "WebPage" else "declared_date"
-            )
+    for name, (kind, *types) in _OTHER_NODES.items():
+        texts = [text for node in metadata.of_type(*types) for text in strings(node.get("datePublished"))]
+        yield from (Candidate(f"JSON-LD {name}", text, kind) for text in texts[:1])
     yield from (date._replace(features="declared_date") for date in metadata.stated("dateCreated")[:1])
 
 
@@ -93,23 +89,14 @@ def _in_url(url: str, parser: DateParser) -> list[Candidate]:
     for match in _IN_URL.finditer(path):
         year, gap, month, day = match.groups()
         # "/2030/03/7-ways-to-save" starts its slug with a number, and "-2030317" is an id.
-        ends_folder = path[match.end() :][:1] in ("/", "")
+        rest, is_in_name = path[match.end() :], match[0][0] in "_-"
+        ends_folder = rest[:1] in ("/", "")
         is_whole = ends_folder if gap == "/" else len(month + day) >= len("0309")
         value = parser.value(f"{day} {month} {year}" if month.isalpha() else f"{year}/{month}/{day}")
         if is_whole and value:
-            is_folder = gap == "/" or (ends_folder and path[match.end() :].strip("/"))
-            opens_slug = match[0][0] not in "_-" and "/" not in path[match.end() :].removesuffix(
-                "index.html"
-            ).rstrip("/")
-            kind = (
-                "as_folder"
-                if is_folder and match[0][0] not in "_-"
-                else "opens_slug"
-                if opens_slug
-                else "within_a_name"
-            )
-            return [Candidate("URL", value, f"in_url {kind}")]
-    match = _YEAR_LAST_IN_URL.search(path)
-    return (
-        [Candidate("URL", value, "in_url opens_slug")] if match and (value := parser.value(match[1])) else []
-    )
+            is_folder = gap == "/" or (ends_folder and rest.strip("/"))
+            opens_slug = not is_folder and "/" not in rest.removesuffix("index.html").rstrip("/")
+            place = [] if is_in_name else present(as_folder=is_folder, opens_slug=opens_slug)
+            return [Candidate("URL", value, " ".join(["in_url", *place]))]
+    values = map(parser.value, _YEAR_LAST_IN_URL.findall(path)[:1])
+    return [Candidate("URL", value, "in_url opens_slug") for value in values if value]

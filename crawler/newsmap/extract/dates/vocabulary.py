@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from datetime import timedelta, timezone, tzinfo
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
     from babel import Locale
 
 _MIN_STEM = 4  # A shorter name with two more letters is often another word.
-_MIN_FOREIGN = 3
 _PLURALS = (1, 2, 3, 5, 11, 21)  # Between them, these numbers take every plural form.
 # Abbreviations with several common meanings, such as IST and CST, count only with the page's country.
 _OFFSETS = {
@@ -44,25 +42,15 @@ def month_number(word: str, languages: tuple[str, ...]) -> int | None:
     word = folded(word)
     # An ending of one or two letters is a grammatical case.
     stems = (word, *(word[:-cut] for cut in (1, 2) if len(word) - cut >= _MIN_STEM))
-    found = (_month_names(code).get(stem) for code in languages for stem in stems)
-    return _month_names("en").get(word) or next(filter(None, found), None) or _foreign_months().get(word)
+    found = (month_names(code).get(stem) for code in languages for stem in stems)
+    return month_names("en").get(word) or next(filter(None, found), None) or _foreign_months().get(word)
 
 
 @cache
 def _foreign_months() -> dict[str, int]:
-    """`months_of_all_languages`, which takes seconds to work out. A theme may not be in the page's language."""
+    """Those of all languages, as a theme may not be in the page's. `make docs` writes the file."""
     rows = files(locales).joinpath("months.txt").read_text("utf-8").splitlines()
     return {name: number for number, row in enumerate(rows, 1) for name in row.split()}
-
-
-def months_of_all_languages() -> str:
-    """A line for each month, with the names that mean no other month in any language."""
-    numbers = defaultdict(set)
-    for code in locales.all_languages():
-        for name, number in _month_names(code).items():
-            numbers[name].add(number)
-    names = sorted(name for name in numbers if len(name) >= _MIN_FOREIGN and name.isalpha())
-    return "".join(" ".join(name for name in names if numbers[name] == {n}) + "\n" for n in range(1, 13))
 
 
 def weekday_in(text: str, languages: tuple[str, ...]) -> int | None:
@@ -104,11 +92,10 @@ def _babel_ago(code: str, unit: timedelta) -> list[str]:
     for locale in babel_locales(code):
         from babel.dates import format_timedelta
 
+        ago = partial(format_timedelta, threshold=1, add_direction=True)
         for width in ("long", "short", "narrow"):
             for count in _PLURALS:
-                text = format_timedelta(
-                    -count * unit, threshold=1, add_direction=True, format=width, locale=locale
-                )
+                text = ago(-count * unit, format=width, locale=locale)
                 found.add(text.replace(str(count), "#").replace("\xa0", " "))
     usable = (re.escape(each) for each in sorted(found) if "#" in each and each[0] not in "-−–")
     return [each.replace(r"\#", r"(\d{1,3})").replace(r"\ ", " ?").replace(r"\.", r"\.?") for each in usable]
@@ -121,7 +108,7 @@ def day_words(code: str) -> dict[str, int]:
 
 
 @cache
-def _month_names(code: str) -> dict[str, int]:
+def month_names(code: str) -> dict[str, int]:
     tables = [
         locale.months[context][width]
         for locale in babel_locales(code)

@@ -51,7 +51,8 @@ def line_features(before: str, after: str) -> list[str]:
         return ["opens_a_paragraph"]
     if after in (")", "]") and _SIGNED.search(before):
         return ["signs_a_paragraph"]
-    return [size("words_beside", others, (1, 3, 7, 15, 30))] + present(
+    return present(
+        size("words_beside", others, (1, 3, 7, 15, 30)),
         in_a_sentence=others > 2 and _SENTENCE_END.search(f"{before}2030{after}"[-5:]),
         in_a_byline=_BYLINE().search(before) or _BYLINE().match(after.lstrip(" ,")),
         one_of_several_fields=_FIELDS.search(before[-3:]) or _FIELDS.match(after) or _FIELDS.match(after, 1),
