@@ -11,7 +11,7 @@ from lxml import html
 from benchmarks.archive.measure import archive, cost_of
 from benchmarks.archive.paper import Paper, serving
 
-TARGET = 2.5
+TARGET = 3.2
 
 
 def baseline(kind: str, urls: list[str], articles: int, folder: Path) -> float:

@@ -1,4 +1,4 @@
-"""Fit the weights, and write them to `weights.toml`. It needs the extra `fit`. The result is the same each time."""
+"""Fit the weights and write `weights.toml`, with the same result each time. It needs the extra `fit`."""
 
 import zlib
 from argparse import ArgumentParser

@@ -133,7 +133,7 @@ def _published(name: str, site: dict) -> Example:
 
 
 def _without_unsure(example: Example, since: str | None, headlines: set[str] | None = None) -> Example:
-    """Pages that are labelled as no stories may be copies of one, or older than the feed that gave the labels."""
+    """A page that is labelled as no story may be a copy of one, or older than the feed of the labels."""
     stories = [page for page in example.pages if example.labels[page.url].is_story]
     known = {plain(text) for text in headlines or () if text}
     known |= {plain(text) for label in example.labels.values() for text in label.headlines or ()}

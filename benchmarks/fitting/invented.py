@@ -1,4 +1,4 @@
-"""Invented sites, for what is rare on the recorded ones but must be read right: clocks, updates, events, walls."""
+"""Invented sites, for what is rare on the recorded ones: clocks, updates, events and error pages."""
 
 import json
 import random
@@ -11,9 +11,10 @@ from newsmap.evidence.mentions import Mentions
 
 NOW = datetime(2024, 5, 17, 13, tzinfo=UTC)
 ORIGIN = "https://paper.example"
-_WORDS = """river village harbour market school railway festival orchard museum library garden theatre plans votes
-opens closes wins loses delays repairs welcomes warns after before during without beyond winter autumn morning
-traffic budget housing football weather farmers teachers families visitors the a of to and in for with on"""
+_WORDS = """river village harbour market school railway festival orchard museum library garden theatre plans
+votes opens closes wins loses delays repairs welcomes warns after before during without beyond winter autumn
+morning traffic budget housing football weather farmers teachers families visitors
+the a of to and in for with on"""
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class _Site:
 
     def __init__(self, seed: int) -> None:
         self._chance, self._seed = random.Random(seed), seed
-        self._name = f"{self._pick('The ', '')}{self._words(self._pick(1, 2)).title()} {self._pick('Post', 'Times', 'Herald')}"
+        town = self._pick("The ", "") + self._words(self._pick(1, 2)).title()
+        self._name = f"{town} {self._pick('Post', 'Times', 'Herald')}"
         self._zone = timezone(timedelta(hours=self._pick(0, 1, 2, -5, 8)))
         self._forms = {name: self._pick(*forms) for name, forms in markup.FORMS.items()}
         self._metadata = self._pick(
@@ -167,7 +169,7 @@ class _Site:
             else self._pick("<p>More to follow.</p>", "<p>It was a fine day out.</p>", "<video></video>")
         )
         title = self._fill(heading or forms["heading"], item)
-        content = f"{parts['above']}{title}{parts['under']}{parts['opening']}{text}{parts['closing']}{parts['below']}"
+        content = "{above}{0}{under}{opening}{1}{closing}{below}".format(title, text, **parts)
         return forms["box"].format(content), parts["side"]
 
     def _form_of(self, name: str) -> str:
@@ -226,10 +228,8 @@ class _Site:
             "image": picture,
         }
         script = f'<script type="application/ld+json">{json.dumps(data)}</script>'
-        graph = (
-            f'<meta property="og:type" content="article"><meta property="article:published_time" content="{iso}">'
-            + f'<meta property="og:image" content="{picture}">' * bool(picture)
-        )
+        tags = {"og:type": "article", "article:published_time": iso, "og:image": picture}
+        graph = "".join(f'<meta property="{name}" content="{text}">' for name, text in tags.items() if text)
         return {
             "": "",
             "news": script,

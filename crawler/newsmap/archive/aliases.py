@@ -46,8 +46,8 @@ def _sizes(page: Page, lead: str | None) -> Iterator[tuple[str | None, Kind]]:
     if lead is None:
         return
     marks = marks_of(lead)
-    query = "(//img/@src | //img/@srcset | //source/@srcset)[contains(., $mark)]"
     plain_part = max(re.findall(r"[\w-]+", marks[0], re.A), key=len, default="")
-    for value in page.root.xpath(query, mark=plain_part, smart_strings=False):
+    values = (tag.get(name, "") for tag in page.root.iter("img", "source") for name in ("src", "srcset"))
+    for value in (value for value in values if plain_part in value):
         sources = (page.source(each.split()[0]) for each in re.split(r",\s+", value) if each.strip())
         yield from ((url, Kind.IMAGE) for url in sources if url and url != lead and marks_of(url) == marks)

@@ -16,7 +16,7 @@ from newsmap.extract.layout import Layout
 from newsmap.extract.lines import Line
 from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
-from newsmap.extract.text import MAX_ITEMS, SMALL_BOX, text_of, tidy
+from newsmap.extract.text import HEADINGS, MAX_ITEMS, SMALL_BOX, text_of, tidy
 from newsmap_pipelines.urls import is_same_site, path_and_query
 
 LONGEST_HEADLINE = 300  # A longer heading is a summary, or a tag that was left open.
@@ -81,13 +81,21 @@ class _ShownTexts:
         start = self._layout.text[0] if self._layout.text else 0
 
         def rank(place: Candidate) -> tuple[int, ...]:
-            element, own = elements[place.line], key(self._layout.lines[place.line].text)
-            is_likely = element.tag == "h1" or own in self._keys or own in self._sides
+            element = elements[place.line]
             is_later = place.line > start > 0 or self._layout.is_aside(element)
-            return not is_likely, is_later, not str(element.tag).startswith("h"), abs(start - place.line)
+            return (
+                not self._is_likely(place.line),
+                is_later,
+                element.tag not in HEADINGS,
+                abs(start - place.line),
+            )
 
         kept = sorted(sorted(numbered(slots, 4), key=rank)[:_KEPT], key=lambda place: place.line)
         return [found for place in kept for found in self._forms(place, elements[place.line])]
+
+    def _is_likely(self, at: int) -> bool:
+        line = self._layout.lines[at]
+        return line.block.tag == "h1" or key(line.text) in self._keys or key(line.text) in self._sides
 
     def _elements(self) -> Iterator[tuple[int, HtmlElement]]:
         """The headings, the lines that are like a title, and those above the text."""
@@ -99,7 +107,10 @@ class _ShownTexts:
             if len(line.text) > LONGEST_HEADLINE:
                 continue
             if (heading := line.heading) is not None:
-                if heading is not last:
+                is_teaser = (
+                    layout.is_aside(heading) and self._doc.leads_away(line) and not self._is_likely(at)
+                )
+                if heading is not last and not is_teaser:
                     yield at, (last := heading)
             elif not self._doc.leads_away(line):
                 is_near = 0 <= start - at <= _LINES_ABOVE or 0 <= first - at <= 3 or not layout.text

@@ -1,7 +1,7 @@
 """A page as the lines that a reader sees."""
 
 import re
-from functools import cached_property
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -55,9 +55,11 @@ class Document:
     def __init__(self, page: Page, canonical: str | None) -> None:
         body = page.root.find("body")
         self.page, self.root, self.body = page, page.root, page.root if body is None else body
-        self._own = {_bare(url) for url in (page.url, canonical) if url}
+        self._own = {_forms(url)[0] for url in (page.url, canonical) if url}
         self._targets: dict[HtmlElement, str | None] = {}
-        self._spans: dict[HtmlElement, range] = {}
+        self.elements: dict[HtmlElement, range] = {}
+        """With the numbers of the lines that each has a part in. What large menus hold is left out."""
+        self.lines = self._read_lines()
 
     def target(self, link: HtmlElement) -> str | None:
         if link not in self._targets:
@@ -66,24 +68,18 @@ class Document:
 
     def is_own(self, link: HtmlElement) -> bool:
         """Whether a link leads to this page, or to its comments."""
-        url = self.target(link)
-        if url and _bare(url) not in self._own and is_marked_copy(url):
-            url = original_of(url)
-        return url is None or _bare(url) in self._own
+        return (url := self.target(link)) is None or not self._own.isdisjoint(_forms(url))
 
     def leads_away(self, line: Line) -> bool:
         return line.is_link and line.link is not None and not self.is_own(line.link)
 
     def span(self, element: HtmlElement) -> range:
-        """The numbers of the lines that `element` has a part in."""
-        end = len(self.lines)
-        if element in self._spans:
-            return self._spans[element]
-        outer = (self._spans[each] for each in element.iterancestors() if each in self._spans)
-        return next(outer, range(end, end))
+        if element in self.elements:
+            return self.elements[element]
+        outer = (self.elements[box] for box in element.iterancestors() if box in self.elements)
+        return next(outer, range(len(self.lines), len(self.lines)))
 
-    @cached_property
-    def lines(self) -> list[Line]:
+    def _read_lines(self) -> list[Line]:
         lines: list[Line] = []
         pieces: list[Piece] = []
         blocks, starts, link = [self.root], [], None
@@ -105,7 +101,7 @@ class Document:
                     walk.skip_subtree()
                     continue
             elif event == "end":
-                self._spans[element] = range(starts.pop(), len(lines) + bool(pieces))
+                self.elements[element] = range(starts.pop(), len(lines) + bool(pieces))
                 link = None if tag == "a" else link
                 if is_block:
                     blocks.pop()
@@ -116,8 +112,11 @@ class Document:
         return lines
 
 
-def _bare(url: str) -> str:
-    return _PLAIN_END.sub("", unquote(path_and_query(url)))
+@lru_cache(maxsize=1024)
+def _forms(url: str) -> list[str]:
+    """The bare path of `url`, and that of the page that it is a copy of."""
+    urls = (url, original_of(url) or url) if is_marked_copy(url) else (url,)
+    return [_PLAIN_END.sub("", unquote(path_and_query(form))) for form in urls]
 
 
 def _is_bulk(element: HtmlElement) -> bool:

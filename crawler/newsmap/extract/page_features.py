@@ -92,8 +92,8 @@ def _of_titles(metadata: Metadata, layout: Layout) -> list[str]:
 
 def _is_locked(metadata: Metadata, layout: Layout) -> bool:
     """Whether a password form stands in place of the text. Above a paywall's form is a story to be listed."""
-    inputs = (field for field in layout.doc.root.iter("input") if field.get("type", "").lower() == "password")
-    fields = [field for field in inputs if not layout.is_aside(field)]
+    inputs = (field for field in layout.doc.elements if field.tag == "input" and not layout.is_aside(field))
+    fields = [field for field in inputs if field.get("type", "").lower() == "password"]
     if not fields or sum(line.is_link and line.heading is not None for line in layout.lines) > 2:
         return False
     is_declared = metadata.article or metadata.item or metadata.value("og:type") == "article"

@@ -26,7 +26,7 @@ class Change(NamedTuple):
 
 
 def change_of(old: PageRecord, new: PageRecord, page: Evidence | None, shown: str | None) -> Change | None:
-    """What has happened to a listed story, unless that is plainly a correction. `shown` is its new heading."""
+    """What has happened to a listed story, unless it is plainly a correction. `shown` is its heading."""
     if new.reason is Reason.NOINDEX:
         return Change("say noindex", may_last=True)
     if new.reason is Reason.REDIRECT:

@@ -56,7 +56,7 @@ class Readings:
         return case_of(_evidence(record), self._config, self.profile, stored_mentions(record.mentions))
 
     def foreign_heading(self, record: PageRecord) -> str | None:
-        """What a page shows in place of the headline that its title, its feed or its teasers name, as a wall does."""
+        """What a wall shows in place of the headline that the title, a feed or a teaser names."""
         case = self.case_of(record)
         if case.heading is None:
             return None

@@ -44,12 +44,13 @@ _DATES = (
     rf"(?<!\d ){_DAY}(?P<either> ){_MONTH},? {_YEAR}",  # 9 03 2030
 )
 _DIGITS_OF_DATE = re.compile(r"年|\d(?:\d{3}|[-/.]\d\d?[-/.]\d|[-/.| ]+\w+[-/.| '’]+\d\d|\w*,? ['’]\d\d)")
+_TWO_NUMBERS = re.compile(r"\d\D+\d|\d{6}")
 _NEAR = 16  # The most characters between a date and its time.
 
 
 def may_hold_date(text: str) -> bool:
     """A quick test that spares most lines the search."""
-    return bool(_DIGITS_OF_DATE.search(text))
+    return bool(_TWO_NUMBERS.search(text) and _DIGITS_OF_DATE.search(text))
 
 
 @cache

@@ -5,29 +5,20 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from lxml import etree
 from lxml.html import HtmlElement
 
 from newsmap.evidence.features import present
 from newsmap.evidence.times import closeness
 from newsmap.evidence.titles import word_count
-from newsmap.extract.dates import forms, wording
+from newsmap.extract.dates import wording
 from newsmap.extract.dates.parser import DateParser, Found
 from newsmap.extract.elements import ancestry, class_words, is_inside
 from newsmap.extract.layout import Layout
 from newsmap.extract.locales import words
 from newsmap.extract.text import MAX_ITEMS, SHORT_LINE, text_of
 
-_STAMPS = (
-    "datetime",
-    "content",
-    "data-datetime",
-    "data-timestamp",
-    "data-time",
-    "data-date",
-    "data-published",
-)
-_PROPERTIES = etree.XPath("descendant::*/@itemprop"), etree.XPath("descendant::*/@property")
+_DATA_STAMPS = ("data-datetime", "data-timestamp", "data-time", "data-date", "data-published")
+_STAMPS = dict.fromkeys(("datetime", "content", *_DATA_STAMPS, "title"))  # The best first.
 _PUBLICATION = re.compile(r"atePublished|dateCreated|dc(?:terms)?:(?:date|issued)\b")
 _CLASSES = {
     "date_class": words(r"date|time|{date_classes}"),
@@ -75,15 +66,8 @@ class _Reader:
 
     def stamped(self) -> Iterator[ShownDate]:
         """The dates that attributes give to machines."""
-        root = self._doc.root
-        names = (name for find in _PROPERTIES for name in find(root) if _PUBLICATION.search(name))
-        holders = filter(_has_stamp, (line.holder for line in self._lines if len(line.text) < SHORT_LINE))
-        for element in dict.fromkeys(
-            [*root.iter("time", "abbr"), *(name.getparent() for name in names), *holders]
-        ):
-            if is_inside(element, "head"):
-                continue
-            written = filter(None, map(element.get, (*_STAMPS, "title")))
+        for element in filter(_has_stamp, self._doc.elements):
+            written = filter(None, map(element.get, _STAMPS))
             if not (value := next(filter(None, map(self._parser.value, written)), None)):
                 continue
             at, text = self._doc.span(element).start, text_of(element)
@@ -150,20 +134,17 @@ class _Reader:
 
     def _date(self, at: int, element: HtmlElement, value: str, features: list[str], label: str) -> ShownDate:
         near = ancestry(element, 1)
-        properties = " ".join(f"{box.get('itemprop')} {box.get('property')}" for box in near)
+        properties = " ".join(map(_properties, near))
         icons = (icon for icon in element[:1] if isinstance(icon.tag, str))
         tooltip = " ".join(box.get("title", "") for box in (*near, *icons))
         link = next((box for box in ancestry(element, 2) if box.tag == "a" and box.get("href")), None)
         leads_away = link is not None and not self._doc.is_own(link)
         is_published = _PUBLICATION.search(properties) or element.get("pubdate") is not None
-        called = wording.label_features(label) or wording.label_features(_DIGIT.split(tooltip)[0])
+        labels = wording.label_features(label)
+        called = labels or wording.label_features(_DIGIT.split(tooltip)[0])
         if "in_a_sentence" in features and word_count(label) > 7:  # It may be about the story's subject.
             called = [name for name in called if name != "called_published"]
-        features = [
-            *features,
-            *called,
-            *_of_classes(element, is_labelled=bool(wording.label_features(label))),
-        ]
+        features = [*features, *called, *_of_classes(element, is_labelled=bool(labels))]
         features += present(
             time_element=any(box.tag == "time" for box in near),
             marked_published=is_published,
@@ -187,8 +168,14 @@ def _of_classes(element: HtmlElement, *, is_labelled: bool) -> list[str]:
 
 def _has_stamp(element: HtmlElement) -> bool:
     """Whether an attribute may give a date, as the tooltip of "3 days ago" does."""
-    names = element.keys()
-    if "title" in names and forms.may_hold_date(element.get("title", "")):
-        has_class = _CLASSES["date_class"]().search(class_words(element))
-        return bool(has_class) and not _YEAR.search(element.text or "")
-    return any(name in _STAMPS for name in names)
+    if not (names := _STAMPS.keys() & element.keys()) or is_inside(element, "head"):
+        return False
+    if element.tag in ("time", "abbr") or _PUBLICATION.search(_properties(element)):
+        return True
+    text = (element.text or "").strip()
+    may_be_tooltip = not _YEAR.search(text) and _CLASSES["date_class"]().search(class_words(element))
+    return 0 < len(text) < SHORT_LINE and bool(may_be_tooltip or names != {"title"})
+
+
+def _properties(element: HtmlElement) -> str:
+    return f"{element.get('itemprop')} {element.get('property')}"

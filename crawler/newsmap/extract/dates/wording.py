@@ -1,6 +1,7 @@
 """What the words around a date say of it."""
 
 import re
+from functools import lru_cache
 
 from newsmap.evidence.features import present, size
 from newsmap.evidence.titles import word_count
@@ -26,11 +27,10 @@ _DASH = re.compile(r" ?[)\]|/•·–—-]")
 _LABEL_DISTANCE = 50  # A label further before a date is about something else.
 
 
+@lru_cache(maxsize=256)
 def label_features(label: str) -> list[str]:
     """`label` is what stands between a date and the one before it."""
     label = label[-_LABEL_DISTANCE:]
-    if label.isspace() or not label:
-        return []
     updated = max((match.end() for match in UPDATED().finditer(label)), default=0)
     is_published = _PUBLISHED().search(label, updated)
     return present(
