@@ -15,11 +15,17 @@ import newsmap
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.locales import Language, all_languages
 from newsmap_pipelines.languages import google_code
+from tests.core.reference import MONTHS, months
 from tests.extract.pages import NOW
 
 DOCUMENTED = set(
     re.findall(r"`\[?(\w+)\]?`", files("newsmap.extract.locales").joinpath("README.md").read_text("utf-8"))
 )
+
+
+@pytest.mark.system
+def test_the_list_of_months_is_that_of_the_files():
+    assert MONTHS.read_text() == months(), "run `make docs`"
 
 
 def test_every_key_is_documented():

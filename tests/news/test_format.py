@@ -19,7 +19,7 @@ from newsmap.news.readings import PROFILE, Readings
 from newsmap_pipelines.export.news import LAYOUT
 from newsmap_pipelines.store.database import Format, open_for_run, open_to_read
 from newsmap_pipelines.store.news import NEWS, NewsStore
-from tests.support.pages import NAME, NOW
+from tests.support.pages import NAME, NOW, site, story
 from tests.support.process import newsmap
 
 
@@ -70,6 +70,14 @@ def test_its_stories_stay_through_an_outage(server, cron):
     with open_to_read(cron.state, NEWS) as connection:
         store = NewsStore(connection)
         assert ([run.listed for run in store.runs()], len(store.lists.where())) == ([2, 2], 2)
+
+
+@pytest.mark.parametrize("now_read", ["2030-03-10T11:00:00+01:00", "2030-03-09T08:00:00+01:00"])
+def test_an_upgrade_changes_no_first_date(server, cron, now_read):
+    """Another version may read the same page otherwise."""
+    server.pages |= site({"/a/1": story(), "/a/2": story("Ferry returns", now_read)})
+    cron.crawl(server, NOW + timedelta(hours=1), recheck=True)
+    assert ("/a/2" in server.paths, cron.entries["/a/2"].published) == (True, "2030-03-09T18:05:00+01:00")
 
 
 def test_a_later_format_is_reached_step_by_step(tmp_path):

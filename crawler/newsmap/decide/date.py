@@ -106,9 +106,10 @@ def _beside_declared(date: Candidate, found: Dates, witnesses: Dates) -> list[st
     declared = [own for own in found if own.has("declared_published")]
     differing = [own for own in declared if not closeness(date.value, own.value)]
     timed = [own for own in declared if "T" in own.value and own in witnesses]
+    is_declared = date in timed or date.has("marked_published")
     return present(
         contradicts_a_declared_time=timed and all(own in differing for own in timed),
-        later_than_another_declared=date in timed and any(own.value < date.value for own in differing),
+        later_than_another_declared=is_declared and any(own.value < date.value for own in differing),
     )
 
 

@@ -11,7 +11,7 @@ def _options(case: Case) -> list[Option]:
     """All candidates but the site's name. That is cut only from the titles that readers do not see."""
     in_feeds = set(map(key, case.mentions.feed_titles))
     in_teasers = {key(teaser.title) for teaser in case.mentions.teasers}
-    titles, shown, options = in_feeds | in_teasers, set(), []
+    titles, shown, options = in_feeds | in_teasers, set[str](), []
     for found in case.page.headlines:
         features = case.site.repetition.features_of(found)
         if not found.is_shown and not found.has(FIXED):

@@ -2,7 +2,7 @@
 
 from newsmap.decide.case import Case, Question
 from newsmap.evidence.features import present, size, word_set
-from newsmap.evidence.page import FIXED, Candidate, link_digest
+from newsmap.evidence.page import FIXED, Candidate, Teaser, link_digest
 from newsmap.evidence.titles import SECTION_WORDS, is_same_title, key, word_count
 from newsmap.site_model.groups import NO_GROUPS, Option
 
@@ -27,9 +27,11 @@ def _options(case: Case) -> list[Option]:
     own = [name for name in page.features.split() if name not in case.site.repetition.page_features]
     if shown and page.fingerprint:  # A bot challenge has no byline.
         own = [name for name in own if name != "titled_as_a_challenge"]
-    own += ["prior", *_of_headline(case), *_of_date(case, shown), *_of_text(case), *_of_mentions(case)]
-    features = dict.fromkeys(own, 1.0) | {"sure_of_its_date": case.answers["date"].probability}
-    links = tuple(sorted({teaser.slot for teaser in case.mentions.teasers}))
+    title = key(headline.value or "")
+    titled = [link for link in case.mentions.teasers if is_same_title(key(link.title), title)]
+    own += [*_of_headline(case), *_of_date(case, shown), *_of_text(case), *_of_mentions(case, titled)]
+    features = dict.fromkeys(own, 1.0) | {"prior": 1, "sure_of_its_date": case.answers["date"].probability}
+    links = tuple(sorted({link.slot for link in case.mentions.teasers if link.date or link in titled}))
     day = date.value[:10] if date else ""
     is_in_feed = "in_a_feed" in features
     traits = frozenset(name for name in features if not name[0].isdigit() and not name.endswith("feed"))
@@ -95,11 +97,10 @@ def _of_text(case: Case) -> list[str]:
     )
 
 
-def _of_mentions(case: Case) -> list[str]:
+def _of_mentions(case: Case, titled: list[Teaser]) -> list[str]:
+    """`titled` are the links that give its headline."""
     mentions, headline = case.mentions, key(case.answers["headline"].value or "")
     links, usual = mentions.teasers, case.site.repetition.links
-    everywhere = [not link.date and link_digest(link.title) in usual for link in links]
-    titled = [link for link in links if is_same_title(key(link.title), headline)]
     teasers = [link for link in titled if not link.in_menu]
     is_named = any(is_same_title(key(title), headline) for title in mentions.feed_titles)
     is_blank = not (case.page.fingerprint or case.answers["date"].chosen)
@@ -114,7 +115,7 @@ def _of_mentions(case: Case) -> list[str]:
         linked_by_other_words=links and not titled,
         linked_by_a_word_or_two=links and all(word_count(link.title) <= SECTION_WORDS for link in links),
         in_a_menu_by_its_headline=len(titled) > len(teasers),
-        only_linked_from_every_page=links and all(everywhere),
+        named_on_every_page=any(link_digest(link.title) in usual for link in titled),
         in_a_menu=any(link.in_menu for link in links),
         only_in_menus=links and all(link.in_menu for link in links),
     )

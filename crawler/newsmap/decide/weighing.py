@@ -10,6 +10,7 @@ from math import exp, log
 from newsmap.decide.case import Answer, Case, Question, Weighed
 from newsmap.evidence.page import FIXED
 from newsmap.site_model.groups import NO_GROUPS, NO_VOTES, Groups, Option, Tally, Vote
+from newsmap.site_model.repetition import SEVERAL
 
 Weights = Mapping[str, Mapping[str, float]]
 """By table and feature. Each question has a table for one page, and one for its groups."""
@@ -53,7 +54,7 @@ def group_features(groups: Groups, pattern: str, own: Weighed) -> dict[str, floa
     slot, is_confirmed = own.option.candidate.slot, own.option.is_confirmed
     group, on_site = groups.of(pattern, slot), groups.by_slot.get(slot, NO_VOTES)
     features = _of_votes(group, groups.by_pattern.get(pattern, NO_VOTES), on_site, groups.whole, is_confirmed)
-    return (_of_traits(groups, own.option.traits) if own.option.traits else {}) | {
+    return (_of_traits(groups, own.option) if own.option.traits else {}) | {
         **features,
         "own_evidence_in_a_group": features["size_of_its_group"] * own.score,
         "own_evidence_among_similar_urls": features["number_of_similar_urls"] * own.score,
@@ -85,8 +86,10 @@ def _of_votes(
     }
 
 
-def _of_traits(groups: Groups, own: frozenset[str]) -> dict[str, float]:
+def _of_traits(groups: Groups, option: Option) -> dict[str, float]:
     """How a page differs from the site's stories."""
+    own, links = option.traits, (groups.by_link.get(slot, NO_VOTES) for slot in option.link_slots)
+    is_among_others = any(tally.pages >= SEVERAL and tally.support < tally.pages / 2 for tally in links)
     lacking = [trait for trait, share in groups.traits.items() if share > _USUAL and trait not in own]
     rare = {trait for trait in own if groups.traits.get(trait, 0) < 1 - _USUAL}
     trust = _trust(groups.whole.support)
@@ -94,7 +97,7 @@ def _of_traits(groups: Groups, own: frozenset[str]) -> dict[str, float]:
         "lacks_what_is_usual": trust * min(len(lacking), 4) / 2,
         "has_what_is_rare": trust * min(len(rare), 4) / 2,
         "unusually_in_a_menu": trust * ("in_a_menu" in rare),
-        "unusually_linked_from_every_page": trust * ("only_linked_from_every_page" in rare),
+        "in_the_menu_of_every_page": trust * (is_among_others and "named_on_every_page" in own),
     }
 
 
@@ -113,7 +116,9 @@ def _score(features: Mapping[str, float], table: Mapping[str, float]) -> float:
     return sum([table.get(name, 0) * value for name, value in features.items()])
 
 
-def _weighed(question: Question, scored: list[tuple[Option, float, Mapping[str, float]]]) -> list[Weighed]:
+def _weighed(
+    question: Question, scored: Sequence[tuple[Option, float, Mapping[str, float]]]
+) -> list[Weighed]:
     odds: defaultdict[str, float] = defaultdict(float)
     for option, score, _ in scored:
         odds[option.candidate.value] += _odds(score)

@@ -66,9 +66,7 @@ def _words(classes: str | None, identifier: str | None) -> str:
 
 def regions_opened_by(element: HtmlElement) -> frozenset[str]:
     """Such as `menu` or `comments`, by this one element's tag, role and classes."""
-    if not element.attrib:
-        return _regions(element.tag, None, "")
-    found = _regions(element.tag, element.get("role"), class_words(element))
+    found = _regions(str(element.tag), element.get("role"), class_words(element))
     return found | {"hidden"} if is_hidden(element) else found
 
 

@@ -16,7 +16,7 @@ from newsmap.extract.layout import Layout
 from newsmap.extract.lines import Line
 from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
-from newsmap.extract.text import HEADINGS, MAX_ITEMS, SMALL_BOX, text_of, tidy
+from newsmap.extract.text import HEADINGS, MAX_ITEMS, MAX_LINE, SMALL_BOX, text_of, tidy
 from newsmap_pipelines.urls import is_same_site, path_and_query
 
 LONGEST_HEADLINE = 300  # A longer heading is a summary, or a tag that was left open.
@@ -72,6 +72,7 @@ class _ShownTexts:
             for before, _, after in splits(title)
             for side in (before, after)
         }
+        self._notice = key(" ".join(line.text[:MAX_LINE] for line in layout.lines[-8:] if "©" in line.text))
         self._path = key(unquote(path_and_query(self._doc.page.url)))
 
     def candidates(self) -> list[Candidate]:
@@ -203,6 +204,7 @@ class _ShownTexts:
             ends_as_sentence=text[-1] in ".:。：,",
             is_a_date=_has_date(text) and word_count(re.sub(r"[\W\d]+", " ", text)) < 3,
             like_byline=_BYLINE().search(text),
+            owns_copyright=len(own) > 5 and own in self._notice,
             speaks_of_access=fit != 1 and _ACCESS().search(text),
         )
 

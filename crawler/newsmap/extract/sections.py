@@ -68,7 +68,7 @@ def _breadcrumb(metadata: Metadata, layout: Layout) -> Iterator[str]:
     boxes = (box for link in links for box in islice(link.iterancestors(), 4))
     trails = (box for box in boxes if "readcrumb" in f"{class_words(box)}{box.get('aria-label')}")
     for box in islice(trails, 1):
-        crumbs = (box.getparent() if box.tag == "li" else box).findall(".//a")
+        crumbs = box.xpath("..//a" if box.tag == "li" else ".//a")
         yield from (link.text_content() for link in crumbs if len(crumbs) < 8 and link.get("href") != "/")
 
 

@@ -117,9 +117,8 @@ class Readings:
             return True
         chosen = self.case_of(earlier).answers["date"].chosen
         precision = len("2030-03-10") if chosen and chosen.is_shown else None
-        return bool(chosen) and chosen.value[:precision] in (
-            date.value[:precision] for date in _evidence(record).dates
-        )
+        still_shown = (date.value[:precision] for date in _evidence(record).dates)
+        return chosen is not None and chosen.value[:precision] in still_shown
 
     def was_draft(self, record: PageRecord, first: datetime | date, claimed: datetime | date) -> bool:
         """Whether it appeared with an old date, and now gives about the time when it appeared."""

@@ -1,0 +1,66 @@
+"""A run that may have misread the site exits with 3, and names a page and what settles it."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsmap.decide.doubt import DATE, HEADLINE, LISTED, NO_DATE, Doubts
+from tests.archive.paper import archive
+from tests.site_model.paper import DAYS, days, paper, post
+from tests.support.crawling import said
+
+
+def undated(story):
+    return post(story).replace(story.day, "")
+
+
+def under_one_heading(story):
+    return f'<div class="post"><h1>Notes from the parish</h1><p class="by">{story.day}</p>{story.text}<i>Sub {story.number}</i></div>'
+
+
+def numbered_link(story):
+    return f'<p><a href="{story.path}">Read the notes, number {story.number}</a></p>'
+
+
+def test_stories_without_dates(serve, cron):
+    outcome = cron.crawl(serve(paper(undated)))
+    assert (outcome.exit_status, cron.entries) == (3, {})
+    assert all(
+        words in said(outcome) for words in ("/story.php?id=1 ", "shows no date", "`published_selector`")
+    )
+
+
+def test_stories_without_dates_in_an_archive(serve, tmp_path):
+    [problem] = archive(tmp_path, serve(paper(undated)).url, status=3)["problems"]
+    assert "shows no date" in str(problem)
+
+
+def test_one_headline_on_all_stories_until_a_selector_settles_it(serve, cron):
+    server = serve(paper(under_one_heading, numbered_link, titled=False))
+    outcome = cron.crawl(server)
+    assert (outcome.exit_status, "`headline_selector`" in said(outcome)) == (3, True)
+    assert cron.crawl(server, headline_selector=".post i").exit_status == 0
+    assert days(cron.entries) == {path: (f"Sub {path[-1]}", day) for path, (_, day) in DAYS.items()}
+
+
+@pytest.mark.parametrize(("pages", "stories", "is_said"), [(1, 5, False), (2, 5, True), (2, 200, False)])
+def test_the_errors_to_expect_count_against_the_size_of_the_sitemap(pages, stories, is_said):
+    doubts = Doubts()
+    for number in range(pages):
+        doubts.add(f"https://news.example/a/{number}", DATE._replace(chance=0.45))
+    assert bool(list(doubts.messages(stories))) is is_said
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 30), st.sampled_from([DATE, HEADLINE, LISTED, NO_DATE]))), st.randoms()
+)
+def test_the_order_of_the_pages_does_not_count(found, chance):
+    def messages():
+        doubts = Doubts()
+        for number, doubt in found:
+            doubts.add(f"https://news.example/a/{number}", doubt)
+        return list(doubts.messages(10))
+
+    before = messages()
+    chance.shuffle(found)
+    assert messages() == before

@@ -1,0 +1,224 @@
+"""Real sites' habits that mislead a rule for one page."""
+
+import json
+import random
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from newsmap_pipelines.reasons import Reason
+from tests.archive.paper import archive, listed
+from tests.extract.pages import meta, read, read_site
+from tests.site_model.paper import DAYS, FRESH, STORIES, days, feed, frame, paper, post, teaser
+from tests.support.pages import NAME, NOW, canonical, feed_link, prose
+from tests.support.process import newsmap
+from tests.support.server import redirect
+
+ALL_DAYS = {story.path: (story.headline, story.day) for story in STORIES}
+
+
+def moved(pages, old, new):
+    return {path.replace(old, new): page.replace(old, new) for path, page in pages.items()}
+
+
+def articles(pages):
+    readings = read_site(pages)[1].items()
+    return {path: (own.headline, str(own.published)[:10]) for path, own in readings if own.article}
+
+
+def dated_teaser(story):
+    return teaser(story).replace("</h3>", f"</h3><small>{story.day}</small>")
+
+
+def undated(story):
+    return post(story).replace(story.day, "")
+
+
+@settings(max_examples=5)
+@given(st.integers())
+def test_the_order_of_the_links_does_not_count(seed):
+    pages = paper() | {f"{story.path}&print=1": frame(post(story), story.headline) for story in FRESH}
+    shuffled = dict(random.Random(seed).sample(sorted(pages.items()), len(pages)))
+    assert articles(shuffled) == articles(pages)
+
+
+def test_pages_below_the_index_script_are_not_the_home_page(crawl):
+    pages = moved(moved(paper(), "/story.php?id=", "/index.php/news/"), "/info.php", "/index.php/who-we-are")
+    entries = crawl(pages)
+    assert days(entries) == {f"/index.php/news/{story.number}": DAYS[story.path] for story in FRESH}
+    assert {entry.name for entry in entries.values()} == {NAME}
+
+
+def test_a_day_that_has_begun_anywhere_is_not_in_the_future(serve, cron):
+    today, later = (replace(FRESH[n], published=NOW + timedelta(days=n + 1)) for n in (0, 1))
+    pages = paper() | {story.path: frame(post(story), story.headline) for story in (today, later)}
+    cron.crawl(server := serve(pages))
+    assert cron.entries[today.path].published == "2030-03-11"
+    assert cron.record(server.origin + later.path).reason is Reason.FUTURE
+
+
+OTHERS = {
+    "/tags/harbour/": ("Harbour", "".join(map(dated_teaser, FRESH[:1]))),
+    "/authors/ann-lee/": ("Ann Lee", prose("Ann", 1)),
+    "/events/spring-fair-on-the-green/": ("Spring fair on the green", prose("fair")),
+    "/privacy-policy/": ("Privacy policy", prose("privacy")),
+}
+
+
+@pytest.mark.parametrize("path", OTHERS)
+def test_a_storys_markup_and_a_date_make_no_story_of_another_page(crawl, path):
+    title, text = OTHERS[path]
+    link = f'<a href="{path}">{title}</a>'
+    pages = paper(
+        teaser=lambda story: dated_teaser(story).replace("</small>", f" {link}</small>"),
+        head=lambda _: meta("og:type", "article"),
+    )
+    body = f'<div class="post"><h2>{title}</h2><p class="by">2030-03-10</p>{text}</div>'
+    assert days(crawl(pages | {path: frame(body, title, head=meta("og:type", "article"))})) == DAYS
+    assert path in crawl.server.paths
+
+
+def test_a_body_class_that_all_pages_have_says_nothing(crawl):
+    assert days(crawl(moved(paper(in_feed=3), "<body>", '<body class="archive">'))) == DAYS
+
+
+GERMAN = {1: "Januar", 2: "Februar", 3: "März"}
+RUSSIAN = {1: "января", 2: "февраля", 3: "марта"}
+SPELLINGS = {
+    "spaces": lambda day: f"{day.day} {day:%m %Y}",
+    "short": lambda day: f"{day.day}.{day.month}.{day:%y}",
+    "German on an English page": lambda day: f"{day.day}. {GERMAN[day.month]} {day.year}",
+    "Russian on an English page": lambda day: f"{day.day} {RUSSIAN[day.month]} {day.year}",
+}
+
+
+@pytest.mark.parametrize("spell", SPELLINGS.values(), ids=SPELLINGS)
+def test_a_date_is_read_as_its_slot_writes_them(spell):
+    assert articles(paper(lambda story: post(story).replace(story.day, spell(story.published)))) == ALL_DAYS
+
+
+def test_a_byline_may_share_its_box_with_a_very_short_story():
+    short = f'<div class="post"><h2>{FRESH[1].headline}</h2><p class="by">{FRESH[1].day}</p>It is open.</div>'
+    assert articles(paper() | {FRESH[1].path: frame(short, FRESH[1].headline)}) == ALL_DAYS
+
+
+def test_the_teasers_date_stories_that_mention_other_days():
+    mention = "<p>The next meeting is to be held in the town hall on 2 April 2030.</p>"
+    assert articles(paper(lambda own: undated(own) + mention * (own.number < 3), dated_teaser)) == ALL_DAYS
+
+
+def test_the_teasers_date_stories_that_dated_events_outnumber():
+    event = '<h1>Concert {0}</h1><p class="when">{0} April 2030</p>{1}'.format
+    events = {f"/events/concert-{n}": frame(event(n, prose(-n, 1)), f"Concert {n}") for n in range(1, 21)}
+    assert articles(paper(undated, dated_teaser) | events) == ALL_DAYS
+
+
+LATER_DATES = {
+    "a comment": '<h3>Comments</h3><div><span itemprop="datePublished" content="{0}">Ann</span> Good.</div>',
+    "a tooltip's label": '<p><span title="Last update">{0}</span></p>',
+}
+
+
+@pytest.mark.parametrize("markup", LATER_DATES.values(), ids=LATER_DATES)
+def test_the_day_in_the_url_beats_a_later_date(markup):
+    page = frame(undated(FRESH[0]) + markup.format("2030-03-08"), FRESH[0].headline)
+    assert str(read(page, "https://news.example/news/ferry/2030-02-01-15").published) == "2030-02-01"
+
+
+def test_a_byline_beats_microdata_that_holds_the_time_of_an_edit():
+    def edited(story):
+        when = NOW - timedelta(minutes=story.number)
+        stamp = f'<span class="hidden" itemprop="datePublished">{when.isoformat()}</span></div>'
+        return post(story).replace(">", ' itemscope itemtype="http://schema.org/Article">', 1)[:-6] + stamp
+
+    assert articles(paper(edited, head=lambda story: meta("article:published_time", story.day))) == ALL_DAYS
+
+
+def test_one_element_may_show_both_the_publication_and_the_update():
+    both = '<time itemprop="dateModified">10/03/2030 11:22 | Actualizado a 10/03/2030 12:57</time>'
+    page = frame(post(FRESH[0]).replace(FRESH[0].day, both), FRESH[0].headline)
+    assert read(page, timezone="Europe/Madrid").published.isoformat() == "2030-03-10T11:22:00+01:00"
+
+
+def test_a_local_time_that_is_labelled_utc_gets_the_users_zone():
+    head = meta("article:published_time", "2030-03-10T09:15:00+00:00")
+    page = frame(post(FRESH[0]).replace(FRESH[0].day, "10 March 2030, 09:15"), FRESH[0].headline, head=head)
+    assert read(page, timezone="Asia/Tokyo").published.isoformat() == "2030-03-10T09:15:00+09:00"
+
+
+HEADINGS = {
+    "a masthead": '<h1>News from our studio</h1><p><b>{0.headline}</b></p><p class="by">{0.day}</p>{0.text}',
+    "a link home": '<a href="/"><h2>{0.headline}</h2></a><p class="by">{0.day}</p>{0.text}<h1>Step {0.number}</h1>',
+}
+
+
+@pytest.mark.parametrize("markup", HEADINGS.values(), ids=HEADINGS)
+def test_the_headline_is_what_differs_from_story_to_story(markup):
+    assert articles(paper(markup.format, titled=False)) == ALL_DAYS
+
+
+def test_the_copies_of_one_story_are_no_edition(crawl):
+    first, copies = FRESH[0], [f"/component/{n}" for n in range(4)]
+    copy = f'<html lang="de"><title>{first.headline}</title>{post(first)}'
+    pages = paper(side=lambda _: "".join(f'<a href="{path}">Print</a>' for path in copies))
+    assert {entry.name for entry in crawl(pages | dict.fromkeys(copies, copy)).values()} == {NAME}
+
+
+def test_a_reading_aid_is_no_part_of_the_headline():
+    page = f"<h1><ruby>公園<rt>こうえん</rt></ruby>計画</h1><p>2030年3月9日</p>{prose(1)}"
+    assert read(page).headline == "公園計画"
+
+
+@pytest.mark.parametrize(
+    ("second", "text"), [("09:15", prose(1)), ("09:15:42", "")], ids=["seconds", "no text"]
+)
+def test_copies_are_one_entry(serve, cron, second, text):
+    def page(time):
+        return frame(post(FRESH[0]).replace(FRESH[0].day, f"2030-03-10 {time}").replace(FRESH[0].text, text))
+
+    copy = f"{FRESH[0].path}&view=plain"
+    pages = paper(side=lambda _: f'<a href="{copy}">{FRESH[0].headline}</a>', titled=False)
+    cron.crawl(serve(pages | {FRESH[0].path: page("09:15:42"), copy: page(second)}), timezone="UTC")
+    assert days(cron.entries) == DAYS
+
+
+def test_a_short_story_whose_canonical_redirects_back_is_listed(crawl):
+    short = post(FRESH[0]).replace(FRESH[0].text, "<p>It sails again.</p>")
+    pages = moved(paper(), FRESH[0].path + '"', '/ferry/"')
+    pages |= {
+        "/ferry/": frame(short, FRESH[0].headline, head=canonical("/ferry")),
+        "/ferry": redirect("/ferry/"),
+    }
+    assert days(crawl(pages))["/ferry/"] == DAYS[FRESH[0].path]
+
+
+def test_each_folder_may_have_a_name_of_its_own(crawl):
+    folders = {story: ("coast", "hills")[story.number % 2] for story in STORIES}
+    names = {f"/{folder}/{story.number}": f"{folder.title()} Courier" for story, folder in folders.items()}
+    pages, links = {}, ""
+    for story, (path, name) in zip(STORIES, names.items(), strict=True):
+        pages[path] = frame(post(story), story.headline, head=meta("og:site_name", name))
+        links += teaser(story).replace(story.path, path)
+    entries = crawl(pages | {"/": frame(links)})
+    assert {path: entry.name for path, entry in entries.items()} == dict(list(names.items())[: len(FRESH)])
+
+
+def test_inspect_and_why_give_the_same_headline(serve, tmp_path):
+    labelled = '<h1>Local news</h1><div class="post"><h4>{0.headline}</h4><p>{0.day}</p>{0.text}</div>'.format
+    pages = paper(labelled, titled=False) | {"/rss": feed(STORIES)}
+    site = serve(pages | {"/": frame("".join(map(teaser, STORIES)), head=feed_link("/rss"))})
+    url = site.origin + FRESH[0].path
+    newsmap("crawl", site.url, cwd=tmp_path)
+    why = json.loads(newsmap("why", url, "--json", cwd=tmp_path).stdout)
+    inspected = json.loads(newsmap("inspect", url, "--json", cwd=tmp_path).stdout)
+    assert why["fields"]["headline"]["value"] == inspected["headline"] == FRESH[0].headline
+
+
+def test_an_archive_lists_a_day_that_has_begun_anywhere(serve, tmp_path):
+    today = replace(FRESH[0], published=datetime.now(UTC) + timedelta(hours=14))
+    site = serve({"/": frame(teaser(today)), today.path: frame(post(today), today.headline)})
+    archive(tmp_path, site.url)
+    assert listed(tmp_path, site.origin) == [today.path]
