@@ -26,7 +26,7 @@ from newsmap.extract.image_files import marks_of
 from newsmap_pipelines.urls import is_marked_copy, normalize
 
 SETTINGS = ReadingSettings()
-MOST_STORIES, MOST_OTHERS = 100, 150  # Of one site.
+MOST_STORIES, MOST_OTHERS = 200, 200  # Of one site.
 _COPY = re.compile(r"\b(?:amp|print|embed|showComment|var_mode|nggallery)\b")
 _TYPOGRAPHY = str.maketrans("‘’“”„«»–—", '\'\'"""""--')
 

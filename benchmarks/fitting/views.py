@@ -93,7 +93,7 @@ def _view(
 ) -> View:
     pages = sorted(pages, key=lambda page: page.url)
     naming = Naming(mentions, lambda page: None)
-    site = SiteProfile(repetition=learn_repetition(pages))
+    site = SiteProfile(repetition=learn_repetition(pages, mentions))
     if len(pages) > 3:
         site = site.model_copy(update={"name": naming.name(pages), "affixes": naming.affixes(pages)})
     cases = [Case(page, mentions.get(page.url, NO_MENTIONS), site) for page in pages]

@@ -23,7 +23,8 @@ def test_an_archive_of_any_format_serves_for_redirects_with_no_new_crawl(tmp_pat
             connection.executescript(dump.read_text())
     before = (tmp_path / "old" / ARCHIVE.file_name).read_bytes()
     with closing(sqlite3.connect(tmp_path / "new" / ARCHIVE.file_name)) as connection, connection:
-        for name in ("pages", "inventory"):
+        tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+        for name in tables & {"pages", "inventory", "catalog"}:
             connection.execute(
                 f"UPDATE {name} SET url = replace(url, '/news/town-report-number-', '/story/')"
             )

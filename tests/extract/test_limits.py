@@ -50,7 +50,7 @@ LIMITS = {
         400,
         lambda n: evidence(html(f"<title>{letters(n)}</title>")).title == letters(n),
     ),
-    "a picture is found after others": (99, lambda n: read(story('<img src="/t.gif">' * n + PHOTO)).image),
+    "a picture is found after others": (199, lambda n: read(story('<img src="/t.gif">' * n + PHOTO)).image),
     "a translation is found after other links": (
         399,
         lambda n: (

@@ -18,8 +18,8 @@ def under_one_heading(story):
     return f'<div class="post"><h1>Notes from the parish</h1><p class="by">{story.day}</p>{story.text}<i>Sub {story.number}</i></div>'
 
 
-def numbered_link(story):
-    return f'<p><a href="{story.path}">Read the notes, number {story.number}</a></p>'
+def plain_link(story):
+    return f'<p><a href="{story.path}">Notes from the parish</a></p>'
 
 
 def test_stories_without_dates(serve, cron):
@@ -36,9 +36,10 @@ def test_stories_without_dates_in_an_archive(serve, tmp_path):
 
 
 def test_one_headline_on_all_stories_until_a_selector_settles_it(serve, cron):
-    server = serve(paper(under_one_heading, numbered_link, titled=False))
+    server = serve(paper(under_one_heading, plain_link, titled=False))
     outcome = cron.crawl(server)
-    assert (outcome.exit_status, "`headline_selector`" in said(outcome)) == (3, True)
+    assert outcome.exit_status == 3
+    assert "`headline_selector`" in said(outcome)
     assert cron.crawl(server, headline_selector=".post i").exit_status == 0
     assert days(cron.entries) == {path: (f"Sub {path[-1]}", day) for path, (_, day) in DAYS.items()}
 

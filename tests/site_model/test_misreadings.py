@@ -187,12 +187,12 @@ def test_copies_are_one_entry(serve, cron, second, text):
 
 def test_a_short_story_whose_canonical_redirects_back_is_listed(crawl):
     short = post(FRESH[0]).replace(FRESH[0].text, "<p>It sails again.</p>")
-    pages = moved(paper(), FRESH[0].path + '"', '/ferry/"')
-    pages |= {
-        "/ferry/": frame(short, FRESH[0].headline, head=canonical("/ferry")),
-        "/ferry": redirect("/ferry/"),
-    }
-    assert days(crawl(pages))["/ferry/"] == DAYS[FRESH[0].path]
+    pages = paper()
+    for story in STORIES:
+        pages = moved(pages, f'{story.path}"', f'/news/{story.number}/"')
+        pages[f"/news/{story.number}/"] = pages.pop(story.path)
+    pages["/news/1/"] = frame(short, FRESH[0].headline, head=canonical("/news/1"))
+    assert days(crawl(pages | {"/news/1": redirect("/news/1/")}))["/news/1/"] == DAYS[FRESH[0].path]
 
 
 def test_each_folder_may_have_a_name_of_its_own(crawl):

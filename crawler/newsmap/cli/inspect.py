@@ -26,7 +26,7 @@ def command(
     json: Json = False,
     verbose: Verbose = False,
 ) -> None:
-    """Read a URL, a saved page or a WARC file, and show each value with its rule. Nothing is stored."""
+    """Read a URL, a saved page or a WARC file, and show each value with its source. Nothing is stored."""
     from newsmap.config.sources import load
     from newsmap.diagnose.inspection import inspect
 

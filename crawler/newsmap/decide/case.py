@@ -20,7 +20,7 @@ class Weighed(NamedTuple):
     option: Option
     score: float
     """Its log-odds against having no answer."""
-    probability: float
+    probability: float = 0
     """That of its value, which other options may share."""
     group_features: Mapping[str, float] = {}
 
@@ -29,6 +29,7 @@ class Answer(NamedTuple):
     options: list[Weighed]
     """The best first."""
     chosen: Candidate | None
+    chance_of_none: float
 
     @property
     def value(self) -> str | None:

@@ -48,7 +48,7 @@ def doubt_about(case: Case, *, is_story: bool, is_dated: bool, is_set: bool) -> 
         chance = 1 - story.probability if is_story else story.probability
         found.append((LISTED if is_story else LEFT_OUT)._replace(chance=chance))
     if is_story and date.chosen:
-        found.append(DATE._replace(chance=1 - date.probability))
+        found.append(DATE._replace(chance=1 - date.probability - date.chance_of_none / 2))
     if is_story and (text := headline.chosen):
         is_shared = "same_on_most_pages" in headline.options[0].option.features
         is_declared = text.has("equals_metadata") or text.has("schema_headline")  # As a daily column's is.

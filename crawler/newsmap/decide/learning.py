@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, starmap
+from itertools import chain
 
 from newsmap.decide.case import Case, Question, Weighed
 from newsmap.decide.date import DATE
@@ -10,11 +10,11 @@ from newsmap.decide.headline import HEADLINE
 from newsmap.decide.image import IMAGE
 from newsmap.decide.instant import credible_dates, feed_time_of, shown_orders
 from newsmap.decide.story import STORY
-from newsmap.decide.weighing import Weights, answer, votes_of, weigh_alone
+from newsmap.decide.weighing import Weights, answer, weigh_alone
 from newsmap.evidence.mentions import NO_MENTIONS, Mentions
 from newsmap.evidence.page import Evidence
 from newsmap.evidence.times import closeness
-from newsmap.site_model.groups import count_votes
+from newsmap.site_model.groups import Vote, count_votes
 from newsmap.site_model.names import Naming, commonest, language_of
 from newsmap.site_model.profile import SiteProfile
 from newsmap.site_model.repetition import learn_repetition
@@ -39,7 +39,7 @@ def learn_profile(
         case = Case(page, mentions.get(page.url, NO_MENTIONS), SiteProfile(repetition=repetition))
         return decide(case, weights, [HEADLINE]).answers["headline"].value
 
-    repetition, naming = learn_repetition(pages), Naming(mentions, headline_of)
+    repetition, naming = learn_repetition(pages, mentions), Naming(mentions, headline_of)
     site = SiteProfile(
         name=naming.name(pages),
         language=commonest(map(language_of, pages)),
@@ -60,9 +60,10 @@ def learn_profile(
 def hold_vote(question: Question, cases: Sequence[Case], weights: Weights) -> list[list[Weighed]]:
     """Weigh each page alone, and enter the votes in the profile of their site. Copies have one vote."""
     alone = [weigh_alone(question, question.options(case), weights) for case in cases]
-    voters = {(case.page.identity, case.pattern): (case, own) for case, own in zip(cases, alone, strict=True)}
+    voters = {(case.page.identity, case.pattern): own for case, own in zip(cases, alone, strict=True)}
+    votes = ([Vote(voter[1], own.option, own.probability) for own in voters[voter]] for voter in voters)
     for case in cases[:1]:
-        case.site.groups[question.name] = count_votes(starmap(votes_of, voters.values()))
+        case.site.groups[question.name] = count_votes(votes)
     return alone
 
 

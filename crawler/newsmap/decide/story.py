@@ -2,7 +2,7 @@
 
 from newsmap.decide.case import Case, Question
 from newsmap.evidence.features import present, size, word_set
-from newsmap.evidence.page import FIXED, Candidate, Teaser, link_digest
+from newsmap.evidence.page import FIXED, Candidate, link_digest
 from newsmap.evidence.titles import SECTION_WORDS, is_same_title, key, word_count
 from newsmap.site_model.groups import NO_GROUPS, Option
 
@@ -27,11 +27,9 @@ def _options(case: Case) -> list[Option]:
     own = [name for name in page.features.split() if name not in case.site.repetition.page_features]
     if shown and page.fingerprint:  # A bot challenge has no byline.
         own = [name for name in own if name != "titled_as_a_challenge"]
-    title = key(headline.value or "")
-    titled = [link for link in case.mentions.teasers if is_same_title(key(link.title), title)]
-    own += [*_of_headline(case), *_of_date(case, shown), *_of_text(case), *_of_mentions(case, titled)]
+    own += [*_of_headline(case), *_of_date(case, shown), *_of_text(case), *_of_mentions(case)]
     features = dict.fromkeys(own, 1.0) | {"prior": 1, "sure_of_its_date": case.answers["date"].probability}
-    links = tuple(sorted({link.slot for link in case.mentions.teasers if link.date or link in titled}))
+    links = tuple(sorted({link.slot for link in case.mentions.teasers if link.date}))
     day = date.value[:10] if date else ""
     is_in_feed = "in_a_feed" in features
     traits = frozenset(name for name in features if not name[0].isdigit() and not name.endswith("feed"))
@@ -72,10 +70,7 @@ def _of_date(case: Case, shown: Candidate | None) -> list[str]:
     return [f"date_{name}" for option in same for name in option.all_features if name in _OF_DATE] + present(
         date_shown=shown,
         dated_and_seen_alone=is_alone and len(days) < 2 and not case.page.teaser_lines[2:],
-        several_stories_alike=shown
-        and heading
-        and "_alike" in shown.features
-        and "_alike" in heading.features,
+        several_stories_alike=all(found and "_alike" in found.features for found in (shown, heading)),
         date_only_of_a_teaser=all(option.candidate.has("of_a_teaser") for option in same),
         date_by_the_headline=shown and heading and abs(shown.line - heading.line) < 6,
         dates_of_others=len(days) > 1,
@@ -97,10 +92,10 @@ def _of_text(case: Case) -> list[str]:
     )
 
 
-def _of_mentions(case: Case, titled: list[Teaser]) -> list[str]:
-    """`titled` are the links that give its headline."""
+def _of_mentions(case: Case) -> list[str]:
     mentions, headline = case.mentions, key(case.answers["headline"].value or "")
-    links, usual = mentions.teasers, case.site.repetition.links
+    links, usual = mentions.teasers, case.site.repetition
+    titled = [link for link in links if is_same_title(key(link.title), headline)]
     teasers = [link for link in titled if not link.in_menu]
     is_named = any(is_same_title(key(title), headline) for title in mentions.feed_titles)
     is_blank = not (case.page.fingerprint or case.answers["date"].chosen)
@@ -115,7 +110,8 @@ def _of_mentions(case: Case, titled: list[Teaser]) -> list[str]:
         linked_by_other_words=links and not titled,
         linked_by_a_word_or_two=links and all(word_count(link.title) <= SECTION_WORDS for link in links),
         in_a_menu_by_its_headline=len(titled) > len(teasers),
-        named_on_every_page=any(link_digest(link.title) in usual for link in titled),
+        named_on_every_page=any(link_digest(link.title) in usual.links for link in titled),
+        beside_the_home_link=any(link.slot in usual.menus for link in titled),
         in_a_menu=any(link.in_menu for link in links),
         only_in_menus=links and all(link.in_menu for link in links),
     )

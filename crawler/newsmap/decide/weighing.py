@@ -9,8 +9,7 @@ from math import exp, log
 
 from newsmap.decide.case import Answer, Case, Question, Weighed
 from newsmap.evidence.page import FIXED
-from newsmap.site_model.groups import NO_GROUPS, NO_VOTES, Groups, Option, Tally, Vote
-from newsmap.site_model.repetition import SEVERAL
+from newsmap.site_model.groups import NO_GROUPS, NO_VOTES, Groups, Option, Tally
 
 Weights = Mapping[str, Mapping[str, float]]
 """By table and feature. Each question has a table for one page, and one for its groups."""
@@ -29,24 +28,20 @@ def weigh_alone(question: Question, options: Sequence[Option], weights: Weights)
     """The options as the page's own evidence weighs them. A fixed one has no rivals."""
     table = weights[question.name]
     if fixed := [option for option in options if option.candidate.has(FIXED)]:
-        return [Weighed(fixed[0], _CERTAIN if fixed[0].candidate.value else -_CERTAIN, 1)]
-    return _weighed(question, [(option, _score(option.all_features, table), {}) for option in options])
-
-
-def votes_of(case: Case, alone: Sequence[Weighed]) -> list[Vote]:
-    return [Vote(case.pattern, own.option, own.probability * (own.score > -_CERTAIN)) for own in alone]
+        return [Weighed(fixed[0], _CERTAIN, 1) if fixed[0].candidate.value else Weighed(fixed[0], -_CERTAIN)]
+    return _weighed(question, [Weighed(option, _score(option.all_features, table)) for option in options])
 
 
 def answer(question: Question, case: Case, alone: Sequence[Weighed], weights: Weights) -> Answer:
     groups, table = case.site.groups.get(question.name, NO_GROUPS), weights[f"{question.name}_group"]
     if groups.by_slot and not any(own.option.candidate.has(FIXED) for own in alone[:1]):
         votes = ((own, group_features(groups, case.pattern, own)) for own in alone)
-        scored = [(own.option, own.score + _score(more, table), more) for own, more in votes]
+        scored = [Weighed(own.option, own.score + _score(more, table), 0, more) for own, more in votes]
         alone = _weighed(question, scored)
     ranked = sorted(alone, key=lambda own: (-round(own.probability, 6), -own.score))
     chance_of_none = 1 / (1 + sum(map(_odds, (own.score for own in ranked)))) * question.may_be_open
-    is_open = not ranked or ranked[0].probability < chance_of_none or ranked[0].score == -_CERTAIN
-    return Answer(ranked, None if is_open else ranked[0].option.candidate)
+    is_open = not ranked or ranked[0].probability < chance_of_none
+    return Answer(ranked, None if is_open else ranked[0].option.candidate, chance_of_none)
 
 
 def group_features(groups: Groups, pattern: str, own: Weighed) -> dict[str, float]:
@@ -54,7 +49,7 @@ def group_features(groups: Groups, pattern: str, own: Weighed) -> dict[str, floa
     slot, is_confirmed = own.option.candidate.slot, own.option.is_confirmed
     group, on_site = groups.of(pattern, slot), groups.by_slot.get(slot, NO_VOTES)
     features = _of_votes(group, groups.by_pattern.get(pattern, NO_VOTES), on_site, groups.whole, is_confirmed)
-    return (_of_traits(groups, own.option) if own.option.traits else {}) | {
+    return (_of_traits(groups, own.option.traits) if own.option.traits else {}) | {
         **features,
         "own_evidence_in_a_group": features["size_of_its_group"] * own.score,
         "own_evidence_among_similar_urls": features["number_of_similar_urls"] * own.score,
@@ -74,6 +69,7 @@ def _of_votes(
         "number_of_similar_urls": _trust(similar.pages),
         "votes_of_its_group": _lean(group),
         "votes_for_its_slot_on_the_site": _lean(on_site),
+        "votes_of_similar_urls": _trust(similar.pages) * min(2 * similar.support / max(similar.pages, 1), 1),
         "share_of_similar_urls_with_its_slot": _trust(similar.pages) * share,
         "different_days_in_its_group": _trust(group.days / 2) * variety,
         "steady_and_varied": _trust(group.days / 2) * share**2,
@@ -86,10 +82,8 @@ def _of_votes(
     }
 
 
-def _of_traits(groups: Groups, option: Option) -> dict[str, float]:
+def _of_traits(groups: Groups, own: frozenset[str]) -> dict[str, float]:
     """How a page differs from the site's stories."""
-    own, links = option.traits, (groups.by_link.get(slot, NO_VOTES) for slot in option.link_slots)
-    is_among_others = any(tally.pages >= SEVERAL and tally.support < tally.pages / 2 for tally in links)
     lacking = [trait for trait, share in groups.traits.items() if share > _USUAL and trait not in own]
     rare = {trait for trait in own if groups.traits.get(trait, 0) < 1 - _USUAL}
     trust = _trust(groups.whole.support)
@@ -97,7 +91,7 @@ def _of_traits(groups: Groups, option: Option) -> dict[str, float]:
         "lacks_what_is_usual": trust * min(len(lacking), 4) / 2,
         "has_what_is_rare": trust * min(len(rare), 4) / 2,
         "unusually_in_a_menu": trust * ("in_a_menu" in rare),
-        "in_the_menu_of_every_page": trust * (is_among_others and "named_on_every_page" in own),
+        "in_the_main_menu": trust * ("beside_the_home_link" in rare and "named_on_every_page" in own),
     }
 
 
@@ -116,16 +110,14 @@ def _score(features: Mapping[str, float], table: Mapping[str, float]) -> float:
     return sum([table.get(name, 0) * value for name, value in features.items()])
 
 
-def _weighed(
-    question: Question, scored: Sequence[tuple[Option, float, Mapping[str, float]]]
-) -> list[Weighed]:
+def _weighed(question: Question, scored: list[Weighed]) -> list[Weighed]:
     odds: defaultdict[str, float] = defaultdict(float)
-    for option, score, _ in scored:
+    for option, score, _, _ in scored:
         odds[option.candidate.value] += _odds(score)
     total = sum(odds.values()) + question.may_be_open or 1
     if is_same := question.is_same:
         odds |= {value: sum([odds[other] for other in odds if is_same(value, other)]) for value in odds}
-    return [Weighed(own, score, odds[own.candidate.value] / total, more) for own, score, more in scored]
+    return [Weighed(own, score, odds[own.candidate.value] / total, more) for own, score, _, more in scored]
 
 
 def _odds(score: float) -> float:

@@ -4,6 +4,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,14 +13,18 @@ from typing import NamedTuple
 from newsmap.config import Config
 from newsmap.config.values import given_url
 from newsmap.discovery.responses import read_evidence
-from newsmap.extract import Evidence, Reading, Unreadable, learn, settle
+from newsmap.evidence.mentions import Mentions, stored_mentions
+from newsmap.extract import Evidence, Reading, SiteProfile, Unreadable, learn, settle
 from newsmap.fetch.redirects import follow_redirects
 from newsmap.fetch.requests import PAGE_LIMIT, FetchRequest, FetchResult
 from newsmap.fetch.site import Site
 from newsmap.fetch.warc import open_unpacked, read_warc
-from newsmap_pipelines.errors import UsageError
+from newsmap.news.readings import PROFILE
+from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.urls import origin, site_key
+from newsmap_pipelines.store.database import open_to_read
+from newsmap_pipelines.store.news import NEWS, NewsStore
+from newsmap_pipelines.urls import is_same_site, origin, site_key
 
 _ARCHIVE_START = re.compile(rb"\s*(?:WARC/\d|filedesc://)")
 _BARE_URL = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/.*|www\..+")
@@ -45,7 +50,19 @@ def inspect(target: str, url: str | None, config: Config) -> Inspection:
     else:
         result = _saved_page(path, url, config)
     page = _gathered(result, config)
-    return Inspection(_settled([page], config), failed=isinstance(page, Reading))
+    if isinstance(page, Reading):
+        return Inspection([page], failed=True)
+    return Inspection([settle(page, config, *_known_of(page, config))])
+
+
+def _known_of(page: Evidence, config: Config) -> tuple[SiteProfile, Mentions | None]:
+    """What news runs have learned of the page's site, so that `why` and `inspect` agree."""
+    with suppress(NewsmapError), open_to_read(config.state, NEWS) as connection:
+        store = NewsStore(connection)
+        profile, record = SiteProfile.from_json(store.meta[PROFILE]), store.pages.get(page.url)
+        if record or any(is_same_site(page.url, home) for home in profile.repetition.homes):
+            return profile, stored_mentions(record.mentions) if record else None
+    return learn([page]), None
 
 
 def _start_of(path: Path, size: int) -> bytes:

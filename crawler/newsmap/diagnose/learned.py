@@ -1,7 +1,7 @@
 """What has been learned from the whole site, in words."""
 
 from newsmap.decide.case import Case
-from newsmap.evidence.page import label_of
+from newsmap.evidence.page import Candidate
 from newsmap.site_model.groups import NO_GROUPS
 from newsmap.site_model.profile import SiteProfile
 from newsmap.site_model.repetition import SEVERAL
@@ -28,7 +28,7 @@ def learned(site: SiteProfile, case: Case | None = None) -> list[str]:
 
 def _template(stories: int, slot: str) -> str:
     places = zip(("headline", "date"), slot.split(", "), strict=False)
-    fields = ", ".join(f"{name} in {label_of(place)}" for name, place in places if place)
+    fields = ", ".join(f"{name} in {Candidate(place, '').label}" for name, place in places if place)
     return f"{stories} stories share a template: {fields}."
 
 

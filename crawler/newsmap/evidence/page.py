@@ -41,7 +41,8 @@ class Candidate(NamedTuple):
 
     @property
     def label(self) -> str:
-        return label_of(self.slot)
+        """The part of its slot that means something to people."""
+        return self.slot.partition("~")[0]
 
 
 class Teaser(NamedTuple):
@@ -136,8 +137,3 @@ def digest(text: str) -> str:
 
 def link_digest(title: str) -> str:
     return digest(title)[:4]
-
-
-def label_of(slot: str) -> str:
-    """The part of a slot that means something to people."""
-    return slot.partition("~")[0]

@@ -57,7 +57,3 @@ def marks_of(url: str) -> list[str]:
     """What all sizes of one picture have in their URLs: its file name or a long id."""
     path = unquote(unquote(path_and_query(url)))
     return _FILE_NAME.findall(path) + _LONG_ID.findall(path) or [path.partition("?")[0]]
-
-
-def stem(url: str) -> str:
-    return url.partition("?")[0].rpartition("/")[2].partition(".")[0]

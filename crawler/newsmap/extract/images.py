@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 from newsmap.evidence.features import present
 from newsmap.evidence.page import Candidate
 from newsmap.extract.elements import ancestry, class_words, is_inside, numbered, slot_of
-from newsmap.extract.image_files import OLD_FORMAT, PHOTO_FORMAT, is_photograph, marks_of, stem
+from newsmap.extract.image_files import OLD_FORMAT, PHOTO_FORMAT, is_photograph, marks_of
 from newsmap.extract.layout import Layout
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.text import MAX_CANDIDATES, MAX_ELEMENTS, MAX_VALUE
@@ -60,7 +60,7 @@ def _declared(metadata: Metadata) -> list[Candidate]:
         if url := _usable(image.value, metadata):
             found.setdefault(url, image._replace(value=url))
     urls = list(found)[:_MAX_DECLARED]
-    old = [url for url in urls if stem(url) == stem(urls[0]) and OLD_FORMAT.search(url)]
+    old = [url for url in urls if marks_of(url) == marks_of(urls[0]) and OLD_FORMAT.search(url)]
     return [found[url] for url in dict.fromkeys(old[:1] + urls)]
 
 

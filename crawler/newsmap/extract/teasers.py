@@ -93,7 +93,8 @@ class Teasers:
         for slot, link, date in self._links:
             if (reads_all or not self._layout.is_aside(link.element)) and (url := self._target(link.element)):
                 in_menu = not _MENUS.isdisjoint(self._layout.regions(link.element))
-                teaser = Teaser(slot, link.title, date.value if date else "", in_menu)
+                when = date.value if date and "relative" not in date.features else ""
+                teaser = Teaser(slot, link.title, when, in_menu)
                 yield (not in_menu, *link.rank, bool(date), len(link.title)), url, teaser
         menus = self._doc.root.iter("nav") if reads_all else ()  # Large ones have no lines.
         for element in islice((element for menu in menus for element in menu.iter("a")), MAX_ITEMS):
@@ -159,7 +160,7 @@ def _boxes(titles: Sequence[HtmlElement]) -> list[HtmlElement]:
 
 
 def _dates_beside(doc: Document, group: list[Link], dates: list[ShownDate]) -> Sequence[ShownDate | None]:
-    """The date of each teaser: the barest in its own box or, in a list without boxes, the one next to it."""
+    """The date of each teaser: one in its own box or, in a list without boxes, the one next to it."""
     if not dates or not any(link.is_title or (group[1:] and link.rank[1]) for link in group):
         return [None] * len(group)
     if group[1:]:
@@ -168,18 +169,20 @@ def _dates_beside(doc: Document, group: list[Link], dates: list[ShownDate]) -> S
         chain = ancestry(group[0].element, 3)
         small = [box for box in chain if len(doc.span(box)) <= 2 * _NEAR_TITLE and box.find(".//h1") is None]
         boxes = (small[-1:] if group[0].is_title else []) or chain[:1]
-    numbers, found = [date.line for date in dates], []
+    numbers, held = [date.line for date in dates], []
     for link, span in zip(group, map(doc.span, boxes), strict=True):
         inside = dates[bisect_left(numbers, span.start) : bisect_left(numbers, span.stop)]
-        own = (date for date in inside if not _is_in_title(date, link))
-        found.append(min(own, key=lambda date: len(doc.lines[date.line].text) > SHORT_LINE, default=None))
-    if not any(found):
-        return _between(group, dates) if group[1:] else found
-    # A box may be a whole column. So a date counts if it is near, or stands where other teasers have theirs.
-    uses = Counter(slot_of(date.element) for date in found if date)
-    pairs = zip(group, found, strict=True)
-    near = [date for link, date in pairs if date and abs(date.line - link.line) <= _NEAR_TITLE]
-    return [date if date and (uses[slot_of(date.element)] > 1 or date in near) else None for date in found]
+        own = [date for date in inside[:SMALL_BOX] if not _is_in_title(date, link)]
+        own.sort(key=lambda date: len(doc.lines[date.line].text) > SHORT_LINE)
+        held.append({slot_of(date.element): date for date in reversed(own)})
+    if not any(held):
+        return _between(group, dates) if group[1:] else [None]
+    # A summary may name other days, and a box may be a whole column. So the list's usual place counts.
+    [(usual, uses)] = Counter(slot for own in held for slot in reversed(own)).most_common(1)
+    if uses > 1:
+        return [own.get(usual) for own in held]
+    pairs = ((link, next(reversed(own.values()), None)) for link, own in zip(group, held, strict=True))
+    return [date if date and abs(date.line - link.line) <= _NEAR_TITLE else None for link, date in pairs]
 
 
 def _is_in_title(date: ShownDate, link: Link) -> bool:

@@ -6,6 +6,7 @@ that it gives to that candidate on its own, so a few odd members change little.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from math import fsum
 from typing import NamedTuple
 
@@ -23,14 +24,10 @@ class Option(NamedTuple):
     is_confirmed: bool | None = None
     """Whether a feed or a teaser gives the same. None if they say nothing."""
     link_slots: tuple[str, ...] = ()
-    """Where other pages link to this one."""
+    """Where other pages show a dated teaser of this one."""
     traits: frozenset[str] = frozenset()
     """The features by which to compare the page with the site's others."""
     day: str = ""
-
-    @property
-    def slot(self) -> str:
-        return self.candidate.slot
 
     @property
     def all_features(self) -> dict[str, float]:
@@ -82,12 +79,12 @@ NO_GROUPS = Groups()
 def count_votes(pages: Iterable[list[Vote]]) -> Groups:
     """`pages` has the votes of each page."""
     pages = [votes for votes in pages if votes]
-    votes = [vote for own in pages for vote in {vote.option.slot: vote for vote in reversed(own)}.values()]
+    first = ({vote.option.candidate.slot: vote for vote in reversed(own)} for own in pages)
     best = [max(own, key=lambda vote: vote.probability) for own in pages]
     patterns = defaultdict(list)
-    for vote in votes:
-        patterns[vote.pattern].append((vote.option.slot, vote))
-    by_slot = _tallies((vote.option.slot, vote) for vote in votes)
+    for slot, vote in chain.from_iterable(own.items() for own in first):
+        patterns[vote.pattern].append((slot, vote))
+    by_slot = _tallies(chain.from_iterable(patterns.values()))
     strongest = max((tally.support for tally in by_slot.values()), default=0)
     return Groups(
         by_group={pattern: found for pattern, own in sorted(patterns.items()) if (found := _tallies(own))},

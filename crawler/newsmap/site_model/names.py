@@ -64,18 +64,17 @@ class Naming:
         names = {}
         for edition, group in groups.items():
             own = {headlines[page.url] for page in group if page.url in headlines}
-            if own and (name := self.name(group)) and name not in own:
-                is_declared = any(_declared_name(page) == name for page in group)
-                if len(own) > 1 or is_declared or edition.startswith("/"):
-                    names[edition] = name
+            declared = set(map(_declared_name, group))
+            name = without_parentheses(parts(max(declared))[0]) if edition in folders else self.name(group)
+            if own and name and name not in own and (len(own) > 1 or name in declared or edition[:1] == "/"):
+                names[edition] = name
         return dict(sorted(names.items())) if len(set(map(key, names.values()))) > 1 else {}
 
     def _names_in_use(self, pages: Sequence[Evidence]) -> set[str]:
         """The keys of what the site's feeds and its links to the home page call it."""
         names = {name for page in pages for name in self.mentions.get(page.url, NO_MENTIONS).feed_names}
-        return {
-            key(part) for name in (*names, *_names_in("home link", pages)) for part in (name, *parts(name))
-        }
+        names.update(_names_in("home link", pages))
+        return {key(part) for name in names for part in (name, *parts(name))}
 
     def _heads_all(self, text: str, pages: Sequence[Evidence]) -> bool:
         """Whether the titles share `text` only because they are of one story's pages."""

@@ -1,12 +1,13 @@
 """What many pages of a site show alike. That says something about the site, and nothing about one page."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
 from pydantic import Field
 
 from newsmap.evidence.features import present
+from newsmap.evidence.mentions import Mentions
 from newsmap.evidence.page import Candidate, Evidence, StoredModel, digest
 from newsmap.evidence.times import is_now, meanings
 from newsmap.evidence.urls import is_home
@@ -27,6 +28,8 @@ class Repetition(StoredModel):
     """The features of each slot whose date follows the clock, or differs from page to page."""
     links: tuple[str, ...] = ()
     """The `link_digest` of the links that most pages have."""
+    menus: tuple[str, ...] = ()
+    """The slots of the links to the home page."""
     page_features: tuple[str, ...] = ()
     """Those that the home page and nearly all others have."""
 
@@ -34,8 +37,9 @@ class Repetition(StoredModel):
         return f"{self.values.get(_key(candidate), '')} {self.date_slots.get(candidate.slot, '')}".split()
 
 
-def learn_repetition(pages: Sequence[Evidence]) -> Repetition:
-    homes = [page for page in pages if _is_home(page.url, pages)]
+def learn_repetition(pages: Sequence[Evidence], mentions: Mapping[str, Mentions]) -> Repetition:
+    urls = tuple(page.url for page in pages if _is_home(page.url, pages))
+    homes = [page for page in pages if page.url in urls]
     distinct = list({page.identity: page for page in pages}.values())
     on_home = [found for page in homes for found in _candidates(page) if _is_alone(found)]
     slots = Counter(slot for page in distinct for slot in {found.slot for found in _candidates(page)})
@@ -57,9 +61,10 @@ def learn_repetition(pages: Sequence[Evidence]) -> Repetition:
     counts = Counter(feature for page in distinct for feature in page.features.split())
     everywhere = (name for name in counts if counts[name] >= max(_NEARLY_ALL * len(distinct), SEVERAL))
     return Repetition(
-        homes=tuple(page.url for page in homes),
+        homes=urls,
         values=dict(sorted(repeated.items())),
         links=tuple(sorted(link for link in links if links[link] >= max(_MOST * len(distinct), SEVERAL))),
+        menus=tuple(sorted({link.slot for url in urls if url in mentions for link in mentions[url].teasers})),
         date_slots=_date_slots(distinct, {found.slot for found in on_home}),
         page_features=tuple(sorted(name for name in everywhere if any(page.has(name) for page in homes))),
     )
@@ -93,21 +98,17 @@ def _date_slots(pages: Sequence[Evidence], home_slots: set[str]) -> dict[str, st
     found = {}
     for slot, dates in sorted(shown.items()):
         if len(dates) >= SEVERAL and sum(is_now(*date) for date in dates) >= _NEARLY_ALL * len(dates):
-            is_exact = all(_is_same_second(*date) for date in dates) and not _are_scheduled(dates)
-            found[slot] = " ".join(
-                present(now_on_the_home_page=slot in home_slots, now_to_the_second=is_exact)
-            )
+            is_exact = _follow_the_seconds(dates)
+            features = present(now_on_the_home_page=slot in home_slots, now_to_the_second=is_exact)
+            found[slot] = " ".join(features)
         elif len({value[:10] for value, now in dates if not is_now(value, now)}) > 1:
             found[slot] = "differs_from_page_to_page"
     return found
 
 
-def _is_same_second(value: str, now: datetime) -> bool:
-    when = meanings(value)[0]
-    return isinstance(when, datetime) and when.tzinfo is not None and abs(when - now) < _SAME_SECOND
-
-
-def _are_scheduled(dates: list[tuple[str, datetime]]) -> bool:
+def _follow_the_seconds(dates: list[tuple[str, datetime]]) -> bool:
     """A CMS publishes on the minute, and cron starts on the minute, so those agree without being a clock."""
-    values = {value for value, _ in dates}
-    return len(values) >= SEVERAL and all(value[17:19] == "00" for value in values)
+    values, times = {value for value, _ in dates}, ((meanings(value)[0], now) for value, now in dates)
+    gaps = [abs(when - now) for when, now in times if isinstance(when, datetime) and when.tzinfo]
+    are_scheduled = len(values) >= SEVERAL and all(value[17:19] == "00" for value in values)
+    return len(gaps) == len(dates) and max(gaps) < _SAME_SECOND and not are_scheduled

@@ -24,7 +24,7 @@ _CLASSES = {
     "date_class": words(r"date|time|{date_classes}"),
     "byline_class": words(r"byline|meta\b|submitted|author|info\b"),
     "publication_class": words(r"publish|posted|created|\b(?:entry|post|article) date"),
-    "event_class": words(r"event|\b(?:start|end|when|dtstart|dtend)\b"),
+    "event_class": words(r"event|\b(?:when|dt(?:start|end)|(?:start|end) ?date|date (?:start|end))\b"),
     "clock_class": words(r"\b(?:today|current ?(?:date|time)|weather|clock)\b"),
 }
 _UPDATE_CLASS = re.compile("updat|modif|edited|lastmod")
