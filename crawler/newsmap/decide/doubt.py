@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from newsmap.decide.case import Case
+from newsmap.evidence.page import FIXED
 from newsmap.evidence.urls import group_pattern
+from newsmap.site_model.groups import NO_GROUPS, NO_VOTES
 from newsmap.site_model.repetition import SEVERAL
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.wording import counted
 
-_THIN = 0.3  # An answer with this chance of being wrong is in doubt.
+_THIN = 0.4  # An answer with this chance of being wrong is in doubt.
 _ERRORS_ALLOWED = 0.7  # A run asks for attention if it expects more errors than these,
 _SHARE_ALLOWED = 0.01  # and this share of its stories.
+_MOST = 0.8  # An undated text among so many stories may be one.
 _PATTERNS_KEPT = 1000
 
 
@@ -42,14 +45,16 @@ def doubt_about(case: Case, *, is_story: bool, is_dated: bool, is_set: bool) -> 
     """`is_set` says that the user's settings decide whether the page is a story."""
     story, headline, date = (case.answers[name] for name in ("story", "headline", "date"))
     if not is_dated:
-        return NO_DATE if is_story else None
+        similar = case.site.groups.get("story", NO_GROUPS).by_pattern.get(case.pattern, NO_VOTES)
+        is_among_stories = not is_set and case.page.fingerprint and similar.support > _MOST * similar.pages
+        return NO_DATE if is_story or is_among_stories else None
     found = []
     if not is_set and is_story == bool(story.chosen):
         chance = 1 - story.probability if is_story else story.probability
         found.append((LISTED if is_story else LEFT_OUT)._replace(chance=chance))
     if is_story and date.chosen:
         found.append(DATE._replace(chance=1 - date.probability - date.chance_of_none / 2))
-    if is_story and (text := headline.chosen):
+    if is_story and (text := headline.chosen) and not text.has(FIXED):
         is_shared = "same_on_most_pages" in headline.options[0].option.features
         is_declared = text.has("equals_metadata") or text.has("schema_headline")  # As a daily column's is.
         chance = 1 if is_shared and not is_declared else 1 - headline.probability

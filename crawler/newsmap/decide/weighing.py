@@ -49,7 +49,7 @@ def group_features(groups: Groups, pattern: str, own: Weighed) -> dict[str, floa
     slot, is_confirmed = own.option.candidate.slot, own.option.is_confirmed
     group, on_site = groups.of(pattern, slot), groups.by_slot.get(slot, NO_VOTES)
     features = _of_votes(group, groups.by_pattern.get(pattern, NO_VOTES), on_site, groups.whole, is_confirmed)
-    return (_of_traits(groups, own.option.traits) if own.option.traits else {}) | {
+    return (_of_traits(groups, pattern, own.option.traits) if own.option.traits else {}) | {
         **features,
         "own_evidence_in_a_group": features["size_of_its_group"] * own.score,
         "own_evidence_among_similar_urls": features["number_of_similar_urls"] * own.score,
@@ -82,11 +82,11 @@ def _of_votes(
     }
 
 
-def _of_traits(groups: Groups, own: frozenset[str]) -> dict[str, float]:
-    """How a page differs from the site's stories."""
-    lacking = [trait for trait, share in groups.traits.items() if share > _USUAL and trait not in own]
-    rare = {trait for trait in own if groups.traits.get(trait, 0) < 1 - _USUAL}
-    trust = _trust(groups.whole.support)
+def _of_traits(groups: Groups, pattern: str, own: frozenset[str]) -> dict[str, float]:
+    """How a page differs from the stories with its URL pattern, or from those of the site."""
+    shares, trust = groups.traits.get(pattern) or groups.traits.get("", {}), _trust(groups.whole.support)
+    lacking = [trait for trait, share in shares.items() if share > _USUAL and trait not in own]
+    rare = {trait for trait in own if shares.get(trait, 0) < 1 - _USUAL}
     return {
         "lacks_what_is_usual": trust * min(len(lacking), 4) / 2,
         "has_what_is_rare": trust * min(len(rare), 4) / 2,

@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 
 from newsmap.evidence.page import Teaser, link_digest
 from newsmap.evidence.titles import SECTION_WORDS, word_count
-from newsmap.evidence.urls import url_pattern
+from newsmap.evidence.urls import is_home, url_pattern
 from newsmap.extract.dates.shown import ShownDate
 from newsmap.extract.elements import ancestry, slot_of
 from newsmap.extract.layout import TITLE, Layout
@@ -83,9 +83,9 @@ class Teasers:
         return " ".join(map(link_digest, islice(short, _SHORT_LINKS)))
 
     def by_target(self) -> tuple[tuple[str, Teaser], ...]:
-        """The best link to each page of the site."""
-        best = {url: teaser for _, url, teaser in sorted(self._ranked(), key=lambda found: found[0])}
-        return tuple(best.items())
+        """The best link to each page of the site, and to the home page the best of each slot."""
+        ranked = ((url, link) for _, url, link in sorted(self._ranked(), key=lambda found: found[0]))
+        return tuple({(url, is_home(url) and link.slot): (url, link) for url, link in ranked}.values())
 
     def _ranked(self) -> Iterator[tuple[tuple[int, ...], str, Teaser]]:
         """All pages have the same menus and side boxes, so those are read only under a plain URL."""

@@ -4,7 +4,7 @@ The pages of a group have one URL pattern, and a candidate in one slot. Each vot
 that it gives to that candidate on its own, so a few odd members change little.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from math import fsum
@@ -13,6 +13,8 @@ from typing import NamedTuple
 from pydantic import Field
 
 from newsmap.evidence.page import Candidate, StoredModel
+
+_STRONG = 8  # With more support, the pages of a URL pattern show what is usual for it.
 
 
 class Option(NamedTuple):
@@ -66,8 +68,8 @@ class Groups(StoredModel):
     by_link: dict[str, Tally] = Field(default={})
     whole: Tally = NO_VOTES
     """The support of the strongest slot, and the number of all pages that are confirmed."""
-    traits: dict[str, float] = Field(default={})
-    """For each trait, the share of the support that comes from pages with it."""
+    traits: dict[str, dict[str, float]] = Field(default={})
+    """The share of the support from pages with each trait: on the site, and by each strong URL pattern."""
 
     def of(self, pattern: str, slot: str) -> Tally:
         return self.by_group.get(pattern, {}).get(slot, NO_VOTES)
@@ -86,22 +88,23 @@ def count_votes(pages: Iterable[list[Vote]]) -> Groups:
         patterns[vote.pattern].append((slot, vote))
     by_slot = _tallies(chain.from_iterable(patterns.values()))
     strongest = max((tally.support for tally in by_slot.values()), default=0)
+    by_pattern = _tallies((vote.pattern, vote) for vote in best)
+    strong = [name for name, tally in by_pattern.items() if tally.support > max(tally.pages / 2, _STRONG)]
     return Groups(
         by_group={pattern: found for pattern, own in sorted(patterns.items()) if (found := _tallies(own))},
         by_slot=by_slot,
-        by_pattern=_tallies((vote.pattern, vote) for vote in best),
+        by_pattern=by_pattern,
         by_link=_tallies((slot, vote) for vote in best for slot in vote.option.link_slots),
         whole=Tally(support=strongest, confirmed=sum(bool(vote.option.is_confirmed) for vote in best)),
-        traits=_shares(best),
+        traits={name: _shares(best, name) for name in ("", *strong)},
     )
 
 
-def _shares(votes: list[Vote]) -> dict[str, float]:
-    support: defaultdict[str, float] = defaultdict(float)
-    for vote in votes:
-        for trait in vote.option.traits:
-            support[trait] += vote.probability
-    total = sum(vote.probability for vote in votes) or 1
+def _shares(votes: list[Vote], pattern: str) -> dict[str, float]:
+    own, support = [vote for vote in votes if pattern in ("", vote.pattern)], Counter[str]()
+    for vote in own:
+        support.update(dict.fromkeys(vote.option.traits, vote.probability))
+    total = sum(vote.probability for vote in own) or 1
     return {trait: round(support[trait] / total, 2) for trait in sorted(support)}
 
 
