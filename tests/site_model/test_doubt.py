@@ -15,7 +15,7 @@ def undated(story):
 
 
 def under_one_heading(story):
-    return f'<div class="post"><h1>Notes from the parish</h1><p class="by">{story.day}</p>{story.text}<i>Sub {story.number}</i></div>'
+    return f'<div class="post"><h1>Notes from the parish</h1><i>Sub {story.number}</i><p class="by">{story.day}</p>{story.text}</div>'
 
 
 def plain_link(story):

@@ -105,7 +105,7 @@ def _option(date: Candidate, found: Dates, near: Dates, witnesses: Dates, case: 
 def _beside_declared(date: Candidate, found: Dates, witnesses: Dates) -> list[str]:
     declared = [own for own in found if own.has("declared_published")]
     differing = [own for own in declared if not closeness(date.value, own.value)]
-    timed = [own for own in declared if "T" in own.value and own in witnesses]
+    timed = [own for own in declared if ("T" in own.value or date.has("relative")) and own in witnesses]
     is_declared = date in timed or date.has("marked_published")
     return present(
         contradicts_a_declared_time=timed and all(own in differing for own in timed),

@@ -10,12 +10,12 @@ from newsmap.evidence.urls import group_pattern
 from newsmap.site_model.groups import NO_GROUPS, NO_VOTES
 from newsmap.site_model.repetition import SEVERAL
 from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.wording import counted
 
 _THIN = 0.4  # An answer with this chance of being wrong is in doubt.
 _ERRORS_ALLOWED = 0.7  # A run asks for attention if it expects more errors than these,
 _SHARE_ALLOWED = 0.01  # and this share of its stories.
-_MOST = 0.8  # An undated text among so many stories may be one.
 _PATTERNS_KEPT = 1000
 
 
@@ -41,14 +41,14 @@ DATE = Doubt("has a date that may not be that of its publication", "set `publish
 HEADLINE = Doubt("has a headline that may be some other text", "set `headline_selector`")
 
 
-def doubt_about(case: Case, *, is_story: bool, is_dated: bool, is_set: bool) -> Doubt | None:
-    """`is_set` says that the user's settings decide whether the page is a story."""
+def doubt_about(case: Case, kind: Reason | None, *, is_dated: bool, is_set: bool) -> Doubt | None:
+    """`kind` is why the page is no story, and `is_set` says that the user's settings decide that."""
     story, headline, date = (case.answers[name] for name in ("story", "headline", "date"))
     if not is_dated:
         similar = case.site.groups.get("story", NO_GROUPS).by_pattern.get(case.pattern, NO_VOTES)
-        is_among_stories = not is_set and case.page.fingerprint and similar.support > _MOST * similar.pages
-        return NO_DATE if is_story or is_among_stories else None
-    found = []
+        is_among_stories = kind is Reason.NO_DATE and 2 * similar.support > similar.pages
+        return NO_DATE if kind is None or is_among_stories else None
+    is_story, found = kind is None, []
     if not is_set and is_story == bool(story.chosen):
         chance = 1 - story.probability if is_story else story.probability
         found.append((LISTED if is_story else LEFT_OUT)._replace(chance=chance))

@@ -84,14 +84,13 @@ def settle(
     offered = {name: answers[question].candidates for name, question in _FIELDS.items()}
     is_set = first_match((*settings.articles, *settings.not_articles), evidence.url) is not None
     is_out = evidence.noindex or is_marked_copy(evidence.url) or canonical not in (None, evidence.url)
-    doubt = doubt_about(case, is_story=not kind, is_dated=bool(time.when), is_set=is_set)
     return Reading(
         url=evidence.url,
         canonical=canonical if canonical != evidence.url else None,
         article=kind is None,
         reason=verdict.reason if verdict else None,
         detail=verdict.detail if verdict else why,
-        doubt=None if is_out else doubt,
+        doubt=None if is_out else doubt_about(case, kind, is_dated=bool(time.when), is_set=is_set),
         headline=headline.value if headline else None,
         heading=case.heading.value if case.heading else None,
         name=None if settings.name else site.edition_of(evidence),

@@ -56,7 +56,7 @@ def line_features(before: str, after: str) -> list[str]:
         in_a_sentence=others > 2 and _SENTENCE_END.search(f"{before}2030{after}"[-5:]),
         in_a_byline=_BYLINE().search(before) or _BYLINE().match(after.lstrip(" ,")),
         one_of_several_fields=_FIELDS.search(before[-3:]) or _FIELDS.match(after) or _FIELDS.match(after, 1),
-        after_a_place=not after and before.endswith(", ") and _PLACE().fullmatch(before),
+        after_a_place=others > 2 and not after and before.endswith(", ") and _PLACE().fullmatch(before),
         beside_copyright="©" in before + after,
     )
 
