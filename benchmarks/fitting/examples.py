@@ -17,10 +17,10 @@ from urllib.parse import quote, unquote
 from newsmap.discovery.responses import mentions_in
 from newsmap.discovery.sources import read_source
 from newsmap.discovery.url_patterns import is_action
+from newsmap.discovery.url_shapes import url_pattern
 from newsmap.evidence.mentions import Mentions, by_url
 from newsmap.evidence.page import Evidence
 from newsmap.evidence.times import SAME_MINUTE, closeness
-from newsmap.evidence.urls import url_pattern
 from newsmap.extract import ReadingSettings, Unreadable, gather, parse
 from newsmap.extract.image_files import marks_of
 from newsmap_pipelines.urls import is_marked_copy, normalize

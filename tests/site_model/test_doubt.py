@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from newsmap.decide.doubt import DATE, HEADLINE, LISTED, NO_DATE, Doubts
 from tests.archive.paper import archive
-from tests.site_model.paper import DAYS, days, paper, post
+from tests.site_model.paper import DAYS, FRESH, days, paper, post
 from tests.support.crawling import said
 
 
@@ -28,6 +28,15 @@ def test_stories_without_dates(serve, cron):
     assert all(
         words in said(outcome) for words in ("/story.php?id=1 ", "shows no date", "`published_selector`")
     )
+
+
+def test_a_story_of_the_feed_that_is_taken_for_another_page(serve, cron):
+    pages, product = paper(in_feed=6), '<meta property="og:type" content="product"><body class="archive">'
+    pages[FRESH[0].path] = pages[FRESH[0].path].replace("</head><body>", product)
+    outcome = cron.crawl(server := serve(pages))
+    assert (outcome.exit_status, FRESH[0].path in cron.entries) == (3, False)
+    assert FRESH[0].path in said(outcome)
+    assert cron.crawl(server, not_articles=[f"{FRESH[0].path}$"]).exit_status == 0
 
 
 def test_stories_without_dates_in_an_archive(serve, tmp_path):

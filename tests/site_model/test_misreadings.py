@@ -13,7 +13,7 @@ from newsmap_pipelines.reasons import Reason
 from tests.archive.paper import archive, listed
 from tests.extract.pages import meta, read, read_site
 from tests.site_model.paper import DAYS, FRESH, STORIES, days, feed, frame, paper, post, teaser
-from tests.support.pages import NAME, NOW, canonical, feed_link, prose
+from tests.support.pages import NAME, NOW, canonical, feed_link, prose, site
 from tests.support.process import newsmap
 from tests.support.server import redirect
 
@@ -137,6 +137,37 @@ def test_a_byline_beats_microdata_that_holds_the_time_of_an_edit():
     assert articles(paper(edited, head=lambda story: meta("article:published_time", story.day))) == ALL_DAYS
 
 
+@pytest.mark.parametrize("mark", ['itemprop="dateModified"', 'class="updated"'])
+def test_an_edit_of_the_same_day_gives_no_time(mark):
+    first = '<time itemprop="datePublished" datetime="2030-03-10">10 March 2030</time>'
+    edit = f'<time {mark} datetime="2030-03-10T11:57:00+01:00">10 March 2030</time>'
+    page = frame(post(FRESH[0]).replace(FRESH[0].day, f'<span class="meta">{first} {edit}</span>'))
+    assert read(page).published.isoformat() == "2030-03-10"
+
+
+@pytest.mark.parametrize(
+    ("zone", "stated", "shown"),
+    [
+        ("Pacific/Auckland", "2029-07-09T21:00:00+00:00", "10 July 2029, 9:00 am"),
+        ("America/New_York", "2030-03-10T09:00:00+00:00", "10 March 2030, 05:00 | Updated 09:00"),
+    ],
+)
+def test_a_true_time_in_utc_is_kept_in_the_users_zone(zone, stated, shown):
+    page = frame(post(FRESH[0]).replace(FRESH[0].day, shown), head=meta("article:published_time", stated))
+    assert read(page, timezone=zone).published == datetime.fromisoformat(stated)
+
+
+def test_a_short_story_may_stand_beside_a_login_box():
+    story = "<article><h1>Road is closed</h1><p>9 March 2030</p><p>It is being repaired today.</p></article>"
+    assert read(f'{story}<form><input type="password"></form>').reason is None
+
+
+def test_a_few_stories_may_declare_one_time_and_show_none(crawl):
+    head = meta("article:published_time", (NOW - timedelta(hours=1)).isoformat())
+    stories = {f"/a/{n}": f'<html lang="en">{head}<h1>Council vote {n}</h1>{prose(n)}' for n in range(3)}
+    assert crawl(site(stories)).keys() == stories.keys()
+
+
 def test_one_element_may_show_both_the_publication_and_the_update():
     both = '<time itemprop="dateModified">10/03/2030 11:22 | Actualizado a 10/03/2030 12:57</time>'
     page = frame(post(FRESH[0]).replace(FRESH[0].day, both), FRESH[0].headline)
@@ -209,9 +240,9 @@ def test_each_folder_may_have_a_name_of_its_own(crawl):
 def test_inspect_and_why_give_the_same_headline(serve, tmp_path):
     labelled = '<h1>Local news</h1><div class="post"><h4>{0.headline}</h4><p>{0.day}</p>{0.text}</div>'.format
     pages = paper(labelled, titled=False) | {"/rss": feed(STORIES)}
-    site = serve(pages | {"/": frame("".join(map(teaser, STORIES)), head=feed_link("/rss"))})
-    url = site.origin + FRESH[0].path
-    newsmap("crawl", site.url, cwd=tmp_path)
+    server = serve(pages | {"/": frame("".join(map(teaser, STORIES)), head=feed_link("/rss"))})
+    url = server.origin + FRESH[0].path
+    newsmap("crawl", server.url, cwd=tmp_path)
     why = json.loads(newsmap("why", url, "--json", cwd=tmp_path).stdout)
     inspected = json.loads(newsmap("inspect", url, "--json", cwd=tmp_path).stdout)
     assert why["fields"]["headline"]["value"] == inspected["headline"] == FRESH[0].headline
@@ -219,6 +250,6 @@ def test_inspect_and_why_give_the_same_headline(serve, tmp_path):
 
 def test_an_archive_lists_a_day_that_has_begun_anywhere(serve, tmp_path):
     today = replace(FRESH[0], published=datetime.now(UTC) + timedelta(hours=14))
-    site = serve({"/": frame(teaser(today)), today.path: frame(post(today), today.headline)})
-    archive(tmp_path, site.url)
-    assert listed(tmp_path, site.origin) == [today.path]
+    server = serve({"/": frame(teaser(today)), today.path: frame(post(today), today.headline)})
+    archive(tmp_path, server.url)
+    assert listed(tmp_path, server.origin) == [today.path]

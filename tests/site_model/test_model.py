@@ -38,6 +38,11 @@ def test_the_four_documented_steps_use_the_teasers():
     ]
 
 
+def test_pages_that_an_earlier_version_has_read_do_not_vote():
+    earlier = [page.model_copy(update={"url": f"{page.url}0", "earlier_kind": (None, "")}) for page in PAGES]
+    assert learn(earlier).groups["story"].whole.support == 0
+
+
 def test_a_site_may_have_several_story_templates():
     def either(story):
         return (

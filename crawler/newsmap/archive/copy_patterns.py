@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 from newsmap.discovery.url_patterns import shape
-from newsmap.evidence.urls import series
+from newsmap.discovery.url_shapes import series
 from newsmap_pipelines.copies import Originals, has_headline_of, rank
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason

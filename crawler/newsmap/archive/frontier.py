@@ -14,7 +14,7 @@ from newsmap.discovery.home import open_home, why_no_home
 from newsmap.discovery.responses import PageResult
 from newsmap.discovery.sources import USUAL_FEEDS, USUAL_SITEMAPS
 from newsmap.discovery.url_patterns import date_in
-from newsmap.evidence.urls import series
+from newsmap.discovery.url_shapes import series
 from newsmap.fetch.frontier import GeneratorFrontier
 from newsmap.fetch.requests import PAGE_LIMIT, SITEMAP_LIMIT, FetchRequest, FetchResult
 from newsmap.fetch.site import Site

@@ -82,7 +82,6 @@ class Case:
             in_the_story_box=start > 0 and start <= found.line < stop,
             no_text_before_it=lines >= 0 and prose == 0,
             much_text_before_it=prose > _OPENING,
-            text_between_it_and_the_headline=prose < 0,
         )
 
 

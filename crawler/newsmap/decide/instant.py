@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from newsmap.decide.case import Case
+from newsmap.evidence.features import word_set
 from newsmap.evidence.page import FIXED, Candidate, Evidence
 from newsmap.evidence.times import closeness, meanings
 from newsmap.site_model.groups import NO_GROUPS, NO_VOTES
@@ -13,6 +14,8 @@ from newsmap.site_model.time_zones import in_zone, shows_time, with_offsets
 from newsmap_pipelines.clock import HIGHEST_OFFSET, LOWEST_OFFSET, day_of
 
 _UTC = "+00:00"
+_FIRST = word_set("declared_published marked_published called_published")
+_LATER = word_set("marked_modified called_updated hint_of_an_update")
 
 
 class Published(NamedTuple):
@@ -46,6 +49,8 @@ def credible_dates(case: Case, false_utc: bool = False) -> list[Candidate]:
         return []
     likely = (own.option.candidate for own in answer.options[1:] if own.score > 0)
     found = [answer.chosen, *(date for date in likely if closeness(date.value, answer.chosen.value))]
+    if any(_FIRST.intersection(date.features.split()) for date in found):  # An edit may be of the same day.
+        found = [date for date in found if _LATER.isdisjoint(date.features.split())] or found
     return [_without_utc(date) for date in found] if false_utc else found
 
 
@@ -89,7 +94,8 @@ def _relabelled(found: Candidate, case: Case, zone: tzinfo) -> Candidate:
         return found
     local = when.replace(tzinfo=None)
     without_zone = (date.value[:16] for date in case.page.dates if len(date.value) == 19)
-    is_local = shows_time(case.page, when) or found.value[:16] in without_zone
+    is_shown = shows_time(case.page, when) and not shows_time(case.page, when.astimezone(zone))
+    is_local = is_shown or found.value[:16] in without_zone
     placed = in_zone(local, zone) if is_local and not found.has(FIXED) else None
     return found._replace(value=placed.isoformat()) if placed else found
 

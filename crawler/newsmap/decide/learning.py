@@ -60,7 +60,8 @@ def learn_profile(
 def hold_vote(question: Question, cases: Sequence[Case], weights: Weights) -> list[list[Weighed]]:
     """Weigh each page alone, and enter the votes in the profile of their site. Copies have one vote."""
     alone = [weigh_alone(question, question.options(case), weights) for case in cases]
-    voters = {(case.page.identity, case.pattern): own for case, own in zip(cases, alone, strict=True)}
+    pairs = (pair for pair in zip(cases, alone, strict=True) if not pair[0].page.earlier_kind)
+    voters = {(case.page.identity, case.pattern): own for case, own in pairs}
     votes = ([Vote(voter[1], own.option, own.probability) for own in voters[voter]] for voter in voters)
     for case in cases[:1]:
         case.site.groups[question.name] = count_votes(votes)

@@ -37,8 +37,6 @@ class Reading(Article):
     article: bool = False
     """Whether the page is a single article, whatever its age or robots rules."""
     doubt: Doubt | None = None
-    heading: str | None = None
-    """What readers see in the headline's place. A wall shows its own words there."""
     sections: tuple[str, ...] = ()
     """Its own sections, categories and tags."""
     possible_dates: tuple[date, ...] = ()
@@ -67,10 +65,12 @@ def settle(
 ) -> Reading:
     case = case_of(evidence, settings, site, mentions)
     answers, zone = case.answers, settings.timezone or site.timezone
-    time, headline = published(case, settings.timezone), answers["headline"].chosen
+    time = published(case, settings.timezone)
     image = None if evidence.noimageindex else answers["image"].chosen
     language = _language(evidence, settings, site)
     kind, why = _kind(case, settings, time)
+    titles = answers["headline"].candidates  # That of a list is its own, and not a teaser's.
+    headline = next((text for text in titles if not (kind and text.has("links_away"))), None)
     sections = tuple(dict.fromkeys((*evidence.sections, *case.mentions.feed_sections)))
     excluded = _exclusion(evidence, headline, time) or _by_section(evidence, sections, settings)
     verdict = Verdict(kind, why) if kind else excluded
@@ -92,7 +92,6 @@ def settle(
         detail=verdict.detail if verdict else why,
         doubt=None if is_out else doubt_about(case, kind, is_dated=bool(time.when), is_set=is_set),
         headline=headline.value if headline else None,
-        heading=case.heading.value if case.heading else None,
         name=None if settings.name else site.edition_of(evidence),
         sections=sections,
         published=time.when,

@@ -113,7 +113,6 @@ def _of_mentions(case: Case) -> list[str]:
         named_on_every_page=any(link_digest(link.title) in usual.links for link in titled),
         beside_the_home_link=any(link.slot in usual.menus for link in titled),
         in_a_menu=any(link.in_menu for link in links),
-        only_in_menus=links and all(link.in_menu for link in links),
     )
 
 

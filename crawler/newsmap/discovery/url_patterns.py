@@ -6,7 +6,8 @@ from collections import Counter
 from contextlib import suppress
 from datetime import date
 
-from newsmap.evidence.urls import first_folder, url_pattern
+from newsmap.discovery.url_shapes import url_pattern
+from newsmap.evidence.urls import first_folder
 from newsmap.extract.locales import words
 from newsmap_pipelines.urls import path_and_query
 

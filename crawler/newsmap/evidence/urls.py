@@ -5,27 +5,8 @@ from urllib.parse import unquote
 
 from newsmap_pipelines.urls import path_and_query
 
-_SLUG = re.compile(r"\d|[-_][^-_]+[-_]")
+SLUG = re.compile(r"\d|[-_][^-_]+[-_]")
 _INDEX = re.compile(r"/(?:index|default)\.\w+/?$", re.I)
-_NUMBER = re.compile(r"(?<!%)(?<!%\w)\d+")
-
-
-def url_pattern(url: str) -> str:
-    """Such as `/w/S` for `/sport/late-goal-wins-cup`: N stands for a number, S for a slug and w for a word.
-
-    A query adds its parameter names, and names its script. A path within the query counts as a path.
-    """
-    path, _, query = path_and_query(url).partition("?")
-    folders = _folders(path)
-    if not query:
-        return folders
-    names = "&".join(sorted(set(map(_parameter, query.split("&")))))
-    return f"{folders if 'S' in folders else series(path)}?{names}"
-
-
-def series(url: str) -> str:
-    """The path and query with N for each number, which is the same for all pages of a calendar."""
-    return _NUMBER.sub("N", path_and_query(url) if "://" in url else url)
 
 
 def group_pattern(url: str) -> str:
@@ -34,7 +15,7 @@ def group_pattern(url: str) -> str:
     *folders, last = _INDEX.sub("", path).strip("/").split("/")
     last = _literal(last) if query else "*" * bool(last)
     pairs = (pair.partition("=") for pair in query.split("&") if pair)
-    parameters = {f"{name}={_literal(value)}" if sign else _parameter(name) for name, sign, value in pairs}
+    parameters = {f"{name}={_literal(value)}" if sign else _bare(name) for name, sign, value in pairs}
     return "/".join(["", *map(_literal, folders), last]) + "?" * bool(query) + "&".join(sorted(parameters))
 
 
@@ -44,24 +25,14 @@ def is_home(url: str) -> bool:
 
 def first_folder(url: str) -> str:
     folders = path_and_query(url).partition("?")[0].strip("/").split("/")[:-1]
-    return series("".join(folders[:1]))
+    return re.sub(r"(?<!%)(?<!%\w)\d+", "N", "".join(folders[:1]))
 
 
 def _literal(word: str) -> str:
-    return "*" if _SLUG.search(word) else word
+    return "*" if SLUG.search(word) else word
 
 
-def _folders(path: str) -> str:
-    words = filter(None, path.split("/"))
-    return "/" + "/".join("N" if word.isdigit() else "S" if _SLUG.search(word) else "w" for word in words)
-
-
-def _parameter(pair: str) -> str:
-    """`id=7`, `article7`, `article7/late-goal-wins` and `path=/2030/late-goal-wins` each have their kind."""
-    name, has_value, value = pair.partition("=")
-    if has_value:
-        return f"{name}={_folders(value)}" if (value := unquote(value)).startswith("/") else name
-    first, has_path, rest = name.partition("/")
-    if not has_path and _SLUG.search(_NUMBER.sub("", first)):
-        return "S"
-    return series(first) + (_folders(rest) if has_path else "")
+def _bare(query: str) -> str:
+    """`article7` and `article7/late-goal-wins` give `article*`."""
+    start, *rest = re.split(r"[\d/]", query, maxsplit=1)
+    return _literal(start) + "*" * len(rest)

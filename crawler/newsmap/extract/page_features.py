@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from newsmap.evidence.features import present, size, word_set
 from newsmap.evidence.titles import parts, word_count
+from newsmap.extract.elements import is_inside
 from newsmap.extract.layout import Layout
 from newsmap.extract.linked_data import types_of
 from newsmap.extract.locales import words
@@ -97,5 +98,7 @@ def _is_locked(metadata: Metadata, layout: Layout) -> bool:
     if not fields or sum(line.is_link and line.heading is not None for line in layout.lines) > 2:
         return False
     is_declared = metadata.article or metadata.item or metadata.value("og:type") == "article"
+    is_beside = layout.doc.root.find(".//article/h1") is not None and not is_inside(fields[0], "article")
     is_bare = layout.prose_above[-1] < _LOGIN_TEXT and len(layout.lines) < MAX_ELEMENTS / 4
-    return (is_bare and not is_declared) or any(field.get("name") == "post_password" for field in fields)
+    is_wordpress = any(field.get("name") == "post_password" for field in fields)
+    return is_wordpress or (is_bare and not is_declared and not is_beside)

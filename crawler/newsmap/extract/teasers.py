@@ -10,14 +10,14 @@ from lxml.html import HtmlElement
 
 from newsmap.evidence.page import Teaser, link_digest
 from newsmap.evidence.titles import SECTION_WORDS, word_count
-from newsmap.evidence.urls import is_home, url_pattern
+from newsmap.evidence.urls import SLUG, is_home
 from newsmap.extract.dates.shown import ShownDate
 from newsmap.extract.elements import ancestry, slot_of
 from newsmap.extract.layout import TITLE, Layout
 from newsmap.extract.lines import Document
 from newsmap.extract.locales import words
 from newsmap.extract.text import MAX_ITEMS, MAX_LINE, SHORT_LINE, SMALL_BOX, joined, text_of, weight
-from newsmap_pipelines.urls import is_same_site
+from newsmap_pipelines.urls import is_same_site, path_and_query
 
 _MENUS = frozenset({"menu", "header", "footer"})
 _NO_TEASER_DATE = frozenset({"called_updated", "in_a_sentence"})
@@ -89,7 +89,7 @@ class Teasers:
 
     def _ranked(self) -> Iterator[tuple[tuple[int, ...], str, Teaser]]:
         """All pages have the same menus and side boxes, so those are read only under a plain URL."""
-        reads_all = not url_pattern(self._doc.page.url).strip("/w")
+        reads_all = "?" not in (path := path_and_query(self._doc.page.url)) and not SLUG.search(path)
         for slot, link, date in self._links:
             if (reads_all or not self._layout.is_aside(link.element)) and (url := self._target(link.element)):
                 in_menu = not _MENUS.isdisjoint(self._layout.regions(link.element))

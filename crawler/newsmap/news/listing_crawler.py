@@ -8,8 +8,8 @@ from functools import partial
 from random import Random
 
 from newsmap.discovery.blocks import LinkBlock
+from newsmap.discovery.url_shapes import series
 from newsmap.evidence.mentions import stored_mentions
-from newsmap.evidence.urls import series
 from newsmap.fetch.frontier import Steps
 from newsmap.news import schedule
 from newsmap.news.exploration import ExplorationQueue

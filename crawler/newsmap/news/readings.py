@@ -55,6 +55,11 @@ class Readings:
     def case_of(self, record: PageRecord) -> Case:
         return case_of(_evidence(record), self._config, self.profile, stored_mentions(record.mentions))
 
+    def heading_of(self, record: PageRecord) -> str | None:
+        """What readers see in the headline's place. A wall shows its own words there."""
+        heading = self.case_of(record).heading if record.evidence else None
+        return heading.value if heading else None
+
     def foreign_heading(self, record: PageRecord) -> str | None:
         """What a wall shows in place of the headline that the title, a feed or a teaser names."""
         case = self.case_of(record)
@@ -97,14 +102,14 @@ class Readings:
         record.redated = (
             is_comparable and is_later(claimed, first) and not self.was_draft(earlier, first, claimed)
         )
-        if is_same_story and claimed != first and earlier.reason is Reason.LISTED:
+        if is_same_story and earlier.reason is Reason.LISTED:
             record.redated |= self._outlasts_upgrade(record, earlier, claimed)
         record.published = first if record.redated else claimed
 
     def _outlasts_upgrade(self, record: PageRecord, earlier: PageRecord, claimed: datetime | date) -> bool:
         """A date that an earlier version has published stays, until the page or the settings change."""
         if _evidence(earlier).earlier_kind:
-            return True
+            return not (self._config.published_selector or self._config.date_format)
         is_unchanged = earlier.read_with == record.read_with and earlier.evidence is not None
         return earlier.redated and is_unchanged and self.of(earlier).published == claimed
 

@@ -8,7 +8,7 @@ from newsmap.news.processor import RecordedPage
 from newsmap.news.schedule import FIRST_HOUR, LATEST
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.store.news import RECENT, NewsStore, PageRecord
+from newsmap_pipelines.store.news import RECENT, PageRecord
 
 WATCHED_AT_ONCE = 20  # Of the pages that are no stories so far. The others wait for the next run.
 _MISSING = (Reason.NOT_FOUND, Reason.SOFT_404)
@@ -54,7 +54,7 @@ def _due(known: KnownPages, *, everything: bool) -> list[PageRecord]:
             not is_due
             or record.url in known.requested
             or known.forbidden(record.url)
-            or _is_never_listed(record, store)
+            or _is_never_listed(record, known)
             or (record.reason is Reason.REDIRECT and not record.counts_from and known.is_story(record.url))
         ):
             continue
@@ -71,10 +71,11 @@ def _is_due(record: PageRecord, known: KnownPages) -> bool:
     return not is_waiting or record.read_with != known.settings_digest
 
 
-def _is_never_listed(record: PageRecord, store: NewsStore) -> bool:
+def _is_never_listed(record: PageRecord, known: KnownPages) -> bool:
     """Whether it is a copy that was never listed itself, or a page that the settings keep out."""
-    is_copy = record.reason is Reason.DUPLICATE and store.entries.get(record.url) is None
-    return is_copy or record.reason is Reason.NOT_INCLUDED
+    is_copy = record.reason is Reason.DUPLICATE and known.store.entries.get(record.url) is None
+    is_comparable = record.read_with == known.settings_digest  # Another version has other fingerprints.
+    return (is_copy and is_comparable) or record.reason is Reason.NOT_INCLUDED
 
 
 def _request(record: PageRecord, known: KnownPages) -> FetchRequest:

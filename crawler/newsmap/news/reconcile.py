@@ -46,9 +46,8 @@ def unexplained_news(known: KnownPages, home: RecordedPage | None) -> Iterator[M
     )
     announced = {record.url: when for record in records if (when := _announced(record, known))}
     head = [known.registry.resolve_redirects(url) for url in _first_list(home, known)[:HEAD]]
-    missing = [
-        each for each in records if each.url in announced and _is_lost(each, known, explored=bool(home))
-    ]
+    listed = {key(entry.headline) for entry in known.store.listed()}
+    missing = [each for each in records if each.url in announced and _is_lost(each, known, listed, home)]
     missing += [
         each for each in (*head, *(each for each in records if each.expected)) if _may_be_lost(each, known)
     ]
@@ -84,11 +83,15 @@ def _earliest(teased: str) -> datetime | None:
     return when if isinstance(when, datetime) and when.tzinfo else instant(day_of(when)) - HIGHEST_OFFSET
 
 
-def _is_lost(record: PageRecord, known: KnownPages, *, explored: bool) -> bool:
+def _is_lost(record: PageRecord, known: KnownPages, listed: set[str], home: RecordedPage | None) -> bool:
+    """`listed` has the keys of the sitemap's headlines. A page with one of those is a copy."""
+    mentions = stored_mentions(record.mentions)
     if record.reason in UNREAD:
-        titles = set(map(key, stored_mentions(record.mentions).titles))
-        is_copy = any(key(entry.headline) in titles for entry in known.store.listed())
-        return explored and record.url in known.registry.linked and not is_copy
+        is_copy = not listed.isdisjoint(map(key, mentions.titles))
+        return home is not None and record.url in known.registry.linked and not is_copy
+    if record.reason in (Reason.LISTING, Reason.NOT_ARTICLE):
+        is_named = key(record.headline or "") in set(map(key, mentions.feed_titles)) - listed
+        return is_named and not first_match(known.config.not_articles, record.url)
     return record.reason in _MISREAD
 
 

@@ -160,6 +160,7 @@ def _of_classes(element: HtmlElement, *, is_labelled: bool) -> list[str]:
     near, around = class_words(element, 1), class_words(element, 2)
     is_update = _UPDATE_CLASS.search(near)
     return [name for name, pattern in _CLASSES.items() if pattern().search(around)] + present(
+        hint_of_an_update=is_update and "publish" not in near,
         update_class=_CHANGE_CLASS.search(near),
         only_updated_class=is_update and not _DATE_TOO.search(near) and not is_labelled,
         last_update_class=is_update and re.search(r"last|date updat", near),
