@@ -13,7 +13,7 @@ from newsmap import decide
 from newsmap.decide.weighing import Weights
 
 INVENTED = 400
-FOLDS = 5
+FOLDS = 3
 _HEAD = """# What each feature weighs: above 0 it speaks for an option, and below 0 against it.
 # `python -m benchmarks.fitting` writes this file. docs/site-model.md explains it.
 """
@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("more", nargs="*", type=Path, help="more folders of recordings")
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
     parser.add_argument(
-        "--folds", type=Path, help="write weights that each leave a fifth of the sites out, into this folder"
+        "--folds", type=Path, help="write weights that each leave a third of the sites out, into this folder"
     )
     arguments = parser.parse_args()
     examples = read_examples(arguments.shared, arguments.more)
