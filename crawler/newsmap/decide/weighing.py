@@ -87,11 +87,12 @@ def _of_traits(groups: Groups, pattern: str, own: frozenset[str]) -> dict[str, f
     shares, trust = groups.traits.get(pattern) or groups.traits.get("", {}), _trust(groups.whole.support)
     lacking = [trait for trait, share in shares.items() if share > _USUAL and trait not in own]
     rare = {trait for trait in own if shares.get(trait, 0) < 1 - _USUAL}
+    is_in_a_menu = "named_on_every_page" in own or "in_a_menu_by_its_headline" in own
     return {
         "lacks_what_is_usual": trust * min(len(lacking), 4) / 2,
         "has_what_is_rare": trust * min(len(rare), 4) / 2,
         "unusually_in_a_menu": trust * ("in_a_menu" in rare),
-        "in_the_main_menu": trust * ("beside_the_home_link" in rare and "named_on_every_page" in own),
+        "in_the_main_menu": trust * ("beside_the_home_link" in rare and is_in_a_menu),
     }
 
 
