@@ -198,6 +198,12 @@ def test_the_copies_of_one_story_are_no_edition(crawl):
     assert {entry.name for entry in crawl(pages | dict.fromkeys(copies, copy)).values()} == {NAME}
 
 
+def test_a_list_has_its_own_title_and_not_a_teasers():
+    item = f"{dated_teaser(FRESH[0])}<p><b>Filed under Harbour and Boats</b></p>{prose(1, 1)}"
+    reading = read(frame(item, "Harbour"), "https://news.example/category/harbour/page/4/", name=NAME)
+    assert (reading.reason, reading.headline) == (Reason.LISTING, "Harbour")
+
+
 def test_a_reading_aid_is_no_part_of_the_headline():
     page = f"<h1><ruby>公園<rt>こうえん</rt></ruby>計画</h1><p>2030年3月9日</p>{prose(1)}"
     assert read(page).headline == "公園計画"

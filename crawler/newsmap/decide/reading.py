@@ -24,6 +24,7 @@ from newsmap_pipelines.urls import first_match, is_marked_copy
 _SHORT_TEXT = 300  # A paywall may show no more than this, and the same for many stories.
 _NEARLY = -7  # A date would make a story of a page with this score.
 _FIELDS = {"headline": "headline", "published": "date", "image": "image"}  # With the question of each.
+_OF_TEASERS = ("links_away", "no_heading")  # Such a text on a list is not the list's own title.
 _IMAGE_TAGS = ("caption", "title", "geo_location", "license")
 _OF_A_LIST = word_set(
     "url_of_a_tag url_of_a_section body_class_of_a_list marked_as_list mostly_links opens_with_teasers"
@@ -69,8 +70,8 @@ def settle(
     image = None if evidence.noimageindex else answers["image"].chosen
     language = _language(evidence, settings, site)
     kind, why = _kind(case, settings, time)
-    titles = answers["headline"].candidates  # That of a list is its own, and not a teaser's.
-    headline = next((text for text in titles if not (kind and text.has("links_away"))), None)
+    unfit = _OF_TEASERS if kind is Reason.LISTING else ("links_away",) * bool(kind)
+    headline = next((text for text in answers["headline"].candidates if not any(map(text.has, unfit))), None)
     sections = tuple(dict.fromkeys((*evidence.sections, *case.mentions.feed_sections)))
     excluded = _exclusion(evidence, headline, time) or _by_section(evidence, sections, settings)
     verdict = Verdict(kind, why) if kind else excluded
