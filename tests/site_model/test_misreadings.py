@@ -157,6 +157,14 @@ def test_a_true_time_in_utc_is_kept_in_the_users_zone(zone, stated, shown):
     assert read(page, timezone=zone).published == datetime.fromisoformat(stated)
 
 
+def test_a_time_that_only_its_class_calls_updated_yields_to_the_published_one():
+    first = '<time class="entry-date published" datetime="2030-02-05T18:39:00-08:00">5 February 2030</time>'
+    edit = '<time class="updated" datetime="2030-03-10T01:21:00-08:00">10 March 2030</time>'
+    byline = f'<span class="posted-on">{first}{edit}</span>'
+    reading = read(frame(post(FRESH[0]).replace(FRESH[0].day, byline)))
+    assert (reading.published.isoformat(), reading.doubt) == ("2030-02-05T18:39:00-08:00", None)
+
+
 def test_a_short_story_may_stand_beside_a_login_box():
     story = "<article><h1>Road is closed</h1><p>9 March 2030</p><p>It is being repaired today.</p></article>"
     assert read(f'{story}<form><input type="password"></form>').reason is None

@@ -117,9 +117,10 @@ def _beside_bylines(date: Candidate, near: Dates) -> list[str]:
     fits = {other: closeness(date.value, other.value) for other in near}
     differing = [other for other in near if not fits[other]]
     other_times = [other for other in near if "T" in other.value and fits[other] < SAME_MINUTE]
-    earlier = (other for other in differing + other_times if other.value[:16] < date.value[:16])
+    earlier = [other for other in differing + other_times if other.value[:16] < date.value[:16]]
+    label = "publication_class" if date.has("hint_of_an_update") else "labelled"
     return present(
-        later_than_another_label=date.has("labelled") and any(other.has("labelled") for other in earlier),
+        later_than_another_label=date.has(label) and any(other.has(label) for other in earlier),
         among_other_words_by_a_bare_date=not _is_bare(date) and any(map(_is_bare, differing)),
     )
 

@@ -18,13 +18,12 @@ def _options(case: Case) -> list[Option]:
             found = found._replace(value=without_names(found.value, case.names))
         if (own := key(found.value)) in case.names and not found.has(FIXED):
             continue
-        is_named = own in titles or any(is_same_title(own, title) for title in titles)
         is_hidden_part = not found.is_shown and own not in shown and any(own in text for text in shown)
         features += present(
             title_in_a_feed=own in in_feeds,
             title_of_a_teaser=own in in_teasers,
             spelled_as_mentioned=found.value in case.mentions.titles,
-            like_a_mention=is_named,
+            like_a_mention=own in titles or any(is_same_title(own, title) for title in titles),
             shown_too=not found.is_shown and own in shown,
             part_of_a_shown_text=is_hidden_part,
         )
