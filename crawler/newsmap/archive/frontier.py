@@ -1,9 +1,10 @@
-"""What an archive fetches next. Its queue is in the state, and each result is stored before the next."""
+"""What an archive fetches next. Its queue is in the state, so that a run can go on where another stopped."""
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from time import monotonic
 
+from newsmap.archive.batch import Batch
 from newsmap.archive.calendars import Calendars
 from newsmap.archive.copy_patterns import PossibleCopy
 from newsmap.archive.processor import ArchiveProcessor
@@ -46,6 +47,8 @@ class ArchiveFrontier:
         self._home: QueuedPage | None = None
         """The home page, if it responded well at the start."""
         self._in_flight: dict[str, tuple[QueuedPage, PossibleCopy | None]] = {}
+        """The pages that have been requested, and whose results are not stored yet."""
+        self._batch = Batch()
         self._unclear = 0
         self._checking_home = False
         self._same, self._checking_wall = SamePages(), False
@@ -60,9 +63,11 @@ class ArchiveFrontier:
                 return request
             self._open(self._opening.value[-1])
             self._opening = None
-        is_in_doubt = self._unclear >= _CHECK_HOME_AFTER or self._same.is_suspicious(at_end=False)
-        if not is_in_doubt and (request := self._next_page()):
+        if request := self._next_page():
             return request
+        if self._batch.results:
+            self._store_batch()
+            return self.next_request()
         if self._same.control and self._same.is_suspicious(at_end=True) and not self._in_flight:
             self._checking_wall = True
             return FetchRequest(self._same.control)
@@ -83,15 +88,26 @@ class ArchiveFrontier:
             if (outcome := processor.read(self._home, processor.parse(result))).reason in UNCLEAR:
                 self._site.stopped = f"the home page no longer responds either: {outcome.detail}"
         else:
-            page, copy = self._in_flight.pop(result.url)
-            with self._store.transaction():
-                outcome = processor.read(page, parsed := processor.parse(result), copy)
-                self._same.add(page, parsed, is_story=outcome.article is not None and outcome.productive)
-                processor.record(page, outcome, copy)
-                if outcome.article and outcome.productive:
-                    self._calendars.learn(page, outcome.article.day)
-            self._unclear = self._unclear + 1 if outcome.reason in UNCLEAR and self._home else 0
-            self._show_progress()
+            self._batch.results.append(result)
+            if self._batch.is_full:
+                self._store_batch()
+
+    def _store_batch(self) -> None:
+        """All are parsed first, so that each step finds its code in the processor's cache."""
+        with self._store.transaction():
+            for result in list(map(self._processor.parse, self._batch.results)):
+                self._store_result(result)
+        self._batch = Batch()
+
+    def _store_result(self, result: PageResult) -> None:
+        page, copy = self._in_flight.pop(result.url)
+        outcome = self._processor.read(page, result, copy)
+        self._same.add(page, result, is_story=outcome.article is not None and outcome.productive)
+        self._processor.record(page, outcome, copy)
+        if outcome.article and outcome.productive:
+            self._calendars.learn(page, outcome.article.day)
+        self._unclear = self._unclear + 1 if outcome.reason in UNCLEAR and self._home else 0
+        self._show_progress()
 
     def _check_wall(self, control: PageResult) -> None:
         if self._same.is_wall(control):
@@ -133,9 +149,13 @@ class ArchiveFrontier:
             self._processor.record(self._home, outcome)
 
     def _next_page(self) -> FetchRequest | None:
+        """None while the site is in doubt, or if the batch may lead to pages that come first."""
+        if self._unclear >= _CHECK_HOME_AFTER or self._same.is_suspicious(at_end=False):
+            return None
+        unread = {self._in_flight[result.url][0].priority for result in self._batch.results}
         while True:
-            waiting = self._store.pages.waiting(len(self._in_flight) + 1)
-            if (page := next((each for each in waiting if each.url not in self._in_flight), None)) is None:
+            page = self._store.pages.first_waiting([page.id for page, _ in self._in_flight.values()])
+            if page is None or unread - {page.priority}:
                 return None
             copy = self._processor.copies.possible_copy(page)
             if (verdict := self._skip_reason(page, copy)) is None:

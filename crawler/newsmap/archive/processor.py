@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from newsmap.archive.aliases import aliases_of
@@ -31,9 +30,6 @@ logger = logging.getLogger(__name__)
 
 _MAY_BE_BROKEN = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.FAILED, Reason.REDIRECT)
 _LEARN_AT = (8, 16, 32, 64, 128, 512)  # Pages of a run, after which it learns the site anew.
-# Not to work in parallel: glibc gives each thread a heap of its own. In the main one, a tree's nodes are
-# spread over the gaps that Python has left, and building, walking and freeing it take half as long again.
-_PARSING = ThreadPoolExecutor(max_workers=1)
 
 
 class Outcome(NamedTuple):
@@ -62,7 +58,7 @@ class ArchiveProcessor:
         """By page id, whether it has responded well. Links to such pages need no record."""
 
     def parse(self, result: FetchResult) -> PageResult:
-        return _PARSING.submit(self.parser.parse, result).result().for_web_search()
+        return self.parser.parse(result).for_web_search()
 
     def read(self, page: QueuedPage, result: PageResult, copy: PossibleCopy | None = None) -> Outcome:
         """Queue what `result` names, and say what it is."""

@@ -41,9 +41,9 @@ class Content:
 
 def shell_template(body: bytes) -> str | None:
     """The template of a page as the server sent it, if it is a shell. Nearly all pages need no parsing."""
-    has_prose = len(list(islice(_PROSE.finditer(body), 5))) == 5
-    has_story = b"datePublished" in body or (b"article:published_time" in body and b"og:title" in body)
-    if has_prose or has_story or not re.search(rb"<script", body, re.I):
+    if b"datePublished" in body or (b"article:published_time" in body and b"og:title" in body):
+        return None
+    if len(list(islice(_PROSE.finditer(body), 5))) == 5 or not re.search(rb"<script", body, re.I):
         return None
     content = content_of(body)
     is_app = content.is_blank or content.has_mount or (content.is_bare and bool(_LOADS_DATA.search(body)))
@@ -59,8 +59,8 @@ def content_of(body: bytes) -> Content:
         return Content(is_filled=root.find("frameset") is not None, is_blank=True)
     etree.strip_elements(page, etree.Comment, *_HIDDEN, with_tail=False)
     is_blank = not page.text_content().strip() and next(page.iter("a", "img", "iframe"), None) is None
-    mounts = set(filter(_is_mount, page.iter("*")))
-    for element in list(filter(_is_around, page.iterdescendants("*"))):
+    around, mounts = _parts_of(page)
+    for element in around:
         element.clear(keep_tail=True)
     links = [_size(link) for link in page.iter("a")]
     has_teasers = sum(each >= _HEADLINE for each in links) >= _HEADLINES
@@ -71,7 +71,7 @@ def content_of(body: bytes) -> Content:
         is_blank=is_blank,
         is_bare=_size(page) < _LOADING and not links,
         has_player=next(page.iter("iframe", "frame", "video", "audio", "textarea"), None) is not None,
-        has_mount=not mounts.isdisjoint(page.iter("*")),
+        has_mount=bool(mounts),
         template=f"{zlib.crc32(outline.encode()):08x}",
     )
 
@@ -89,6 +89,18 @@ def has_hash_routes(html: str) -> bool:
 
 def _size(element: HtmlElement) -> int:
     return len(" ".join(element.text_content().split()).encode())
+
+
+def _parts_of(page: HtmlElement) -> tuple[list[HtmlElement], list[HtmlElement]]:
+    """The outermost elements that are around the content, and the elements that wait for scripts."""
+    around, mounts, walk = [], [], etree.iterwalk(page, events=("start",), tag="*")
+    for _, element in walk:
+        if _is_mount(element):
+            mounts.append(element)
+        if element is not page and _is_around(element):
+            around.append(element)
+            walk.skip_subtree()
+    return around, mounts
 
 
 def _is_around(element: HtmlElement) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -63,9 +63,11 @@ class Pages:
     def get(self, page: int) -> QueuedPage:
         return QueuedPage(*self._execute(f"{_WAITING} WHERE page.id = ?", (page,)).fetchone())
 
-    def waiting(self, limit: int) -> list[QueuedPage]:
-        query = f"{_WAITING} WHERE page.reason IS NULL ORDER BY page.priority, page.id LIMIT ?"
-        return [QueuedPage(*row) for row in self._execute(query, (limit,))]
+    def first_waiting(self, but: Sequence[int]) -> QueuedPage | None:
+        query = f"""{_WAITING} WHERE page.reason IS NULL AND page.id NOT IN ({", ".join("?" * len(but))})
+            ORDER BY page.priority, page.id LIMIT 1"""
+        row = self._execute(query, but).fetchone()
+        return QueuedPage(*row) if row else None
 
     def count_waiting(self) -> int:
         return int(self._execute("SELECT count(*) FROM pages WHERE reason IS NULL").fetchone()[0])
