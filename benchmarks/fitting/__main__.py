@@ -32,6 +32,14 @@ def fold_of(family: str) -> int:
     return zlib.crc32(family.encode()) % FOLDS
 
 
+def without_fold(examples: list[Example], fold: int) -> list[Example]:
+    return [example for example in examples if example.kind == "invented" or fold_of(example.family) != fold]
+
+
+def fitted_to(examples: list[Example]) -> Weights:
+    return train([view for example in examples for view in views_of(example)])
+
+
 def write(weights: Weights, file: Path) -> None:
     lines = [_HEAD]
     for name, table in weights.items():
@@ -44,25 +52,16 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("more", nargs="*", type=Path, help="more folders of recordings")
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
-    parser.add_argument(
-        "--folds", type=Path, help="write weights that each leave a third of the sites out, into this folder"
-    )
+    parser.add_argument("--folds", type=Path, help="a folder for weights that each leave some sites out")
     arguments = parser.parse_args()
     examples = read_examples(arguments.shared, arguments.more)
-    if arguments.folds is None:
-        write(
-            train([view for example in examples for view in views_of(example)]),
-            Path(decide.__file__).with_name("weights.toml"),
-        )
-        return
-    arguments.folds.mkdir(exist_ok=True)
-    for fold in range(FOLDS):
-        kept = (
-            example for example in examples if example.kind == "invented" or fold_of(example.family) != fold
-        )
-        write(
-            train([view for example in kept for view in views_of(example)]), arguments.folds / f"{fold}.toml"
-        )
+    wanted = {Path(decide.__file__).with_name("weights.toml"): examples}
+    if arguments.folds:
+        arguments.folds.mkdir(exist_ok=True)
+        wanted |= {arguments.folds / f"{fold}.toml": without_fold(examples, fold) for fold in range(FOLDS)}
+    with ProcessPoolExecutor() as pool:
+        for file, weights in zip(wanted, pool.map(fitted_to, wanted.values()), strict=True):
+            write(weights, file)
 
 
 if __name__ == "__main__":
