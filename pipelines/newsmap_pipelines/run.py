@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, tzinfo
 from enum import Enum
 from functools import cached_property
 from pathlib import Path
@@ -81,6 +81,8 @@ class Run:
         self.show_progress: Callable[[str], None] = lambda _: None
         self.name = settings.name
         """The publication's name. A spider may fill it in."""
+        self.zone: tzinfo | None = settings.timezone
+        """The site's time zone. A spider may fill it in."""
         self.folder = ""
         """The publication's, such as `/news/`, if it is a part of a larger site."""
         self.has_own_spider = False

@@ -12,7 +12,7 @@ from newsmap_pipelines.stage import Stage
 
 class WindowPipeline(Stage):
     def exclusion_reason(self, article: Article) -> Verdict | None:
-        reason = outside_window(article, self.run.clock(), self.run.settings.timezone)
+        reason = outside_window(article, self.run.clock(), self.run.zone)
         if self.run.mode is Mode.ARCHIVE and reason is not Reason.FUTURE:
             since, until, day = self.run.settings.since, self.run.settings.until, article.day
             is_inside = (since or day) <= day <= (until or day) if day else not (since or until)
@@ -30,7 +30,7 @@ class Dated(Protocol):
 
 
 def outside_window(story: Dated, now: datetime, zone: tzinfo | None = None) -> Reason | None:
-    """`zone` is the user's. Without a zone a day counts from midnight UTC, but may begin earlier."""
+    """Without the site's `zone`, a day counts from midnight UTC, but may begin earlier."""
     when, start = story.published, story.counts_from
     if start is None:
         return None

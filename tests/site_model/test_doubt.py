@@ -1,13 +1,16 @@
 """A run that may have misread the site exits with 3, and names a page and what settles it."""
 
+from datetime import timedelta
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from newsmap.decide.doubt import DATE, HEADLINE, LISTED, NO_DATE, Doubts
 from tests.archive.paper import archive
-from tests.site_model.paper import DAYS, FRESH, days, paper, post
+from tests.site_model.paper import DAYS, FRESH, Story, days, frame, paper, post, teaser
 from tests.support.crawling import said
+from tests.support.pages import NOW
 
 
 def undated(story):
@@ -41,6 +44,20 @@ def test_a_story_of_the_feed_that_is_taken_for_another_page(serve, cron):
 
 def test_stories_without_dates_in_an_archive(serve, tmp_path):
     [problem] = archive(tmp_path, serve(paper(undated)).url, status=3)["problems"]
+    assert "shows no date" in str(problem)
+
+
+def test_stories_that_show_only_an_update_beside_dated_ones(serve, tmp_path):
+    stories = [
+        Story(number, f"Ward {number} gets its new school", NOW.replace(year=2020) - timedelta(days=number))
+        for number in range(60)
+    ]
+    updated, dated = stories[:12], stories[12:]
+    pages = {own.path: frame(post(own).replace(own.day, f"Updated {own.day}")) for own in updated}
+    pages |= {own.path: frame(post(own)) for own in dated}
+    teasers = (teaser(own).replace("</h3>", f"</h3>{own.day * (own in dated)}") for own in stories)
+    server = serve(pages | {"/": frame("".join(teasers))})
+    [problem] = archive(tmp_path, server.url, status=3)["problems"]
     assert "shows no date" in str(problem)
 
 

@@ -13,7 +13,8 @@ from newsmap_pipelines.reasons import Reason
 from tests.archive.paper import archive, listed
 from tests.extract.pages import meta, read, read_site
 from tests.site_model.paper import DAYS, FRESH, STORIES, days, feed, frame, paper, post, teaser
-from tests.support.pages import NAME, NOW, canonical, feed_link, prose, site
+from tests.support.pages import NAME, NOW, canonical, feed_link, prose, rss, site
+from tests.support.pages import story as marked_story
 from tests.support.process import newsmap
 from tests.support.server import redirect
 
@@ -267,3 +268,19 @@ def test_an_archive_lists_a_day_that_has_begun_anywhere(serve, tmp_path):
     server = serve({"/": frame(teaser(today)), today.path: frame(post(today), today.headline)})
     archive(tmp_path, server.url)
     assert listed(tmp_path, server.origin) == [today.path]
+
+
+def test_a_day_waits_for_a_learned_zone_that_is_at_utc_in_winter(serve, cron):
+    times = {"/a/1": "2029-07-01T09:00:00+01:00", "/a/2": "2030-03-10T09:00:00", "/a/4": "2030-03-11"}
+    pages = {path: marked_story(f"Report {path[-1]} from the harbour", when) for path, when in times.items()}
+    server = serve(site(pages, head=feed_link("/rss")) | {"/rss": rss(("/a/2", NOW.replace(hour=9)))})
+    cron.crawl(server)
+    assert cron.record(f"{server.origin}/a/4").reason is Reason.FUTURE
+
+
+@pytest.mark.parametrize("path", ["/category_4/", "/archives/cat_12.html"])
+def test_a_numbered_category_is_no_story(path):
+    pages = moved(paper(), "/story.php?id=", "/archives/")
+    assert path not in articles(
+        pages | {path: frame(post(replace(FRESH[0], headline="Town", number=40)), "Town")}
+    )

@@ -27,6 +27,11 @@ def test_so_is_that_of_the_larger_systems_but_for_one_that_shows_no_dates(shared
     assert "11 of 12 exact, 0 silently wrong" in output, output
 
 
+def test_a_doubt_about_the_copy_of_a_listed_story_raises_no_alarm(shared):
+    result = judged(shared, "judge.py", "--archive", "serendipity-2k11")
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
 @pytest.mark.parametrize("mode", [[], ["--archive"]], ids=["news", "archive"])
 def test_a_sample_of_the_published_sites_is_right_without_their_feeds(shared, mode):
     result = judged(shared, "published.py", *mode, "--without", "feeds", *SAMPLE)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from newsmap.config import Config
@@ -16,6 +17,16 @@ from newsmap_pipelines.store.archive import ArchiveStore
 
 _SAMPLE = 400  # Pages to learn the site's conventions from.
 _BATCH = 1000  # Pages in one transaction, which takes a fraction of a second.
+_UNDATED = 0.3  # How much of an error a story without a date is. An archive may list it all the same.
+
+
+@dataclass
+class Gaps:
+    """What may be missing or wrong in an archive's articles."""
+
+    wanting: Counter[str] = field(default_factory=Counter)
+    """How many articles each setting would improve."""
+    doubts: Doubts = field(default_factory=lambda: Doubts(undated=_UNDATED))
 
 
 def article_in(reading: Reading, site: Site, now: datetime) -> Article | None:
@@ -35,26 +46,25 @@ def learn_from_sample(store: ArchiveStore, site: Site) -> SiteProfile:
 
 
 def read_all_again(
-    store: ArchiveStore, site: Site, config: Config, now: datetime, wanting: Counter[str], doubts: Doubts
+    store: ArchiveStore, site: Site, config: Config, profile: SiteProfile, now: datetime, gaps: Gaps
 ) -> Iterator[int]:
-    """Yields the count of pages so far. `wanting` counts the articles that each setting would improve."""
-    profile = learn_from_sample(store, site)
+    """Yields the count of pages so far."""
     page = count = 0
     while rows := store.readings.evidence(after=page, limit=_BATCH):
         with store.transaction():
             for page, url, mentions, json in rows:
                 reading = settle(Evidence.from_json(json), config, profile, stored_mentions(mentions))
                 article = article_in(reading, site, now)
-                if reading.doubt:
-                    doubts.add(url, reading.doubt)
+                if reading.doubt and (article or not store.readings.has_story_of(page, reading)):
+                    gaps.doubts.add(url, reading.doubt)
                 if article and article.published:
-                    doubts.note_dated(url)
+                    gaps.doubts.note_dated(url)
                 store.readings.keep(page, article)
                 if article and reading.reason not in BY_SECTION:
                     store.pages.revise(page, Reason.READY, "")
-                    wanting["timezone"] += reading.zone_missing
-                    wanting["date_format"] += bool(reading.possible_dates)
-                    wanting["encoding"] += reading.headline != article.headline
+                    gaps.wanting["timezone"] += reading.zone_missing
+                    gaps.wanting["date_format"] += bool(reading.possible_dates)
+                    gaps.wanting["encoding"] += reading.headline != article.headline
                 else:
                     store.pages.revise(page, reading.reason or Reason.NOT_ARTICLE, reading.detail)
         yield (count := count + len(rows))

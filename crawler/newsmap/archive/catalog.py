@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from newsmap.archive.aliases import extends
+from newsmap.archive.articles import learn_from_sample
 from newsmap.archive.other_pages import OtherPages
 from newsmap.config import Config
 from newsmap.discovery.pagination import first_page
@@ -45,10 +46,8 @@ def read_catalog(store: ArchiveStore, origins: Origins) -> Iterator[Entry]:
     """For an archive of format 1 it is made now, without short links and the articles of each list."""
     if store.catalog:
         return iter(store.catalog)
-    site = site_of(origins)
-    return chain(
-        OtherPages(store, site, Config.model_validate({"url": origins.fetched})), Entries(store, site)
-    )
+    site, config = site_of(origins), Config.model_validate({"url": origins.fetched})
+    return chain(OtherPages(store, site, config, learn_from_sample(store, site)), Entries(store, site))
 
 
 class Entries:

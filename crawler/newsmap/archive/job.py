@@ -1,16 +1,14 @@
 """One run of the archive: begin or resume a crawl, send its articles down the pipelines, and sum up."""
 
-from collections import Counter
 from collections.abc import Iterator
 
-from newsmap.archive.articles import read_all_again
+from newsmap.archive.articles import Gaps, learn_from_sample, read_all_again
 from newsmap.archive.catalog import Entries
 from newsmap.archive.frontier import ArchiveFrontier
 from newsmap.archive.other_pages import OtherPages
 from newsmap.archive.replay import WARC_POSITION, replay
 from newsmap.archive.summary import report_gaps, write_tables
 from newsmap.config import Config
-from newsmap.decide.doubt import Doubts
 from newsmap.discovery.sources.traffic import urls_to_archive
 from newsmap.fetch.frontier import Job
 from newsmap.fetch.site import Site
@@ -51,8 +49,7 @@ class ArchiveJob(Job):
             )
         super().__init__(ArchiveFrontier(run, config, site, urls, self._begin))
         self._verdicts: list[tuple[str, Verdict]] = []
-        self._wanting: Counter[str] = Counter()
-        self._doubts = Doubts(undated=0.3)  # It is listed all the same.
+        self._gaps = Gaps()
 
     def articles(self) -> Iterator[Article | None]:
         run, config, site, store = self._run, self._config, self._site, self._store
@@ -61,13 +58,15 @@ class ArchiveJob(Job):
         for count in replay(config.warc, store, site, config, self._begin) if config.warc else ():
             run.show_progress(f"{count:,} records read")
             yield None
-        for count in read_all_again(store, site, config, run.clock(), self._wanting, self._doubts):
+        profile = learn_from_sample(store, site)
+        run.zone = run.zone or profile.timezone
+        for count in read_all_again(store, site, config, profile, run.clock(), self._gaps):
             run.show_progress(f"Reading dates and headlines again: {count:,} pages")
             yield None
         run.show_progress("Telling stories from their copies")
         run.origin = site.public(f"{site.origin}/").rstrip("/")
         store.pages.clear_verdicts()
-        store.catalog.add_to_next(OtherPages(store, site, config))
+        store.catalog.add_to_next(OtherPages(store, site, config, profile))
         originals = Originals(store.readings.lookup, store.readings.canonicals())
         for article in store.readings.articles():
             originals.mark(article)
@@ -87,8 +86,8 @@ class ArchiveJob(Job):
         run.show_progress("Writing the tables")
         result.requests = self._site.requests
         write_tables(store, self._config.state, result)
-        report_gaps(store, self._config.state, result, self._wanting)
-        result.add(self._doubts.messages(result.listed))
+        report_gaps(store, self._config.state, result, self._gaps.wanting)
+        result.add(self._gaps.doubts.messages(result.listed))
         if result.published:
             store.catalog.add_to_next(Entries(store, self._site))
             store.catalog.replace_with_next()

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from newsmap.archive.articles import learn_from_sample
 from newsmap.config import Config
 from newsmap.discovery.pagination import first_page
 from newsmap.discovery.url_patterns import calendar_span, is_index
 from newsmap.evidence import titles
 from newsmap.evidence.urls import is_home
-from newsmap.extract import Evidence, settle
+from newsmap.extract import Evidence, SiteProfile, settle
 from newsmap.extract.locales import words
 from newsmap.fetch.site import Site
 from newsmap_pipelines.reasons import Reason
@@ -25,9 +24,8 @@ _LAST_NUMBER = re.compile(r"[/_-]?\d+(?=/?$|\.\w+$)")
 
 
 class OtherPages:
-    def __init__(self, store: ArchiveStore, site: Site, config: Config) -> None:
-        self._store, self._site, self._config = store, site, config
-        self._profile = learn_from_sample(store, site)
+    def __init__(self, store: ArchiveStore, site: Site, config: Config, profile: SiteProfile) -> None:
+        self._store, self._site, self._config, self._profile = store, site, config, profile
         self._read = lru_cache(maxsize=1000)(self._read_page)
 
     def __iter__(self) -> Iterator[Entry]:

@@ -10,7 +10,7 @@ from newsmap.evidence.mentions import Mentions
 from newsmap.evidence.page import NAME_SLOTS, Candidate, Evidence
 from newsmap.evidence.titles import name_keys
 from newsmap.evidence.urls import group_pattern
-from newsmap.site_model.groups import Option
+from newsmap.site_model.groups import NO_GROUPS, NO_VOTES, Option
 from newsmap.site_model.profile import SiteProfile
 
 _OPENING = 400  # The length of a summary and a caption.
@@ -57,6 +57,11 @@ class Case:
     @cached_property
     def pattern(self) -> str:
         return group_pattern(self.page.url)
+
+    @property
+    def is_among_stories(self) -> bool:
+        similar = self.site.groups.get("story", NO_GROUPS).by_pattern.get(self.pattern, NO_VOTES)
+        return 2 * similar.support > similar.pages
 
     @cached_property
     def names(self) -> frozenset[str]:

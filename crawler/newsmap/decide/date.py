@@ -24,10 +24,11 @@ _BARE = word_set(
     """0_words_beside called_published in_a_byline labelled date_class time_element one_of_several_fields
     byline_class"""
 )
-_UPDATE = word_set("called_updated update_class only_updated_class last_update_class marked_modified")
+UPDATE = word_set("called_updated update_class only_updated_class last_update_class marked_modified")
 _NO_WITNESS = word_set(
     "in_a_sentence 30_or_more_words_beside same_on_most_pages beside_a_teaser now_to_the_second"
 )
+_BY_THE_STORY = word_set("in_the_story_box no_text_before_it")
 _TRUSTED = 0.8
 _FIRST_YEAR = "1990"  # There was no web before.
 
@@ -132,7 +133,7 @@ def _may_confirm(date: Candidate, case: Case) -> bool:
 
 def _is_bare(date: Candidate) -> bool:
     """Whether it stands alone or as a byline has it, and is not the subject of a subtitle."""
-    return not _BARE.isdisjoint(date.features.split()) and _UPDATE.isdisjoint(date.features.split())
+    return not _BARE.isdisjoint(date.features.split()) and UPDATE.isdisjoint(date.features.split())
 
 
 def _source(date: Candidate) -> str:
@@ -149,7 +150,7 @@ def _in_time(date: Candidate, case: Case) -> list[str]:
     is_day_of_record = date.has("dublin_core") and not isinstance(when, datetime)
     return present(
         with_zone=isinstance(when, datetime) and when.tzinfo,
-        today_and_set_apart=may_be_clock and date.is_shown and not _is_in_story_box(date, case.heading),
+        today_and_set_apart=may_be_clock and date.is_shown and _BY_THE_STORY.isdisjoint(case.place_of(date)),
         declared_as_now=may_be_clock and date.has("declared_date") and not is_day_of_record,
         in_the_future=days_ahead > _DAYS_AHEAD,
         shown_and_in_the_future=days_ahead > 4 * _DAYS_AHEAD
@@ -157,13 +158,6 @@ def _in_time(date: Candidate, case: Case) -> list[str]:
         and not date.has("marked_published"),
         before_the_web=date.value < _FIRST_YEAR,
     )
-
-
-def _is_in_story_box(date: Candidate, heading: Candidate | None) -> bool:
-    """Where the whole page is one box, only the lines right under the headline are surely the story's."""
-    if heading and (heading.box[0] > 0 or heading.has("in_article")):
-        return date.line in range(*heading.box)
-    return heading is not None and 0 <= date.line - heading.line <= 3 and date.prose == heading.prose
 
 
 def _beside_url(date: Candidate, found: Dates, case: Case) -> list[str]:

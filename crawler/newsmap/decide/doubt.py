@@ -7,7 +7,6 @@ from typing import NamedTuple
 from newsmap.decide.case import Case
 from newsmap.evidence.page import FIXED
 from newsmap.evidence.urls import group_pattern
-from newsmap.site_model.groups import NO_GROUPS, NO_VOTES
 from newsmap.site_model.repetition import SEVERAL
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import Reason
@@ -30,6 +29,9 @@ class Doubt(NamedTuple):
         more = f" The same holds for {counted(others, 'other page')}." if others else ""
         return f"{page} {self.what}.{more} To settle it, {self.remedy}."
 
+    def message(self, example: str, pages: int) -> Message:
+        return Message(Severity.ATTENTION, self.about(example, pages - 1), rule=f"doubt: {self.what}")
+
 
 LISTED = Doubt("is listed, but may be no story", "add its URL pattern to `not_articles`, or to `articles`")
 LEFT_OUT = Doubt("is left out, but may be a story", "add its URL pattern to `articles`, or to `not_articles`")
@@ -45,9 +47,7 @@ def doubt_about(case: Case, kind: Reason | None, *, is_dated: bool, is_set: bool
     """`kind` is why the page is no story, and `is_set` says that the user's settings decide that."""
     story, headline, date = (case.answers[name] for name in ("story", "headline", "date"))
     if not is_dated:
-        similar = case.site.groups.get("story", NO_GROUPS).by_pattern.get(case.pattern, NO_VOTES)
-        is_among_stories = kind is Reason.NO_DATE and 2 * similar.support > similar.pages
-        return NO_DATE if kind is None or is_among_stories else None
+        return NO_DATE if kind is None or (kind is Reason.NO_DATE and case.is_among_stories) else None
     is_story, found = kind is None, []
     if not is_set and is_story == bool(story.chosen):
         chance = 1 - story.probability if is_story else story.probability
@@ -67,34 +67,30 @@ class Doubts:
 
     def __init__(self, *, undated: float = 0) -> None:
         """`undated` is how much of an error a story without a date is, beside stories that have one."""
-        self._undated = undated
-        self._pages: Counter[tuple[Doubt, str]] = Counter()
-        self._examples: dict[tuple[Doubt, str], str] = {}
+        self._undated_weight, self._errors = undated, 0.0
+        self._unsure, self._undated = Counter[Doubt](), Counter[str]()  # By kind, and by URL pattern.
+        self._examples: dict[Doubt | str, str] = {}
         self._dated: set[str] = set()
-        self._errors = 0.0
 
     def note_dated(self, url: str) -> None:
         if len(self._dated) < _PATTERNS_KEPT:
             self._dated.add(group_pattern(url))
 
     def add(self, url: str, doubt: Doubt) -> None:
-        kind = doubt._replace(chance=1), group_pattern(url) if doubt == NO_DATE else ""
-        if kind in self._pages or len(self._pages) < _PATTERNS_KEPT:
-            self._pages[kind] += 1
+        if doubt != NO_DATE:
+            self._errors += doubt.chance
+            self._unsure[kind := doubt._replace(chance=1)] += 1
             self._examples[kind] = min(url, self._examples.get(kind, url))
-            self._errors += doubt.chance * (doubt != NO_DATE)
+        elif (pattern := group_pattern(url)) in self._undated or len(self._undated) < _PATTERNS_KEPT:
+            self._undated[pattern] += 1
+            self._examples[pattern] = min(url, self._examples.get(pattern, url))
 
     def messages(self, stories: int) -> Iterator[Message]:
         """`stories` is the number of those that are listed."""
         allowed = _ERRORS_ALLOWED + _SHARE_ALLOWED * stories
-        kinds = [kind for kind in self._pages if not kind[1] and self._errors > allowed]
-        undated = {
-            kind: count * (self._undated if kind[1] in self._dated else 1)
-            for kind, count in sorted(self._pages.items())
-            if kind[1]
-        }
-        largest = sorted(undated, key=undated.__getitem__)[-1:]
-        kinds += [kind for kind in largest if undated[kind] >= allowed + SEVERAL - 1]
-        for kind in sorted(kinds):
-            text = kind[0].about(self._examples[kind], self._pages[kind] - 1)
-            yield Message(Severity.ATTENTION, text, rule=f"doubt: {kind[0].what}")
+        for doubt in sorted(self._unsure) if self._errors > allowed else ():
+            yield doubt.message(self._examples[doubt], self._unsure[doubt])
+        weights = {name: self._undated_weight if name in self._dated else 1 for name in sorted(self._undated)}
+        worst = max(weights, key=lambda name: weights[name] * self._undated[name], default=None)
+        if worst and weights[worst] * self._undated[worst] >= allowed + SEVERAL - 1:
+            yield NO_DATE.message(self._examples[worst], self._undated[worst])

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from newsmap.decide.case import Case
+from newsmap.decide.date import UPDATE
 from newsmap.evidence.features import word_set
 from newsmap.evidence.page import FIXED, Candidate, Evidence
 from newsmap.evidence.times import closeness, meanings
@@ -15,7 +16,7 @@ from newsmap_pipelines.clock import HIGHEST_OFFSET, LOWEST_OFFSET, day_of
 
 _UTC = "+00:00"
 _FIRST = word_set("declared_published marked_published called_published")
-_LATER = word_set("marked_modified called_updated hint_of_an_update")
+_LATER = UPDATE | {"hint_of_an_update"}
 
 
 class Published(NamedTuple):

@@ -9,7 +9,8 @@ from newsmap.decide.case import Case
 from newsmap.decide.doubt import Doubt, doubt_about
 from newsmap.decide.instant import Published, instant_of, published
 from newsmap.decide.learning import decide
-from newsmap.decide.weighing import reasons, shipped_weights
+from newsmap.decide.story import STORY
+from newsmap.decide.weighing import reasons, shipped_weights, weigh_alone
 from newsmap.evidence.features import word_set
 from newsmap.evidence.mentions import NO_MENTIONS, Mentions
 from newsmap.evidence.page import Candidate, Evidence
@@ -138,6 +139,8 @@ def _kind(case: Case, settings: ReadingSettings, time: Published) -> tuple[Reaso
     why = f"what weighs most: {', '.join(reasons('story', weighed, against=not story.chosen))}"
     if story.chosen:
         return None, why
+    if case.is_among_stories:  # They all have a date, so their votes would count its lack again.
+        [weighed] = weigh_alone(STORY, [weighed.option], shipped_weights())
     lacks_only_a_date = not time.when and weighed.score > _NEARLY and page.fingerprint
     return Reason.NO_DATE if other is Reason.NOT_ARTICLE and lacks_only_a_date else other, why
 

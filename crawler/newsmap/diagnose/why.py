@@ -13,12 +13,14 @@ from newsmap.diagnose.dry_run import dry_run
 from newsmap.diagnose.explanation import Explanation, Step, explanation_of, records_from
 from newsmap.diagnose.typed_urls import typed_url
 from newsmap.discovery.url_filter import FORBIDDEN
+from newsmap.extract import SiteProfile
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.site import Site
 from newsmap.googlebot.visits import SUMMARY, read_visits
 from newsmap.news.crawl import NewsCrawl
 from newsmap.news.fetcher import OverBudget
 from newsmap.news.known_pages import settings_digest
+from newsmap.news.readings import PROFILE
 from newsmap.news.saved import State, read_state
 from newsmap.status.health import health_of
 from newsmap_pipelines.errors import NewsmapError
@@ -77,7 +79,7 @@ def _caveats(record: PageRecord, state: State, now: datetime, *, listed: bool) -
         notes.append(f"{health.title}: {health.summary}")
     if record.reason is Reason.READY and not listed:
         notes.append("It qualifies, but no run has managed to publish it yet.")
-    if last and _is_outdated(record, now):
+    if last and _is_outdated(record, now, state):
         age = duration(now - last.started)
         notes.append(f"This is from the last run, {age} ago, and is out of date. Crawl again.")
     if record.reason is not Reason.LISTED and record.read_with not in (None, settings_digest(state.config)):
@@ -85,10 +87,11 @@ def _caveats(record: PageRecord, state: State, now: datetime, *, listed: bool) -
     return notes
 
 
-def _is_outdated(record: PageRecord, now: datetime) -> bool:
+def _is_outdated(record: PageRecord, now: datetime, state: State) -> bool:
     if record.counts_from is None or record.reason not in (Reason.LISTED, Reason.FUTURE):
         return False
-    return (outside_window(record, now) or Reason.LISTED) is not record.reason
+    zone = state.config.timezone or SiteProfile.from_json(state.store.meta[PROFILE]).timezone
+    return (outside_window(record, now, zone) or Reason.LISTED) is not record.reason
 
 
 def _unread(url: str, records: list[PageRecord], state: State, show_progress: Progress) -> Explanation:

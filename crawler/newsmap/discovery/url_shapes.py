@@ -1,17 +1,14 @@
 """The rough shape of a URL, by which a crawl guesses what it leads to."""
 
-import re
 from urllib.parse import unquote
 
-from newsmap.evidence.urls import SLUG
+from newsmap.evidence.urls import NUMBER, SLUG
 from newsmap_pipelines.urls import path_and_query
-
-_NUMBER = re.compile(r"(?<!%)(?<!%\w)\d+")
 
 
 def series(url: str) -> str:
     """The path and query with N for each number, which is the same for all pages of a calendar."""
-    return _NUMBER.sub("N", path_and_query(url) if "://" in url else url)
+    return NUMBER.sub("N", path_and_query(url) if "://" in url else url)
 
 
 def url_pattern(url: str) -> str:
@@ -38,6 +35,6 @@ def _parameter(pair: str) -> str:
     if has_value:
         return f"{name}={_folders(value)}" if (value := unquote(value)).startswith("/") else name
     first, has_path, rest = name.partition("/")
-    if not has_path and SLUG.search(_NUMBER.sub("", first)):
+    if not has_path and SLUG.search(NUMBER.sub("", first)):
         return "S"
     return series(first) + (_folders(rest) if has_path else "")

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 from newsmap_pipelines.urls import path_and_query
 
 SLUG = re.compile(r"\d|[-_][^-_]+[-_]")
+NUMBER = re.compile(r"(?<!%)(?<!%\w)\d+")
 _INDEX = re.compile(r"/(?:index|default)\.\w+/?$", re.I)
 
 
@@ -25,7 +26,7 @@ def is_home(url: str) -> bool:
 
 def first_folder(url: str) -> str:
     folders = path_and_query(url).partition("?")[0].strip("/").split("/")[:-1]
-    return re.sub(r"(?<!%)(?<!%\w)\d+", "N", "".join(folders[:1]))
+    return NUMBER.sub("N", "".join(folders[:1]))
 
 
 def _literal(word: str) -> str:

@@ -19,11 +19,12 @@ from newsmap.extract.images import image_candidates
 from newsmap.extract.language.rules import declarations, languages, region
 from newsmap.extract.layout import Layout
 from newsmap.extract.lines import Document
+from newsmap.extract.linked_data import types_of
 from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.page import Page
 from newsmap.extract.page_features import page_features
-from newsmap.extract.sections import is_sponsored, sections
+from newsmap.extract.sections import sections
 from newsmap.extract.tags import optional_tags
 from newsmap.extract.teasers import Teasers
 from newsmap.extract.text import MAX_CANDIDATES, MAX_LINE, SHORT_LINE, weight
@@ -92,7 +93,7 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         tagged_image=image if tags else None,
         alternates=directives.alternates(metadata),
         sections=sections(metadata, layout),
-        is_sponsored=is_sponsored(metadata),
+        is_sponsored="advertisercontentarticle" in types_of(metadata.article) | types_of(metadata.item),
         warnings=tuple(metadata.warnings[:MAX_CANDIDATES]),
         teasers=teasers.by_target(),
     )

@@ -22,8 +22,9 @@ from newsmap_pipelines.urls import is_same_site, path_and_query
 LONGEST_HEADLINE = 300  # A longer heading is a summary, or a tag that was left open.
 
 _META_TITLES = ("og:title", "twitter:title", "dc.title", "dcterms.title", "parsely-title", "sailthru.title")
+_STORY = "(?:entry|post|article|story|news|content|node)"
 _CLASSES = {
-    "headline_class": words(r"head ?line|\b(?:entry|post|article|story|news|content|node) ?(?:title|head)\b"),
+    "headline_class": words(rf"head ?line|\b{_STORY} ?(?:title|head(?:ing)?)\b"),
     "title_class": words("title|head|{title_classes}"),
     "masthead_class": words(r"logo|brand|masthead|\b(?:site|blog) ?(?:title|name|desc)|slogan|tagline"),
     "subtitle_class": words(r"sub ?(?:tit|head)|standfirst|\b(?:lead|deck|widget|author|share|meta|date)\b"),

@@ -17,7 +17,9 @@ _URLS = {
     "url_of_a_tag": words(
         r"/{tag_pages}(?:/(?![\d.]+\w*/?$)[^/-]*(?:-[^/-]+){0,2})?(?:/page/\d+)?(?:/|/index\.\w+)?$|[?&]{tag_pages}="
     ),
-    "url_of_a_section": words(r"/{section_pages}(?:/[^/\d-]*(?:-[^/\d-]+){0,2})?(?:/page/\d+)?(?:/|\.\w+)?$"),
+    "url_of_a_section": words(
+        r"/(?:cat(?:egory)?[_-]\d+|{section_pages}(?:/[^/\d-]*(?:-[^/\d-]+){0,2})?)(?:/page/\d+)?(?:/|\.\w+)?$"
+    ),
     "url_of_a_calendar": words(
         r"(?:/|(?:m|month|year|date)=)(?:19|20)\d\d(?:(?:[/_-]\d\d?){0,2}(?:/|/index\.\w+)?|[/_-]\d\d\.\w+)$"
     ),

@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 from newsmap.evidence.titles import key
 from newsmap.extract.elements import class_words
 from newsmap.extract.layout import ASIDE, PARAGRAPH, Layout
-from newsmap.extract.linked_data import several, string, types_of
+from newsmap.extract.linked_data import several, string
 from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE
@@ -39,10 +39,6 @@ def sections(metadata: Metadata, layout: Layout) -> tuple[str, ...]:
         if len(name := " ".join(name.split())) < SHORT_LINE and key(name):
             found.setdefault(key(name), name)
     return tuple(found.values())[:_MOST]
-
-
-def is_sponsored(metadata: Metadata) -> bool:
-    return any("advertisercontentarticle" in types_of(node) for node in (metadata.article, metadata.item))
 
 
 def _story_box(layout: Layout) -> HtmlElement:

@@ -55,8 +55,8 @@ class NewsJob(Job):
             self._store.meta[PAUSED_UNTIL] = site.paused_until
         self._store.meta[APP_TEMPLATES] = sorted(site.app_templates)[:_MOST_TEMPLATES]
         registry.commit()
-        self._readings.learn()
-        run.origin, run.name = site.origin, run.name or self._readings.profile.name
+        profile = self._readings.learn()
+        run.origin, run.name, run.zone = site.origin, run.name or profile.name, run.zone or profile.timezone
         cutoff, listed = registry.now - _RECENT, {entry.url for entry in self._store.listed()}
         records = registry.select(
             """evidence IS NOT NULL AND url IN (

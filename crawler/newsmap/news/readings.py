@@ -5,7 +5,10 @@ from datetime import date, datetime, timedelta
 
 from newsmap.config import Config
 from newsmap.decide.case import Case
+from newsmap.decide.headline import HEADLINE
+from newsmap.decide.learning import decide
 from newsmap.decide.reading import case_of
+from newsmap.decide.weighing import shipped_weights
 from newsmap.discovery.url_patterns import is_alias
 from newsmap.evidence.mentions import stored_mentions
 from newsmap.evidence.titles import is_same_title, key
@@ -55,14 +58,19 @@ class Readings:
     def case_of(self, record: PageRecord) -> Case:
         return case_of(_evidence(record), self._config, self.profile, stored_mentions(record.mentions))
 
+    def _headed(self, record: PageRecord) -> Case:
+        """As `case_of`, with only the headline decided."""
+        case = Case(_evidence(record), stored_mentions(record.mentions), self.profile, self._config.name)
+        return decide(case, shipped_weights(), [HEADLINE])
+
     def heading_of(self, record: PageRecord) -> str | None:
         """What readers see in the headline's place. A wall shows its own words there."""
-        heading = self.case_of(record).heading if record.evidence else None
+        heading = self._headed(record).heading if record.evidence else None
         return heading.value if heading else None
 
     def foreign_heading(self, record: PageRecord) -> str | None:
         """What a wall shows in place of the headline that the title, a feed or a teaser names."""
-        case = self.case_of(record)
+        case = self._headed(record)
         if case.heading is None:
             return None
         shown = [key(text.value) for text in case.page.headlines if text.is_shown]

@@ -105,8 +105,7 @@ class NewsExport:
         if (key := url_key(entry.url)) in self._articles or key in self._removed:
             return False
         return not (
-            outside_window(entry, now, self._run.settings.timezone)
-            or exclusion_reason(entry.article(), self._run)
+            outside_window(entry, now, self._run.zone) or exclusion_reason(entry.article(), self._run)
         )
 
     def _name(self, published: str | None) -> str:
