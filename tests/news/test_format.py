@@ -19,8 +19,10 @@ from newsmap.news.readings import PROFILE, Readings
 from newsmap_pipelines.export.news import LAYOUT
 from newsmap_pipelines.store.database import Format, open_for_run, open_to_read
 from newsmap_pipelines.store.news import NEWS, NewsStore
+from tests.support.crawling import said
 from tests.support.pages import NAME, NOW, site, story
 from tests.support.process import newsmap
+from tests.support.server import Reply
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("format-*.sql")), ids=lambda dump: dump.stem)
@@ -73,11 +75,33 @@ def test_its_stories_stay_through_an_outage(server, cron):
 
 
 @pytest.mark.parametrize("now_read", ["2030-03-10T11:00:00+01:00", "2030-03-09T08:00:00+01:00"])
-def test_an_upgrade_changes_no_first_date(server, cron, now_read):
+@pytest.mark.parametrize("settings", [{}, {"date_format": "%d/%m/%Y"}], ids=["defaults", "date_format"])
+def test_an_upgrade_changes_no_first_date(server, cron, now_read, settings):
     """Another version may read the same page otherwise."""
     server.pages |= site({"/a/1": story(), "/a/2": story("Ferry returns", now_read)})
-    cron.crawl(server, NOW + timedelta(hours=1), recheck=True)
-    assert ("/a/2" in server.paths, cron.entries["/a/2"].published) == (True, "2030-03-09T18:05:00+01:00")
+    for hours in (1, 2):
+        cron.crawl(server, NOW + timedelta(hours=hours), recheck=True, **settings)
+        assert ("/a/2" in server.paths, cron.entries["/a/2"].published) == (True, "2030-03-09T18:05:00+01:00")
+
+
+def test_an_upgrade_reports_no_new_date_for_an_unchanged_story(server, cron):
+    server.pages |= site({"/a/2": story("Ferry returns", "2030-03-09T18:05:00+01:00")})
+    outcome = cron.crawl(server, NOW + timedelta(hours=1), recheck=True)
+    assert ("/a/2" in server.paths, "re-dated" in said(outcome)) == (True, False)
+
+
+@pytest.mark.parametrize("failing", ["/a/1", "/a/1?view=plain", "/other"])
+def test_a_copy_is_still_one_after_an_upgrade(server, cron, failing):
+    """Another version makes other fingerprints."""
+    with closing(sqlite3.connect(cron.state / NEWS.file_name)) as connection:
+        connection.executescript("""CREATE TEMP TABLE copy AS SELECT * FROM pages WHERE url LIKE '%/a/1';
+            UPDATE copy SET url = url || '?view=plain', reason = 'duplicate';
+            INSERT INTO pages SELECT * FROM copy""")
+    first = story(published="2030-03-10T09:00:00+00:00")
+    server.pages |= site({"/a/1": first, "/a/2": story("Ferry returns")}) | {"/a/1?view=plain": first}
+    server.pages[failing] = Reply("", 500)
+    cron.crawl(server, NOW + timedelta(hours=2))
+    assert sorted(cron.entries) == ["/a/1", "/a/2"]
 
 
 def test_a_later_format_is_reached_step_by_step(tmp_path):

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from newsmap.config import Config
 from newsmap.diagnose.learned import learned
 from newsmap.diagnose.typed_urls import spellings
+from newsmap.extract import Reading
 from newsmap.fetch.redirects import MAX_REDIRECTS
 from newsmap.fetch.site import Site
 from newsmap.news.next_steps import next_step
@@ -109,7 +110,7 @@ def explanation_of(records: list[PageRecord], store: NewsStore, config: Config) 
         next_check=record.due_at,
         listed_at=entry.listed_at if entry else None,
         left_at=entry.left_at if entry else None,
-        notes=_notes(record, zone_missing=bool(reading and reading.zone_missing))
+        notes=_notes(record, reading)
         + ([reading.doubt.about("This page")] if reading and reading.doubt else []),
     )
 
@@ -120,15 +121,15 @@ def _setting(record: PageRecord) -> str | None:
     return next(named, record.reason.setting)
 
 
-def _notes(record: PageRecord, *, zone_missing: bool) -> list[str]:
+def _notes(record: PageRecord, reading: Reading | None) -> list[str]:
     notes = []
     if record.failures and record.fetched_at:
         notes.append(
             f"The last request for it went wrong ({record.last_error}), so its earlier reading stands."
         )
-    if record.redated:
+    if record.redated and reading and reading.published != record.published:
         notes.append("The page now claims a later date, and the story keeps its first.")
-    if zone_missing and not isinstance(record.published, datetime):
+    if reading and reading.zone_missing and not isinstance(record.published, datetime):
         notes.append(
             "Its time has no time zone, so the date alone counts, from the start of that day. Set `timezone`."
         )

@@ -15,6 +15,7 @@ from newsmap.fetch.robots import GOOGLE_NEWS, Robots
 from newsmap.fetch.site import Site
 from newsmap.news.crawl import APP_TEMPLATES, PAUSED_UNTIL, ROBOTS_TXT, NewsCrawl
 from newsmap.news.health import blocked_files, sitemap_problems
+from newsmap.news.readings import share_fingerprints
 from newsmap.news.reconcile import unexplained_news
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.copies import Originals, rank
@@ -66,9 +67,9 @@ class NewsJob(Job):
             )""",
             *(cutoff, Reason.LISTED),
         )
-        articles = list(
-            map(self._article, sorted(records, key=partial(_preference, set(map(url_key, listed)))))
-        )
+        records.sort(key=partial(_preference, set(map(url_key, listed))))
+        articles = list(map(self._article, records))
+        share_fingerprints(records, articles)
         self._apply_robots_txt(articles, listed)
         canonicals = sorted(
             (each.canonical, each.headline or "", each.url) for each in articles if each.canonical
@@ -132,7 +133,7 @@ class NewsJob(Job):
         article = article_of(reading, self._site, self._registry.now)
         article.url, article.canonical = record.url, record.canonical
         article.published, article.counts_from = record.published, record.counts_from
-        if record.redated:
+        if record.redated and reading.published != record.published:
             article.sources = article.sources | {"published": "its first date, kept"}
         return article
 

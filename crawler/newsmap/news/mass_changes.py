@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from newsmap.evidence.titles import is_same_title, key
@@ -25,8 +25,17 @@ class Change(NamedTuple):
     shift: timedelta | None = None
 
 
-def change_of(old: PageRecord, new: PageRecord, page: Evidence | None, shown: str | None) -> Change | None:
-    """What has happened to a listed story, unless it is plainly a correction. `shown` is its heading."""
+def change_of(
+    old: PageRecord,
+    new: PageRecord,
+    page: Evidence | None,
+    shown: str | None,
+    claimed: datetime | date | None,
+) -> Change | None:
+    """What has happened to a listed story, unless it is plainly a correction.
+
+    `shown` is the heading that its page now has, and `claimed` the date.
+    """
     if new.reason is Reason.NOINDEX:
         return Change("say noindex", may_last=True)
     if new.reason is Reason.REDIRECT:
@@ -39,7 +48,7 @@ def change_of(old: PageRecord, new: PageRecord, page: Evidence | None, shown: st
         return None
     if any(is_same_title(key(text.value), key(old.headline)) for text in page.headlines if text.is_shown):
         return None
-    is_correction = key(shown) in key(page.title) and new.published == old.published and not new.redated
+    is_correction = key(shown) in key(page.title) and claimed == old.published
     return None if is_correction else new_heading(shown)
 
 

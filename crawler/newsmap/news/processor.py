@@ -123,8 +123,8 @@ class ResponseProcessor:
     def _note_change(self, old: PageRecord, new: PageRecord, page: Evidence | None) -> None:
         if old.reason is Reason.LISTED:
             before, heading = map(self._known.readings.heading_of, (old, new))
-            change = change_of(old, new, page, None if heading == before else heading)
             claimed = self._known.readings.of(new).published if new.redated else new.published
+            change = change_of(old, new, page, None if heading == before else heading, claimed)
             if new.evidence and not change and (shift := shift_of(old.published, claimed)):
                 self.shifts[new.url] = shift
         else:

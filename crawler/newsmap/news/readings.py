@@ -15,6 +15,7 @@ from newsmap.evidence.titles import is_same_title, key
 from newsmap.extract import Evidence, Reading, SiteProfile, learn, settle
 from newsmap.fetch.site import Site
 from newsmap_pipelines.clock import CLOCK_SKEW, WINDOW, instant
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import NewsStore, PageRecord
@@ -53,6 +54,12 @@ class Readings:
         assert record.evidence is not None
         return settle(
             Evidence.from_json(record.evidence), self._config, self.profile, stored_mentions(record.mentions)
+        )
+
+    def claims_other_date(self, record: PageRecord) -> bool:
+        """Whether its page gives another date than the first, which it keeps."""
+        return (
+            record.redated and record.evidence is not None and self.of(record).published != record.published
         )
 
     def case_of(self, record: PageRecord) -> Case:
@@ -110,14 +117,14 @@ class Readings:
         record.redated = (
             is_comparable and is_later(claimed, first) and not self.was_draft(earlier, first, claimed)
         )
-        if is_same_story and earlier.reason is Reason.LISTED:
+        if is_same_story and earlier.reason in (Reason.LISTED, Reason.DUPLICATE):
             record.redated |= self._outlasts_upgrade(record, earlier, claimed)
         record.published = first if record.redated else claimed
 
     def _outlasts_upgrade(self, record: PageRecord, earlier: PageRecord, claimed: datetime | date) -> bool:
         """A date that an earlier version has published stays, until the page or the settings change."""
         if _evidence(earlier).earlier_kind:
-            return not (self._config.published_selector or self._config.date_format)
+            return True
         is_unchanged = earlier.read_with == record.read_with and earlier.evidence is not None
         return earlier.redated and is_unchanged and self.of(earlier).published == claimed
 
@@ -142,6 +149,14 @@ class Readings:
 
     def _instant(self, when: datetime | date) -> datetime:
         return instant(when, self._config.timezone or self.profile.timezone)
+
+
+def share_fingerprints(records: Sequence[PageRecord], articles: Sequence[Article]) -> None:
+    """An earlier version made other fingerprints. Until a page is read again, its headline and time count."""
+    pairs = list(zip(articles, (_evidence(record).earlier_kind for record in records), strict=True))
+    current = {(own.headline, own.published): own.fingerprint for own, is_earlier in pairs if not is_earlier}
+    for article in (article for article, is_earlier in pairs if is_earlier):
+        article.fingerprint = current.get((article.headline, article.published), article.fingerprint)
 
 
 def _evidence(record: PageRecord) -> Evidence:
