@@ -15,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 _DELAYS = (0, 0, 0, 0.002, 0.02)  # Seconds. After a long one, several later responses come first.
+_FINISHED = {("exit 0",), ("exit 3",)}
 
 
 def entries_of_run(judge: dict, site: dict, command: str, seed: int) -> set[tuple[str, ...]]:
@@ -43,7 +44,9 @@ def is_repeatable(judge: dict, file: Path, options: Namespace) -> bool:
     unsteady = sorted(set.union(*runs) - set.intersection(*runs))
     for entry in unsteady:
         print(f"{file.name}: only {sum(entry in run for run in runs)} runs have", *entry, flush=True)
-    return not unsteady
+    if has_failed := not runs[0] & _FINISHED:
+        print(f"{file.name}: the runs have failed", flush=True)
+    return not unsteady and not has_failed
 
 
 def main() -> int:

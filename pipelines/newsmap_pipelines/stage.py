@@ -81,5 +81,5 @@ class Stage:
             ):
                 article.url, article.canonical = article.canonical, None
             if article.published and not article.counts_from:
-                article.counts_from = instant(article.published, settings.timezone)
+                article.counts_from = instant(article.published, self.run.zone)
         return article

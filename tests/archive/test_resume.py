@@ -107,6 +107,17 @@ def test_a_maintenance_page_for_every_url_stops_the_crawl_unfinished(serve, tmp_
     assert listed(tmp_path, site.origin) == sorted(map(path_of, range(100)))
 
 
+@pytest.mark.parametrize("start", [40, 46, 52])
+def test_a_maintenance_page_that_is_gone_at_once_costs_no_story(serve, tmp_path, start):
+    pages = paper(90, per_page=90)
+    notice = "<html><title>Back soon</title><h1>We will be back soon</h1><p>Please try again later.</p>"
+    site = serve(fallback=lambda hit: notice if 0 <= len(site.hits) - start < 14 else pages.get(hit.path))
+    if newsmap("archive", site.url, cwd=tmp_path).returncode == 1:  # It has seen the outage, and stopped.
+        site.pages = pages
+        archive(tmp_path, site.url)
+    assert listed(tmp_path, site.origin) == sorted(map(path_of, range(90)))
+
+
 def test_a_daily_column_is_no_maintenance_page(serve, tmp_path):
     pages = {f"/a/{n}": story("Letters to the editor", ago(days=4000 + n), text=prose(n)) for n in range(12)}
     site = serve(pages | {"/": front("/a/0", "/page/2/"), "/page/2/": front(*pages)})

@@ -10,7 +10,7 @@ from newsmap.decide.doubt import DATE, HEADLINE, LISTED, NO_DATE, Doubts
 from tests.archive.paper import archive
 from tests.site_model.paper import DAYS, FRESH, Story, days, frame, paper, post, teaser
 from tests.support.crawling import said
-from tests.support.pages import NOW
+from tests.support.pages import NOW, prose
 
 
 def undated(story):
@@ -23,6 +23,11 @@ def under_one_heading(story):
 
 def plain_link(story):
     return f'<p><a href="{story.path}">Notes from the parish</a></p>'
+
+
+def old_stories(headline):
+    first = NOW.replace(year=2020)
+    return [Story(number, headline.format(number), first - timedelta(days=number)) for number in range(60)]
 
 
 def test_stories_without_dates(serve, cron):
@@ -48,10 +53,7 @@ def test_stories_without_dates_in_an_archive(serve, tmp_path):
 
 
 def test_stories_that_show_only_an_update_beside_dated_ones(serve, tmp_path):
-    stories = [
-        Story(number, f"Ward {number} gets its new school", NOW.replace(year=2020) - timedelta(days=number))
-        for number in range(60)
-    ]
+    stories = old_stories("Ward {}")
     updated, dated = stories[:12], stories[12:]
     pages = {own.path: frame(post(own).replace(own.day, f"Updated {own.day}")) for own in updated}
     pages |= {own.path: frame(post(own)) for own in dated}
@@ -59,6 +61,25 @@ def test_stories_that_show_only_an_update_beside_dated_ones(serve, tmp_path):
     server = serve(pages | {"/": frame("".join(teasers))})
     [problem] = archive(tmp_path, server.url, status=3)["problems"]
     assert "shows no date" in str(problem)
+
+
+def test_static_pages_with_the_urls_and_the_template_of_the_stories(serve, tmp_path):
+    stories = {f"/ward-{own.number}-gets-its-school/": own for own in old_stories("Ward {} gets its school")}
+    pages = {path: frame(post(own), own.headline) for path, own in stories.items()}
+    home = "".join(teaser(own).replace(own.path, path) + own.day for path, own in stories.items())
+    names = [
+        f"{verb} {noun}"
+        for verb in ("Join", "Meet", "Help", "Ask")
+        for noun in ("our team", "the board", "the editors", "our readers")
+    ]
+    static = {f"/{name.lower().replace(' ', '-')}/": name for name in names}
+    pages |= {
+        path: frame(f'<div class="post"><h2>{name}</h2>{prose(name)}</div>', name)
+        for path, name in static.items()
+    }
+    links = "".join(f'<li><a href="{path}">{name}</a></li>' for path, name in static.items())
+    pages |= {"/": frame(home), "/info.php": frame(f"<h2>Who we are</h2><ul>{links}</ul>", "Info")}
+    assert archive(tmp_path, serve(pages).url)["listed"] == len(stories)
 
 
 def test_one_headline_on_all_stories_until_a_selector_settles_it(serve, cron):

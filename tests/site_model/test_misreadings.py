@@ -9,10 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from newsmap.spiders.archive import ArchiveSpider
 from newsmap_pipelines.reasons import Reason
 from tests.archive.paper import archive, listed
 from tests.extract.pages import meta, read, read_site
 from tests.site_model.paper import DAYS, FRESH, STORIES, days, feed, frame, paper, post, teaser
+from tests.support.crawling import Operator
 from tests.support.pages import NAME, NOW, canonical, feed_link, prose, rss, site
 from tests.support.pages import story as marked_story
 from tests.support.process import newsmap
@@ -284,3 +286,11 @@ def test_a_numbered_category_is_no_story(path):
     assert path not in articles(
         pages | {path: frame(post(replace(FRESH[0], headline="Town", number=40)), "Town")}
     )
+
+
+def test_an_archive_lists_a_day_that_has_begun_in_the_learned_zone(serve, tmp_path):
+    times = {f"/a/{month}": f"2029-0{month}-05T09:00:00+13:00" for month in range(1, 8)} | {
+        "/a/8": "2030-03-11"
+    }
+    pages = {path: marked_story(f"Report {path[-1]} from the harbour", when) for path, when in times.items()}
+    assert Operator(tmp_path).crawl(serve(site(pages)), spider=ArchiveSpider).listed == len(pages)

@@ -52,10 +52,12 @@ class Operator:
     def __init__(self, folder: Path):
         self.out, self.state = folder / "sitemaps", folder / "state"
 
-    def start(self, url, at=NOW, *, recheck=False, env=None, **settings):
+    def start(self, url, at=NOW, *, recheck=False, env=None, spider=None, **settings):
         results, sender = FORKS.Pipe(duplex=False)
         settings = {"url": url, "out": str(self.out), "state": self.state, **settings}
-        process = FORKS.Process(target=_crawl, args=(sender, settings, at, recheck, os.environ | (env or {})))
+        process = FORKS.Process(
+            target=_crawl, args=(sender, spider, settings, at, recheck, os.environ | (env or {}))
+        )
         process.start()
         sender.close()
         return process, results
@@ -84,7 +86,7 @@ def said(outcome):
     return "\n".join(problem.text for problem in outcome.problems)
 
 
-def _crawl(sender, settings, at, recheck, env):
+def _crawl(sender, spider, settings, at, recheck, env):
     from newsmap.config.sources import load
     from newsmap.spiders.news import NewsSpider
     from newsmap.spiders.runner import run_spider
@@ -96,7 +98,8 @@ def _crawl(sender, settings, at, recheck, env):
         return at + timedelta(seconds=time.monotonic() - started)
 
     try:
-        outcome = run_spider(NewsSpider, load(**settings), recheck=recheck, clock=clock).result
+        arguments = {} if spider else {"recheck": recheck}
+        outcome = run_spider(spider or NewsSpider, load(**settings), clock=clock, **arguments).result
     except NewsmapError as error:
         outcome = RunResult(site=settings["url"], started=at)
         outcome.report(Severity.FAILURE, str(error))

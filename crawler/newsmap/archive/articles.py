@@ -6,18 +6,19 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from newsmap.config import Config
-from newsmap.decide.doubt import Doubts
+from newsmap.decide.doubt import Doubt, Doubts
 from newsmap.discovery.responses import article_of
 from newsmap.evidence.mentions import stored_mentions
 from newsmap.extract import Evidence, Reading, SiteProfile, learn, settle
 from newsmap.fetch.site import Site
+from newsmap_pipelines.copies import story_key
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import BY_SECTION, Reason
 from newsmap_pipelines.store.archive import ArchiveStore
 
 _SAMPLE = 400  # Pages to learn the site's conventions from.
 _BATCH = 1000  # Pages in one transaction, which takes a fraction of a second.
-_UNDATED = 0.3  # How much of an error a story without a date is. An archive may list it all the same.
+_UNDATED = 0.3  # How much of an error a story without a date is, where those like it have one.
 
 
 @dataclass
@@ -50,12 +51,15 @@ def read_all_again(
 ) -> Iterator[int]:
     """Yields the count of pages so far."""
     page = count = 0
+    left_out: list[tuple[str, str, Doubt]] = []
     while rows := store.readings.evidence(after=page, limit=_BATCH):
         with store.transaction():
             for page, url, mentions, json in rows:
                 reading = settle(Evidence.from_json(json), config, profile, stored_mentions(mentions))
                 article = article_in(reading, site, now)
-                if reading.doubt and (article or not store.readings.has_story_of(page, reading)):
+                if reading.doubt and reading.published and not article:
+                    left_out.append((url, story_key(reading), reading.doubt))
+                elif reading.doubt:
                     gaps.doubts.add(url, reading.doubt)
                 if article and article.published:
                     gaps.doubts.note_dated(url)
@@ -68,3 +72,6 @@ def read_all_again(
                 else:
                     store.pages.revise(page, reading.reason or Reason.NOT_ARTICLE, reading.detail)
         yield (count := count + len(rows))
+    for url, story, doubt in left_out:
+        if not store.readings.has_story(story):  # As a copy, it would be left out in any case.
+            gaps.doubts.add(url, doubt)

@@ -14,6 +14,7 @@ class SamePages:
         self.control: str | None = None
         self._last_story: tuple[str | None, object] = (None, None)
         self._content: object = None
+        self._repeated: set[int] = set()
 
     def add(self, page: QueuedPage, result: PageResult, *, is_story: bool) -> None:
         if (content := _content(result)) is None:
@@ -27,6 +28,14 @@ class SamePages:
 
     def is_suspicious(self, *, at_end: bool) -> bool:
         return self.control is not None and len(self.pages) >= (2 if at_end else SUSPICIOUS)
+
+    def to_repeat(self) -> list[QueuedPage]:
+        """Suspicious pages are requested once more, since a short outage may end before it is checked."""
+        if not self.is_suspicious(at_end=False):
+            return []
+        pages = [page for page in self.pages if page.id not in self._repeated]
+        self._repeated.update(page.id for page in pages)
+        return pages
 
     def is_wall(self, control: PageResult) -> bool:
         """Whether the story has turned into the same page. If not, these pages are never doubted again."""

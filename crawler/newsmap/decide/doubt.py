@@ -37,7 +37,7 @@ LISTED = Doubt("is listed, but may be no story", "add its URL pattern to `not_ar
 LEFT_OUT = Doubt("is left out, but may be a story", "add its URL pattern to `articles`, or to `not_articles`")
 NO_DATE = Doubt(
     "seems to be a story, but shows no date that is certain",
-    "show the date on the page, or set `published_selector` or `date_format`",
+    "show the date on the page, set `published_selector` or `date_format`, or add it to `not_articles`",
 )
 DATE = Doubt("has a date that may not be that of its publication", "set `published_selector`")
 HEADLINE = Doubt("has a headline that may be some other text", "set `headline_selector`")

@@ -139,8 +139,8 @@ def _kind(case: Case, settings: ReadingSettings, time: Published) -> tuple[Reaso
     why = f"what weighs most: {', '.join(reasons('story', weighed, against=not story.chosen))}"
     if story.chosen:
         return None, why
-    if case.is_among_stories:  # They all have a date, so their votes would count its lack again.
-        [weighed] = weigh_alone(STORY, [weighed.option], shipped_weights())
+    if case.is_among_stories and any(date.has("called_updated") for date in page.dates):
+        [weighed] = weigh_alone(STORY, [weighed.option], shipped_weights())  # Votes count the lack again.
     lacks_only_a_date = not time.when and weighed.score > _NEARLY and page.fingerprint
     return Reason.NO_DATE if other is Reason.NOT_ARTICLE and lacks_only_a_date else other, why
 

@@ -102,7 +102,7 @@ def _entry(url: etree._Element, run: Run, now: datetime) -> SitemapEntry | None:
         url=run.origin + path_and_query(_text(url, "loc")),
         headline=_text(url, "news/title"),
         published=published,
-        counts_from=instant(published, run.settings.timezone),
+        counts_from=instant(published, run.zone),
         language=_text(url, "news/publication/language"),
         name=_text(url, "news/publication/name") or None,
         image=_text(url, "image/loc") or None,

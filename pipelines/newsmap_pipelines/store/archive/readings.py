@@ -59,10 +59,8 @@ class Readings:
         query = "SELECT 1 FROM readings WHERE story = ? AND page < ?"
         return self._execute(query, (story_key(article), page)).fetchone() is None
 
-    def has_story_of(self, page: int, article: Article) -> bool:
-        """Whether any other page has the same story."""
-        query = "SELECT 1 FROM readings WHERE story = ? AND page != ?"
-        return self._execute(query, (story_key(article), page)).fetchone() is not None
+    def has_story(self, key: str) -> bool:
+        return self._execute("SELECT 1 FROM readings WHERE story = ?", (key,)).fetchone() is not None
 
     def articles(self) -> Iterator[Article]:
         """Those of the wanted sections, with the best URL of each story before its others."""
