@@ -84,6 +84,15 @@ def test_an_upgrade_changes_no_first_date(server, cron, now_read, settings):
         assert ("/a/2" in server.paths, cron.entries["/a/2"].published) == (True, "2030-03-09T18:05:00+01:00")
 
 
+def test_times_that_a_new_version_reads_otherwise_are_no_change_of_time_zone(server, cron):
+    before = {"/a/1": "2030-03-10T09:00:00+00:00", "/a/2": "2030-03-09T18:05:00+01:00"}
+    now_read = {"/a/1": story(published="2030-03-10T08:00:00+00:00")}
+    server.pages |= site(now_read | {"/a/2": story("Ferry returns", "2030-03-09T17:05:00+01:00")})
+    for hours in (1, 2):
+        cron.crawl(server, NOW + timedelta(hours=hours), recheck=True)
+        assert {path: entry.published for path, entry in cron.entries.items()} == before
+
+
 def test_an_upgrade_reports_no_new_date_for_an_unchanged_story(server, cron):
     server.pages |= site({"/a/2": story("Ferry returns", "2030-03-09T18:05:00+01:00")})
     outcome = cron.crawl(server, NOW + timedelta(hours=1), recheck=True)

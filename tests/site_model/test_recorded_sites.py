@@ -27,6 +27,12 @@ def test_so_is_that_of_the_larger_systems_but_for_one_that_shows_no_dates(shared
     assert "11 of 12 exact, 0 silently wrong" in output, output
 
 
+def test_runs_on_a_site_with_a_feed_that_only_a_sample_finds_give_the_same_entries(shared):
+    command = [sys.executable, "-m", "benchmarks.repeatability", "--shared", shared, "lab"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
 def test_a_doubt_about_the_copy_of_a_listed_story_raises_no_alarm(shared):
     result = judged(shared, "judge.py", "--archive", "serendipity-2k11")
     assert result.returncode == 0, result.stdout + result.stderr

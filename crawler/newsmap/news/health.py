@@ -43,7 +43,7 @@ def sitemap_problems(listed: int, known: KnownPages, now: datetime) -> Iterator[
             f" For example, {early[0].url} is {early[0].reason}.",
         )
     for record in map(known.registry.record_seen, sorted(known.requested)):
-        if record.published and known.readings.claims_other_date(record):
+        if record.published and known.readings.claimed_date(record) != record.published:
             first = record.published.isoformat()
             yield Message(Severity.NOTE, f"{record.url} was re-dated. It keeps its first date, {first}.")
 

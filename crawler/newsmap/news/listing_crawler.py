@@ -82,7 +82,8 @@ class ListingCrawler:
         self._menus = Menus(self._known, home)
         self._stats = BlockStats(self._store.meta[BLOCK_MISSES])
         self._crawled: list[_Progress] = []
-        self.samples = ExplorationQueue(Random(self._known.now.timestamp()))
+        # The seed comes from the state, so that the same state and site give the same run.
+        self.samples = ExplorationQueue(Random(str([run.started.timestamp() for run in self._store.runs(1)])))
         self.traps: set[str] = set()
         self.is_auditing = False
         """Whether a trusted list has been read, and the others only test it."""

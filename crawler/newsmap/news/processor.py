@@ -13,6 +13,7 @@ from newsmap.extract import Evidence
 from newsmap.news import schedule
 from newsmap.news.known_pages import LISTS, KnownPages
 from newsmap.news.mass_changes import Change, change_of, new_heading, shift_of
+from newsmap.news.readings import is_of_earlier_version
 from newsmap.news.reported_changes import has_new_title, modified
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.reasons import UNCLEAR, UNREADABLE, Reason
@@ -123,9 +124,10 @@ class ResponseProcessor:
     def _note_change(self, old: PageRecord, new: PageRecord, page: Evidence | None) -> None:
         if old.reason is Reason.LISTED:
             before, heading = map(self._known.readings.heading_of, (old, new))
-            claimed = self._known.readings.of(new).published if new.redated else new.published
+            was_claimed, claimed = map(self._known.readings.claimed_date, (old, new))
             change = change_of(old, new, page, None if heading == before else heading, claimed)
-            if new.evidence and not change and (shift := shift_of(old.published, claimed)):
+            is_comparable = new.evidence and not change and not is_of_earlier_version(old)
+            if is_comparable and (shift := shift_of(was_claimed, claimed)):
                 self.shifts[new.url] = shift
         else:
             heading = self._known.readings.foreign_heading(new) if new.reason is Reason.READY else None

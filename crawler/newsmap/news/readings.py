@@ -56,11 +56,9 @@ class Readings:
             Evidence.from_json(record.evidence), self._config, self.profile, stored_mentions(record.mentions)
         )
 
-    def claims_other_date(self, record: PageRecord) -> bool:
-        """Whether its page gives another date than the first, which it keeps."""
-        return (
-            record.redated and record.evidence is not None and self.of(record).published != record.published
-        )
+    def claimed_date(self, record: PageRecord) -> datetime | date | None:
+        """The date that its page gives. The story may keep another."""
+        return self.of(record).published if record.redated and record.evidence else record.published
 
     def case_of(self, record: PageRecord) -> Case:
         return case_of(_evidence(record), self._config, self.profile, stored_mentions(record.mentions))
@@ -123,7 +121,7 @@ class Readings:
 
     def _outlasts_upgrade(self, record: PageRecord, earlier: PageRecord, claimed: datetime | date) -> bool:
         """A date that an earlier version has published stays, until the page or the settings change."""
-        if _evidence(earlier).earlier_kind:
+        if is_of_earlier_version(earlier):
             return True
         is_unchanged = earlier.read_with == record.read_with and earlier.evidence is not None
         return earlier.redated and is_unchanged and self.of(earlier).published == claimed
@@ -151,9 +149,13 @@ class Readings:
         return instant(when, self._config.timezone or self.profile.timezone)
 
 
+def is_of_earlier_version(record: PageRecord) -> bool:
+    return _evidence(record).earlier_kind is not None
+
+
 def share_fingerprints(records: Sequence[PageRecord], articles: Sequence[Article]) -> None:
     """An earlier version made other fingerprints. Until a page is read again, its headline and time count."""
-    pairs = list(zip(articles, (_evidence(record).earlier_kind for record in records), strict=True))
+    pairs = list(zip(articles, map(is_of_earlier_version, records), strict=True))
     current = {(own.headline, own.published): own.fingerprint for own, is_earlier in pairs if not is_earlier}
     for article in (article for article, is_earlier in pairs if is_earlier):
         article.fingerprint = current.get((article.headline, article.published), article.fingerprint)
