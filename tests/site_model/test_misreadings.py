@@ -160,6 +160,28 @@ def test_a_true_time_in_utc_is_kept_in_the_users_zone(zone, stated, shown):
     assert read(page, timezone=zone).published == datetime.fromisoformat(stated)
 
 
+@pytest.mark.parametrize("shown", ["2030-03-09T18:17:00+00:00", "2030-03-10T02:17:00+02:00"])
+def test_metadata_gives_the_offset_that_a_theme_gets_wrong(shown):
+    time = f'<time class="entry-date published" datetime="{shown}">{shown[:10]}</time>'
+    head = meta("article:published_time", "2030-03-10T01:17:00+00:00")
+    page = frame(post(FRESH[0]).replace(FRESH[0].day, time), FRESH[0].headline, head=head)
+    assert read(page).published == datetime(2030, 3, 10, 1, 17, tzinfo=UTC)
+
+
+def test_a_comment_gains_nothing_from_the_dates_that_it_is_close_to():
+    first, comment, other = (
+        "2030-03-08T11:45:00-07:00",
+        "2030-03-09T08:45:00-07:00",
+        "2030-03-09T10:02:00-07:00",
+    )
+    byline = f'<time class="entry-date published" datetime="{first}">8 March 2030</time>'
+    comments = "".join(
+        f'<div class="comment"><time datetime="{when}">{when[:10]}</time></div>' for when in (comment, other)
+    )
+    page = frame(post(FRESH[0]).replace(FRESH[0].day, byline) + comments, FRESH[0].headline)
+    assert read(page).published.isoformat() == first
+
+
 def test_a_time_that_only_its_class_calls_updated_yields_to_the_published_one():
     first = '<time class="entry-date published" datetime="2030-02-05T18:39:00-08:00">5 February 2030</time>'
     edit = '<time class="updated" datetime="2030-03-10T01:21:00-08:00">10 March 2030</time>'

@@ -8,7 +8,7 @@ from newsmap.decide.case import Case
 from newsmap.decide.date import UPDATE
 from newsmap.evidence.features import word_set
 from newsmap.evidence.page import FIXED, Candidate, Evidence
-from newsmap.evidence.times import closeness, meanings
+from newsmap.evidence.times import SAME_MINUTE, closeness, meanings
 from newsmap.site_model.groups import NO_GROUPS, NO_VOTES
 from newsmap.site_model.repetition import SEVERAL
 from newsmap.site_model.time_zones import in_zone, shows_time, with_offsets
@@ -46,10 +46,13 @@ def published(case: Case, own_zone: tzinfo | None) -> Published:
 def credible_dates(case: Case, false_utc: bool = False) -> list[Candidate]:
     """The chosen date, and those that agree with it and may give its time or its zone."""
     answer = case.answers["date"]
-    if answer.chosen is None:
+    if (chosen := answer.chosen) is None:
         return []
     likely = (own.option.candidate for own in answer.options[1:] if own.score > 0)
-    found = [answer.chosen, *(date for date in likely if closeness(date.value, answer.chosen.value))]
+    found = [chosen, *(date for date in likely if closeness(date.value, chosen.value))]
+    if instant_of(chosen.value, None):  # Themes get the offset of a time wrong more often than metadata does.
+        same = [date for date in found if closeness(date.value, chosen.value) == SAME_MINUTE]
+        found.sort(key=lambda date: not (date in same and date.has("declared_published")))
     if any(_FIRST.intersection(date.features.split()) for date in found):  # An edit may be of the same day.
         found = [date for date in found if _LATER.isdisjoint(date.features.split())] or found
     return [_without_utc(date) for date in found] if false_utc else found

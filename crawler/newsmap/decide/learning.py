@@ -70,7 +70,7 @@ def hold_vote(question: Question, cases: Sequence[Case], weights: Weights) -> li
 
 def _of_time(stories: Sequence[Case], pages: Sequence[Evidence]) -> dict[str, object]:
     """The profile's fields on time zones, and on the order of day and month."""
-    dated = [(case, date, feed_time_of(case)) for case in stories if (date := case.answers["date"].value)]
+    dated = [(case, date.value, feed_time_of(case)) for case in stories for date in credible_dates(case)[:1]]
     false_utc = has_false_utc((case.page, date, fed) for case, date, fed in dated if fed)
     times = (local_times(credible_dates(case, false_utc), feed_time_of(case)) for case in stories)
     orders: defaultdict[str, Counter[bool]] = defaultdict(Counter)

@@ -3,7 +3,7 @@
 import tomllib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib.resources import files
 from math import exp, log
 
@@ -47,7 +47,7 @@ def answer(question: Question, case: Case, alone: Sequence[Weighed], weights: We
 def group_features(groups: Groups, pattern: str, own: Weighed) -> dict[str, float]:
     """What the other pages say of an option. Each feature grows with their number, and is 0 without them."""
     slot, is_confirmed = own.option.candidate.slot, own.option.is_confirmed
-    group, on_site = groups.of(pattern, slot), groups.by_slot.get(slot, NO_VOTES)
+    group, on_site = groups.by_group.get(pattern, {}).get(slot, NO_VOTES), groups.by_slot.get(slot, NO_VOTES)
     features = _of_votes(group, groups.by_pattern.get(pattern, NO_VOTES), on_site, groups.whole, is_confirmed)
     return (_of_traits(groups, pattern, own.option.traits) if own.option.traits else {}) | {
         **features,
@@ -116,8 +116,9 @@ def _weighed(question: Question, scored: list[Weighed]) -> list[Weighed]:
     for option, score, _, _ in scored:
         odds[option.candidate.value] += _odds(score)
     total = sum(odds.values()) + question.may_be_open or 1
-    if is_same := question.is_same:
-        odds |= {value: sum([odds[other] for other in odds if is_same(value, other)]) for value in odds}
+    if is_same := question.is_same:  # Each value joins the strongest that gives the same answer.
+        joins = {value: max(filter(partial(is_same, value), odds), key=odds.__getitem__) for value in odds}
+        odds |= {value: sum([odds[own] for own in odds if joins[own] == joins[value]]) for value in odds}
     return [Weighed(own, score, odds[own.candidate.value] / total, more) for own, score, _, more in scored]
 
 

@@ -186,7 +186,7 @@ class _ShownTexts:
         )
 
     def _wording(self, text: str) -> list[str]:
-        own, stated = key(text), " ".join(self._stated)
+        own, word_keys, stated = key(text), map(key, text.split()), " ".join(self._stated)
         fit = max((likeness(own, title) for title in self._keys), default=None)
         return present(
             size("words", word_count(text), (2, 3, 5, 16, 25)),
@@ -198,9 +198,7 @@ class _ShownTexts:
             like_title=fit is not None and fit >= 0.7,
             unlike_title=fit is not None and fit < 0.35 and own not in self._sides,
             unlike_metadata=self._stated and (fit or 0) < 0.35 and own not in self._sides,
-            shares_a_word_with_the_title=any(
-                len(key(word)) > 3 and key(word) in stated for word in text.split()
-            ),
+            shares_a_word_with_the_title=any(len(word) > 3 and word in stated for word in word_keys),
             like_url=len(own) > 5 and (own[:12] in self._path or likeness(own, self._path) > 0.4),
             ends_as_sentence=text[-1] in ".:。：,",
             is_a_date=_has_date(text) and word_count(re.sub(r"[\W\d]+", " ", text)) < 3,

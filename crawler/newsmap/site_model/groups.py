@@ -71,9 +71,6 @@ class Groups(StoredModel):
     traits: dict[str, dict[str, float]] = Field(default={})
     """The share of the support from pages with each trait: on the site, and by each strong URL pattern."""
 
-    def of(self, pattern: str, slot: str) -> Tally:
-        return self.by_group.get(pattern, {}).get(slot, NO_VOTES)
-
 
 NO_GROUPS = Groups()
 
