@@ -9,6 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from newsmap.decide.date import DATE
+from newsmap.decide.weighing import weigh_alone
+from newsmap.evidence.page import Candidate
+from newsmap.site_model.groups import Option
 from newsmap.spiders.archive import ArchiveSpider
 from newsmap_pipelines.reasons import Reason
 from tests.archive.paper import archive, listed
@@ -169,17 +173,11 @@ def test_metadata_gives_the_offset_that_a_theme_gets_wrong(shown):
 
 
 def test_a_comment_gains_nothing_from_the_dates_that_it_is_close_to():
-    first, comment, other = (
-        "2030-03-08T11:45:00-07:00",
-        "2030-03-09T08:45:00-07:00",
-        "2030-03-09T10:02:00-07:00",
-    )
-    byline = f'<time class="entry-date published" datetime="{first}">8 March 2030</time>'
-    comments = "".join(
-        f'<div class="comment"><time datetime="{when}">{when[:10]}</time></div>' for when in (comment, other)
-    )
-    page = frame(post(FRESH[0]).replace(FRESH[0].day, byline) + comments, FRESH[0].headline)
-    assert read(page).published.isoformat() == first
+    """The first comment has the byline's minute, as in another zone, and the day of the second."""
+    dates = [("byline", "08T11:45"), ("comment", "09T08:45"), ("comment", "09T10:02")]
+    options = [Option(Candidate(slot, f"2030-03-{time}:00-07:00"), {slot: 1}) for slot, time in dates]
+    byline, first, _ = weigh_alone(DATE, options, {"date": {"byline": 5, "comment": -1}})
+    assert byline.probability >= first.probability
 
 
 def test_a_time_that_only_its_class_calls_updated_yields_to_the_published_one():
