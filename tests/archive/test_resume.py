@@ -10,6 +10,8 @@ from tests.support.pages import ago, front, prose, story
 from tests.support.process import newsmap
 from tests.support.server import Reply, redirect
 
+NOTICE = "<html><title>Back soon</title><h1>We will be back soon</h1><p>Please try again later.</p>"
+
 
 def stop_at(site, requests, how, folder):
     """Run an archive, and send it a signal when the site has had so many requests."""
@@ -97,8 +99,7 @@ def test_crawling_the_moved_site_into_the_old_state_keeps_the_old_archive(serve,
 
 def test_a_maintenance_page_for_every_url_stops_the_crawl_unfinished(serve, tmp_path):
     pages = paper(100)
-    notice = "<html><title>Back soon</title><h1>We will be back soon</h1><p>Please try again later.</p>"
-    site = serve(fallback=lambda hit: pages.get(hit.path) if len(site.hits) < 50 else notice)
+    site = serve(fallback=lambda hit: pages.get(hit.path) if len(site.hits) < 50 else NOTICE)
     stopped = newsmap("archive", site.url, cwd=tmp_path)
     assert stopped.returncode == 1
     assert "the same page for every URL" in stopped.stderr
@@ -107,11 +108,14 @@ def test_a_maintenance_page_for_every_url_stops_the_crawl_unfinished(serve, tmp_
     assert listed(tmp_path, site.origin) == sorted(map(path_of, range(100)))
 
 
-@pytest.mark.parametrize("start", [40, 46, 52])
-def test_a_maintenance_page_that_is_gone_at_once_costs_no_story(serve, tmp_path, start):
+@pytest.mark.parametrize(
+    ("start", "notice", "length"),
+    [*((start, NOTICE, 14) for start in (40, 46, 52)), (40, redirect("/maintenance", 302), 11)],
+    ids=["early", "later", "latest", "by a redirect"],
+)
+def test_a_maintenance_page_that_is_gone_at_once_costs_no_story(serve, tmp_path, start, notice, length):
     pages = paper(90, per_page=90)
-    notice = "<html><title>Back soon</title><h1>We will be back soon</h1><p>Please try again later.</p>"
-    site = serve(fallback=lambda hit: notice if 0 <= len(site.hits) - start < 14 else pages.get(hit.path))
+    site = serve(fallback=lambda hit: notice if 0 <= len(site.hits) - start < length else pages.get(hit.path))
     if newsmap("archive", site.url, cwd=tmp_path).returncode == 1:  # It has seen the outage, and stopped.
         site.pages = pages
         archive(tmp_path, site.url)

@@ -15,10 +15,11 @@ from newsmap.fetch.site import Site
 from newsmap.news.crawl import LAST_READ
 from newsmap.news.discovery import DISCOVERED_AT
 from newsmap.news.listing_crawler import BLOCK_MISSES
-from newsmap.news.readings import PROFILE, Readings
+from newsmap.news.readings import PROFILE, Readings, share_fingerprints
 from newsmap_pipelines.export.news import LAYOUT
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.store.database import Format, open_for_run, open_to_read
-from newsmap_pipelines.store.news import NEWS, NewsStore
+from newsmap_pipelines.store.news import NEWS, NewsStore, PageRecord
 from tests.support.crawling import said
 from tests.support.pages import NAME, NOW, site, story
 from tests.support.process import newsmap
@@ -91,6 +92,22 @@ def test_times_that_a_new_version_reads_otherwise_are_no_change_of_time_zone(ser
     for hours in (1, 2):
         cron.crawl(server, NOW + timedelta(hours=hours), recheck=True)
         assert {path: entry.published for path, entry in cron.entries.items()} == before
+
+
+def test_a_selector_that_comes_with_the_upgrade_gives_an_earlier_time(server, cron):
+    server.pages |= site({"/a/2": story("Ferry returns", extra="<b>2030-03-09T08:00:00+01:00</b>")})
+    cron.crawl(server, NOW + timedelta(hours=1), published_selector="b")
+    assert cron.entries["/a/2"].published == "2030-03-09T08:00:00+01:00"
+
+
+def test_two_listed_stories_with_one_headline_and_time_stay_apart():
+    records = [
+        PageRecord(url="/a/1", first_seen=NOW, last_seen=NOW, evidence=text)
+        for text in ('{"earlier_kind": [null, ""]}', "{}")
+    ]
+    articles = [Article(url=f"/a/{n}", headline="Letters", published=NOW, fingerprint=str(n)) for n in (1, 2)]
+    share_fingerprints(records, articles, listed={"/a/1", "/a/2"})
+    assert [article.fingerprint for article in articles] == ["1", "2"]
 
 
 def test_an_upgrade_reports_no_new_date_for_an_unchanged_story(server, cron):

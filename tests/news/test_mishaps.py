@@ -480,3 +480,16 @@ class TestOverHttp:
         assert "/a/7" in real_cron.entries
         assert "s3cr3t" not in repr(outcome)
         assert not any(b"s3cr3t" in path.read_bytes() for path in real_cron.state.iterdir())
+
+
+def test_a_redated_story_keeps_its_first_date_when_the_site_mends_its_time_zone(serve, cron):
+    def pages(bump, shift):
+        hours = {n: 30 - n - shift - bump * (n == 0) for n in range(5)}
+        return site({f"/a/{n}": story(f"Council vote number {n}", ago(hours=hours[n])) for n in hours})
+
+    cron.crawl(server := serve(pages(0, 0)))
+    first = cron.entries["/a/0"].published
+    for run, shift in enumerate((0, 1), 1):
+        server.pages = pages(20.1, shift)
+        cron.crawl(server, NOW + timedelta(minutes=10 * run), recheck=True)
+    assert cron.entries["/a/0"].published == first

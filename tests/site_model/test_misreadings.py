@@ -172,6 +172,13 @@ def test_metadata_gives_the_offset_that_a_theme_gets_wrong(shown):
     assert read(page).published == datetime(2030, 3, 10, 1, 17, tzinfo=UTC)
 
 
+def test_metadata_without_an_offset_leaves_the_pages_own():
+    time = '<time class="entry-date published" datetime="2030-03-10T09:17:00+01:00">2030-03-10</time>'
+    head = meta("article:published_time", "2030-03-10T08:17:00")
+    page = frame(post(FRESH[0]).replace(FRESH[0].day, time), FRESH[0].headline, head=head)
+    assert read(page).published.isoformat() == "2030-03-10T09:17:00+01:00"
+
+
 def test_a_comment_gains_nothing_from_the_dates_that_it_is_close_to():
     """The first comment has the byline's minute, as in another zone, and the day of the second."""
     dates = [("byline", "08T11:45"), ("comment", "09T08:45"), ("comment", "09T10:02")]

@@ -104,7 +104,7 @@ class ArchiveFrontier:
         outcome = self._processor.read(page, result, copy)
         self._same.add(page, result, is_story=outcome.article is not None and outcome.productive)
         self._processor.record(page, outcome, copy)
-        for suspect in self._same.to_repeat() if result.evidence else ():
+        for suspect in self._same.to_repeat() if result.evidence or result.is_temporary_redirect else ():
             self._store.pages.requeue(suspect.id)
         if outcome.article and outcome.productive:
             self._calendars.learn(page, outcome.article.day)

@@ -51,8 +51,8 @@ def credible_dates(case: Case, false_utc: bool = False) -> list[Candidate]:
     likely = (own.option.candidate for own in answer.options[1:] if own.score > 0)
     found = [chosen, *(date for date in likely if closeness(date.value, chosen.value))]
     if instant_of(chosen.value, None):  # Themes get the offset of a time wrong more often than metadata does.
-        same = [date for date in found if closeness(date.value, chosen.value) == SAME_MINUTE]
-        found.sort(key=lambda date: not (date in same and date.has("declared_published")))
+        declared = [date for date in found if date.has("declared_published") and instant_of(date.value, None)]
+        found.sort(key=lambda date: date not in declared or closeness(date.value, chosen.value) < SAME_MINUTE)
     if any(_FIRST.intersection(date.features.split()) for date in found):  # An edit may be of the same day.
         found = [date for date in found if _LATER.isdisjoint(date.features.split())] or found
     return [_without_utc(date) for date in found] if false_utc else found

@@ -69,7 +69,7 @@ class NewsJob(Job):
         )
         records.sort(key=partial(_preference, set(map(url_key, listed))))
         articles = list(map(self._article, records))
-        share_fingerprints(records, articles)
+        share_fingerprints(records, articles, listed)
         self._apply_robots_txt(articles, listed)
         canonicals = sorted(
             (each.canonical, each.headline or "", each.url) for each in articles if each.canonical

@@ -126,8 +126,8 @@ class ResponseProcessor:
             before, heading = map(self._known.readings.heading_of, (old, new))
             was_claimed, claimed = map(self._known.readings.claimed_date, (old, new))
             change = change_of(old, new, page, None if heading == before else heading, claimed)
-            is_comparable = new.evidence and not change and not is_of_earlier_version(old)
-            if is_comparable and (shift := shift_of(was_claimed, claimed)):
+            is_comparable = was_claimed == old.published and not is_of_earlier_version(old)
+            if is_comparable and new.evidence and not change and (shift := shift_of(old.published, claimed)):
                 self.shifts[new.url] = shift
         else:
             heading = self._known.readings.foreign_heading(new) if new.reason is Reason.READY else None

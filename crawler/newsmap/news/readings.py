@@ -121,8 +121,8 @@ class Readings:
 
     def _outlasts_upgrade(self, record: PageRecord, earlier: PageRecord, claimed: datetime | date) -> bool:
         """A date that an earlier version has published stays, until the page or the settings change."""
-        if is_of_earlier_version(earlier):
-            return True
+        if is_of_earlier_version(earlier):  # A selector that is set at the same time may only move it back.
+            return not (self._config.published_selector and is_later(earlier.published or claimed, claimed))
         is_unchanged = earlier.read_with == record.read_with and earlier.evidence is not None
         return earlier.redated and is_unchanged and self.of(earlier).published == claimed
 
@@ -153,12 +153,17 @@ def is_of_earlier_version(record: PageRecord) -> bool:
     return _evidence(record).earlier_kind is not None
 
 
-def share_fingerprints(records: Sequence[PageRecord], articles: Sequence[Article]) -> None:
-    """An earlier version made other fingerprints. Until a page is read again, its headline and time count."""
+def share_fingerprints(records: Sequence[PageRecord], articles: Sequence[Article], listed: set[str]) -> None:
+    """An earlier version made other fingerprints. Until a page is read again, its headline and time count.
+
+    Two `listed` URLs have been told apart before.
+    """
     pairs = list(zip(articles, map(is_of_earlier_version, records), strict=True))
-    current = {(own.headline, own.published): own.fingerprint for own, is_earlier in pairs if not is_earlier}
+    current = {(own.headline, own.published): own for own, is_earlier in pairs if not is_earlier}
     for article in (article for article, is_earlier in pairs if is_earlier):
-        article.fingerprint = current.get((article.headline, article.published), article.fingerprint)
+        twin = current.get((article.headline, article.published))
+        if twin and not listed >= {article.url, twin.url}:
+            article.fingerprint = twin.fingerprint
 
 
 def _evidence(record: PageRecord) -> Evidence:
