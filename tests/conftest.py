@@ -1,4 +1,5 @@
 import os
+import socket
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -34,6 +35,18 @@ def _no_outside_settings(monkeypatch):
     for name in list(os.environ):
         if name.startswith("NEWSMAP_") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def _only_loopback(monkeypatch):
+    """A site's name may be made up, so no test looks one up."""
+    look_up = socket.getaddrinfo
+
+    def guarded(host, *args, **kwargs):
+        assert host in ("127.0.0.1", "localhost", "::1", None), f"{host} is not on this machine"
+        return look_up(host, *args, **kwargs)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
 
 
 @pytest.fixture

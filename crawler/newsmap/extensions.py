@@ -13,8 +13,8 @@ from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
 
 from newsmap.config import Config
+from newsmap.delivery.steps import deliver
 from newsmap.fetch.site import Site
-from newsmap.news.delivery import deliver
 from newsmap.status.health import KILLED
 from newsmap.status.marks import in_progress, unmark
 from newsmap.status.record import read_record
@@ -93,16 +93,17 @@ class CrawlRun(Run):
     async def _close(self, reason: str) -> None:
         with self._recording, self.keeping_errors(), self.resources:
             if self.error:
-                error, self.error = self.error, None
-                raise error  # The resources may know a clearer way to put it.
+                first, self.error = self.error, None
+                raise first  # The resources may know a clearer way to put it.
             if self.expects_items:
                 by_signal = "The run was interrupted by a signal, for example at a time limit"
                 raise Interrupted(by_signal if reason == "shutdown" else f"Scrapy ended the run ({reason})")
             await asyncio.to_thread(self._finish)
         if self.error and self._is_sites_failure(self.error):
-            is_bug = not isinstance(self.error, NewsmapError)
+            error = self.error
+            known = error if isinstance(error, NewsmapError) else NewsmapError(f"newsmap failed: {error!r}")
             with suppress(Busy), in_progress(self.config.state, wait=False):
-                self._record_failure(f"newsmap failed: {self.error!r}" if is_bug else str(self.error))
+                self._record_failure(known.message)
         for problem in self.result.problems:
             level = logging.ERROR if problem.severity is Severity.FAILURE else logging.WARNING
             logger.log(level, "%s", printable(problem.text))
@@ -127,8 +128,8 @@ class CrawlRun(Run):
             read_record(self.config.state)
         )
 
-    def _record_failure(self, cause: str) -> None:
-        record_failure(self.config, cause, self.clock.machine(), self._invocation)
+    def _record_failure(self, problem: Message) -> None:
+        record_failure(self.config, problem, self.clock.machine(), self._invocation)
         self._rewrite_report(None)
 
     def _rewrite_report(self, store: NewsStore | None) -> Message | None:

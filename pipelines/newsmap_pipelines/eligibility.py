@@ -24,6 +24,8 @@ def exclusion_reason(article: Article, run: Run) -> Verdict | None:
             return verdict
     if not is_same_site(article.url, run.origin):
         return Verdict(Reason.OFF_SITE, "a sitemap holds the pages of one host")
+    if run.secrets.are_in(article.url):
+        return Verdict(Reason.PRIVATE)
     if not path_and_query(article.url).startswith(run.folder):
         return Verdict(Reason.OFF_SITE, f"it is outside {run.folder}")
     if path_and_query(article.url) in ("/", run.folder):

@@ -3,17 +3,30 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from newsmap_pipelines.messages import Message
+from newsmap_pipelines.problems import Code
+
 
 class NewsmapError(Exception):
     """The job could not be done."""
 
     exit_status = 1
+    code = Code.RUN_ENDED
+
+    def __init__(self, text: str = "", code: Code | None = None) -> None:
+        super().__init__(text)
+        self.code = code or self.code
+
+    @property
+    def message(self) -> Message:
+        return self.code.message(str(self), cause=str(self))
 
 
 class UsageError(NewsmapError):
     """A setting or an argument is wrong."""
 
     exit_status = 2
+    code = Code.SETTINGS
 
 
 class Busy(NewsmapError):

@@ -24,6 +24,9 @@ class Reason(StrEnum):
     FOREIGN_CANONICAL = "foreign-canonical", "It names another site's page as the original."
     NOINDEX = "noindex", "The page asks search engines not to index it."
     CLOSED_TO_GOOGLE = "closed-to-google", "robots.txt blocks it for Googlebot or Googlebot-News."
+    PRIVATE = "private", "Its URL holds a token from one of your own URLs.", "start"
+    HELD = "held", "It is one of many pages that suddenly show the same heading."
+    IMPORTED = "imported", "It has the time that an import gave to old stories, so its age is unknown."
     NOT_INCLUDED = "not-included", "It matches none of the patterns to include.", "include"
     EXCLUDED_SECTION = "excluded-section", "It is in a section to exclude.", "exclude_sections"
     OTHER_SECTION = "other-section", "It is in none of the sections to include.", "include_sections"
@@ -72,11 +75,14 @@ class Verdict(NamedTuple):
 
 
 UNREAD = frozenset({Reason.UNVISITED, Reason.LOOKS_OLD, Reason.OVER_BUDGET})
+GONE = frozenset({Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECT})
 UNCLEAR = frozenset({Reason.FAILED, Reason.BLOCKED})
 """Such a result says nothing about the page, so what was read there before stays."""
 UNREADABLE = frozenset(
     {Reason.NO_DATE, Reason.NO_HEADLINE, Reason.BAD_ENCODING, Reason.NOT_ARTICLE, Reason.LISTING}
 )
+BY_EDITORS = frozenset({Reason.NOINDEX, Reason.FOREIGN_CANONICAL, Reason.CLOSED_TO_GOOGLE, Reason.FUTURE})
+"""An editor may have wanted each of these."""
 BY_SECTION = frozenset({Reason.EXCLUDED_SECTION, Reason.OTHER_SECTION})
 BY_SETTINGS = BY_SECTION | {
     Reason.EXCLUDED,

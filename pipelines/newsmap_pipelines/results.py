@@ -55,10 +55,12 @@ class RunResult:
     """Whether the files in `out` are now up to date, rewritten or not."""
     files_changed: list[str] = field(default_factory=list)
     sitemap_url: str = ""
+    next_step: str | None = None
+    """What the user has yet to do before Google can find the sitemap."""
     problems: list[Message] = field(default_factory=list)
 
-    def report(self, severity: Severity, text: str) -> None:
-        self.add([Message(severity, text)])
+    def report(self, problem: Message) -> None:
+        self.add([problem])
 
     def add(self, problems: Iterable[Message | None]) -> None:
         self.problems = list(dict.fromkeys([*self.problems, *filter(None, problems)]))
@@ -78,12 +80,17 @@ class RunResult:
     def to_json(self) -> dict[str, Any]:
         """As `--json` prints it, and as the state keeps it."""
         times = {"started": self.started.isoformat(), "finished": self.finished and self.finished.isoformat()}
-        problems = [{"severity": each.severity, "message": each.text} for each in self.problems]
+        problems = [problem.to_json() for problem in self.problems]
         return asdict(self) | times | {"problems": problems, "exit_status": self.exit_status}
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> "RunResult":
-        problems = [Message(Severity(each["severity"]), each["message"]) for each in data["problems"]]
+        problems = [
+            # A problem of 0.2.0 has no code, so its place tells it from the run's others.
+            {"rule": stored.get("code", ""), "text": stored["message"], **stored}
+            | ({} if "code" in stored else {"subject": f"{stored['severity']} {place}"})
+            for place, stored in enumerate(data["problems"])
+        ]
         return _ADAPTER.validate_python(data | {"problems": problems})
 
 

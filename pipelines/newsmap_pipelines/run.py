@@ -17,6 +17,7 @@ from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.items import OptionalTag
 from newsmap_pipelines.publish.targets import Target, open_target
 from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.secrets import Secrets
 from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.store.archive import ARCHIVE, ArchiveStore
 from newsmap_pipelines.store.database import open_for_run
@@ -37,6 +38,7 @@ class PipelineSettings(Protocol):
     """The part of the user's settings that the pipelines read."""
 
     url: str | None
+    start: tuple[str, ...]
     name: str | None
     language: str | None
     timezone: ZoneInfo | None
@@ -83,6 +85,7 @@ class Run:
         """The publication's name. A spider may fill it in."""
         self.zone: tzinfo | None = settings.timezone
         """The site's time zone. A spider may fill it in."""
+        self.secrets = Secrets(settings.start)
         self.folder = ""
         """The publication's, such as `/news/`, if it is a part of a larger site."""
         self.has_own_spider = False

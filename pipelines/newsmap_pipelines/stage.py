@@ -11,12 +11,12 @@ from scrapy.exceptions import DropItem
 
 from newsmap_pipelines.clock import instant, parse_time
 from newsmap_pipelines.items import Article
-from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import Reason, Verdict
 from newsmap_pipelines.run import Run
 from newsmap_pipelines.urls import original_of
 
-_NO_ZONE = Message(Severity.NOTE, "Only the date is written for times without a time zone. Set `timezone`.")
+_NO_ZONE = Code.MARKUP.message("Only the date is written for times without a time zone. Set `timezone`.")
 
 
 class LeftOut(DropItem):

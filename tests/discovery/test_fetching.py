@@ -14,7 +14,7 @@ from newsmap.fetch.redirects import follow_redirects
 from newsmap.fetch.requests import FetchRequest, from_response
 from newsmap.fetch.robots import Robots
 from newsmap.fetch.site import Site
-from newsmap.news.miss_budget import SORTED_MISSES, MissBudget
+from newsmap.news.lists.miss_budget import SORTED_MISSES, MissBudget
 from newsmap_pipelines.reasons import Reason
 from tests.support.pages import NOW
 

@@ -27,9 +27,9 @@ def test_some_eventful_hours(cron, schema, modern):
 @pytest.mark.system
 @pytest.mark.parametrize("seed", [7, 9, 11])
 def test_mishaps_give_no_silent_fault_and_no_false_alarm(cron, seed):
-    tally, faults = mishaps.simulate(cron, seed=seed, runs=25)
-    assert faults == []
-    assert sum(tally[each] for each in mishaps.MISHAPS) >= 4
+    simulation = mishaps.Simulation(cron, seed, timedelta(minutes=5), most_a_day=200).run(30, every=3)
+    assert simulation.faults == []
+    assert sum(simulation.tally[name] for name in mishaps.MISHAPS) >= 4
 
 
 @pytest.mark.system

@@ -12,10 +12,11 @@ from newsmap.config.sources import load
 from newsmap.evidence.mentions import stored_mentions
 from newsmap.extract import Evidence, SiteProfile
 from newsmap.fetch.site import Site
-from newsmap.news.crawl import LAST_READ
-from newsmap.news.discovery import DISCOVERED_AT
-from newsmap.news.listing_crawler import BLOCK_MISSES
-from newsmap.news.readings import PROFILE, Readings, share_fingerprints
+from newsmap.history.articles import share_fingerprints
+from newsmap.history.readings import PROFILE, Readings
+from newsmap.news.home import LAST_READ
+from newsmap.news.lists.discovery import DISCOVERED_AT
+from newsmap.news.lists.following import BLOCK_MISSES
 from newsmap_pipelines.export.news import LAYOUT
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.store.database import Format, open_for_run, open_to_read

@@ -4,11 +4,11 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from newsmap.config.sources import load
+from newsmap.delivery.steps import deliver
 from newsmap.fetch.robots import Robots
 from newsmap.fetch.site import Site
-from newsmap.news.delivery import deliver
 from newsmap_pipelines.export.news import UNANNOUNCED
-from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.run import Mode, Run
 from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, news_files
@@ -41,9 +41,9 @@ class Runs:
                 )
                 result.published = True
             else:
-                result.report(Severity.FAILURE, "The upload failed.")
+                result.report(Code.PUBLISHING.message("The upload failed."))
             if problem:
-                result.report(*problem)
+                result.report(Code.MISSING.message(problem[1], problem[0], subject=problem[1]))
             deliver(run, config, site)
         return result
 

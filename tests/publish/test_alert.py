@@ -3,6 +3,7 @@ import pytest
 from newsmap.config.sources import load
 from newsmap.status.recording import record_failure
 from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.problems import Code
 from tests.publish.runs import Runs
 from tests.publish.services import Webhook
 from tests.support.crawling import said
@@ -53,7 +54,7 @@ def test_a_failed_post_is_repeated_and_keeps_the_address_secret(run, hook):
 
 def test_a_run_that_could_not_open_its_state_alerts_once_too(run, hook):
     for _ in range(2):
-        record_failure(load(**run.settings), "The state is damaged.", run.now)
+        record_failure(load(**run.settings), Code.STATE.message("The state is damaged."), run.now)
     run()
     assert statuses(hook) == ["failed", "healthy"]
 

@@ -28,13 +28,13 @@ def run(tmp_path, site):
     return runs
 
 
-def test_nothing_is_checked_without_a_public_url(run, site):
+def test_nothing_is_checked_while_google_has_no_way_to_the_file(run, site):
     del run.settings["public_url"]
     assert (run(robots=[]).problems, site.hits) == ([], [])
 
 
-def test_a_file_is_fetched_after_a_change_and_otherwise_once_a_day(run, site):
-    results = [run(3), run(3), run(3), run(4), run(4), run(4, minutes=24 * 60)]
+def test_a_file_is_fetched_after_a_change_and_otherwise_once_an_hour(run, site):
+    results = [run(3), run(3), run(3), run(4), run(4), run(4, minutes=50)]
     assert [result.requests for result in results] == [1, 0, 0, 1, 0, 1]
     assert site.paths == [PATH] * 3
     assert not any(result.problems for result in results)

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from newsmap.config import Config
 from newsmap.report.saving import write_report
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_for_run
 from newsmap_pipelines.store.meta import Key
@@ -34,7 +35,7 @@ def run(minutes_ago=0, severity=None, message="Trouble.", **fields):
     started = NOW - timedelta(minutes=minutes_ago)
     result = RunResult(site=SITE, started=started, finished=started, published=True, **fields)
     if severity:
-        result.report(severity, message)
+        result.report(Code.MISSING.message(message, severity))
     return result
 
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from lxml import html
 
 from newsmap.config import Config
-from newsmap.news.next_steps import next_step
 from newsmap.report import charts
+from newsmap.report.next_steps import next_step
 from newsmap.report.saving import rewrite_report
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import Reason

@@ -131,7 +131,7 @@ def test_the_overview_leads_to_the_failure_and_to_the_past_incident(browser, sho
 
     show(outage / "overview.html")
     browser.find_element("css selector", ".sites .healthy a").click()
-    assert text(browser, "#health h2") == "All is well"
+    assert shown(browser, "#health.healthy h2")
     assert "cannot be read: HTTP 404" in text(browser, "#incidents")
 
 

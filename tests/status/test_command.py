@@ -44,7 +44,8 @@ def run_that_waits(site):
 
 
 def test_a_run_writes_its_private_report_and_status_makes_no_request(site):
-    assert site.shown() == ("healthy", "All is well The sitemap lists 3 stories from the last 48 hours.")
+    level, text = site.shown()
+    assert (level, "The sitemap lists 3 stories from the last 48 hours." in text) == ("healthy", True)
     assert stat.S_IMODE((site.state / "report.html").stat().st_mode) == 0o600
     site.paper.hits.clear()
     result = site("status")

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from newsmap.config import Config
 from newsmap.config.sources import load
-from newsmap.news.silence import silence
+from newsmap.delivery.silence import silence
 from newsmap.status.health import health_of
 from newsmap.status.marks import in_progress
 from newsmap.status.recording import record_run
-from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.notify.chat import Webhook
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_for_run
 from newsmap_pipelines.store.news import NEWS, NewsStore
@@ -25,27 +25,7 @@ from tests.support import pages
 from tests.support.crawling import said
 from tests.support.pages import NOW
 
-WORDINGS = [
-    ("3 of 10 requests failed, such as http://a.example/1 (timeout).", "12 of 1,300 requests failed, such as http://a.example/x.y (HTTP 503)."),
-    ("The site shows 1 fresh story that the sitemap lacks: a.", "The site shows 2 fresh stories that the sitemap lacks: b; c."),
-    ("This machine's clock is 30 hours ahead of the site's server.", "This machine's clock is 3 days ahead of the site's server."),
-    ("http://a.example/1 can no longer be read: one rule.", "http://a.example/2?a=b,c can no longer be read: another."),
-    ("The home page http://a.example/ cannot be read: HTTP 503.", "The home page http://a.example/ cannot be read: the connection broke."),
-    ("Notifying IndexNow failed: it returned HTTP 403.", "Notifying IndexNow failed: timed out."),
-    ("Notifying Search Console failed: it returned HTTP 403.", "Notifying Search Console failed: timed out."),
-]  # fmt: skip
-
-
-def test_a_problem_keeps_its_kind_when_its_numbers_and_examples_change():
-    kinds = [{Message(Severity.ATTENTION, text).kind for text in pair} for pair in WORDINGS]
-    assert all(len(each) == 1 for each in kinds) and len(set.union(*kinds)) == len(WORDINGS)
-
-
-PROBLEMS = [
-    Message(Severity.ATTENTION, "Odd."),
-    Message(Severity.ATTENTION, "Strange."),
-    Message(Severity.FAILURE, "Down."),
-]
+PROBLEMS = [Code.CACHE.message("Odd."), Code.CLOCK.message("Strange."), Code.HOME_PAGE.message("Down.")]
 
 
 @settings(max_examples=30)

@@ -9,7 +9,6 @@ from pathlib import Path
 from lxml import etree
 
 from newsmap_pipelines.errors import NewsmapError
-from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_to_read
 from newsmap_pipelines.store.news import NEWS, NewsStore
@@ -102,5 +101,5 @@ def _crawl(sender, spider, settings, at, recheck, env):
         outcome = run_spider(spider or NewsSpider, load(**settings), clock=clock, **arguments).result
     except NewsmapError as error:
         outcome = RunResult(site=settings["url"], started=at)
-        outcome.report(Severity.FAILURE, str(error))
+        outcome.report(error.message)
     sender.send(outcome)

@@ -5,16 +5,18 @@ Discovery and the rules for articles are tested this way. What the middlewares d
 
 from dataclasses import replace
 from email.message import Message
+from functools import partial
 
 from newsmap.addon import PIPELINES
 from newsmap.config.sources import load
+from newsmap.delivery.steps import deliver
 from newsmap.discovery.sources.url_list import read_urls
 from newsmap.discovery.url_filter import UrlFilter
 from newsmap.fetch.requests import FetchRequest, FetchResult, from_response, normalize_headers
 from newsmap.fetch.robots import Robots
 from newsmap.fetch.site import Site
-from newsmap.news.delivery import deliver
 from newsmap.news.job import NewsJob
+from newsmap_pipelines.http_client import Response
 from newsmap_pipelines.run import Mode, Run
 from newsmap_pipelines.stage import LeftOut
 from newsmap_pipelines.urls import origin, path_and_query
@@ -66,8 +68,15 @@ class DirectOperator(Operator):
             pipelines.export.publish()
             assert run.error is None
             job.finish()
-            deliver(run, config, site)
+            deliver(run, config, site, fetch=partial(_fetch_public, server, run.result))
         return run.result
+
+
+def _fetch_public(server, result, url, _limit):
+    assert origin(url) == server.origin, "a sitemap on another origin needs a real crawl"
+    result.requests += 1
+    status, headers, body = server.respond(path_and_query(url), Message())
+    return Response(status, headers, body)
 
 
 def _fetch(server, site, request, at):
@@ -78,6 +87,6 @@ def _fetch(server, site, request, at):
         if value:
             sent[name] = value
     site.requests += 1
-    status, headers, body = server.respond(path_and_query(request.url), sent)
+    status, headers, body = server.respond(path_and_query(site.secrets.reveal(request.url)), sent)
     result = from_response(request.url, at, status, normalize_headers(headers), body)
     return replace(result, may_be_cut=headers.get("Connection") == "close")

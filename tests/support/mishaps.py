@@ -1,151 +1,195 @@
-"""Hours of a site of random shape, in which things go wrong alone and in pairs."""
+"""Days of a site of random shape, in which things go wrong alone and in pairs."""
 
 import random
-import re
 import shutil
 from collections import Counter
 from datetime import timedelta
-from email.utils import format_datetime
+from unittest.mock import patch
 
-from tests.support import pages
+from newsmap.config.sources import load
+from newsmap.status.health import health_of
+from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.problems import Code
 from tests.support.paper import listed
-from tests.support.server import Reply, Server, redirect
-from tests.support.simulation import STEP
+from tests.support.server import Reply, redirect
+from tests.support.shaped import ON_STORIES, TOKEN, ShapedPaper
 
-_PAGE_SIZE = 10
+PASSING = (
+    *ON_STORIES,
+    *("outage", "page cache", "draft dates", "wrong clock"),
+    *("feed in a wrong zone", "feed says 304", "lost proxy rule"),
+)
+"""These last for a run or two. The others are the methods of `Simulation` with these names."""
+LASTING = (
+    *("lost state", "old backup", "deleted sitemap", "changed setting", "upgrade"),
+    *("bulk import", "import with new urls", "merge", "mass takedown", "redating", "renaming"),
+    *("story only in the sitemap", "story in an empty section"),
+)
+MISHAPS = (*PASSING, *LASTING)
 _RECOVERY = 2  # Runs after the end of a mishap, by which the sitemap must be exact again.
-_NOTICE = "<html><title>Back soon</title><h1>We will be back very soon</h1>" + pages.prose("works")
-_CONSENT = f"<article><h1>We value your privacy</h1>{pages.prose('consent')}</article>"
-
-ON_STORIES = {
-    "consent wall": lambda page: re.sub("<article>.*</article>", _CONSENT, page),
-    "maintenance page": lambda _: _NOTICE,
-    "noindex": lambda page: page.replace("</head>", '<meta name="robots" content="noindex"></head>'),
-    "redirect": lambda _: redirect("/notice", 302),
-    "not found": lambda _: None,
-    "cut off": lambda page: Reply(page[: page.index("</h1>") - 9], headers={"Connection": "close"}),
-}
-MISHAPS = (*ON_STORIES, "outage", "lost state", "old backup", "page cache", "draft dates", "wrong clock")
-_CACHED_FOR = timedelta(hours=6)
-_DRAFT_AGE = timedelta(days=3)
+_HOUR = timedelta(hours=1)
+_RECHECK = timedelta(hours=3)
 
 
-class ShapedPaper:
-    def __init__(self, dice):
-        self.now, self.mishaps, self._dice = pages.NOW, set(), dice
-        self.has_feed, self.a_day = dice.random() < 0.5, round(5 * 120 ** dice.random())
-        names = ("".join(chr(ord("a") + int(digit)) for digit in f"{n:04}") for n in range(80))
-        self._sections = {name: [] for name in list(names)[: dice.randint(3, 80)]}
-        self._stories, self._drafts = {}, set()
-        count = 3 * self.a_day + 3 * len(self._sections)
-        for back in range(count, 0, -1):
-            self.publish(self.now - timedelta(days=back / self.a_day, seconds=7))
-        self.server = Server(fallback=self._dated_reply, etags=True)
+class Simulation:
+    """The docs say how long each change may take to show, and those limits are `_excused`."""
 
-    def publish(self, when):
-        number, section = len(self._stories), self._dice.choice(list(self._sections))
-        path = f"/{section}/report-from-town-{number}"
-        self._stories[path] = (f"Council holds its vote number {number}", when.replace(microsecond=0))
-        self._sections[section].insert(0, path)
-        if "draft dates" in self.mishaps:
-            self._drafts.add(path)
-
-    def end_mishaps(self):
-        self.mishaps, self._drafts = set(), set()
-
-    def truth(self):
-        cutoff = self.now - timedelta(hours=48)
-        return {path: story for path in self._stories if (story := self._story(path))[1] >= cutoff}
-
-    def _story(self, path):
-        headline, when = self._stories[path]
-        return headline, when - _DRAFT_AGE * (path in self._drafts)
-
-    def _dated_reply(self, hit):
-        reply = self._reply(hit)
-        reply = reply or Reply("<title>Not found</title>", 404)
-        reply = reply if isinstance(reply, Reply) else Reply(reply)
-        reply.headers["Date"] = format_datetime(self.now, usegmt=True)
-        if self._is_cached(hit):
-            reply.headers["Age"] = str(_CACHED_FOR.seconds)
-        return reply
-
-    def _is_cached(self, hit):
-        return "page cache" in self.mishaps and "?" not in hit.path and hit.path not in self._stories
-
-    def _shown(self, paths, hit):
-        as_of = self.now - _CACHED_FOR * self._is_cached(hit)
-        return [path for path in paths if self._stories[path][1] <= as_of]
-
-    def _reply(self, hit):
-        if "outage" in self.mishaps:
-            return Reply("Service unavailable", 503)
-        if hit.path in self._stories:
-            page = pages.story(*self._story(hit.path))
-            change = next((ON_STORIES[each] for each in sorted(self.mishaps) if each in ON_STORIES), str)
-            return change(page)
-        latest = self._shown(self._stories, hit)[:-21:-1]
-        match hit.path.partition("?")[0].strip("/").split("/"):
-            case [""]:
-                return self._list("Home", latest[:12])
-            case ["notice"]:
-                return _NOTICE
-            case ["feed"] if self.has_feed:
-                return pages.rss(*((self.server.origin + path, self._story(path)[1]) for path in latest))
-            case [name] | [name, "page", _] if name in self._sections:
-                number = int("".join(re.findall(r"(?<=page/)\d+", hit.path)) or 1)
-                paths = self._shown(self._sections[name], hit)
-                shown = paths[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE]
-                onward = f'<a href="/{name}/page/{number + 1}/">Older stories</a>'
-                return self._list(name, shown, onward * (len(paths) > number * _PAGE_SIZE))
-        return None
-
-    def _list(self, title, paths, onward=""):
-        menu = " ".join(f'<a href="/{name}/">{name}</a>' for name in self._sections)
-        teasers = "".join(
-            f'<li><h2><a href="{path}">{self._stories[path][0]}</a></h2></li>' for path in paths
+    def __init__(self, cron, seed, step, most_a_day):
+        self.cron, self.step, self.dice = cron, step, random.Random(seed)
+        self.paper = paper = ShapedPaper(self.dice, cron.out, most_a_day)
+        self.settings = (
+            {"start": [f"{paper.server.origin}/private?k={TOKEN}"]} if paper.has_private_feed else {}
         )
-        head = f"<title>{title} | {pages.NAME}</title>{pages.feed_link('/feed') * self.has_feed}"
-        return f'<html lang="en"><head>{head}</head><nav>{menu}</nav><main><ul>{teasers}</ul>{onward}</main>'
+        self.tally, self.faults, self._backup = Counter(), [], cron.state.with_name("backup")
+        self._version, self._drawn, self._ends = "1", [], -_RECOVERY
+        self._excused = {}
+        self._notice_ends = paper.now
 
+    def run(self, runs, *, every):
+        """A mishap begins about once in `every` runs."""
+        paper, dice = self.paper, self.dice
+        with paper.server:
+            for run in range(runs):
+                if run >= self._ends:
+                    paper.end_faults()
+                if run > max(self._ends + _RECOVERY, 1) and dice.random() < 1 / every:
+                    self._begin(dice.sample(MISHAPS, dice.randint(1, 2)))
+                    self._ends = run + dice.randint(1, 2)
+                for _ in range(int(paper.a_day * (self.step / timedelta(days=1)) + dice.random())):
+                    story = paper.publish(paper.now - timedelta(seconds=dice.randint(1, 60)))
+                    if "feed says 304" in paper.faults or story.is_draft:
+                        self._excuse([story], _HOUR)
+                self._crawl(run)
+                if run % 48 == 0:
+                    shutil.rmtree(self._backup, ignore_errors=True)
+                    shutil.copytree(self.cron.state, self._backup)
+                paper.now += self.step
+        files = (*self.cron.state.iterdir(), *self.cron.out.iterdir())
+        self.faults += [
+            f"the token is in {file.name}" for file in files if TOKEN.encode() in file.read_bytes()
+        ]
+        return self
 
-def simulate(cron, *, seed, runs):
-    """A tally of the runs, and a line for each silent fault, false alarm or late recovery."""
-    dice, tally, faults = random.Random(seed), Counter(), []
-    paper, backup = ShapedPaper(dice), cron.state.with_name("backup")
-    ends = -_RECOVERY
-    with paper.server as server:
-        for run in range(runs):
-            if run >= ends:
-                paper.end_mishaps()
-            if run > max(ends + _RECOVERY, 1) and dice.random() < 0.3:
-                drawn = dice.sample(MISHAPS, dice.randint(1, 2))
-                paper.mishaps, ends, last = set(drawn), run + dice.randint(1, 2), drawn
-                tally.update(drawn)
-                if paper.mishaps & {"lost state", "old backup"}:
-                    shutil.rmtree(cron.state)
-                if "old backup" in paper.mishaps:
-                    shutil.copytree(backup, cron.state)
+    def _begin(self, drawn):
+        self._drawn = drawn
+        self.tally.update(drawn)
+        self.paper.faults = set(drawn) & set(PASSING)
+        for name in (name for name in drawn if name in LASTING):
+            getattr(self, name.replace(" ", "_"))()
 
-            due = paper.a_day * (STEP / timedelta(days=1))
-            for _ in range(int(due + dice.random())):
-                paper.publish(paper.now - timedelta(seconds=dice.randint(1, 60)))
-            error = timedelta(days=dice.choice((-3, -1, 1, 3)) if "wrong clock" in paper.mishaps else 0)
-            outcome = cron.crawl(server, paper.now + error)
-            if run == 0:
-                shutil.copytree(cron.state, backup)
-            entries, truth = listed(cron.entries), paper.truth()
-            wrong = sorted(path for path in {*entries, *truth} if entries.get(path) != truth.get(path))
-            is_over = run >= ends + _RECOVERY - 1
-            problems = {
-                "silent fault": wrong and not outcome.exit_status,
-                "false alarm": is_over and outcome.exit_status,
-                "late recovery": is_over and wrong and outcome.exit_status,
-            }
-            for kind in filter(problems.get, problems):
-                after = f"after {last}" if ends > 0 else "before any mishap"
-                faults.append(f"{kind} in run {run}, {after}: {wrong[:3]} {outcome.problems}")
-                tally[kind] += 1
-            tally.update(runs=1, requests=len(server.hits))
-            paper.now += STEP
-    return tally, faults
+    def _crawl(self, run):
+        paper, cron = self.paper, self.cron
+        now = paper.now + timedelta(
+            days=self.dice.choice((-3, -1, 1, 3)) if "wrong clock" in paper.faults else 0
+        )
+        with patch("newsmap.config.__version__", self._version):
+            outcome = cron.crawl(paper.server, now, **self.settings)
+        entries = listed(cron.entries) if (cron.out / "news-sitemap.xml").exists() else {}
+        truth = {paper.path(story): (story.headline, story.published) for story in paper.fresh()}
+        differing = (path for path in {*entries, *truth} if entries.get(path) != truth.get(path))
+        wrong = sorted(
+            path for path in differing if self._excused.get(path.rpartition("-")[2], paper.now) <= paper.now
+        )
+        wrong += ["the name"] * bool(
+            entries and {entry.name for entry in cron.entries.values()} != {paper.name}
+        )
+        codes = {problem.rule for problem in outcome.problems if problem.severity is not Severity.NOTE}
+        alarms = codes - ({Code.IMPORT, Code.REMOVED} if paper.now < self._notice_ends else set())
+        is_over = run >= self._ends + _RECOVERY - 1
+        status = health_of(load(url=paper.server.url, state=cron.state), now).status
+        found = {
+            "silent fault": wrong and not outcome.exit_status,
+            "false alarm": is_over and alarms and not wrong,
+            "late recovery": is_over and wrong and outcome.exit_status,
+            "other status": status is not outcome.status,
+        }
+        for kind in filter(found.get, found):
+            said = [problem.text for problem in outcome.problems]
+            self.faults.append(
+                f"{kind} in run {run}, {run - self._ends} after {self._drawn}: {wrong[:3]} {said}"
+            )
+            self.tally[kind] += 1
+        self.tally.update(runs=1, requests=len(paper.server.hits))
+
+    def _excuse(self, stories, span):
+        self._excused |= {str(story.number): self.paper.now + span + self.step for story in stories}
+
+    def _known(self):
+        """The fresh stories that the sitemap has."""
+        entries = self.cron.entries if (self.cron.out / "news-sitemap.xml").exists() else {}
+        return [story for story in self.paper.fresh() if self.paper.path(story) in entries]
+
+    def lost_state(self):
+        shutil.rmtree(self.cron.state)
+        self._forget_first_dates()
+
+    def old_backup(self):
+        shutil.rmtree(self.cron.state, ignore_errors=True)
+        shutil.copytree(self._backup, self.cron.state)
+        self._forget_first_dates()
+
+    def _forget_first_dates(self):
+        """Only the state has the first date of a story that is no longer listed."""
+        fresh = self.paper.fresh()
+        self._excuse(
+            [own for own in self.paper.stories if own.redated and own not in fresh], timedelta(days=2)
+        )
+
+    def deleted_sitemap(self):
+        (self.cron.out / "news-sitemap.xml").unlink(missing_ok=True)
+
+    def changed_setting(self):
+        name, value = self.dice.choice(
+            (("language", "en"), ("exclude", ["/ads/"]), ("headline_selector", "article h2"))
+        )
+        self.settings = (
+            {own: self.settings[own] for own in self.settings.keys() - {name}}
+            if name in self.settings
+            else self.settings | {name: value}
+        )
+
+    def upgrade(self):
+        self._version += ".1"
+
+    def bulk_import(self):
+        """Every story gets one time, until the site restores the true ones."""
+        self.paper.stamp = self.paper.now.replace(second=0) - timedelta(minutes=2)
+        self._notice_ends = self.paper.now + _HOUR + 2 * self.step
+
+    def import_with_new_urls(self):
+        self.bulk_import()
+        self.paper.generation += 1
+
+    def merge(self):
+        if len(known := self._known()) > 3:
+            target, *merged = self.dice.sample(known, 4)
+            self._remove(merged, lambda: redirect(self.paper.path(target), 302))
+
+    def mass_takedown(self):
+        known = self._known()
+        self._remove(self.dice.sample(known, len(known) * 3 // 5), lambda: Reply(status=410))
+
+    def _remove(self, stories, reply):
+        for story in stories:
+            story.gone = reply()
+        self._excuse(stories, _RECHECK)
+        self._notice_ends = self.paper.now + _RECHECK + _HOUR + 2 * self.step
+
+    def redating(self):
+        for story in self._known()[:1]:
+            story.redated = self.paper.now.replace(second=0) - timedelta(minutes=1)
+
+    def renaming(self):
+        self.paper.name = self.dice.choice(
+            sorted({"Larkfield Post", "Valley Herald", "Coast Courier"} - {self.paper.name})
+        )
+
+    def story_only_in_the_sitemap(self):
+        if self.paper.has_sitemap:
+            self._excuse([self.paper.publish(self.paper.now, only_in="sitemap")], _HOUR - self.step)
+
+    def story_in_an_empty_section(self):
+        paper = self.paper
+        self._excuse(
+            [paper.publish(paper.now, self.dice.choice(paper.empty_sections), "section")], _HOUR - self.step
+        )

@@ -90,7 +90,7 @@ def test_two_nodes_keep_four_sites_exact(tmp_path, schema):
                 sitemap = (home / "sitemaps/news-sitemap.xml").read_bytes()
                 assert headlines(sitemap) == paper.headlines
                 schema.assertValid(etree.fromstring(sitemap))
-                assert "All is well" in (home / ".newsmap/report.html").read_text()
+                assert 'id="health" class="healthy"' in (home / ".newsmap/report.html").read_text()
                 paper.add()
     for paper in papers.values():
         assert paper.paths.count("/news/harbour-story-0") == 1, "the state outlives a new egg"

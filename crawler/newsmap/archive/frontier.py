@@ -93,7 +93,7 @@ class ArchiveFrontier:
                 self._store_batch()
 
     def _store_batch(self) -> None:
-        """All are parsed first, so that each step finds its code in the processor's cache."""
+        """All are parsed first, so that each step finds its code in the CPU's cache."""
         with self._store.transaction():
             for result in list(map(self._processor.parse, self._batch.results)):
                 self._store_result(result)
@@ -102,21 +102,20 @@ class ArchiveFrontier:
     def _store_result(self, result: PageResult) -> None:
         page, copy = self._in_flight.pop(result.url)
         outcome = self._processor.read(page, result, copy)
-        self._same.add(page, result, is_story=outcome.article is not None and outcome.productive)
+        self._same.add(page, result, outcome)
         self._processor.record(page, outcome, copy)
-        for suspect in self._same.to_repeat() if result.evidence or result.is_temporary_redirect else ():
-            self._store.pages.requeue(suspect.id)
         if outcome.article and outcome.productive:
             self._calendars.learn(page, outcome.article.day)
         self._unclear = self._unclear + 1 if outcome.reason in UNCLEAR and self._home else 0
         self._show_progress()
 
     def _check_wall(self, control: PageResult) -> None:
-        if self._same.is_wall(control):
-            with self._store.transaction():
-                for page in self._same.pages:
-                    self._store.pages.requeue(page.id)
-                    self._store.readings.replace(page.id, None, None)
+        held, is_sound = self._same.held(control)
+        with self._store.transaction():
+            for page in held:
+                self._store.pages.requeue(page.id)
+                self._store.readings.replace(page.id, None, None)
+        if held and not is_sound:
             self._site.stopped = f"the site now gives the same page for every URL, also for {control.url}"
 
     def _open(self, home: PageResult) -> None:

@@ -12,7 +12,7 @@ from newsmap.archive.queue import Queue, QueuedUrl
 from newsmap.archive.traps import Traps, depth_of
 from newsmap.config import Config
 from newsmap.discovery.links import CACHED_LINKS
-from newsmap.discovery.responses import PageResult, ResponseParser
+from newsmap.discovery.responses import PageResult, ResponseParser, passed_on
 from newsmap.discovery.sessions import SessionParams
 from newsmap.discovery.sources import Source
 from newsmap.discovery.url_filter import UrlFilter
@@ -70,7 +70,7 @@ class ArchiveProcessor:
             # A page may insist on https although the home page does not.
             target = own if (own := self._site.own(result.detail)) != page.url else result.detail
             if queued := self.queue.add(target, page.id, min(Priority(page.priority), Priority.NAMED)):
-                self._add_mentions(target, self._mentions(page.id).passed_to(self._mentions(queued.id)))
+                self._add_mentions(target, passed_on(self._mentions(page.id), self._mentions(queued.id)))
             outcome = Outcome(Reason.REDIRECT, target)
         else:
             outcome = Outcome(result.reason or Reason.EMPTY, result.detail)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.run import ArchiveResult
 from newsmap_pipelines.store.archive import ArchiveStore
@@ -38,19 +38,20 @@ def report_gaps(store: ArchiveStore, folder: Path, result: ArchiveResult, wantin
     """`wanting` says how many articles each setting would improve."""
     for setting, count in wanting.items():
         if count:
-            result.report(Severity.NOTE, f"{count:,} articles {_WANTING[setting]}. Set `{setting}`.")
+            result.report(Code.MARKUP.message(f"{count:,} articles {_WANTING[setting]}. Set `{setting}`."))
     if failed := store.pages.count(Reason.FAILED):
         retry = f"To try those again, add --urls {folder / 'broken-links.csv'}"
-        result.report(Severity.ATTENTION, f"{failed:,} requests failed, so articles may be missing. {retry}")
+        text = f"{failed:,} requests failed, so articles may be missing. {retry}"
+        result.report(Code.REQUESTS.message(text, count=failed))
     if (blocked := store.pages.count(Reason.BLOCKED)) > result.listed * _USUALLY_BLOCKED:
-        result.report(Severity.ATTENTION, f"The site refused {blocked:,} pages, so articles may be missing.")
+        text = f"The site refused {blocked:,} pages, so articles may be missing."
+        result.report(Code.REQUESTS.message(text, count=blocked))
     if noindex := result.left_out.get(Reason.NOINDEX):
-        result.report(
-            Severity.NOTE, f"{noindex:,} articles say noindex. For a staging site, add --ignore-noindex."
-        )
+        text = f"{noindex:,} articles say noindex. For a staging site, add --ignore-noindex."
+        result.report(Code.MARKUP.message(text, count=noindex))
     if not result.listed:
-        result.report(
-            Severity.FAILURE,
+        text = (
             f"No article was found, so no sitemap was written. {folder / 'pages.csv'} says what became of "
-            "each URL. For a site that builds its links with scripts, give a list with --urls.",
+            "each URL. For a site that builds its links with scripts, give a list with --urls."
         )
+        result.report(Code.NO_STORIES.message(text))

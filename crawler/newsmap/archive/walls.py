@@ -1,54 +1,67 @@
 """Noticing that a site has begun to give one page for every URL, such as a maintenance page."""
 
+from datetime import timedelta
+
+from newsmap.archive.processor import Outcome
 from newsmap.discovery.responses import PageResult
+from newsmap.history.changes import LASTING, MANY, Change, Decision, Kind, Situation, decide
+from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive.pages import QueuedPage
 
-SUSPICIOUS = 8  # Equal pages in a row. The copies of one story are seldom so many.
+_COPIES = 8  # Equal stories in a row are one story's copies, which are seldom so many.
 
 
 class SamePages:
     """The latest pages that were all alike, and the last story before them."""
 
     def __init__(self) -> None:
-        self.pages: list[QueuedPage] = []
         self.control: str | None = None
-        self._last_story: tuple[str | None, object] = (None, None)
-        self._content: object = None
-        self._repeated: set[int] = set()
+        self._pages: list[QueuedPage] = []
+        self._change: Change | None = None
+        self._many = MANY
+        self._last_story: tuple[str | None, Change | None] = (None, None)
+        self._held: set[int] = set()
+        self._accepted: set[Change | None] = set()
 
-    def add(self, page: QueuedPage, result: PageResult, *, is_story: bool) -> None:
-        if (content := _content(result)) is None:
-            return
-        if content != self._content:
-            url, its_content = self._last_story
+    def add(self, page: QueuedPage, result: PageResult, outcome: Outcome) -> None:
+        if (change := _shown_by(result)) is None or (outcome.productive and not outcome.article):
+            return  # The pages of a list have one heading, and lead to other stories.
+        if change != self._change and not self.is_suspicious(at_end=False):
+            url, its_own = self._last_story
             # A story that was like this before, such as a daily column, proves nothing.
-            self.pages, self._content, self.control = [], content, None if its_content == content else url
-        self.pages.append(page)
-        self._last_story = (page.url, content) if is_story else self._last_story
+            is_usual = change == its_own or change in self._accepted
+            self._pages, self._change, self.control = [], change, None if is_usual else url
+            self._many = _COPIES if outcome.article and outcome.article.day else MANY
+        if change == self._change:
+            self._pages.append(page)
+        if outcome.productive:
+            self._last_story = page.url, change
 
     def is_suspicious(self, *, at_end: bool) -> bool:
-        return self.control is not None and len(self.pages) >= (2 if at_end else SUSPICIOUS)
+        return self.control is not None and len(self._pages) >= (2 if at_end else self._many)
 
-    def to_repeat(self) -> list[QueuedPage]:
-        """Suspicious pages are requested once more, since a short outage may end before it is checked."""
-        if not self.is_suspicious(at_end=False):
-            return []
-        pages = [page for page in self.pages if page.id not in self._repeated]
-        self._repeated.update(page.id for page in pages)
-        return pages
+    def held(self, control: PageResult) -> tuple[list[QueuedPage], bool]:
+        """The pages to request again, and whether the story is still itself. Twice counts as lasting."""
+        assert self._change is not None
+        pages, is_sound = self._pages, _shown_by(control) != self._change
+        has_lasted = is_sound and not self._held.isdisjoint(page.id for page in pages)
+        situation = Situation(len(pages), is_sound=is_sound, lasted=LASTING if has_lasted else timedelta())
+        if decide(self._change, situation) is Decision.ACCEPT:
+            self._accepted.add(self._change)
+            pages = []
+        self._held.update(page.id for page in pages)
+        self._pages, self._change, self._last_story, self.control = [], None, (self.control, None), None
+        return pages, is_sound
 
-    def is_wall(self, control: PageResult) -> bool:
-        """Whether the story has turned into the same page. If not, these pages are never doubted again."""
-        self.control = None
-        return _content(control) == self._content
 
-
-def _content(result: PageResult) -> object:
+def _shown_by(result: PageResult) -> Change | None:
     """A wall may keep each story's title and metadata, and shows the same heading."""
-    if result.evidence:
-        return [text.value for text in result.evidence.headlines if text.is_shown] or [result.evidence.title]
-    return (
-        (result.reason, result.detail.partition("?")[0])
-        if result.status and result.status < 400 and not result.source
-        else None
-    )
+    if page := result.evidence:
+        return Change(
+            Kind.HEADING, " ".join(text.value for text in page.headlines if text.is_shown) or page.title
+        )
+    if result.reason is Reason.REDIRECT:
+        kind = Kind.REDIRECT if result.is_temporary_redirect else Kind.GONE
+        return Change(kind, result.detail.partition("?")[0])
+    is_no_page = result.status is not None and result.status < 400 and not result.source
+    return Change(Kind.UNREADABLE, str(result.reason)) if is_no_page else None

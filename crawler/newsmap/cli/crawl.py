@@ -19,15 +19,16 @@ def command(
     verbose: Verbose = False,
 ) -> None:
     """Find the fresh articles and update the news sitemap."""
-    from newsmap.config.sources import load
+    from newsmap.report.mistakes import load_for_run
     from newsmap.spiders.news import NewsSpider
     from newsmap.spiders.runner import run_spider
     from newsmap.status.recording import Invocation
 
     invocation = Invocation(stale_after=stale_after) if stale_after else Invocation.typed(flags)
+    config = load_for_run(flags, invocation)
     with progress(quiet=quiet, verbose=verbose) as show_progress:
         result = run_spider(
-            NewsSpider, load(**flags), invocation=invocation, recheck=recheck, show_progress=show_progress
+            NewsSpider, config, invocation=invocation, recheck=recheck, show_progress=show_progress
         ).result
     show(result, news_summary(result), as_json=as_json, quiet=quiet)
     raise Exit(result.exit_status)

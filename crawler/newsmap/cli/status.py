@@ -43,7 +43,8 @@ def command(
 def _cause(site: "SiteHealth", now: datetime) -> str:
     problems, record = site.health.problems, site.health.record
     if not problems and record.last_run:
-        return f"{record.listed:,} listed, last run {duration(now - record.last_run)} ago"
+        to_do = f". {site.health.title}. {record.next_step}" if record.next_step else ""
+        return f"{record.listed:,} listed, last run {duration(now - record.last_run)} ago{to_do}"
     return site.health.summary + (f" (and {len(problems) - 1} more)" if len(problems) > 1 else "")
 
 
@@ -55,7 +56,8 @@ def _as_json(site: "SiteHealth") -> dict[str, Any]:
         "status": str(health.status),
         "exit_status": health.status.exit_status,
         "cause": health.summary if health.problems else None,
-        "problems": [{"severity": each.severity, "message": each.text} for each in health.problems],
+        "problems": [problem.to_json() for problem in health.problems],
+        "next_step": health.next_step,
         "listed": record.listed,
         "last_run": record.last_run,
         "last_good_run": record.last_good,

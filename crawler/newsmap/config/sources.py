@@ -3,7 +3,9 @@
 import os
 import tomllib
 from collections.abc import Iterable
+from contextlib import suppress
 from difflib import get_close_matches
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from newsmap_pipelines.errors import UsageError
 
 DEFAULT_FILE = Path("newsmap.toml")
 _PREFIX = "NEWSMAP_"
+_FOR_THE_STATUS = ("state", "timezone", "alert_webhook", "alert_format")
 
 
 class _Variables(Config, BaseSettings):  # type: ignore[misc]  # The two type `model_config` differently.
@@ -40,6 +43,25 @@ def load(file: Path | None = None, **flags: Any) -> Config:
         message = mistake["msg"].removeprefix("Value error, ")
         raise UsageError(f"{source}{where}: {message}" if where else message) from None
     return _anchor_paths(config, file.parent if file else Path(), typed=given.keys() | variables.keys())
+
+
+def load_what_is_right(file: Path | None = None, **flags: Any) -> Config:
+    """For settings with a mistake: only those that say where the site's status is kept and sent."""
+    file = file or _default_file()
+    values: dict[str, Any] = {}
+    with suppress(OSError):
+        text = file.read_text("utf-8-sig", "replace") if file else ""
+        for line in takewhile(lambda line: not line.lstrip().startswith("[["), text.splitlines()):
+            with suppress(tomllib.TOMLDecodeError, RecursionError):
+                values |= _by_name(tomllib.loads(line))
+    typed = {name: flags.get(name) or os.environ.get(_PREFIX + name.upper()) for name in _FOR_THE_STATUS}
+    right = {}
+    for name in _FOR_THE_STATUS:
+        with suppress(ValidationError):
+            if value := typed[name] or values.get(name):
+                right[name] = getattr(Config.model_validate({name: value}), name)
+    config = Config.model_validate({}).model_copy(update=right)
+    return _anchor_paths(config, file.parent if file else Path(), {name for name in typed if typed[name]})
 
 
 def config_files(paths: Iterable[Path]) -> list[Path]:
@@ -75,10 +97,13 @@ def _from_file(file: Path) -> dict[str, Any]:
         raise UsageError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"{file} is not valid TOML: {error}.") from None
-    named = {name.lower().replace("-", "_"): value for name, value in values.items()}
-    if len(named) < len(values):
+    if len(named := _by_name(values)) < len(values):
         raise UsageError(f"{file} gives one setting twice, in two spellings.")
     return named
+
+
+def _by_name(values: dict[str, Any]) -> dict[str, Any]:
+    return {name.lower().replace("-", "_"): value for name, value in values.items()}
 
 
 def _from_environment() -> dict[str, Any]:

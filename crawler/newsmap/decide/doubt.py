@@ -8,7 +8,8 @@ from newsmap.decide.case import Case
 from newsmap.evidence.page import FIXED
 from newsmap.evidence.urls import group_pattern
 from newsmap.site_model.repetition import SEVERAL
-from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.messages import Message
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.wording import counted
 
@@ -30,7 +31,7 @@ class Doubt(NamedTuple):
         return f"{page} {self.what}.{more} To settle it, {self.remedy}."
 
     def message(self, example: str, pages: int) -> Message:
-        return Message(Severity.ATTENTION, self.about(example, pages - 1), rule=f"doubt: {self.what}")
+        return Code.DOUBT.message(self.about(example, pages - 1), subject=self.what, url=example, count=pages)
 
 
 LISTED = Doubt("is listed, but may be no story", "add its URL pattern to `not_articles`, or to `articles`")

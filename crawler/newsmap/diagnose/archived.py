@@ -10,7 +10,7 @@ from newsmap.diagnose.typed_urls import spellings, typed_url
 from newsmap.evidence.mentions import stored_mentions
 from newsmap.extract import Evidence, settle
 from newsmap.fetch.redirects import MAX_REDIRECTS
-from newsmap.news.next_steps import next_step
+from newsmap.report.next_steps import next_step
 from newsmap_pipelines.reasons import Reason
 
 _FIELDS = ("headline", "published", "language", "image")

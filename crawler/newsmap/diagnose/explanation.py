@@ -9,10 +9,11 @@ from newsmap.diagnose.typed_urls import spellings
 from newsmap.extract import Reading
 from newsmap.fetch.redirects import MAX_REDIRECTS
 from newsmap.fetch.site import Site
-from newsmap.news.next_steps import next_step
-from newsmap.news.readings import Readings
+from newsmap.history.readings import Readings
+from newsmap.report.next_steps import next_step
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.news import NewsStore, PageRecord
+from newsmap_pipelines.urls import first_match
 
 _LEADING_ON = (Reason.REDIRECT, Reason.DUPLICATE)
 
@@ -101,7 +102,7 @@ def explanation_of(records: list[PageRecord], store: NewsStore, config: Config) 
         next_step=next_step(record.reason),
         rule=record.detail
         or (sources.get("article", "") if record.reason in (Reason.LISTED, Reason.READY) else ""),
-        setting=_setting(record),
+        setting=_setting(record, reading, config),
         fields=fields if reading or record.headline else {},
         learned=learned(readings.profile, readings.case_of(record)) if reading else [],
         found_on=record.via,
@@ -115,19 +116,20 @@ def explanation_of(records: list[PageRecord], store: NewsStore, config: Config) 
     )
 
 
-def _setting(record: PageRecord) -> str | None:
-    """A rule that names a setting knows better than the reason, which holds for its whole kind."""
-    named = (name for name in ("not_articles", "date_format") if name in record.detail)
-    return next(named, record.reason.setting)
+def _setting(record: PageRecord, reading: Reading | None, config: Config) -> str | None:
+    if record.reason in (Reason.LISTING, Reason.NOT_ARTICLE) and first_match(config.not_articles, record.url):
+        return "not_articles"
+    is_ambiguous = record.reason is Reason.NO_DATE and reading and reading.possible_dates
+    return "date_format" if is_ambiguous else record.reason.setting
 
 
 def _notes(record: PageRecord, reading: Reading | None) -> list[str]:
     notes = []
-    if record.failures and record.fetched_at:
+    if (record.failures or record.held_since) and record.fetched_at:
         notes.append(
             f"The last request for it went wrong ({record.last_error}), so its earlier reading stands."
         )
-    if record.redated and reading and reading.published != record.published:
+    if record.claimed != record.published:
         notes.append("The page now claims a later date, and the story keeps its first.")
     if reading and reading.zone_missing and not isinstance(record.published, datetime):
         notes.append(

@@ -19,7 +19,7 @@ from newsmap.fetch.redirects import follow_redirects
 from newsmap.fetch.requests import PAGE_LIMIT, FetchRequest, FetchResult
 from newsmap.fetch.site import Site
 from newsmap.fetch.warc import open_unpacked, read_warc
-from newsmap.news.readings import PROFILE
+from newsmap.history.readings import PROFILE
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.database import open_to_read

@@ -10,8 +10,8 @@ from newsmap.discovery.url_patterns import calendar_span, is_index
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.site import Site
 from newsmap.news.crawl import NewsCrawl
-from newsmap.news.fetcher import OverBudget
-from newsmap.news.processor import RecordedPage
+from newsmap.news.fetching.fetcher import OverBudget
+from newsmap.news.fetching.recorder import RecordedPage
 from newsmap_pipelines.reasons import UNREAD, Reason
 
 MAX_REQUESTS = 40
@@ -39,8 +39,8 @@ class SiteProbe:
 
     def steps(self, crawl: NewsCrawl) -> Steps[None]:
         self._known, self._fetcher = crawl.known, crawl.fetcher
-        yield from crawl.open()
-        self.home, self.reached_home = crawl.home, crawl.reached_home
+        yield from crawl.home.open()
+        self.home, self.reached_home = crawl.home.page, crawl.home.is_reached
         if not (home := self.home) or not self.reached_home:
             return
         with suppress(OverBudget):

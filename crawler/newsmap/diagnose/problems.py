@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from newsmap.config import Config
 from newsmap.diagnose.survey import Survey
-from newsmap.news.processor import RecordedPage
+from newsmap.news.fetching.recorder import RecordedPage
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import Reason
 

@@ -15,7 +15,7 @@ from newsmap.diagnose.explanation import explanation_of, records_from
 from newsmap.diagnose.learned import learned
 from newsmap.diagnose.probe import MAX_REQUESTS, SiteProbe
 from newsmap.fetch.site import Site
-from newsmap.news.readings import Readings
+from newsmap.history.readings import Readings
 from newsmap_pipelines.reasons import Reason
 
 # zone.tab orders a wide country's zones by geography, which puts small ones before these.

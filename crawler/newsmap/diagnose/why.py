@@ -13,14 +13,13 @@ from newsmap.diagnose.dry_run import dry_run
 from newsmap.diagnose.explanation import Explanation, Step, explanation_of, records_from
 from newsmap.diagnose.typed_urls import typed_url
 from newsmap.discovery.url_filter import FORBIDDEN
-from newsmap.extract import SiteProfile
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.site import Site
 from newsmap.googlebot.visits import SUMMARY, read_visits
+from newsmap.history.known_pages import settings_digest
+from newsmap.history.readings import Readings
 from newsmap.news.crawl import NewsCrawl
-from newsmap.news.fetcher import OverBudget
-from newsmap.news.known_pages import settings_digest
-from newsmap.news.readings import PROFILE
+from newsmap.news.fetching.fetcher import OverBudget
 from newsmap.news.saved import State, read_state
 from newsmap.status.health import health_of
 from newsmap_pipelines.errors import NewsmapError
@@ -90,7 +89,7 @@ def _caveats(record: PageRecord, state: State, now: datetime, *, listed: bool) -
 def _is_outdated(record: PageRecord, now: datetime, state: State) -> bool:
     if record.counts_from is None or record.reason not in (Reason.LISTED, Reason.FUTURE):
         return False
-    zone = state.config.timezone or SiteProfile.from_json(state.store.meta[PROFILE]).timezone
+    zone = Readings(state.store, Site.of(state.config), state.config).zone
     return (outside_window(record, now, zone) or Reason.LISTED) is not record.reason
 
 
@@ -125,7 +124,7 @@ def _try(url: str, config: Config, state: sqlite3.Connection | None, show_progre
 
     def steps(crawl: NewsCrawl) -> Steps[None]:
         known = crawl.known
-        if not known.forbidden(url) and (yield from crawl.open()) is None:
+        if not known.forbidden(url) and (yield from crawl.home.open()) is None:
             return
         own = known.registry.record_seen(site.own(url)).url
         if own not in known.requested and not known.forbidden(own):

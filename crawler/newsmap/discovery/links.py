@@ -12,7 +12,8 @@ from newsmap.discovery.blocks import Link, LinkBlock, blocks_of, link_of
 from newsmap.discovery.sessions import SessionParams, session_parameter
 from newsmap.extract import Page
 from newsmap.fetch.site import Site
-from newsmap_pipelines.urls import origin
+from newsmap_pipelines.secrets import without_placeholders
+from newsmap_pipelines.urls import origin, original_of
 
 MAX_LINKS = 20_000  # Of a page whose links are sorted into blocks, which takes much longer than finding them.
 MAX_LINK_LENGTH = 8192  # Servers refuse longer ones.
@@ -49,7 +50,8 @@ class LinkExtractor:
 
     def as_linked(self, url: str) -> str:
         """The spelling of a normalized URL on the page that was extracted last."""
-        return self._sessions.strip(self._site.own(url), self._session) if "?" in url else self._site.own(url)
+        own = self._site.own(url)
+        return without_placeholders(self._sessions.strip(own, self._session)) if "?" in url else own
 
     def extract(self, page: Page) -> PageLinks:
         root = page.root
@@ -57,6 +59,9 @@ class LinkExtractor:
         anchors = self._resolve(hrefs[: MAX_LINKS if self._with_blocks else None], page)
         others = list(_other_links(root))
         urls = self._without_sessions(anchors | self._resolve([href for _, href in others], page), anchors)
+        if self._site.secrets.are_in(page.url):  # Only its own later pages are requested with the token.
+            later = {url for url in urls.values() if original_of(url) == (original_of(page.url) or page.url)}
+            urls = {href: url if url in later else without_placeholders(url) for href, url in urls.items()}
 
         def of_kind(wanted: str) -> tuple[str, ...]:
             return tuple(

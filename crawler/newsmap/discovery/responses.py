@@ -15,6 +15,7 @@ from newsmap.fetch.site import Site
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.secrets import without_placeholders
 
 _END, _TAIL = re.compile(rb"</(?:body|html|rss|feed|rdf:RDF|urlset|sitemapindex)\s*>", re.I), 4096
 _VALIDATORS = ("etag", "last-modified")
@@ -59,8 +60,6 @@ class ResponseParser:
         self._links = LinkExtractor(site, sessions, with_blocks=with_blocks)
 
     def parse(self, result: FetchResult) -> PageResult:
-        if (body := self._secrets.hide_in(result.body)) is not result.body:
-            result = replace(result, body=body)
         bare = PageResult(**{name: getattr(result, name) for name in _KEPT})
         if result.reason or result.status == 304:
             return bare
@@ -68,13 +67,15 @@ class ResponseParser:
             headers = {name: value for name, value in result.headers.items() if name not in _VALIDATORS}
             bare = replace(bare, headers=headers)  # So that the next request gets the whole.
         try:
-            source = read_source(result.body, result.url)
+            source = read_source(result.body, result.url, self._secrets)
         except Unreadable as error:
             return replace(bare, reason=error.reason, detail=error.detail)
         if source:
             reason = Reason.FEED if source.kind == "feed" else Reason.SITEMAP
             source = self._canonicalized(source)
             return replace(bare, reason=reason, source=source, mentions=by_url(mentions_in(source)))
+        if (body := self._secrets.hide_in(result.body, words_too=False)) is not result.body:
+            result = replace(result, body=body)
         try:
             page, evidence = read_evidence(result, self._settings)
         except Unreadable as error:
@@ -87,7 +88,11 @@ class ResponseParser:
         return replace(bare, evidence=evidence, links=links, mentions=mentions)
 
     def _canonicalized(self, source: Source) -> Source:
-        entries = tuple(replace(each, url=self._links.canonicalize(each.url)) for each in source.entries)
+        """A story is requested without the token. The source's own further files keep theirs."""
+        public = str if source.kind == "index" else without_placeholders
+        entries = tuple(
+            replace(entry, url=public(self._links.canonicalize(entry.url))) for entry in source.entries
+        )
         return replace(
             source, entries=entries, next_page=source.next_page and self._links.canonicalize(source.next_page)
         )
@@ -110,6 +115,13 @@ def mentions_in(source: Source) -> Iterator[tuple[str, Mentions]]:
                     feed_sections=entry.sections,
                 ),
             )
+
+
+def passed_on(mentions: Mentions, own: Mentions) -> Mentions:
+    """What a URL adds to the mentions of the page that it leads to. That page's `own` feed entry wins."""
+    if own.feed_time or own.feed_titles:
+        return Mentions(teasers=mentions.teasers)
+    return mentions.model_copy(update={"is_of_other_url": True})
 
 
 def read_evidence(result: FetchResult, settings: ReadingSettings) -> tuple[Page, Evidence]:

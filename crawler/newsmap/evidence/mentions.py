@@ -3,10 +3,19 @@
 from collections.abc import Iterable
 from datetime import datetime
 from itertools import product
+from typing import NamedTuple
 
 from newsmap.evidence.page import Evidence, StoredModel, Teaser
 
 _KEPT = 8  # A story stands in a few kinds of list.
+
+
+class FeedTime(NamedTuple):
+    feed: str
+    when: datetime
+    at: datetime
+    """When the feed first gave it."""
+    is_update: bool = False
 
 
 class Mentions(StoredModel):
@@ -14,6 +23,8 @@ class Mentions(StoredModel):
     """The earliest that a feed has given."""
     feed_updated: datetime | None = None
     """The same, from a feed that gives no times of publication."""
+    feed_times: tuple[FeedTime, ...] = ()
+    """All that a news run has seen. It works out the two above from these."""
     sitemap_time: datetime | None = None
     """That of a news sitemap. It says what to expect, and is no evidence."""
     sitemap_title: str = ""
@@ -28,9 +39,11 @@ class Mentions(StoredModel):
     def __or__(self, later: "Mentions") -> "Mentions":
         pairs = product(self.teasers, later.teasers)
         replaced = {old for old, new in pairs if old.title != new.title and old.is_like(new)}
+        times = tuple(dict.fromkeys(self.feed_times + later.feed_times))
         return Mentions(
             feed_time=min(filter(None, (self.feed_time, later.feed_time)), default=None),
             feed_updated=min(filter(None, (self.feed_updated, later.feed_updated)), default=None),
+            feed_times=times[:_KEPT] + times[_KEPT:][-2:],
             sitemap_time=later.sitemap_time or self.sitemap_time,
             sitemap_title=later.sitemap_title or self.sitemap_title,
             is_of_other_url=all(each.is_of_other_url for each in (self, later) if each.feed_time)
@@ -40,18 +53,6 @@ class Mentions(StoredModel):
             feed_sections=later.feed_sections or self.feed_sections,
             teasers=tuple(sorted({*self.teasers} - replaced | {*later.teasers}, key=_importance))[:_KEPT],
         )
-
-    def without_title(self, title: str) -> "Mentions":
-        """For a story whose headline has changed. Should it change back, that title is new again."""
-        feed_titles = tuple(each for each in self.feed_titles if each != title) or self.feed_titles
-        teasers = tuple(each for each in self.teasers if each.title != title or each.date) or self.teasers
-        return self.model_copy(update={"feed_titles": feed_titles, "teasers": teasers})
-
-    def passed_to(self, own: "Mentions") -> "Mentions":
-        """What a URL adds to the mentions of the page that it leads to. That page's own feed entry wins."""
-        if own.feed_time or own.feed_titles:
-            return Mentions(teasers=self.teasers)
-        return self.model_copy(update={"is_of_other_url": True})
 
     @property
     def titles(self) -> list[str]:

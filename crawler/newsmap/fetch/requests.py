@@ -25,6 +25,8 @@ class FetchRequest:
     size_limit: int = PAGE_LIMIT
     revalidate: bool = False
     """Whether to ask caches on the way for the server's present version."""
+    in_browser: bool = False
+    """Whether to run the page's scripts, even if it is no shell."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from newsmap.config import Config
 from newsmap.fetch.robots import GOOGLE_NEWS, GOOGLEBOT, Robots
-from newsmap.fetch.secrets import Secrets
+from newsmap_pipelines.secrets import Secrets
 from newsmap_pipelines.urls import is_same_site, normalize, origin, path_and_query
 
 
@@ -54,6 +54,10 @@ class Site:
         """Those of the pages that a browser has filled."""
         self.shells: dict[str, str] = {}
         """The template of each page that may need a browser, and was read without one."""
+        self.scripted_lists: set[str] = set()
+        """The pages that have teasers of their own, and are known to get newer ones from their scripts."""
+        self.may_be_scripted: dict[str, bool] = {}
+        """The pages with scripts that were read without a browser, and whether each seems to load teasers."""
         self.render_advice = ""
         """Why a page that seems to need its scripts could not be read in a browser."""
         self.obey_robots = obey_robots

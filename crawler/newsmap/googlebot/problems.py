@@ -7,11 +7,12 @@ from newsmap.googlebot.summary import Summary
 from newsmap.googlebot.visits import Visit
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.store.news import SitemapEntry
 from newsmap_pipelines.wording import counted, duration
 
 ERROR = frozenset(range(400, 600)) - {499}  # nginx logs 499 when the visitor has hung up.
-_REFUSED = (401, 403)
+_REFUSED = (401, 403, 406, 429, 444)
 _MANY = 3  # Googlebot tries again, so one or two errors pass by themselves.
 _DAY = timedelta(days=1)
 _TIMES_USUAL_PAUSE = 4
@@ -31,23 +32,24 @@ def problems(
 
     def severity(errors: Sequence[Visit], enough: int) -> Severity:
         """A firewall that refuses false Googlebots and serves the true one is doing its job."""
-        sure = [
-            each for each in errors if summary.verified or not is_served or each.last_status not in _REFUSED
-        ]
+        is_true = summary.verified or (not is_served and summary.requests.get("4xx", 0) >= _MANY)
+        sure = [visit for visit in errors if is_true or visit.last_status not in _REFUSED]
         return Severity.ATTENTION if len(sure) >= enough else Severity.NOTE
 
     if url := next((url for url, visit in files.items() if _is_failing(url, visit)), None):
         what = "the sitemap" if files[url] is sitemap else url
         text = f"{name} got HTTP {files[url].last_status} for {what}. See that the web server serves it."
-        yield Message(severity([files[url]], 1), text, rule="googlebot-sitemap-error")
+        yield Code.GOOGLEBOT_SITEMAP_ERROR.message(
+            text, severity([files[url]], 1), url=url, cause=str(files[url].last_status)
+        )
     elif summary.sitemap_at and now - summary.sitemap_at > _allowed_pause(sitemap):
         text = (
             f"{name} has not read the sitemap for {duration(now - summary.sitemap_at)}."
             " See the Sitemaps page in Search Console, and whether a CDN answers in the server's place."
         )
-        yield Message(Severity.ATTENTION, text, rule="googlebot-absent")
+        yield Code.GOOGLEBOT_ABSENT.message(text)
     elif note := _why_unseen(summary, now):
-        yield Message(Severity.NOTE, note)
+        yield Code.GOOGLEBOT_ABSENT.message(note, Severity.NOTE)
     failed = {
         each.url: visit
         for each in listed
@@ -61,7 +63,10 @@ def problems(
             f"{name} got an error for {counted(len(failed), 'listed story', 'listed stories')},"
             f" such as HTTP {visit.last_status} for {url}. See the web server's error log and its firewall."
         )
-        yield Message(severity(list(failed.values()), min(_MANY, len(listed))), text, rule="googlebot-errors")
+        how_bad = severity(list(failed.values()), min(_MANY, len(listed)))
+        yield Code.GOOGLEBOT_ERRORS.message(
+            text, how_bad, url=url, count=len(failed), cause=str(visit.last_status)
+        )
 
 
 def _is_failing(url: str, visit: Visit) -> bool:

@@ -18,6 +18,7 @@ from newsmap.googlebot.summary import Summary
 from newsmap.googlebot.visits import GOOGLEBOT, KEPT, SUMMARY, Visits
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_for_run, transaction
 from newsmap_pipelines.store.meta import Key
@@ -59,16 +60,15 @@ def read_logs(
                 visits.prune([*files, *stories], now)
                 reader.save()
     except NewsmapError as error:
-        result.report(Severity.ATTENTION, str(error))
+        result.report(Code.ACCESS_LOG.message(str(error)))
         return None
     result.add(trouble)
     if not reader.is_behind:  # Otherwise what Googlebot did last is not known yet.
         result.add(problems(summary, sitemap, files, stories, listed, now))
     if reader.skipped and not trouble:
         lines = counted(reader.skipped, "line")
-        result.report(
-            Severity.NOTE, f"Skipped {lines} with Googlebot's name in a log format that is unknown."
-        )
+        text = f"Skipped {lines} with Googlebot's name in a log format that is unknown."
+        result.report(Code.ACCESS_LOG.message(text, Severity.NOTE))
     return summary
 
 
@@ -97,18 +97,20 @@ class _Reader:
             try:
                 paths = log_files(setting, KEPT)
             except NewsmapError as error:
-                yield Message(Severity.ATTENTION, str(error), rule="access-log")
+                yield Code.ACCESS_LOG.message(str(error))
                 continue
             understood: set[bool] = set()
             for path in paths:
                 if cause := self._read_file(path, understood):
-                    yield Message(Severity.ATTENTION, f"The access log {path} {cause}.", rule="access-log")
+                    yield Code.ACCESS_LOG.message(f"The access log {path} {cause}.", cause=cause)
                 if time.monotonic() > self._deadline:
-                    yield Message(Severity.NOTE, "The access logs are large. The next run reads on.")
+                    yield Code.ACCESS_LOG.message(
+                        "The access logs are large. The next run reads on.", Severity.NOTE
+                    )
                     self.is_behind = True
                     return
             if understood == {False}:
-                yield Message(Severity.ATTENTION, f"The access log {setting} {_UNKNOWN}.", rule="access-log")
+                yield Code.ACCESS_LOG.message(f"The access log {setting} {_UNKNOWN}.", cause=_UNKNOWN)
 
     def save(self) -> None:
         self.visits.meta[_POSITIONS] = [each for each in self._positions if each.seen > self._now - KEPT]

@@ -27,6 +27,10 @@ GOOGLEBOT = Format(
         );
         CREATE INDEX visits_by_age ON visits (is_listed, last_at)
         """,
+        """
+        ALTER TABLE visits ADD COLUMN first_served_at INTEGER;
+        UPDATE visits SET first_served_at = iif(first_status IN (200, 206, 304), first_at, served_at)
+        """,
     ),
 )
 SUMMARY = Key[Summary]("summary", Summary())
@@ -44,6 +48,7 @@ class Visit:
     requests: int
     served_at: datetime | None
     """When it last got the page itself, and no error or redirect."""
+    first_served_at: datetime | None
 
 
 class Visits:
@@ -56,17 +61,20 @@ class Visits:
         if (row := self._connection.execute(query, (_page(url),)).fetchone()) is None:
             return None
         first, last = (datetime.fromtimestamp(row[name], UTC) for name in ("first_at", "last_at"))
-        served = row["served_at"] and datetime.fromtimestamp(row["served_at"], UTC)
-        return Visit(first, row["first_status"], last, row["last_status"], row["requests"], served)
+        served = (
+            row[name] and datetime.fromtimestamp(row[name], UTC) for name in ("served_at", "first_served_at")
+        )
+        return Visit(first, row["first_status"], last, row["last_status"], row["requests"], *served)
 
     def add(self, url: str, at: datetime, status: int) -> None:
         """In any order of time."""
         time = int(at.timestamp())
         self._connection.execute(
-            """INSERT INTO visits VALUES (?1, ?2, ?3, ?2, ?3, 1, ?4, 0) ON CONFLICT (page) DO UPDATE SET
+            """INSERT INTO visits VALUES (?1, ?2, ?3, ?2, ?3, 1, ?4, 0, ?4) ON CONFLICT (page) DO UPDATE SET
             first_status = iif(?2 < first_at, ?3, first_status), first_at = min(first_at, ?2),
             last_status = iif(?2 >= last_at, ?3, last_status), last_at = max(last_at, ?2),
-            requests = requests + 1, served_at = coalesce(max(served_at, ?4), served_at, ?4)""",
+            requests = requests + 1, served_at = coalesce(max(served_at, ?4), served_at, ?4),
+            first_served_at = coalesce(min(first_served_at, ?4), first_served_at, ?4)""",
             (_page(url), time, status, time if status in _SERVED else None),
         )
 

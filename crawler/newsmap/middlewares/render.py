@@ -17,7 +17,7 @@ from newsmap.fetch.redirects import MAX_REDIRECTS
 from newsmap.fetch.requests import FetchRequest, FetchResult
 from newsmap.middlewares.exchange import Skipped, header, to_request, to_result
 from newsmap.render.outcome import NotInstalled, NotRendered, status_of_empty_page
-from newsmap.render.shells import content_of, has_hash_routes, leads_to_news, shell_template
+from newsmap.render.shells import content_of, has_hash_routes, leads_to_news, loads_teasers, shell_template
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.run import Mode
 from newsmap_pipelines.urls import first_match, normalize
@@ -58,8 +58,11 @@ class RenderMiddleware:
         ):
             return response
         template = shell_template(response.body)
-        if not self._is_wanted(response, template):
+        is_trial = request.meta["wanted"].in_browser
+        if not (is_trial or self._is_wanted(response, template)):
             self._is_home = False
+            if self._run.mode is Mode.NEWS and (loads := loads_teasers(response.body)) is not None:
+                self._site.may_be_scripted[response.url] = loads
             return response
         try:
             reply = self._response(await self._render(response), response, template)
@@ -67,7 +70,7 @@ class RenderMiddleware:
             is_sure = self._config.render == "always" or (
                 template in self._site.app_templates and not self._is_home
             )
-            if is_sure or (not self._is_home and not isinstance(cause, NotInstalled)):
+            if is_trial or is_sure or (not self._is_home and not isinstance(cause, NotInstalled)):
                 raise Skipped(Reason.FAILED, str(cause)) from None
             self._site.render_advice = (
                 self._site.render_advice or f"{response.url} is built with JavaScript, and {cause}."
@@ -83,7 +86,7 @@ class RenderMiddleware:
         if self._config.render == "always":
             return not response.body.lstrip().startswith((b"<?xml", b"<rss", b"<feed", b"{"))
         if template is None:
-            return False
+            return response.url in self._site.scripted_lists
         shells = self._site.shells
         is_app = template in self._site.app_templates or template in (
             shells[url] for url in shells if url != response.url

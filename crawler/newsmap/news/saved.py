@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from newsmap.config import Config
 from newsmap.fetch.site import Site
-from newsmap.news.crawl import LAST_READ
+from newsmap.news.home import LAST_READ
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.store.database import open_to_read
 from newsmap_pipelines.store.meta import SITE

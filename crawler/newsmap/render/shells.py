@@ -19,6 +19,15 @@ _EDGE = re.compile(
     r"(?<![\w-])(?:site-|main-)?(?:header|footer|menu|nav|navbar|sidebar)(?![\w-])|consent|cookie"
 )
 _LOADS_DATA = re.compile(rb"fetch\(|XMLHttpRequest|\$\.(?:ajax|get)|type=.module|hx-get|\.innerHTML ?=")
+_INSERTS = re.compile(rb"insertAdjacentHTML|insertBefore|\.prepend|\.innerHTML ?\+?=|\.html\(|\.load\(")
+_REQUESTS = re.compile(rb"fetch\(|XMLHttpRequest|\$\.(?:ajax|get)|\.load\(['\"]/")
+_SCRIPT = re.compile(rb"<script(?![^>]*json)[^>]*>(.*?)</script", re.S | re.I)
+_AWAITS_TEASERS = re.compile(
+    rb"<(ul|ol|div|section) (?:id|class)=[\"']?[\w -]{0,40}(?<![a-z])"
+    rb"(?:latest|breaking|news|stories|headlines)(?![a-z])[^>]{0,200}>[^<]{0,30}</\1>",
+    re.I,
+)
+_SHORT_SCRIPT = 2000  # A longer one is a library, which can do anything.
 _HASH_ROUTE = re.compile(r"""href=["'][^"'#]*#!?/\w""")
 
 
@@ -73,6 +82,16 @@ def content_of(body: bytes) -> Content:
         has_player=next(page.iter("iframe", "frame", "video", "audio", "textarea"), None) is not None,
         has_mount=bool(mounts),
         template=f"{zlib.crc32(outline.encode()):08x}",
+    )
+
+
+def loads_teasers(body: bytes) -> bool | None:
+    """Whether a page seems to get teasers from its scripts. None if it has no script."""
+    if not (scripts := _SCRIPT.findall(body)):
+        return None
+    own = (script for script in scripts if len(script) < _SHORT_SCRIPT)
+    return bool(_AWAITS_TEASERS.search(body)) or any(
+        _REQUESTS.search(text) and _INSERTS.search(text) for text in own
     )
 
 

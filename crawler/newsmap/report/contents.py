@@ -32,7 +32,7 @@ class Contents:
         if store is None:
             return
         self.runs = runs = store.runs(-1 if whole else RECENT_RUNS)
-        self.missing = missing_stories(store, self.home, now)
+        self.missing = missing_stories(store, config, self.home, now)
         self.left_out, self.is_whole = other_pages(store, self.missing, whole=whole)
         self.languages = Counter(story.language for story in stories).most_common()
         sources = (story.sources.get("published", "unknown") for story in stories)
@@ -54,11 +54,12 @@ class Contents:
                     each.url: visit for each in stories if visits and (visit := visits.get(each.url))
                 }
         to_googlebot = [
-            (visit.first_at - story.counts_from).total_seconds()
+            (visit.first_served_at - story.counts_from).total_seconds()
             for story in stories
             if story.lag is not None
             and (visit := self.visits.get(story.url))
-            and visit.first_at >= story.counts_from
+            and visit.first_served_at
+            and visit.first_served_at >= story.counts_from
         ]
         self.usual_wait, self.waits = _median(to_googlebot), charts.spread(to_googlebot)
 

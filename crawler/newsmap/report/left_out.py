@@ -3,18 +3,21 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from newsmap.config import Config
 from newsmap.evidence.mentions import stored_mentions
 from newsmap_pipelines.clock import WINDOW
-from newsmap_pipelines.reasons import NOT_LEFT_OUT, UNREAD, Reason
+from newsmap_pipelines.reasons import BY_EDITORS, BY_SETTINGS, NOT_LEFT_OUT, UNREAD, Reason
 from newsmap_pipelines.store.news import NewsStore, PageRecord
+from newsmap_pipelines.urls import first_match
 
 SHOWN_PER_REASON = 500  # A site's own sitemaps can name a hundred thousand old pages.
 LATEST = 300  # What a run's own report looks at, so that its cost does not grow with the state.
 _MOST_MISSING = 500
 _NOT_MISSING = (
     *NOT_LEFT_OUT,
+    *BY_SETTINGS,
     *(Reason.TOO_OLD, Reason.LOOKS_OLD, Reason.DUPLICATE, Reason.REDIRECT),
-    *(Reason.OFF_SITE, Reason.NOT_HTML, Reason.TRAP),
+    *(Reason.NOT_HTML, Reason.TRAP, Reason.IMPORTED),
 )
 _NO_STORY = (Reason.LISTING, Reason.NOT_ARTICLE)
 
@@ -47,8 +50,8 @@ class Group:
     """The latest of them."""
 
 
-def missing_stories(store: NewsStore, home: str, now: datetime) -> list[Page]:
-    """Newest first. A comments feed or an old page is not missing."""
+def missing_stories(store: NewsStore, config: Config, home: str, now: datetime) -> list[Page]:
+    """Newest first, and what an editor may have wanted last. What the user has left out is not missing."""
     marks = ", ".join("?" * len(_NOT_MISSING))
     records = store.pages.where(
         "(counts_from >= ?1 OR (first_seen >= ?1 AND (expected OR mentions IS NOT NULL)))"
@@ -57,7 +60,9 @@ def missing_stories(store: NewsStore, home: str, now: datetime) -> list[Page]:
         " ORDER BY counts_from IS NULL, coalesce(counts_from, first_seen) DESC, expected DESC LIMIT ?",
         *(now - WINDOW, *_NOT_MISSING, _MOST_MISSING),
     )
-    return [Page.of(each) for each in records if _is_fresh_story(each, home, now)]
+    wanted = (record for record in records if not first_match(config.not_articles, record.url))
+    pages = [Page.of(record) for record in wanted if _is_fresh_story(record, home, now)]
+    return sorted(pages, key=lambda page: page.reason in BY_EDITORS)
 
 
 def _is_fresh_story(record: PageRecord, home: str, now: datetime) -> bool:

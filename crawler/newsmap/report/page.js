@@ -95,6 +95,16 @@ function update() {
   found.value = searching ? `${listed.toLocaleString("en")} listed, ${(missing + others).toLocaleString("en")} left out` : "";
 }
 
+function labelPicture(picture) {
+  const label = Object.assign(document.createElement("span"), { className: "no-picture", title: picture.src });
+  label.textContent = "The picture does not load";
+  picture.replaceWith(label);
+}
+
+for (const picture of [...document.images]) {
+  picture.addEventListener("error", () => labelPicture(picture));
+  if (picture.complete && picture.currentSrc && !picture.naturalWidth) labelPicture(picture);
+}
 search.addEventListener("input", () => {
   for (const list of lists) list.limit = list.size;
   update();

@@ -29,17 +29,17 @@ def render_report(contents: Contents, pictures: Mapping[str, bytes]) -> str:
         "page.html",
         ("age.js", "page.js") if contents.has_state else ("age.js",),
         report=contents,
-        when=partial(_when, zone=contents.zone),
+        when=partial(_when, zone=contents.zone, now=contents.now),
         short=partial(short_url, home=contents.home),
         picture=picture,
     )
 
 
 def render_overview(
-    sites: Sequence[SiteHealth], reports: Mapping[str, Path], folder: Path, now: datetime
+    sites: Sequence[SiteHealth], reports: Mapping[Path | None, Path], folder: Path, now: datetime
 ) -> str:
-    """`reports` are the sites' own, by name. The links to them are relative to `folder`."""
-    links = {name: _link(path, folder) for name, path in reports.items()}
+    """`reports` are the sites' own, by config file. The links to them are relative to `folder`."""
+    links = {file: _link(path, folder) for file, path in reports.items()}
     overdue = (each.health.record.overdue_at for each in sites)
     return _render(
         "overview.html",
@@ -48,7 +48,7 @@ def render_overview(
         links=links,
         now=now,
         old_at=min((each for each in overdue if each and each > now), default=None),
-        when=partial(_when, zone=UTC),
+        when=partial(_when, zone=UTC, now=now),
     )
 
 
@@ -71,12 +71,13 @@ def _read(name: str) -> str:
     return files(__package__).joinpath(name).read_text("utf-8")
 
 
-def _when(when: datetime | date, zone: tzinfo) -> str:
+def _when(when: datetime | date, zone: tzinfo, now: datetime) -> str:
+    """With the year, unless that is the present one."""
     if not isinstance(when, datetime):
-        return f"{when:%a} {when.day} {when:%b}"
+        return f"{when:%a} {when.day} {when:%b}" + f" {when.year}" * (when.year != now.astimezone(zone).year)
     with suppress(OverflowError):  # A feed may give the year 1.
         when = when.astimezone(zone)
-    return f"{_when(when.date(), zone)}, {when:%H:%M}"
+    return f"{_when(when.date(), zone, now)}, {when:%H:%M}"
 
 
 def _embedded(png: bytes) -> str:

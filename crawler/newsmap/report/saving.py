@@ -18,6 +18,7 @@ from newsmap.status.record import Record, read_record
 from newsmap_pipelines.atomic import replace_text, temp_name
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.store.news import OUT, NewsStore
 from newsmap_pipelines.tables import CSV_ENCODING, write_csv
 from newsmap_pipelines.urls import is_same_site
@@ -57,7 +58,7 @@ def rewrite_report(
         with _private(config.state / FILE_NAME, _SIGNATURE, temp) as file:
             file.write(page)
     except NewsmapError as error:
-        return Message(Severity.NOTE, f"The report is not up to date: {error}")
+        return Code.STATE.message(f"The report is not up to date: {error}", Severity.NOTE)
     return None
 
 
@@ -70,7 +71,7 @@ def write_overview(sites: Sequence[SiteHealth], path: Path, now: datetime) -> li
             if problem := rewrite_report(site.config, now, temp=temp_name(FILE_NAME)):
                 problems.append(problem)
             else:
-                reports[site.name] = site.config.state / FILE_NAME
+                reports[site.file] = site.config.state / FILE_NAME
     save_page(path, render_overview(sites, reports, path.parent, now))
     return problems
 

@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined, Template
 from jinja2.bccache import Bucket
 
-from newsmap.news.next_steps import next_step
+from newsmap.report.next_steps import next_step
 from newsmap_pipelines.urls import absolute
 from newsmap_pipelines.wording import counted, duration, percent, short_url
 

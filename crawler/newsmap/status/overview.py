@@ -42,5 +42,5 @@ def _site(file: Path, now: datetime, flags: dict[str, Any]) -> SiteHealth:
     try:
         config = load(file, **flags)
     except UsageError as error:
-        return SiteHealth(file, None, Health.unreadable("", str(error)))
+        return SiteHealth(file, None, Health.unreadable("", error))
     return SiteHealth(file, config, health_of(config, now))

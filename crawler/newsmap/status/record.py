@@ -3,7 +3,9 @@
 It is apart from the database, so that it can tell of a damaged one, and fifty are read in a moment.
 """
 
+from dataclasses import replace
 from datetime import datetime, timedelta
+from difflib import get_close_matches
 from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
@@ -16,6 +18,7 @@ from newsmap.googlebot.summary import Summary
 from newsmap_pipelines.atomic import replace_text
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_to_read
 from newsmap_pipelines.store.meta import SITE
@@ -23,10 +26,12 @@ from newsmap_pipelines.store.news import NEWS, OUT, NewsStore
 
 FILE_NAME = "status.json"
 _PAST_INCIDENTS = 50
+_CAUSES = 10  # Of one incident.
 _RUNS_WITHOUT_RECORD = 300
 _RUNS_FOR_INTERVAL = 20
 _OVERDUE_INTERVALS = 3
 _OVERDUE_AT_LEAST = timedelta(hours=1)
+_SECOND_RUN_WITHIN = timedelta(minutes=75)  # Even an hourly schedule has shown itself by then.
 _OVERDUE_AT_MOST = timedelta(days=1)
 
 
@@ -34,6 +39,12 @@ class Incident(BaseModel):
     """One problem, from the first run that met it to the first that found it gone."""
 
     kind: str
+    """The name under which its alerts are remembered."""
+    code: str = ""
+    """Empty in an incident of 0.2.0."""
+    subject: str = ""
+    causes: dict[str, str] = {}
+    """Each cause that it has had, with the words of the first run that met that."""
     severity: Severity
     text: str
     """In the words of the last run that met it."""
@@ -47,7 +58,14 @@ class Incident(BaseModel):
 
     @property
     def message(self) -> Message:
-        return Message(self.severity, self.text)
+        return Message(self.severity, self.text, rule=self.code, subject=self.subject)
+
+    @property
+    def texts(self) -> list[str]:
+        return list(self.causes.values()) if len(self.causes) > 1 else [self.text]
+
+    def is_of(self, problem: Message) -> bool:
+        return (self.code, self.subject) == (problem.rule, problem.subject)
 
     @property
     def stage(self) -> str:
@@ -68,6 +86,8 @@ class Record(BaseModel):
     """The seconds that `watch` allows between two runs."""
     incidents: list[Incident] = []
     notes: list[str] = []
+    next_step: str | None = None
+    """What the user has yet to do before Google can find the sitemap."""
     listed: int = 0
     changed_at: AwareDatetime | None = None
     files: dict[Path, str | None] = {}
@@ -91,7 +111,9 @@ class Record(BaseModel):
         if self.stale_after:
             return self.last_run + timedelta(seconds=self.stale_after + self.seconds)
         gaps = [(later - earlier).total_seconds() for earlier, later in pairwise(self.run_ends)]
-        usual = timedelta(seconds=median(gaps)) if gaps else _OVERDUE_AT_MOST
+        if not gaps:
+            return self.last_run + _SECOND_RUN_WITHIN
+        usual = timedelta(seconds=median(gaps))
         return self.last_run + min(max(usual * _OVERDUE_INTERVALS, _OVERDUE_AT_LEAST), _OVERDUE_AT_MOST)
 
     @property
@@ -102,33 +124,52 @@ class Record(BaseModel):
 
     def add(self, result: RunResult, now: AwareDatetime, *, is_whole: bool = True) -> None:
         """Take in a run. One that read only a few pages ends no incident, and is no part of the schedule."""
+        since = self.last_run or now
         self.runs[str(result.status)] = self.runs.get(str(result.status), 0) + 1
         self.requests += result.requests
+        troubles = [problem for problem in result.problems if problem.severity is not Severity.NOTE]
         self.listed = result.listed if result.published else self.listed
         self.changed_at = now if result.files_changed else self.changed_at
+        self._give_codes(result.problems)
         if is_whole:
+            self.next_step = self.next_step if result.failed else result.next_step
             self.run_ends = [*self.run_ends, now][-_RUNS_FOR_INTERVAL:]
             self.seconds = max(((result.finished or result.started) - result.started).total_seconds(), 0)
             self.last_good = self.last_good if result.failed else now
             self.notes = [each.text for each in result.problems if each.severity is Severity.NOTE]
-            kinds = {each.kind for each in result.problems}
             for incident in self.open_incidents:
-                incident.is_current = incident.kind in kinds
+                incident.is_current = any(map(incident.is_of, troubles))
                 incident.ended = None if incident.is_current or result.failed else now
-        for problem in reversed(result.problems):  # Of two of a kind, the first one's words stay.
-            if problem.severity is not Severity.NOTE:
-                self._meet(problem, now)
+        for problem in reversed(troubles):  # Of two of a kind, the first one's words stay.
+            self._meet(problem, now)
+        for problem in result.problems:
+            if problem.rule == Code.FILE_LOST:  # The run that finds that also ends it.
+                self._meet(replace(problem, severity=Severity.FAILURE), since).ended = now
         past = [each for each in self.incidents if each.ended]
         self.incidents = [*past[-_PAST_INCIDENTS:], *self.open_incidents]
 
-    def _meet(self, problem: Message, now: AwareDatetime) -> None:
-        if known := next((each for each in self.open_incidents if each.kind == problem.kind), None):
-            known.has_worsened |= known.began_mildly and problem.severity is Severity.FAILURE
-            known.severity, known.text, known.is_current = problem.severity, problem.text, True
-        else:
-            new = Incident(kind=problem.kind, severity=problem.severity, text=problem.text, began=now)
-            new.began_mildly = problem.severity is not Severity.FAILURE
-            self.incidents.insert(0, new)
+    def _meet(self, problem: Message, now: AwareDatetime) -> Incident:
+        if (incident := next((known for known in self.open_incidents if known.is_of(problem)), None)) is None:
+            incident = Incident(kind=problem.kind, severity=problem.severity, text=problem.text, began=now)
+            incident.code, incident.subject = problem.rule, problem.subject
+            incident.began_mildly = problem.severity is not Severity.FAILURE
+            self.incidents.insert(0, incident)
+        incident.has_worsened |= incident.began_mildly and problem.severity is Severity.FAILURE
+        incident.severity, incident.text, incident.is_current = problem.severity, problem.text, True
+        if len(incident.causes) < _CAUSES:
+            incident.causes.setdefault(problem.cause if problem.rule else problem.text, problem.text)
+        return incident
+
+    def _give_codes(self, problems: list[Message]) -> None:
+        """An open incident of 0.2.0 has only its words, so it goes on as the problem that is most like it."""
+        by_text = {problem.text: problem for problem in problems if problem.rule}
+        for incident in (incident for incident in self.open_incidents if not incident.code):
+            for text in get_close_matches(incident.text, by_text, n=1):
+                problem = by_text.pop(text)
+                incident.code, incident.subject = problem.rule, problem.subject
+                incident.causes = incident.causes or (
+                    {} if text == incident.text else {"before": incident.text}
+                )
 
 
 def read_record(state: Path) -> Record | None:
@@ -152,7 +193,9 @@ def known_record(config: Config, before: datetime | None = None) -> Record:
     except FileNotFoundError:
         return Record(site=config.url or "")
     except OSError as error:
-        raise NewsmapError(f"The state folder {config.state} cannot be read: {error.strerror}.") from None
+        raise NewsmapError(
+            f"The state folder {config.state} cannot be read: {error.strerror}.", Code.STATE
+        ) from None
     with open_to_read(config.state, NEWS) as connection:
         store = NewsStore(connection)
         record = Record(site=store.meta[SITE])

@@ -17,11 +17,13 @@ from newsmap_pipelines.http_client import RequestFailed
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.notify.alert import alert
 from newsmap_pipelines.notify.chat import Webhook
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.urls import is_same_site
 
-_WEBHOOK = "webhook"
+_BY_FLAGS = (Code.SETTINGS, Code.PUBLISHING, Code.PUBLIC_URL, Code.PLACEMENT)
+"""The problems that a mistyped flag can cause."""
 _KNOWN_FLAGS = 50
 
 
@@ -68,7 +70,9 @@ def record_run(
     is_elsewhere = bool(before.files) and before.files.keys().isdisjoint(local)
     if result.published and not (is_trial and is_elsewhere):
         before.files = local
-    if is_trial and (result.exit_status or is_elsewhere):
+    troubles = [problem for problem in result.problems if problem.severity is not Severity.NOTE]
+    is_mistyped = before.site != config.site or all(problem.rule in _BY_FLAGS for problem in troubles)
+    if is_trial and ((troubles and is_mistyped) or is_elsewhere):
         with suppress(OSError):
             write_record(config.state, before)
         return
@@ -84,23 +88,23 @@ def record_run(
             (config.state / UNRECORDED).unlink(missing_ok=True)
         except OSError as error:
             text = f"The status cannot be written to {config.state}: {error.strerror}."
-            result.report(Severity.FAILURE, text)
+            result.report(Code.STATE.message(text))
             record.add(result, now, is_whole=False)
             with suppress(OSError):
                 (config.state / UNRECORDED).touch()
         return record
 
-    if problem := _alert(config, save(), result.started):
+    if problem := _alert(config, save(), result):
         result.add([problem])
         save()
 
 
 def record_failure(
-    config: Config, cause: str, now: datetime, invocation: Invocation = SCHEDULED
+    config: Config, problem: Message, now: datetime, invocation: Invocation = SCHEDULED
 ) -> RunResult:
     """Record a run that has no result of its own. Another site's record stays as it is."""
     result = RunResult(site=config.site, started=now, finished=now)
-    result.report(Severity.FAILURE, cause)
+    result.report(problem)
     if is_same_site(_record_before(config, now).site, config.site):
         record_run(config, result, now, invocation)
     return result
@@ -120,23 +124,23 @@ def webhook_of(config: Config) -> Webhook | None:
     return Webhook(config.alert_webhook, config.alert_format) if config.alert_webhook else None
 
 
-def _alert(config: Config, record: Record, time: datetime) -> Message | None:
+def _alert(config: Config, record: Record, result: RunResult) -> Message | None:
     if (webhook := webhook_of(config)) is None:
         return None
-    own = Message(Severity.ATTENTION, "", rule=_WEBHOOK).kind
-    incidents = [each for each in record.open_incidents if each.kind != own]
+    incidents = [incident for incident in record.open_incidents if incident.code != Code.WEBHOOK]
     latest = {each.kind: each for each in record.incidents}
     try:
         alert(
             webhook,
             config.state,
             site=config.site,
-            time=time,
+            time=result.started,
             current={each.stage: each.message for each in incidents if each.is_current},
             unchecked={each.stage for each in incidents if not each.is_current},
             past={each.stage: each.text for each in latest.values() if each.ended},
+            passed={problem.kind for problem in result.problems if problem.rule == Code.FILE_LOST},
         )
     except RequestFailed as cause:
         text = f"The alert webhook failed: {cause}. The next run will try again."
-        return Message(Severity.ATTENTION, text, rule=_WEBHOOK)
+        return Code.WEBHOOK.message(text, cause=str(cause))
     return None

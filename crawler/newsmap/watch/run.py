@@ -14,7 +14,8 @@ from newsmap.status.recording import Invocation, record_failure
 from newsmap.watch.sites import WatchedSite
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.errors import Busy
-from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.messages import Message
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.results import RunResult
 
 CRAWL = (sys.executable, "-P", "-m", "newsmap", "crawl", "--json")  # -P: import nothing from this folder.
@@ -75,13 +76,14 @@ def _cause_of_exit(status: int, stderr: bytes) -> str:
 
 async def _failed(site: WatchedSite, started: datetime, cause: str) -> RunResult:
     """The result of a run that printed none."""
-    await asyncio.to_thread(_record_unless_done, site, started, cause)
+    problem = Code.RUN_ENDED.message(cause, cause=cause)
+    await asyncio.to_thread(_record_unless_done, site, started, problem)
     result = RunResult(site=site.config.site, started=started, finished=system_clock())
-    result.report(Severity.FAILURE, cause)
+    result.report(problem)
     return result
 
 
-def _record_unless_done(site: WatchedSite, started: datetime, cause: str) -> None:
+def _record_unless_done(site: WatchedSite, started: datetime, problem: Message) -> None:
     """The run may have recorded its failure itself, or have only met another run at work."""
     from newsmap.report.saving import rewrite_report  # It is large, and most sites never need it here.
 
@@ -89,5 +91,5 @@ def _record_unless_done(site: WatchedSite, started: datetime, cause: str) -> Non
     with suppress(Busy), in_progress(config.state, wait=False) as killed:
         record = read_record(config.state)
         if killed or not (record and record.last_run and record.last_run >= started):
-            record_failure(config, cause, system_clock(), Invocation(stale_after=site.stale_after))
+            record_failure(config, problem, system_clock(), Invocation(stale_after=site.stale_after))
             rewrite_report(config, system_clock())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from newsmap_pipelines.items import Article
-from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.run import Run
 from newsmap_pipelines.sitemap.archive_set import FAMILY, INDEX, Versions, sitemap_files
@@ -66,7 +66,7 @@ class ArchiveExport:
                 copy.meta[ORIGINS] = store.meta[ORIGINS]
             copy.inventory.save(folder)
         text = f"{result.removed:,} articles of the last archive are gone. That one is kept in {folder}."
-        result.report(Severity.ATTENTION, text)
+        result.report(Code.REMOVED.message(text, count=result.removed))
 
     def _showing(self, files: Iterator[SitemapFile]) -> Iterator[SitemapFile]:
         for file in files:

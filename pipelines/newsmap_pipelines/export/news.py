@@ -11,6 +11,7 @@ from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.export.published import read_published
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.run import Run
 from newsmap_pipelines.sitemap.news_set import Layout, news_files, news_set
@@ -59,7 +60,7 @@ class NewsExport:
         try:
             published = read_published(run)
         except NewsmapError as error:
-            result.report(Severity.FAILURE, str(error))
+            result.report(error.message)
             result.listed = len(store.listed())
             return
         store.entries.save(published.unknown)
@@ -86,10 +87,13 @@ class NewsExport:
                 run.target, made.files, family=news_files(file_name), meta=store.meta
             )
         except NewsmapError as error:
-            result.report(Severity.FAILURE, str(error))
+            result.report(error.message)
             result.listed = len(before)
             return
         result.published, run.files = True, made.files
+        if published.lost:
+            text = f"{published.lost} in {run.target.location} was deleted or damaged, and is written again."
+            result.report(Code.FILE_LOST.message(text, Severity.NOTE))
         self._record(articles, before, now)
 
     def _first_dated(self, article: Article, entry: SitemapEntry | None) -> Article:
@@ -111,7 +115,8 @@ class NewsExport:
     def _name(self, published: str | None) -> str:
         if (name := self._run.settings.name or published or self._run.name) is None:
             name = urlsplit(self._run.origin).netloc
-            self._run.result.report(Severity.NOTE, f"The site shows no name, so {name} is used. Set `name`.")
+            text = f"The site shows no name, so {name} is used. Set `name`."
+            self._run.result.report(Code.MARKUP.message(text))
         self._run.news.meta[NAME] = name
         return name
 

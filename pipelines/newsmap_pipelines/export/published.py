@@ -10,7 +10,8 @@ from lxml import etree
 from newsmap_pipelines.clock import instant, parse_time
 from newsmap_pipelines.eligibility import exclusion_reason
 from newsmap_pipelines.errors import NewsmapError
-from newsmap_pipelines.publish.upload import connection_to, shard_names
+from newsmap_pipelines.problems import Code
+from newsmap_pipelines.publish.upload import connection_to, shard_names, written_to
 from newsmap_pipelines.run import Run
 from newsmap_pipelines.sitemap.files import is_ours
 from newsmap_pipelines.sitemap.news_set import Layout, Shard, news_files, shard_number
@@ -20,7 +21,7 @@ from newsmap_pipelines.window import outside_window
 
 
 class OtherSitesFile(NewsmapError):
-    pass
+    code = Code.PUBLISHING
 
 
 @dataclass
@@ -32,6 +33,8 @@ class Published:
     name: str | None = None
     """The publication's, if the files know more than the state."""
     layout: Layout = field(default_factory=dict)
+    lost: str | None = None
+    """The name of a file that this state has published, and that is gone or damaged."""
 
 
 def read_published(run: Run) -> Published:
@@ -47,8 +50,12 @@ def read_published(run: Run) -> Published:
     listed = {url_key(run.origin + path_and_query(each.url)): each for each in run.news.listed()}
     _refuse_another_sites(urls, entries.values() if listed.keys().isdisjoint(entries) else (), run)
     unknown = [
-        entry for key, entry in entries.items() if key not in listed and not outside_window(entry, now)
+        entry
+        for key, entry in entries.items()
+        if key not in listed and not outside_window(entry, now) and not run.secrets.are_in(entry.url)
     ]
+    was_written = name in written_to(run.target, news_files(name), run.news.meta)
+    lost = (file for file, found in files.items() if was_written and not (found or (shards and file == name)))
     disputed = [
         each.url
         for key, each in listed.items()
@@ -62,6 +69,7 @@ def read_published(run: Run) -> Published:
             shard_number(each): Shard.of((_text(url, "loc") for url in files[each]), content, now)
             for each, content in shards.items()
         },
+        next(lost, None),
     )
 
 

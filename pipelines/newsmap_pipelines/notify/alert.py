@@ -26,19 +26,21 @@ def alert(
     current: Mapping[str, Message],
     unchecked: Set[str],
     past: Mapping[str, str],
+    passed: Set[str] = frozenset(),
 ) -> None:
     """Post what has changed since the last post, or raise `RequestFailed`. Problems are given by their kind.
 
-    The `unchecked` ones have neither been met by this run, nor found to be gone.
+    The `unchecked` ones have neither been met by this run, nor found to be gone. The `passed` ones
+    it has found and ended.
     """
     status = SiteStatus.of(current.values())
     marks = {path.name.removeprefix(_MARK) for path in state.glob(f"{_MARK}*")}
     # A mark that is only a status stands for all the problems of that status.
     reported = set(current) if marks == {str(status)} else marks
-    unsent = {path.name.removeprefix(_UNSENT) for path in state.glob(f"{_UNSENT}*")}
+    unsent = {path.name.removeprefix(_UNSENT) for path in state.glob(f"{_UNSENT}*")} | passed
     new, ended = current.keys() - reported, (reported | unsent) - current.keys() - unchecked
     with suppress(OSError):
-        for kind in new:
+        for kind in new | passed:
             (state / f"{_UNSENT}{kind}").touch()
     if new or ended:
         problems = [each.text for _, each in sorted(current.items(), key=lambda item: item[0] not in new)]

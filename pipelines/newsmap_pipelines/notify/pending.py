@@ -12,6 +12,7 @@ from pydantic import AliasChoices, Field
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.http_client import RequestFailed, request
 from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.meta import Key, StateMeta
 from newsmap_pipelines.urls import absolute
@@ -80,10 +81,9 @@ def notify(
         if failure := _send(service, pending, moment):
             pending.failure = failure
             tolerated = failure.temporary and moment - failure.since < TOLERATED_OUTAGE
-            result.report(
-                Severity.NOTE if tolerated else Severity.ATTENTION,
-                f"Notifying {service.name} failed: {failure.cause}. A later run will try again.",
-            )
+            text = f"Notifying {service.name} failed: {failure.cause}. A later run will try again."
+            severity = Severity.NOTE if tolerated else None
+            result.report(Code.NOTIFYING.message(text, severity, subject=service.name, cause=failure.cause))
         else:
             del pending_notifications[service.name]
         meta[_PENDING] = pending_notifications

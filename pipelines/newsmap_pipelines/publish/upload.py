@@ -17,6 +17,7 @@ from lxml import etree
 
 from newsmap_pipelines.atomic import TEMP_NAME, temp_name
 from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.publish.targets import Folder, Target
 from newsmap_pipelines.sitemap.files import GZIP_MAGIC, SitemapFile, is_ours
 from newsmap_pipelines.store.meta import Key, StateMeta
@@ -40,8 +41,7 @@ def publish(
 
     Returns the names that were written or removed.
     """
-    key = Key[_Written](f"publish.written {family.pattern}", _Written("", []))
-    written = set(meta[key].names if meta[key].address == target.location else ())
+    key, written = _key(family), written_to(target, family, meta)
     noted = set(written)
 
     def note(name: str) -> None:
@@ -55,6 +55,16 @@ def publish(
     return changed
 
 
+def written_to(target: Target, family: re.Pattern[str], meta: StateMeta) -> set[str]:
+    """The files of `family` that this state has published there."""
+    last = meta[_key(family)]
+    return set(last.names if last.address == target.location else ())
+
+
+def _key(family: re.Pattern[str]) -> Key[_Written]:
+    return Key[_Written](f"publish.written {family.pattern}", _Written("", []))
+
+
 @contextmanager
 def connection_to(target: Target) -> Iterator[Folder]:
     try:
@@ -62,7 +72,7 @@ def connection_to(target: Target) -> Iterator[Folder]:
             yield folder
     except OSError as error:
         cause = (error.strerror or str(error) or type(error).__name__).rstrip(".")
-        raise NewsmapError(f"Publishing to {target.location} failed: {cause}.") from None
+        raise NewsmapError(f"Publishing to {target.location} failed: {cause}.", Code.PUBLISHING) from None
 
 
 def shard_names(index: bytes) -> list[str]:

@@ -9,12 +9,13 @@ from lxml import etree
 
 from newsmap_pipelines.http_client import RequestFailed, Response
 from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.sitemap.files import SitemapFile, is_ours
 from newsmap_pipelines.store.meta import Key, StateMeta
 from newsmap_pipelines.urls import absolute, origin
 
 CACHE_ALLOWANCE = timedelta(minutes=30)
-TRUSTED_FOR = timedelta(days=1)  # A proxy rule can break while the files stay the same.
+TRUSTED_FOR = timedelta(minutes=53)  # A proxy rule can break while the files stay the same.
 
 Fetch = Callable[[str, int], Response]
 """Gets a URL, and reads at most so many bytes."""
@@ -41,14 +42,23 @@ _PUBLIC_FILES = Key[dict[str, _PublicFile]]("verify", {})
 
 
 def verify(
-    files: Sequence[SitemapFile], base: str, fetch: Fetch, meta: StateMeta, now: datetime
+    files: Sequence[SitemapFile],
+    base: str,
+    fetch: Fetch,
+    meta: StateMeta,
+    now: datetime,
+    *,
+    is_due: bool = True,
 ) -> Message | None:
-    """Fetch each file that has not lately been seen under `base` as it is now, up to the first wrong one."""
+    """Fetch each file that has not lately been seen under `base` as it is now, up to the first wrong one.
+
+    Without `is_due`, it only notes the present versions.
+    """
     before = meta[_PUBLIC_FILES]
     by_url = {base + file.name: file for file in files}
     records = {url: before.get(url, _PublicFile()).updated(file, now) for url, file in by_url.items()}
     problem = None
-    for url, record in reversed(records.items()):
+    for url, record in reversed(records.items()) if is_due else ():
         if record.seen is None or not 0 <= now.timestamp() - record.seen < TRUSTED_FOR.total_seconds():
             if problem := _compare(url, by_url[url], fetch, record.replaced):
                 break
@@ -61,7 +71,7 @@ def _compare(url: str, file: SitemapFile, fetch: Fetch, replaced: dict[str, floa
     try:
         response = fetch(url, 2 * len(file.content) + 2**22)  # An older version may be much longer.
     except RequestFailed as error:
-        return Message(Severity.ATTENTION, f"{url} could not be checked: {error}.")
+        return Code.PUBLIC_URL.message(f"{url} could not be checked: {error}.", url=url, cause=str(error))
     if response.status not in (200, 203):
         onward = f" and leads to {response.headers['Location']}" if "Location" in response.headers else ""
         fault = f"returns HTTP {response.status}{onward}"
@@ -70,11 +80,16 @@ def _compare(url: str, file: SitemapFile, fetch: Fetch, replaced: dict[str, floa
     elif not is_ours(response.body):
         fault = "serves something other than the file that newsmap wrote"
     elif "" in replaced or _digest(response.body) in replaced:
-        return Message(Severity.NOTE, f"{url} still serves an earlier version, probably from a cache.")
+        return Code.PUBLIC_URL.message(
+            f"{url} still serves an earlier version, probably from a cache.", Severity.NOTE
+        )
     else:
         minutes = CACHE_ALLOWANCE // timedelta(minutes=1)
         fault = f"serves a version that is over {minutes} minutes out of date, from a cache or another folder"
-    return Message(Severity.ATTENTION, f"{url} {fault}. Check that --public-url is where --out is served.")
+    text = f"{url} {fault}, so Google cannot fetch the sitemap."
+    return Code.PUBLIC_URL.message(
+        f"{text} Serve the files of `out` there, or correct `public_url`.", url=url, cause=fault
+    )
 
 
 def _digest(content: bytes) -> str:
@@ -100,12 +115,14 @@ def check_placement(sitemap_url: str, urls: Iterable[str], robots_sitemaps: Sequ
     )
     if sitemap_url in map(absolute, robots_sitemaps):
         if outside and not elsewhere:
-            return Message(Severity.NOTE, f"{rule} Submit it in Search Console, then set `submitted`.")
+            return Code.PLACEMENT.message(
+                f"{rule} Submit it in Search Console, then set `submitted`.", Severity.NOTE
+            )
         return None
     remedy = (
         "Submit it in Search Console and set `submitted`, "
         f"or add this line to {site}/robots.txt: Sitemap: {sitemap_url}"
     )
     if outside:
-        return Message(Severity.ATTENTION, f"{rule} {remedy}")
-    return Message(Severity.NOTE, f"robots.txt does not name the sitemap. {remedy}")
+        return Code.PLACEMENT.message(f"{rule} {remedy}")
+    return Code.PLACEMENT.message(f"robots.txt does not name the sitemap. {remedy}", Severity.NOTE)

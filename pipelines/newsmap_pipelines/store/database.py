@@ -10,6 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from newsmap_pipelines.errors import Busy, NewsmapError, UsageError
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.store.meta import SITE, StateMeta
 from newsmap_pipelines.urls import is_same_site
 
@@ -47,7 +48,9 @@ def open_for_run(folder: Path, kind: Format, site: str) -> Iterator[sqlite3.Conn
         except Timeout:
             raise Busy(f"Another run is using the state in {folder}; this one did nothing.") from None
         except OSError as error:
-            raise UsageError(f"The state folder {folder} cannot be written: {error.strerror}.") from None
+            raise UsageError(
+                f"The state folder {folder} cannot be written: {error.strerror}.", Code.STATE
+            ) from None
         connection = stack.enter_context(_connect(path))
         version = _version(connection, path, kind)
         if version and not is_same_site(owner := StateMeta(connection)[SITE], site):
@@ -86,7 +89,7 @@ def _connect(path: Path) -> Iterator[sqlite3.Connection]:
             connection.row_factory = sqlite3.Row
             yield connection
     except sqlite3.OperationalError as error:
-        raise NewsmapError(f"The state in {path} cannot be used: {error}.") from None
+        raise NewsmapError(f"The state in {path} cannot be used: {error}.", Code.STATE) from None
     except sqlite3.DatabaseError as error:
         raise _damaged(path, str(error)) from None
 
@@ -97,7 +100,9 @@ def _version(connection: sqlite3.Connection, path: Path, kind: Format) -> int:
 
     version = int(pragma("user_version"))
     if version > len(kind.steps):
-        raise NewsmapError(f"{path} was written by a newer newsmap (format {version}). Upgrade newsmap.")
+        raise NewsmapError(
+            f"{path} was written by a newer newsmap (format {version}). Upgrade newsmap.", Code.STATE
+        )
     if pragma("schema_version") and pragma("application_id") != _APPLICATION_ID:
         raise _damaged(path, "it is another program's database")
     # SQLite also checks each page that it reads, and a large file would cost each run seconds.
@@ -122,4 +127,6 @@ def _upgrade(connection: sqlite3.Connection, kind: Format, version: int, site: s
 
 
 def _damaged(path: Path, cause: str) -> NewsmapError:
-    return NewsmapError(f"{path} is damaged ({cause}). Restore it, or move it away to start afresh.")
+    return NewsmapError(
+        f"{path} is damaged ({cause}). Restore it, or move it away to start afresh.", Code.STATE
+    )

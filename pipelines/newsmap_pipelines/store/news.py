@@ -81,6 +81,20 @@ NEWS = Format(
             image="(SELECT image FROM entries WHERE entries.url = pages.url)",
         )
         + " WHERE evidence NOT NULL",
+        """
+        ALTER TABLE pages ADD COLUMN claimed TEXT;
+        ALTER TABLE pages ADD COLUMN claims TEXT;
+        ALTER TABLE pages ADD COLUMN held_since TEXT;
+        UPDATE pages SET claimed = published, claims = iif(
+            redated AND published NOT NULL,
+            json_array(json_array(published, coalesce(fetched_at, first_seen))),
+            NULL
+        ), redated = 0;
+        ALTER TABLE pages RENAME COLUMN redated TO last_status;
+        ALTER TABLE lists RENAME COLUMN has_stories TO is_static;
+        UPDATE lists SET is_static = 0;
+        ALTER TABLE lists ADD COLUMN parsed_at TEXT
+        """,
     ),
 )
 
@@ -124,7 +138,11 @@ class PageRecord:
     failures: int = 0
     """Failed attempts since then."""
     last_error: str = ""
-    """What went wrong in the last of them."""
+    """What went wrong in the last of them, for people to read."""
+    last_status: int = 0
+    """The HTTP status of the last response."""
+    held_since: datetime | None = None
+    """Since when its page has shown a change that is not accepted."""
     due_at: datetime | None = None
     """When to fetch it again."""
 
@@ -132,13 +150,17 @@ class PageRecord:
     """What the page said, as JSON."""
     mentions: str | None = None
     """What feeds and other pages say of it, as JSON."""
+    claims: str | None = None
+    """The dates that its page has had before, as JSON."""
+
+    # These follow from the three above, and each run works them out again.
     headline: str | None = None
     fingerprint: str | None = None
     canonical: str | None = None
     published: datetime | date | None = None
     """Its first publication. This outlasts a takedown."""
-    redated: bool = False
-    """Whether the page has since claimed a later date."""
+    claimed: datetime | date | None = None
+    """The date that its page gave last."""
     counts_from: datetime | None = None
     """`published` as an instant or, while the date is in doubt, its reading nearest to `first_seen`."""
 
@@ -154,6 +176,8 @@ class ListRecord:
     etag: str | None = None
     last_modified: str | None = None
     read_at: datetime
+    parsed_at: datetime | None = None
+    """When it last gave a body."""
     completed_at: datetime | None = None
     """When its later pages were last read to the end of the window."""
     found_news_at: datetime | None = None
@@ -162,7 +186,8 @@ class ListRecord:
     """How many clicks through menus it lies from the home page, if they lead to it."""
     regular: bool = False
     """Whether it is worth reading often even if it has led to nothing lately."""
-    has_stories: bool = False
+    is_static: bool = False
+    """Whether it has a text of its own, which a section page without stories has not."""
     is_covered: bool = False
     """Whether a feed or the home page has ever shown one of its stories."""
     missed_at: datetime | None = None
@@ -241,15 +266,17 @@ class NewsStore:
         query = "SELECT count(*) FROM (SELECT 1 FROM pages WHERE evidence IS NOT NULL LIMIT ?)"
         return int(self._connection.execute(query, (SAMPLE,)).fetchone()[0])
 
-    def same_stories(self, since: datetime) -> list[tuple[str, str]]:
-        """Pairs of an earlier page and one first seen `since` then, with the same headline and text."""
+    def same_stories(self, since: datetime, *, same_text: bool) -> list[tuple[str, str]]:
+        """Pairs of an earlier page and one first seen `since` then. Of a daily column, the latest."""
         rows = self._connection.execute(
-            """SELECT old.url, new.url FROM pages AS new CROSS JOIN pages AS old USING (headline, fingerprint)
+            f"""SELECT old.url, new.url, max(old.counts_from) FROM pages AS new
+            CROSS JOIN pages AS old USING (headline{", fingerprint" * same_text})
             WHERE new.first_seen >= :since AND +old.first_seen < :since AND +old.reason IN (:listed, :too_old)
-            AND new.canonical IS NULL AND length(fingerprint)""",
+            AND new.canonical IS NULL AND length(new.fingerprint)
+            GROUP BY new.url, iif(old.fingerprint = new.fingerprint, old.url, NULL)""",
             {"since": since.isoformat(), "listed": Reason.LISTED, "too_old": Reason.TOO_OLD},
         )
-        return [(old, new) for old, new in rows]
+        return [(old, new) for old, new, _ in rows]
 
     def pages_under(self, urls: list[str]) -> list[PageRecord]:
         """The records that have one of `urls` as their URL or as its key, in that order."""
@@ -272,7 +299,15 @@ class NewsStore:
         self._connection.execute("INSERT INTO runs (started, result) VALUES (?, ?)", row)
 
     def move(self, old_origin: str, new_origin: str) -> None:
-        """Keep what is known of each page when the site goes to its www or https form."""
+        """Keep what is known of each page when the site goes to its www or https form.
+
+        The stories are read again, as their pictures have moved too.
+        """
+        if old_origin != new_origin:
+            self._connection.execute(
+                "UPDATE pages SET (etag, last_modified, due_at) = (NULL, NULL, fetched_at)"
+                " WHERE due_at NOT NULL"
+            )
         for table in ("pages", "entries"):
             self._connection.execute(
                 f"UPDATE OR REPLACE {table} SET url = :new || substr(url, length(:old))"

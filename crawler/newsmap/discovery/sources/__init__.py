@@ -18,6 +18,7 @@ from newsmap.discovery.sources.feeds import read_feed
 from newsmap.discovery.sources.json_feeds import read_json_feed
 from newsmap.discovery.sources.sitemaps import read_text_sitemap, read_xml_sitemap
 from newsmap.fetch.requests import SITEMAP_LIMIT
+from newsmap_pipelines.secrets import Secrets
 from newsmap_pipelines.sitemap.files import GZIP_MAGIC
 
 __all__ = ["USUAL_FEEDS", "USUAL_SITEMAPS", "Entry", "Source", "read_source", "without_comments"]
@@ -32,7 +33,7 @@ _DECLARATION = re.compile(rb"\A\s*<\?xml[^>]*>")
 _LONGEST_WARNING = 8192
 
 
-def read_source(body: bytes, url: str) -> Source | None:
+def read_source(body: bytes, url: str, secrets: Secrets | None = None) -> Source | None:
     """The feed, sitemap or sitemap index in `body`, or None if it is none of these."""
     body = _unpacked(body)
     # JSON's rule tells UTF-16 and UTF-32 by their first bytes, as XML's does.
@@ -47,6 +48,7 @@ def read_source(body: bytes, url: str) -> Source | None:
     body = body.removeprefix(codecs.BOM_UTF8).lstrip()
     if (start := _START.search(body, 0, _LONGEST_WARNING)) and start[1]:  # A warning may precede the XML.
         body = body[start.start() :]
+    body = secrets.hide_in(body) if secrets else body
     return next(filter(None, (read(body, url) for read in FORMATS)), None)
 
 

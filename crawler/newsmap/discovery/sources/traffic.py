@@ -10,11 +10,15 @@ from newsmap.discovery.sources.access_log import parse_line
 from newsmap.discovery.sources.saved_tables import SavedTable, open_table
 from newsmap.discovery.sources.url_list import Column, read_urls, url_column, url_in, url_rows
 from newsmap.discovery.url_patterns import is_action
-from newsmap.fetch.secrets import Secrets
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.urls import normalize, origin
 
 _LOG_SAMPLE = 50  # Lines. One of them must be a request.
+_SECRET = re.compile(
+    r"""[^=]*(?:token|key|secret|pass(?:word)?|auth|sig(?:nature)?|hash|credentials?)=.{4,}
+    |[^=]*=(?=.*\d)(?=.*[a-z])[\w.~%+=-]{16,}|.*(?:@|%40).*""",
+    re.I | re.X,
+)
 _ROBOT = re.compile(r"bot\b|crawl|spider|newsmap", re.I)
 # What pages load by themselves, and what belongs to any site.
 _NO_PAGE = re.compile(
@@ -49,7 +53,7 @@ def urls_to_archive(path: Path, site: str) -> list[str]:
 
 def has_secret(url: str) -> bool:
     """Whether its query seems to hold a token or a mail address."""
-    return Secrets([url]).hide(url) != url or bool(re.search(r"\?.*(?:@|%40)", url))
+    return any(map(_SECRET.fullmatch, url.partition("?")[2].split("&")))
 
 
 def _is_log(table: SavedTable) -> bool:

@@ -1,0 +1,1 @@
+"""What follows the publishing of a news sitemap."""

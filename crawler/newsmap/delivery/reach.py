@@ -1,0 +1,106 @@
+"""Whether Google can find the sitemap and fetch it."""
+
+import time
+from dataclasses import dataclass
+from datetime import datetime
+
+from newsmap.config import Config
+from newsmap.fetch.frontier import GeneratorFrontier
+from newsmap.fetch.redirects import Chain, follow_redirects
+from newsmap.fetch.requests import FetchRequest, FetchResult
+from newsmap.fetch.site import Route, Site, is_own_form, origin_route
+from newsmap_pipelines.clock import system_clock
+from newsmap_pipelines.http_client import Response, request
+from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.problems import Code
+from newsmap_pipelines.publish.verify import TRUSTED_FOR, Fetch, check_placement, listed_urls, verify
+from newsmap_pipelines.results import RunResult
+from newsmap_pipelines.run import Run
+from newsmap_pipelines.store.meta import Key
+from newsmap_pipelines.urls import absolute, is_same_site
+
+
+@dataclass
+class _Check:
+    """The last one of the sitemap's URL."""
+
+    url: str = ""
+    at: datetime | None = None
+    is_served: bool = False
+
+
+_CHECK = Key[_Check]("public check", _Check())
+
+
+def check_reach(run: Run, config: Config, site: Site, fetch: Fetch) -> None:
+    """Report what keeps Google from the published files, or set the result's `next_step`."""
+    result, robots = run.result, site.robots.get(site.origin)
+    if not (config.public_url or (robots and site.requests < config.max_requests)):
+        return  # Without robots.txt, another spider has made the requests, and nothing is known of the site.
+    named = [url for url in site.sitemaps() if url.partition("?")[0].endswith(f"/{config.file_name}")]
+    url = result.sitemap_url if config.public_url or result.sitemap_url in named or not named else named[0]
+    is_submitted = bool(config.submitted or config.search_console_key)
+    is_announced = is_submitted or url in named or site.own(url) in named
+    if not (config.public_url or site.may_fetch(url)):
+        result.next_step = (
+            f"robots.txt names {url}, on another host. Set `public_url`, so that it is checked."
+        )
+        return
+    is_served = bool(is_announced or config.public_url) and _check_files(run, url, fetch, config)
+    if not (is_served and is_announced):
+        serve = f"See that {url} serves the file from `out`. " * (not is_served)
+        announce = f"Add `Sitemap: {url}` to robots.txt, or submit it in Search Console and set `submitted`."
+        result.next_step = (serve + announce * (not is_announced)).strip()
+    if robots and config.public_url and not is_submitted:
+        result.add([check_placement(url, listed_urls(run.files), robots.sitemaps)])
+    # A rule such as `Disallow: /*.xml$` keeps Google from the sitemap itself.
+    for own in () if site.blocked_for_google(f"{site.origin}/", is_news=True) else _urls(run, url):
+        if rule := site.blocked_for_google(site.own(own), is_news=True):
+            result.report(
+                Code.CLOSED_TO_GOOGLE.message(f"Google cannot read {own}: {rule}. Add an Allow line for it.")
+            )
+            break
+
+
+def _check_files(run: Run, url: str, fetch: Fetch, config: Config) -> bool:
+    """Whether `url` serves the files. It is checked hourly and, if the user has set it, after each change."""
+    meta, now, is_the_users = run.news.meta, run.clock(), bool(config.public_url)
+    last = meta[_CHECK] if meta[_CHECK].url == url else _Check(url)
+    is_old = last.at is None or not last.at <= now < last.at + TRUSTED_FOR
+    is_due = is_the_users or is_old or not last.is_served
+    problem = verify(run.files, url.rpartition("/")[0] + "/", fetch, meta, now, is_due=is_due)
+    if not is_due:
+        return last.is_served
+    is_served = problem is None or problem.severity is Severity.NOTE
+    meta[_CHECK] = _Check(url, now, is_served)
+    if is_the_users or run.news.runs(1):  # Before the first run, there was no file to serve.
+        run.result.add([problem])
+    return is_served
+
+
+def _urls(run: Run, sitemap_url: str) -> list[str]:
+    return [f"{sitemap_url.rpartition('/')[0]}/{file.name}" for file in run.files]
+
+
+def fetch_public(config: Config, site: Site, result: RunResult, url: str, limit: int) -> Response:
+    """GET a public file. Only the site itself gets the credentials and the delay."""
+    frontier = GeneratorFrontier(follow_redirects([FetchRequest(url)], _same_host_target))
+    while step := frontier.next_request():
+        headers = {}
+        if is_own_form(config.site, step.url):
+            headers = {"User-Agent": config.user_agent} | config.site_headers
+            result.requests += 1
+            time.sleep(max(config.delay, site.crawl_delay))
+        route = origin_route(config, site, step.url) or Route(step.url, "", {})
+        response = request(
+            "GET", route.url, headers=headers | route.headers, limit=limit, host_name=route.host_name or None
+        )
+        target = 300 <= response.status < 400 and absolute(response.headers.get("Location", ""), step.url)
+        frontier.receive(FetchResult(url=step.url, at=system_clock(), detail=target or ""))
+    return response
+
+
+def _same_host_target(chain: Chain) -> str | None:
+    """A redirect is followed only between the http, https and www forms of one host."""
+    url, target = chain[-1].url, chain[-1].detail
+    return target if target != url and is_same_site(target, url) else None

@@ -1,0 +1,125 @@
+"""The items of a news run: one for every recent page, known or new, however the crawl has ended."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+
+from newsmap.decide.doubt import Doubt, Doubts
+from newsmap.discovery.responses import article_of
+from newsmap.discovery.url_patterns import is_alias
+from newsmap.fetch.robots import GOOGLE_NEWS, Robots
+from newsmap.history.known_pages import KnownPages
+from newsmap.history.readings import is_of_earlier_version
+from newsmap_pipelines.clock import WINDOW
+from newsmap_pipelines.copies import Originals, rank
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.messages import Message
+from newsmap_pipelines.problems import Code
+from newsmap_pipelines.reasons import Reason, Verdict
+from newsmap_pipelines.store.news import PageRecord
+from newsmap_pipelines.urls import is_marked_copy, url_key
+from newsmap_pipelines.wording import counted
+
+_BY_READING = (Reason.LISTING, Reason.NOT_ARTICLE, Reason.NO_DATE)  # Other reasons hold whatever the doubt.
+_RECENT = WINDOW + timedelta(days=1)  # A corrected time zone can move a story back into the window.
+
+
+class Articles:
+    def __init__(self, known: KnownPages) -> None:
+        self._known, self._registry, self._readings = known, known.registry, known.readings
+        self._without_zone: set[str] = set()
+        self._doubts = Doubts()
+        self._in_doubt: dict[str, Doubt] = {}
+        self._closed = ""
+
+    def all(self, robots: Robots) -> Iterator[Article]:
+        """Each is read afresh, so that what was learned late also counts for the pages that came early."""
+        registry, listed = self._registry, {entry.url for entry in self._known.store.listed()}
+        records = registry.select(
+            """evidence IS NOT NULL AND url IN (
+                SELECT url FROM pages WHERE fetched_at >= ?1 AND evidence IS NOT NULL
+                UNION ALL SELECT url FROM pages WHERE counts_from >= ?1
+                UNION ALL SELECT url FROM pages WHERE reason = ?2
+            )""",
+            *(registry.now - _RECENT, Reason.LISTED),
+        )
+        records.sort(key=partial(_preference, set(map(url_key, listed))))
+        articles = list(map(self._article, records))
+        share_fingerprints(records, articles, listed)
+        # A rule that blocks the whole site for Google is nearly always an error, so it removes nothing.
+        self._closed = robots.blocking_rule(f"{self._known.site.origin}/", *GOOGLE_NEWS)
+        canonicals = sorted((own.canonical, own.headline or "", own.url) for own in articles if own.canonical)
+        originals = Originals(registry.get, canonicals)
+        for article in articles:
+            if not article.reason and not (self._closed and article.url in listed):
+                article.blocked_for_google = robots.blocking_rule(article.url, *GOOGLE_NEWS)
+            originals.mark(article)
+        yield from articles
+        for url in listed.difference(article.url for article in articles):  # Its page is gone.
+            if (record := registry.record_seen(url)).fetched_at and record.reason is not Reason.LISTED:
+                yield Article(url=url, reason=record.reason, detail=record.detail)
+
+    def record(self, article: Article, verdict: Verdict | None) -> None:
+        """Keep the reason for which the pipelines dropped `article`, or that it has passed them."""
+        if verdict:
+            self._without_zone.discard(article.url)
+        doubt = self._in_doubt.pop(article.url, None)
+        if doubt and (not verdict or verdict.reason in _BY_READING):
+            self._doubts.add(article.url, doubt)
+        if (record := self._registry.get(article.url)) and (verdict or record.reason is not Reason.LISTED):
+            self._registry.set_reason(record, *(verdict or Verdict(Reason.READY)))
+
+    def problems(self, listed: int, *, with_doubts: bool) -> Iterator[Message]:
+        """`listed` counts the sitemap's stories."""
+        if self._closed:
+            yield Code.CLOSED_TO_GOOGLE.message(f"Google cannot read the site: {self._closed}.")
+        yield from self._doubts.messages(listed) if with_doubts else ()
+        if self._without_zone:
+            stories = counted(len(self._without_zone), "story", "stories")
+            yield Code.MARKUP.message(
+                f"Only the date is written for {stories} without a time zone. Set `timezone`."
+            )
+
+    def _article(self, record: PageRecord) -> Article:
+        now, before, reading = self._registry.now, replace(record), self._readings.update(record)
+        if record != before:
+            record.due_at = record.due_at or (now if record.counts_from else None)
+            self._registry.save(record)
+        if reading.doubt and (record.counts_from or reading.counts_from or record.first_seen) >= now - WINDOW:
+            self._in_doubt[record.url] = reading.doubt  # Otherwise it could not change the sitemap.
+        if reading.article and record.published:
+            self._doubts.note_dated(record.url)
+        if reading.zone_missing:
+            self._without_zone.add(record.url)
+        article = article_of(reading, self._known.site, now)
+        article.url, article.canonical = record.url, record.canonical
+        article.published, article.counts_from = record.published, record.counts_from
+        if record.reason is Reason.HELD:
+            article.reason, article.detail = Reason.HELD, record.last_error
+        elif (
+            not article.reason and self._readings.is_imported(record) and record.url not in self._known.asked
+        ):
+            article.reason, article.detail = Reason.IMPORTED, ""
+        if record.claimed != record.published:
+            article.sources = article.sources | {"published": "its first date, kept"}
+        return article
+
+
+def _preference(listed: set[str], record: PageRecord) -> tuple[object, ...]:
+    """Sorts the URLs of one story, the best first. Among equals, one that is listed stays so."""
+    url = record.url
+    return is_marked_copy(url), is_alias(url), url_key(url) not in listed, rank(url)
+
+
+def share_fingerprints(records: Sequence[PageRecord], articles: Sequence[Article], listed: set[str]) -> None:
+    """An earlier version made other fingerprints. Until a page is read again, its headline and time count.
+
+    Two `listed` URLs have been told apart before.
+    """
+    pairs = list(zip(articles, map(is_of_earlier_version, records), strict=True))
+    current = {(own.headline, own.published): own for own, is_earlier in pairs if not is_earlier}
+    for article in (article for article, is_earlier in pairs if is_earlier):
+        twin = current.get((article.headline, article.published))
+        if twin and not listed >= {article.url, twin.url}:
+            article.fingerprint = twin.fingerprint

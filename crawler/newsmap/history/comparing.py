@@ -1,0 +1,93 @@
+"""How a response differs from what was known of its story."""
+
+from datetime import datetime
+
+from newsmap.evidence.titles import is_same_title, key
+from newsmap.history.changes import Change, Kind
+from newsmap.history.feed_times import shift_by
+from newsmap.history.first_date import is_zone_mended, stored_claims, zone_shift
+from newsmap.history.readings import Readings, is_of_earlier_version
+from newsmap_pipelines.clock import HIGHEST_OFFSET
+from newsmap_pipelines.reasons import UNCLEAR, UNREADABLE, Reason
+from newsmap_pipelines.store.news import PageRecord
+from newsmap_pipelines.urls import is_same_site, origin
+from newsmap_pipelines.window import outside_window
+
+_NO_PAGE = (Reason.EMPTY, Reason.NOT_HTML, Reason.TOO_LARGE)
+_OF_A_STORY = (Reason.LISTED, Reason.READY, Reason.TOO_OLD)
+
+
+def is_known_story(record: PageRecord) -> bool:
+    return record.reason in _OF_A_STORY and record.counts_from is not None
+
+
+def change_of(old: PageRecord, new: PageRecord, status: int | None, readings: Readings) -> Change | None:
+    """None if `new` may take the place of `old` whatever happens to other stories, as a correction may."""
+    if status == old.last_status == 403 and old.reason is Reason.LISTED:
+        return Change(
+            Kind.GONE
+        )  # Some systems give this for a withdrawn story. A firewall's seldom comes twice.
+    if new.reason in (*UNCLEAR, Reason.ROBOTS) or (new.reason in _NO_PAGE and old.reason is Reason.LISTED):
+        return Change(Kind.FAILED)
+    if not is_known_story(old):
+        heading = _foreign_heading(new, readings) if new.reason is Reason.READY else None
+        return Change(Kind.HEADING, heading, may_last=heading != new.headline) if heading else None
+    if new.reason in (Reason.NOT_FOUND, Reason.SOFT_404):
+        return Change(Kind.GONE)
+    if new.reason is Reason.REDIRECT:
+        return Change(Kind.REDIRECT, new.detail.partition("?")[0])
+    if new.reason in UNREADABLE:
+        if old.evidence and readings.of(old).reason is new.reason:
+            return None  # The settings or the site's other pages have made it so.
+        return Change(Kind.TEMPLATE if new.headline == old.headline else Kind.UNREADABLE)
+    if new.reason is Reason.NOINDEX:
+        return Change(Kind.NOINDEX)
+    if new.canonical and not is_same_site(new.canonical, new.url) and new.canonical != old.canonical:
+        return Change(Kind.FOREIGN, origin(new.canonical))
+    return (
+        _of_the_heading(old, new, readings) or _of_the_date(old, new) if new.reason is Reason.READY else None
+    )
+
+
+def _of_the_date(old: PageRecord, new: PageRecord) -> Change | None:
+    if old.reason is not Reason.LISTED or not (old.counts_from and new.counts_from and new.fetched_at):
+        return None
+    if new.counts_from < old.counts_from - HIGHEST_OFFSET and outside_window(new, new.fetched_at):
+        return Change(Kind.OLD_DATE)
+    if new.claims == old.claims or not new.claims or is_of_earlier_version(old):
+        return None
+    before, after = stored_claims(new.claims)[-1].when, new.claimed
+    if isinstance(before, datetime) and isinstance(after, datetime) and (shift := zone_shift(before, after)):
+        return shift_by(shift, is_sure=is_zone_mended(before, after))
+    return None
+
+
+def _of_the_heading(old: PageRecord, new: PageRecord, readings: Readings) -> Change | None:
+    """A wall shows its own words where the headline was, and a correction is in the page's title too."""
+    case = readings.with_headline(new)
+    if case.heading is None or not old.headline:
+        return None
+    shown = case.heading.value
+    if any(
+        is_same_title(key(text.value), key(old.headline)) for text in case.page.headlines if text.is_shown
+    ):
+        return None
+    before = readings.with_headline(old).heading if old.evidence else None
+    if (before and before.value == shown) or (
+        key(shown) in key(case.page.title) and new.claimed == old.claimed
+    ):
+        return None
+    return Change(Kind.HEADING, shown, may_last=new.headline == old.headline)
+
+
+def _foreign_heading(record: PageRecord, readings: Readings) -> str | None:
+    """What a new story shows in place of the headline that its title, a feed or a teaser names."""
+    case = readings.with_headline(record)
+    if case.heading is None:
+        return None
+    shown = [key(text.value) for text in case.page.headlines if text.is_shown]
+    is_named = any(is_same_title(key(title), text) for title in case.mentions.titles for text in shown)
+    is_unlike_feed = bool(case.mentions.feed_titles) and not case.heading.has("like_title")
+    return (
+        case.heading.value if (case.heading.has("unlike_title") or is_unlike_feed) and not is_named else None
+    )

@@ -1,0 +1,73 @@
+"""A story's first date, from the dates that it has claimed."""
+
+import json
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta, tzinfo
+from typing import NamedTuple
+
+from newsmap_pipelines.clock import CLOCK_SKEW, HIGHEST_OFFSET, WINDOW, instant, parse_time
+from newsmap_pipelines.window import is_later
+
+_CORRECTION = timedelta(hours=1)  # A draft's date is mended soon. Later, an old story is put on top.
+_QUARTER = timedelta(minutes=15)
+_KEPT = 4  # Of the first claims, and of the last. A page that says "3 hours ago" has a new one each time.
+
+
+class Claim(NamedTuple):
+    when: datetime | date
+    at: datetime
+    """When the story was seen to have that date."""
+    kept_under: str | None = None
+    """The digest of settings that read the same page otherwise. The page has not changed since."""
+
+
+def first_date(claims: Sequence[Claim], arrived: datetime | None, zone: tzinfo | None) -> datetime | date:
+    """The earliest of `claims`, which are in the order in which they were made, unless it was corrected.
+
+    `arrived` is when the story came onto a list as a new one, and so may have had its draft's date.
+    """
+    first, taken = claims[0], {claims[0].when}
+    for claim in claims[1:]:
+        start = instant(first.when, zone)
+        was_scheduled = start > first.at + CLOCK_SKEW
+        is_corrected = was_scheduled or (
+            arrived is not None and was_draft(start, instant(claim.when, zone), min(arrived, claims[0].at))
+        )
+        is_the_same = claim.when in taken or _clock(claim.when) == _clock(first.when)
+        if is_corrected or is_the_same or not is_later(claim.when, first.when):
+            first = claim
+            taken.add(claim.when)
+    return first.when
+
+
+def was_draft(first: datetime, claimed: datetime, first_seen: datetime) -> bool:
+    """Whether a story appeared with an old date, and now gives about the time when it appeared."""
+    return first < first_seen - WINDOW < claimed <= first_seen + _CORRECTION
+
+
+def zone_shift(before: object, after: object) -> timedelta | None:
+    """How far a time has moved, if it has moved as it does with another time zone."""
+    if not (isinstance(before, datetime) and isinstance(after, datetime)):
+        return None
+    shift = after - before
+    return shift if shift and not shift % _QUARTER and abs(shift) <= HIGHEST_OFFSET else None
+
+
+def is_zone_mended(before: datetime, after: datetime) -> bool:
+    """Whether a time that was labelled UTC has got an offset. Software errs the other way round."""
+    return not before.utcoffset() and bool(after.utcoffset())
+
+
+def stored_claims(text: str | None) -> list[Claim]:
+    rows = json.loads(text or "[]")
+    return [Claim(parse_time(when), datetime.fromisoformat(at), *rest) for when, at, *rest in rows]
+
+
+def claims_json(claims: Sequence[Claim]) -> str | None:
+    kept = [*claims[:_KEPT], *claims[_KEPT:][-_KEPT:]]
+    return json.dumps(kept, default=lambda when: when.isoformat()) if kept else None
+
+
+def _clock(when: datetime | date) -> object:
+    """A time that keeps this has only changed its time zone."""
+    return when.replace(tzinfo=None) if isinstance(when, datetime) else when

@@ -1,0 +1,177 @@
+"""What the records say about a URL. Discovery decides from this alone what to fetch next."""
+
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from newsmap.config import Config
+from newsmap.decide.date import trusted_teaser_dates
+from newsmap.discovery.responses import PageResult
+from newsmap.discovery.url_filter import UrlFilter
+from newsmap.evidence.mentions import FeedTime, Mentions, stored_mentions
+from newsmap.evidence.times import meanings
+from newsmap.extract import Evidence
+from newsmap.fetch.site import Site
+from newsmap.history.changes import MANY
+from newsmap.history.readings import Readings
+from newsmap.history.registry import UrlRegistry
+from newsmap.history.story_urls import FAR_FUTURE, StoryUrls
+from newsmap_pipelines.clock import HIGHEST_OFFSET, WINDOW, day_of
+from newsmap_pipelines.export.published import Published
+from newsmap_pipelines.reasons import UNREAD, Reason, Verdict
+from newsmap_pipelines.store.news import NewsStore, PageRecord, SitemapEntry
+
+LISTS = frozenset({Reason.LISTING, Reason.NOT_ARTICLE, Reason.FEED, Reason.SITEMAP})
+"""The pages that are read for their links."""
+_PROVISIONAL = (Reason.READY, Reason.LISTING, Reason.NOT_ARTICLE, Reason.NO_DATE, Reason.NO_HEADLINE)
+
+
+def settings_digest(config: Config) -> str:
+    """When it changes, the next run reads the site as if it were the first."""
+    return config.digest("include", "exclude", "origins", "render")
+
+
+class KnownPages:
+    def __init__(self, store: NewsStore, site: Site, config: Config, now: datetime) -> None:
+        self.store, self.site, self.config, self.now = store, site, config, now
+        self.settings_digest = settings_digest(config)
+        self.story_urls = StoryUrls(store, now)
+        self.registry = UrlRegistry(store, site, now, self._skip_reason)
+        self.requested: set[str] = set()
+        """In this run."""
+        self.reported: set[str] = set()
+        """The stories that are said to have changed."""
+        self.asked: set[str] = set()
+        """The pages that the user has named in `refresh`."""
+        self.readings = Readings(store, site, config)
+        self._filter = UrlFilter(site, config)
+        self.forbidden = self._filter.forbids
+
+    def set_time(self, now: datetime) -> None:
+        """The server's clock is known only from its first responses."""
+        self.now = self.registry.now = self.story_urls.now = now
+
+    def adopt(self, published: Published) -> None:
+        """Take published stories for listed, and read those again of which the state knows otherwise."""
+        self.read_again(filter(None, map(self.registry.get, published.disputed)))
+        for entry in published.unknown:
+            record = self.registry.record_seen(entry.url)
+            record.reason, record.detail, record.due_at = Reason.LISTED, "", self.now
+            record.headline, record.counts_from = entry.headline, entry.counts_from
+            record.published = record.claimed = entry.published
+            record.evidence, record.fetched_at = None, record.fetched_at or self.now
+            record.etag, record.last_modified, record.read_with = None, None, self.settings_digest
+            self.registry.save(record)
+            self.store.entries.save([entry])
+        self.registry.commit()
+
+    @cached_property
+    def listed(self) -> list[SitemapEntry]:
+        """What the sitemap held before this run."""
+        return self.store.listed()
+
+    def read_again(self, records: Iterable[PageRecord]) -> None:
+        """Make them due in this run."""
+        for record in records:
+            record.due_at = self.now
+            self.registry.save(record)
+            self.reported.add(record.url)
+
+    def add_mentions(self, page: PageResult) -> None:
+        """Keep what `page` says of other pages, and for a feed's times also where and when it did."""
+        readings, said = self.readings, {}
+        for url, mentions in page.mentions.items():
+            self.registry.add_mentions(url, mentions)
+            if when := mentions.feed_time or mentions.feed_updated:
+                said[url] = FeedTime(page.url, when, page.at, is_update=not mentions.feed_time)
+        before = {url: stored_mentions(self.registry[url].mentions) for url in said}
+        for url, time, is_later in readings.feeds.observe(page.url, said, before):
+            self.registry.add_mentions(url, Mentions(feed_times=(time,)))
+            if is_later and not time.is_update and self.registry[url].counts_from:
+                readings.later_in_feeds.append(time.when)
+                readings.redated |= {url: time.when} if readings.is_dated_by_feed(self.registry[url]) else {}
+        if said or page.status == 304:
+            readings.feeds.confirm(page.url, page.at)
+
+    def controls(self, suspects: Collection[str]) -> list[str]:
+        """The newest stories that were sound when last read. One of them may have been taken down since."""
+        sound = self.registry.select(
+            """counts_from NOT NULL AND (+reason = ? OR (+reason IN (?, ?) AND canonical IS NULL))
+            AND failures = 0 ORDER BY counts_from DESC LIMIT ?""",
+            *(Reason.LISTED, Reason.READY, Reason.TOO_OLD, 10 * MANY + len(suspects)),
+        )
+        return [story.url for story in sound if story.url not in suspects and not self.forbidden(story.url)][
+            :MANY
+        ]
+
+    def learn_from(self, pages: Sequence[Evidence]) -> None:
+        """Learn anew if `pages` add enough, and then correct the records of this run's earlier pages."""
+        if not self.readings.is_learning_due(len(pages)):
+            return
+        self.registry.commit()
+        before = self.readings.profile.to_json()
+        if self.readings.learn(pages).to_json() == before:
+            return
+        for record in filter(None, map(self.registry.get, sorted(self.requested))):
+            if record.evidence and record.reason in _PROVISIONAL:
+                reading = self.readings.update(record)
+                record.reason = reading.reason or Reason.READY
+                record.detail = reading.detail if reading.reason else ""
+                self.registry.save(record)
+                self.story_urls.learn(record)
+
+    def is_wanted(self, url: str) -> bool:
+        """Whether fetching `url` would tell something new. Known pages are fetched again by the schedule."""
+        record = self.registry.resolve_redirects(url)
+        if url in self.requested or record.url in self.requested or record.failures:
+            return False
+        if record.fetched_at is None:
+            return record.reason in UNREAD and not self._is_teased_as_old(record)
+        is_new_list = record.reason in LISTS and self.store.lists.get(record.url) is None
+        return (record.read_with != self.settings_digest or is_new_list) and not self.forbidden(url)
+
+    def is_story(self, url: str) -> bool:
+        """Whether `url` leads to a story of any age, as far as is known."""
+        record = self.registry.resolve_redirects(url)
+        return record.counts_from is not None or record.reason is Reason.LOOKS_OLD
+
+    def is_fresh(self, url: str) -> bool:
+        """Whether `url` is known to lead to a story in or near the window, be it listed or not."""
+        record = self.registry.resolve_redirects(url)
+        if record.counts_from is None or record.reason in LISTS or self.readings.is_imported(record):
+            return False
+        margin = timedelta(0) if isinstance(record.published, datetime) else HIGHEST_OFFSET
+        return self.now - WINDOW - margin <= record.counts_from <= self.now + FAR_FUTURE
+
+    def is_old(self, url: str) -> bool:
+        return self.is_story(url) and not self.is_fresh(url)
+
+    def time_of(self, url: str) -> datetime | None:
+        return self.registry.resolve_redirects(url).counts_from
+
+    def mark_old(self, url: str, why: str) -> None:
+        if (record := self.registry.record_seen(url)).reason in UNREAD:
+            self.registry.set_reason(record, Reason.LOOKS_OLD, why)
+
+    def mark_expected(self, url: str) -> None:
+        """Note a link that has just appeared where stories do, if its URL is like theirs."""
+        if (record := self.registry.record_seen(url)).reason in UNREAD and self.story_urls.match(url):
+            record.expected = True
+            self.registry.save(record)
+
+    def _is_teased_as_old(self, record: PageRecord) -> bool:
+        """By lists whose dates the site's stories have borne out. A new arrival is read all the same."""
+        mentions = stored_mentions(record.mentions)
+        teased = trusted_teaser_dates(mentions, self.readings.profile)
+        days = [day_of(when) for value in teased for when in meanings(value)]
+        if record.expected or mentions.feed_titles or not days or not self.story_urls.is_old_day(max(days)):
+            return False
+        self.mark_old(record.url, f"a list dates it {max(days)}")
+        return True
+
+    def _skip_reason(self, url: str) -> Verdict | None:
+        if (verdict := self._filter.skip_reason(url)) or self._filter.is_named_article(url):
+            return verdict
+        if self.story_urls.is_distant_calendar_page(url):
+            return Verdict(Reason.TRAP, "it is a calendar page outside the window")
+        return None

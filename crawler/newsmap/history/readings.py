@@ -1,0 +1,185 @@
+"""A record's conclusions, from its observations, the settings and what the site's other pages have shown."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, tzinfo
+from functools import lru_cache
+
+from newsmap.config import Config
+from newsmap.decide.case import Case
+from newsmap.decide.headline import HEADLINE
+from newsmap.decide.learning import decide
+from newsmap.decide.reading import case_of
+from newsmap.decide.weighing import shipped_weights
+from newsmap.discovery.url_patterns import is_alias
+from newsmap.evidence.mentions import Mentions, stored_mentions
+from newsmap.extract import Evidence, Reading, SiteProfile, learn, settle
+from newsmap.fetch.site import Site
+from newsmap.history.feed_times import FeedTimes
+from newsmap.history.first_date import Claim, claims_json, first_date, stored_claims
+from newsmap.history.imports import STAMPS, Stamp
+from newsmap_pipelines.clock import instant
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.store.meta import Key
+from newsmap_pipelines.store.news import NewsStore, PageRecord
+from newsmap_pipelines.window import is_later
+
+PROFILE = Key[str]("profile", "{}")
+RENAMED_AT = Key[datetime | None]("renamed at", None)
+"""When the home page dropped the site's name, as long as the older pages outvote the new."""
+_GROWTH = 0.3  # A run learns anew whenever it has added this share to the pages that it has learned from.
+
+
+class Readings:
+    def __init__(self, store: NewsStore, site: Site, config: Config) -> None:
+        self._store, self._site, self._config = store, site, config
+        self.profile = SiteProfile.from_json(store.meta[PROFILE])
+        self.feeds, self.stamps = FeedTimes(store.meta), store.meta[STAMPS]
+        self.redated: dict[str, datetime | date] = {}
+        """The later dates that known stories have got in this run."""
+        self.later_in_feeds: list[datetime] = []
+        """The same from a feed, where the story's own page has yet to bear it out."""
+        self._learned: int | None = None
+        self._unlearned = 0
+
+    @property
+    def zone(self) -> tzinfo | None:
+        return self._config.timezone or self.profile.timezone
+
+    def is_learning_due(self, new_pages: int) -> bool:
+        self._unlearned += new_pages
+        if self._learned is None:
+            self._learned = self._store.sample_size()
+        return self._unlearned > 0 and self._unlearned >= _GROWTH * self._learned
+
+    def learn(self, new: Sequence[Evidence] = ()) -> SiteProfile:
+        """Learn from the pages that were read last, and from `new` ones that are not stored yet."""
+        meta, records = self._store.meta, self._store.sample()
+        pages = {record.url: _evidence(record) for record in records} | {page.url: page for page in new}
+        records += filter(None, (self._store.pages.get(page.url) for page in new))
+        mentions = {record.url: self.mentions_of(record) for record in records}
+        self.profile = learn(pages.values(), mentions)
+        since = meta[RENAMED_AT]
+        later = [record for record in records if since and record.fetched_at and record.fetched_at >= since]
+        if any(record.counts_from for record in later):
+            self._take_name_of(learn([pages[record.url] for record in later], mentions))
+        meta[PROFILE] = self.profile.to_json()
+        self._learned, self._unlearned = (self._learned or 0) + self._unlearned, 0
+        return self.profile
+
+    def mentions_of(self, record: PageRecord) -> Mentions:
+        return self.feeds.applied_to(stored_mentions(record.mentions), record.first_seen)
+
+    def of(self, record: PageRecord) -> Reading:
+        return settle(_evidence(record), self._config, self.profile, self.mentions_of(record))
+
+    def case_of(self, record: PageRecord) -> Case:
+        return case_of(_evidence(record), self._config, self.profile, self.mentions_of(record))
+
+    def with_headline(self, record: PageRecord) -> Case:
+        """As `case_of`, with only the headline decided."""
+        case = Case(_evidence(record), stored_mentions(record.mentions), self.profile, self._config.name)
+        return decide(case, shipped_weights(), [HEADLINE])
+
+    def update(self, record: PageRecord, earlier: PageRecord | None = None) -> Reading:
+        """Work out the conclusions of `record`. `earlier` is the story as it was known, under any URL."""
+        reading = self.of(record)
+        canonical = self._site.own(reading.canonical or record.url)
+        record.canonical = canonical if canonical != record.url else None
+        record.headline, record.fingerprint = reading.headline, reading.fingerprint
+        if reading.reason in (Reason.LISTING, Reason.NOT_ARTICLE):
+            record.counts_from = None
+            return reading
+        if earlier and earlier.claimed and reading.published:
+            record.claims = claims_json(self._earlier_claims(record, earlier, reading.published))
+        record.claimed = reading.published or record.claimed
+        record.published = self._first_date(record)
+        dates = [record.published] if record.published else reading.possible_dates
+        instants = (instant(when, self.zone) for when in dates)
+        record.counts_from = min(instants, key=lambda start: abs(start - record.first_seen), default=None)
+        return reading
+
+    def is_dated_by_feed(self, record: PageRecord) -> bool:
+        return record.evidence is not None and self.of(record).sources.get("published") == "feed"
+
+    def add_stamp(self, stamp: Stamp) -> None:
+        self._store.meta[STAMPS] = self.stamps = [*self.stamps, stamp]
+
+    def is_stamped(self, when: datetime | date | None) -> bool:
+        return when is not None and any(stamp.covers(when) for stamp in self.stamps)
+
+    def is_imported(self, record: PageRecord) -> bool:
+        """Whether an import gave it its only date. Without times, that day's later arrivals are news."""
+        if not self.is_stamped(record.published) or self._store.entries.get(record.url):
+            return False
+        has_arrived = record.expected and record.first_seen > self.stamps[-1].noticed_at
+        return isinstance(record.published, datetime) or not has_arrived
+
+    def _first_date(self, record: PageRecord) -> datetime | date | None:
+        claims = stored_claims(record.claims)
+        if record.claimed and not (claims and claims[-1].kept_under == record.read_with):
+            claims.append(Claim(record.claimed, record.fetched_at or record.first_seen))
+        true = claims[:1] + [claim for claim in claims[1:] if not self.is_stamped(claim.when)]
+        return first_date(true, record.first_seen if record.expected else None, self.zone) if true else None
+
+    def _earlier_claims(
+        self, record: PageRecord, earlier: PageRecord, claimed: datetime | date
+    ) -> list[Claim]:
+        """Those of `earlier`, and its date too if the page has changed that."""
+        claims, before = stored_claims(earlier.claims), earlier.claimed
+        is_rewritten = earlier.headline != record.headline and earlier.fingerprint != record.fingerprint
+        if is_rewritten and is_alias(earlier.url):
+            return []  # A URL such as `/top-story` shows another story each day.
+        if before != claimed and earlier.evidence:  # What has been learned since may explain the difference.
+            before = self.of(earlier).published or before
+        if before is None or before == claimed or earlier.reason is Reason.HELD:
+            return claims
+        claim = Claim(before, earlier.fetched_at or earlier.first_seen)
+        if is_of_earlier_version(earlier) and earlier.reason in (Reason.LISTED, Reason.DUPLICATE):
+            # What an earlier version has published stays, unless a selector moves it back.
+            return [
+                *claims,
+                claim._replace(kept_under=None if self._config.published_selector else record.read_with),
+            ]
+        if self._is_read_otherwise(record, earlier):
+            return claims
+        if is_later(claimed, before) and record.headline == earlier.headline:
+            self.redated[record.url] = claimed
+        return [*claims, claim]
+
+    def _is_read_otherwise(self, record: PageRecord, earlier: PageRecord) -> bool:
+        """Whether other settings or another version give a new date, and not a change of the page."""
+        if earlier.read_with == record.read_with or not earlier.evidence:
+            return False
+        if (chosen := self.case_of(earlier).answers["date"].chosen) is None:
+            return True
+        length = len("2030-03-10") if chosen.is_shown else None
+        dates = _evidence(record).dates
+        if any(date.value[:length] == chosen.value[:length] for date in dates):
+            return True
+        is_same_place = any(date.slot == chosen.slot for date in dates)
+        has_moved = is_same_place or is_of_earlier_version(earlier)
+        return not has_moved or bool(self._config.date_format or self._config.published_selector)
+
+    def _take_name_of(self, later: SiteProfile) -> None:
+        old = self.profile
+        if later.name == old.name:
+            self._store.meta[RENAMED_AT] = None
+        elif later.name:
+            editions = {part: later.name if name == old.name else name for part, name in old.editions.items()}
+            affixes = tuple(dict.fromkeys(later.affixes + old.affixes))
+            self.profile = old.model_copy(
+                update={"name": later.name, "editions": editions, "affixes": affixes}
+            )
+
+
+def is_of_earlier_version(record: PageRecord) -> bool:
+    return _evidence(record).earlier_kind is not None
+
+
+@lru_cache(maxsize=1024)
+def _parsed(text: str) -> Evidence:
+    return Evidence.from_json(text)
+
+
+def _evidence(record: PageRecord) -> Evidence:
+    return _parsed(record.evidence or "{}")

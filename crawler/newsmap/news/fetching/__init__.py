@@ -1,0 +1,1 @@
+"""Requests, and what their responses change in the records."""

@@ -1,0 +1,131 @@
+"""Deciding a run's proposed changes, after reading other stories to see whether the site is sound."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+
+from newsmap.evidence.urls import is_home
+from newsmap.fetch.frontier import Steps
+from newsmap.history.changes import MANY, OF_AN_OUTAGE, Change, Decision, Kind, Situation, decide
+from newsmap.history.first_date import claims_json, stored_claims
+from newsmap.news.fetching.fetcher import PageFetcher
+from newsmap.news.fetching.recorder import Proposal
+from newsmap_pipelines.messages import Message
+from newsmap_pipelines.problems import Code
+from newsmap_pipelines.reasons import GONE, UNREADABLE, Reason
+
+
+class Changes:
+    def __init__(self, fetcher: PageFetcher) -> None:
+        self._fetcher, self._known, self._registry = fetcher, fetcher.known, fetcher.known.registry
+        self._pages, self._proposals = fetcher.recorder.pages, fetcher.recorder.proposals
+        self._listed = [entry.url for entry in self._known.listed]
+        self._is_sound = True
+
+    def decide(self) -> Steps[list[Message]]:
+        """Accept the changes that are meant, and give the problems with the others."""
+        suspects = yield from self._test_site()
+        if any(len(urls) >= MANY and self._is_accepted(change, urls) for change, urls in self._groups()):
+            yield from self._fetcher.fetch_unread(self._listed)  # So that all of it shows in one run.
+        problems = []
+        for change, urls in list(self._groups()):
+            if self._is_accepted(change, urls):
+                self._accept(change, urls)
+            else:
+                problems.append(self._hold(change, urls))
+        faulty = [url for url in suspects if self._pages[url].reason not in (Reason.READY, Reason.NOINDEX)]
+        # A copy may take the place of a story that has left, but only if it is still there itself.
+        left = {url for url in self._pages if self._registry[url].reason in (*GONE, Reason.NOINDEX)}
+        copies = self._registry.select("reason = ?", Reason.DUPLICATE) if left else []
+        yield from self._fetcher.fetch_unread(copy.url for copy in copies if copy.detail in left)
+        return problems or ([self._site_fault(faulty)] if faulty and not self._is_sound else [])
+
+    def _test_site(self) -> Steps[list[str]]:
+        """Read known stories until one is as before. Gives the pages that are not."""
+        unreadable = (url for url, page in self._pages.items() if page.reason in UNREADABLE)
+        suspects = sorted({*self._proposals, *(url for url in unreadable if self._registry[url].expected)})
+        for url in self._known.controls(suspects) if suspects else ():
+            yield from self._fetcher.fetch_one(url)
+            if self._pages[url].reason is Reason.READY and url not in self._proposals:
+                return suspects
+            suspects.append(url)
+        self._is_sound = len(suspects) < 2
+        return suspects
+
+    def _groups(self) -> Iterator[tuple[Change, list[str]]]:
+        """Each change with its stories, and with the new ones whose headline is a wall's heading."""
+        groups = defaultdict(list)
+        for url, proposal in self._proposals.items():
+            groups[self._as_followed(proposal)._replace(may_last=True)].append(url)
+        new = [url for url, page in self._pages.items() if page.is_new and url not in self._proposals]
+        for change, urls in groups.items():
+            alike = [
+                url
+                for url in new
+                if change.kind is Kind.HEADING and self._registry[url].headline == change.value
+            ]
+            may_last = not alike and all(self._proposals[url].change.may_last for url in urls)
+            yield change._replace(may_last=may_last), urls + alike
+
+    def _as_followed(self, proposal: Proposal) -> Change:
+        """A redirect withdraws its story if it is for good, or leads to the home page or a listed story."""
+        record, change = proposal
+        if change.kind is not Kind.REDIRECT:
+            return change
+        target = self._registry.resolve_redirects(record.detail)
+        is_merged = target.reason is Reason.LISTED and target.url not in self._proposals
+        is_meant = is_merged or is_home(target.url) or not self._pages[record.url].is_temporary_redirect
+        return Change(Kind.GONE) if is_meant else change
+
+    def _is_accepted(self, change: Change, urls: list[str]) -> bool:
+        now = self._known.now
+        lasted = max(now - (self._registry[url].held_since or now) for url in urls)
+        is_asked = self._known.asked.issuperset(url for url in urls if url in self._listed) and bool(
+            self._known.asked
+        )
+        situation = Situation(
+            len(urls), len(self._listed), self._is_sound, max(lasted, timedelta()), is_asked
+        )
+        return decide(change, situation) is Decision.ACCEPT
+
+    def _accept(self, change: Change, urls: list[str]) -> None:
+        is_of_the_site = change.kind is Kind.SHIFT and len(urls) >= max(2, min(MANY, len(self._listed)))
+        for record, _ in (self._proposals.pop(url) for url in urls if url in self._proposals):
+            if is_of_the_site:  # The site has mended its clock, and so withdrawn the times before.
+                record.claims = claims_json(stored_claims(record.claims)[:-1])
+            self._fetcher.recorder.accept(record)
+
+    def _hold(self, change: Change, urls: list[str]) -> Message:
+        now = self._known.now
+        for record in (
+            self._registry[url] for url in urls if self._registry[url].reason is not Reason.TOO_OLD
+        ):
+            record.held_since, record.last_error = (
+                record.held_since or now,
+                f"it is one of the stories that {change}",
+            )
+            record.reason = Reason.LISTED if record.url in self._listed else Reason.HELD
+            self._known.read_again([record])
+        self._known.read_again(self._registry[url] for url, page in self._pages.items() if page.is_new)
+        if change.kind is Kind.TEMPLATE or (change.kind in OF_AN_OUTAGE and not self._is_sound):
+            return self._site_fault(urls)
+        step = (
+            "If this lasts, it counts."
+            if change.may_last
+            else "Let newsmap past this page, such as with `headers`."
+        )
+        text = f"{len(urls)} stories suddenly {change}, such as {urls[0]}. The sitemap keeps what was known."
+        return Code.HELD.message(f"{text} {step}", cause=str(change), url=urls[0], count=len(urls))
+
+    def _site_fault(self, urls: list[str]) -> Message:
+        faults = [self._pages[url].reason for url in urls]
+        example = f"For example, {urls[0]} is {faults[0]}."
+        if sum(fault in UNREADABLE for fault in faults) * 2 < len(faults):
+            code, text = (
+                Code.NO_STORIES,
+                f"The site no longer serves its stories. {example} Nothing was removed.",
+            )
+        else:
+            text = f"Stories can no longer be read, so the site's template may have changed. {example}"
+            code, text = Code.TEMPLATE, f"{text} Known stories stay listed. Try `newsmap inspect` on one."
+        return code.message(text, cause=str(faults[0]), url=urls[0], count=len(urls))

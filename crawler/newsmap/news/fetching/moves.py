@@ -1,0 +1,37 @@
+"""Finding the earlier URLs of new stories, so that each story keeps its first date."""
+
+from newsmap.fetch.frontier import Steps
+from newsmap.news.fetching.fetcher import PageFetcher
+from newsmap_pipelines.reasons import GONE, Reason
+from newsmap_pipelines.store.news import PageRecord
+from newsmap_pipelines.urls import url_key
+
+
+def trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
+    """Without `same_text`, a new story also succeeds one with its headline, if that one is gone."""
+    known, registry, recorder = fetcher.known, fetcher.known.registry, fetcher.recorder
+
+    def as_read(url: str) -> PageRecord:
+        return recorder.proposals[url].record if url in recorder.proposals else registry[url]
+
+    def pass_on_date(old: PageRecord, new: PageRecord) -> None:
+        is_same = old.headline == new.headline or url_key(old.url) == url_key(new.url)
+        if is_same and old.first_seen < new.first_seen and new.evidence and new.first_seen == known.now:
+            known.readings.update(new, earlier=old)
+            registry.save(new)
+
+    registry.commit()
+    pairs = known.store.same_stories(known.now, same_text=same_text)
+    yield from fetcher.fetch_unread(sorted({old for old, _ in pairs}))
+    for old, new in ((as_read(old), registry[new]) for old, new in pairs):
+        if old.reason in GONE or (old.published != old.claimed == new.claimed):
+            pass_on_date(old, new)
+    for record in map(as_read, list(recorder.pages)):
+        if respelled := registry.get(url_key(record.url)):
+            pass_on_date(respelled, record)
+        onward = record.detail if record.reason is Reason.REDIRECT else record.canonical
+        if onward and (target := registry.resolve_redirects(onward)).counts_from and target.url != record.url:
+            pass_on_date(record, target)
+            if record.reason is Reason.REDIRECT and target.headline == record.headline:
+                recorder.proposals.pop(record.url, None)
+                recorder.accept(record)

@@ -1,0 +1,1 @@
+"""Following feeds, sitemaps and section pages to the news."""

@@ -1,0 +1,174 @@
+"""The order in which a run looks for news: feeds, the home page, section pages, sitemaps, then samples."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
+
+from newsmap.discovery.sources import USUAL_FEEDS, USUAL_SITEMAPS
+from newsmap.discovery.url_patterns import is_action
+from newsmap.fetch.frontier import Steps
+from newsmap.history.known_pages import LISTS
+from newsmap.news.fetching.fetcher import OverBudget, PageFetcher
+from newsmap.news.fetching.imports import ImportWatch
+from newsmap.news.fetching.recorder import RecordedPage
+from newsmap.news.lists.following import ListingCrawler
+from newsmap.news.lists.miss_budget import ListKind
+from newsmap.news.lists.sources import MOST_SITEMAPS, STALE, Sources
+from newsmap.news.schedule.lists import HOURLY, MOST_SAMPLES, SAMPLES_PER_STORY, ListSchedule
+from newsmap.news.schedule.trust import complete_lists, has_missed
+from newsmap_pipelines.messages import Message
+from newsmap_pipelines.problems import Code
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.store.meta import Key
+from newsmap_pipelines.store.news import ListRecord
+
+DISCOVERED_AT = Key[datetime | None]("surveyed_at", None)
+"""When a run last followed all of its lists."""
+_SAMPLED_AT = Key[datetime | None]("sampled at", None)
+_SITEMAPS_READ_AT = Key[datetime | None]("sitemaps read at", None)
+_FEW = 3  # Sitemaps in every run, candidates for the trusted list, and samples beside a complete feed.
+_COST = ("feed", "page", "sitemap")
+
+
+class NewsDiscovery:
+    def __init__(self, fetcher: PageFetcher, home: RecordedPage, imports: ImportWatch) -> None:
+        self._fetcher, self._known, self._home, self._imports = fetcher, fetcher.known, home, imports
+        self._store, self._site = fetcher.known.store, fetcher.known.site
+        self._schedule = ListSchedule(self._known.now, self._store.meta[DISCOVERED_AT])
+        self._crawler = ListingCrawler(fetcher, home, self._schedule, imports)
+        self._sources = Sources(fetcher, self._crawler, self._schedule)
+        self._feeds = [url for url in home.links.feeds if not is_action(url)]
+        self._complete = complete_lists(self._sources.lists.values(), self._known)
+        self._broken_starts: list[str] = []
+
+    def find_news(self) -> Steps[None]:
+        # A feed comes first because it gives the times. Sitemaps come last because they are heavy: so they
+        # get the credit for a story, and with it a request on every run, only if nothing else showed it.
+        known, sources, schedule = self._known, self._sources, self._schedule
+        for url in map(self._site.own, self._site.start):
+            known.registry.record_seen(url, "the setting start")
+            if (page := (yield from sources.read(url, ListKind.MAIN))) and _is_broken(
+                page, sources.lists.get(url)
+            ):
+                self._broken_starts.append(page.url)
+        yield from sources.read_named(self._feeds, first=1)
+        for url in known.readings.feeds.held():
+            yield from sources.read(url, ListKind.SECTION)
+        yield from (sources.take if self._home.source else self._crawler.crawl)(self._home, ListKind.MAIN)
+        schedule.trusted = yield from self._trusted_list()
+        yield from self._read_lists()
+        if schedule.trusted in self._end_trust_of_missing():
+            schedule.trusted = None
+            yield from self._read_lists()
+        # Shells may have been passed over before their template proved to be an app's.
+        for url in [
+            url for url, template in self._site.shells.items() if template in self._site.app_templates
+        ]:
+            del self._site.shells[url]
+            yield from sources.take((yield from self._fetcher.fetch_one(url)), ListKind.SECTION)
+
+    def follow(self, pages: Iterable[RecordedPage]) -> Steps[None]:
+        """Follow the links of pages that were fetched for another purpose."""
+        for page in pages:
+            yield from self._crawler.enter(page, ListKind.SECTION)
+
+    def sample(self) -> Steps[None]:
+        left = self._schedule.samples(self._fetcher.new_stories, self._store.meta[_SAMPLED_AT])
+        if left := min(left, _FEW) if self._crawler.has_feed_shown_all() else left:
+            self._store.meta[_SAMPLED_AT] = self._known.now
+        with suppress(OverBudget):  # Samples are optional, so the run is still complete.
+            while left > 0 and (turn := self._crawler.samples.take(self._is_worth_a_sample)):
+                position, url = turn
+                requests, stories = len(self._known.requested), self._fetcher.new_stories
+                yield from self._sources.take((yield from self._fetcher.fetch_one(url)), ListKind.TAG)
+                yield from self._imports.check_if_due()
+                found = self._fetcher.new_stories - stories
+                self._crawler.samples.score(position, found=found > 0)
+                spent = len(self._known.requested) - requests
+                left = min(left + found * SAMPLES_PER_STORY - spent, 2 * MOST_SAMPLES)
+
+    def finish(self) -> Iterator[Message]:
+        """Store what the run has learned of its lists. Only at its end, so that a cut run is made up for."""
+        self._end_trust_of_missing()
+        self._known.registry.commit()
+        with self._store.transaction():
+            self._store.lists.save(self._sources.not_followed)
+            self._crawler.save()
+            self._store.meta[DISCOVERED_AT] = self._known.now
+        yield from self._sources.problems()
+        for url in self._broken_starts:
+            text = f"{url} in `start` does not list stories, so some may be missing. Correct or remove it."
+            yield Code.SOURCE.message(text, url=url, cause=url)
+        for trap in sorted(self._crawler.traps):
+            yield Code.TRAP.message(f"Stopped at the trap {trap}: its pages go on without a story.")
+
+    def _trusted_list(self) -> Steps[ListRecord | None]:
+        """The cheapest of the lists that have shown every story, if it still does. This run reads it."""
+        requested = self._known.requested
+        by_cost = sorted(self._complete, key=lambda own: (own.url not in requested, _COST.index(own.kind)))
+        for stored in by_cost[:_FEW]:
+            if stored.kind == "sitemap":  # Its index may have begun another.
+                yield from self._read_sitemaps(_FEW)
+            yield from self._sources.read(stored.url, ListKind.SECTION)
+            if (record := self._as_read(stored)) and not has_missed(record, self._fetcher.found):
+                return stored
+        return None
+
+    def _as_read(self, stored: ListRecord) -> ListRecord | None:
+        page = self._fetcher.recorder.pages.get(stored.url)
+        return self._crawler.as_read(stored.url) if page and page.reason in (None, *LISTS) else None
+
+    def _end_trust_of_missing(self) -> list[ListRecord]:
+        """The lists that lack a new story. That is stored at once, as the run may not get to its end."""
+        missing = []
+        for stored in self._complete:
+            if (record := self._as_read(stored)) and has_missed(record, self._fetcher.found):
+                for own in (
+                    stored,
+                    record,
+                    *(own for own in self._sources.not_followed if own.url == stored.url),
+                ):
+                    own.missed_at = self._known.now
+                missing.append(stored)
+        self._store.lists.save(missing)
+        return missing
+
+    def _read_lists(self) -> Steps[None]:
+        """Those that are due, in the order of the home page's links, with sitemaps last."""
+        known, schedule = self._known, self._schedule
+        linked = dict.fromkeys(
+            known.registry.resolve_redirects(link.url).url for link in self._home.links.anchors
+        )
+        places = {url: place for place, url in enumerate(linked)}
+        due = schedule.lists_due(
+            own for own in self._sources.lists.values() if own.url not in known.requested
+        )
+        for record in sorted(due, key=lambda own: (own.kind == "sitemap", places.get(own.url, len(places)))):
+            yield from self._sources.read(record.url, ListKind.SECTION)
+        is_hourly = not schedule.is_first_run and schedule.is_due(self._store.meta[_SITEMAPS_READ_AT], HOURLY)
+        if is_hourly or schedule.trusted is None:
+            yield from self._read_sitemaps(MOST_SITEMAPS if is_hourly else _FEW)
+            yield from self._sources.guess(() if self._feeds else USUAL_FEEDS, self._home.url)
+        if is_hourly or schedule.is_first_run:
+            self._store.meta[_SITEMAPS_READ_AT] = known.now
+
+    def _read_sitemaps(self, first: int) -> Steps[None]:
+        for url in (sitemaps := self._site.sitemaps()):
+            self._known.registry.record_seen(url, f"{self._site.origin}/robots.txt")
+        yield from self._sources.read_named(sitemaps, first=first)
+        yield from self._sources.guess(() if sitemaps else USUAL_SITEMAPS, self._home.url)
+
+    def _is_worth_a_sample(self, url: str) -> bool:
+        """Whether it is unread, or is no story and has not been looked at for a day."""
+        known, record = self._known, self._known.registry.record_seen(url)
+        is_stale = record.fetched_at is not None and known.now - record.fetched_at > STALE
+        is_free = not (record.published or record.failures or url in known.requested)
+        return (
+            is_stale and is_free and not known.is_story(url) and not known.forbidden(url)
+        ) or known.is_wanted(url)
+
+
+def _is_broken(page: RecordedPage, stored: ListRecord | None) -> bool:
+    if stored and stored.kind != "page" and page.reason is not None:
+        return not (page.source or page.failed or page.reason is Reason.TOO_LARGE)
+    return page.reason in (Reason.NOT_FOUND, Reason.SOFT_404)

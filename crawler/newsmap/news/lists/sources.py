@@ -1,0 +1,136 @@
+"""Reading a list that is known or named, and the sitemaps below an index."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from newsmap.discovery.sources import Entry
+from newsmap.discovery.url_patterns import date_in, may_be_source
+from newsmap.fetch.frontier import Steps
+from newsmap.news.fetching.fetcher import OWN_TAG, PageFetcher, request_for
+from newsmap.news.fetching.recorder import RecordedPage
+from newsmap.news.lists.following import ListingCrawler
+from newsmap.news.lists.miss_budget import ListKind
+from newsmap.news.schedule.lists import ListSchedule
+from newsmap.news.schedule.stories import SOONEST
+from newsmap_pipelines.messages import Message, Severity
+from newsmap_pipelines.problems import Code
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.store.news import ListRecord
+
+STALE = timedelta(days=1)  # After so long, a guess or a sample may try a known URL again.
+MOST_SITEMAPS = 20  # No site changes more sitemaps than this in three days.
+_NO_STORIES = re.compile(r"[/_.-](?:users?|authors?|taxonomies|(?:post_)?tags?)[_.-][^/]*$")
+_CHILDREN = 3  # Of an index without dates, so many at each end are read.
+_MAX_NESTING = 3  # The protocol allows no index in an index, but sites have them.
+
+
+class Sources:
+    def __init__(self, fetcher: PageFetcher, crawler: ListingCrawler, schedule: ListSchedule) -> None:
+        self._fetcher, self._known, self._crawler, self._schedule = fetcher, fetcher.known, crawler, schedule
+        self.lists = {record.url: record for record in self._known.store.lists.where()}
+        self.not_followed: list[ListRecord] = []
+        """The lists that were requested, and had no links to follow."""
+        self._false: dict[str, Reason] = {}
+        """What the site names as feeds or sitemaps, and are none."""
+
+    def read(self, url: str, kind: ListKind, nesting: int = 0) -> Steps[RecordedPage | None]:
+        """Read a list and follow it, unless this run has."""
+        known = self._known
+        stored = self.lists.get(url) or self.lists.get(known.registry.resolve_redirects(url).url)
+        url = stored.url if stored else url
+        if url in known.requested or known.forbidden(url):
+            return None
+        request = replace(request_for(url), revalidate=True)
+        if stored and self._schedule.may_be_conditional(stored) and url not in known.site.scripted_lists:
+            request = replace(request, etag=stored.etag, last_modified=stored.last_modified)
+        elif (
+            stored and (stored.etag or "").startswith(OWN_TAG) and not self._schedule.is_full_read_due(stored)
+        ):
+            request = replace(request, etag=stored.etag)
+        page = yield from self._fetcher.fetch_one(request)
+        if stored and not page.failed and not (page.url == url and page.is_list):
+            self.not_followed.append(self._unchanged_or_gone(stored, page))
+        yield from self.take(page, kind, nesting)
+        return page
+
+    def read_named(self, urls: Sequence[str], *, first: int, nesting: int = 0) -> Steps[None]:
+        """Read the `first` few of some feeds or sitemaps, and those of the others that are new."""
+        for place, url in enumerate(urls):
+            is_too_large = self._known.registry.record_seen(url).reason is Reason.TOO_LARGE
+            if place < first or is_too_large or self._known.is_wanted(url):
+                page = yield from self.read(url, ListKind.MAIN, nesting)
+                if page and page.reason and not (page.source or page.failed):
+                    self._false[page.url] = page.reason
+
+    def guess(self, paths: Iterable[str], via: str) -> Steps[None]:
+        """Try the usual URLs of what the site does not name."""
+        known = self._known
+        for url in (known.site.base + path for path in paths):
+            record = known.registry.resolve_redirects(url)
+            if (stored := self.lists.get(record.url)) and stored.kind != "page":
+                known.registry.record_seen(record.url, via)
+            elif record.failures or (record.fetched_at and known.now - record.fetched_at < STALE):
+                continue
+            yield from self.read(url, ListKind.SECTION)
+
+    def take(self, page: RecordedPage, kind: ListKind, nesting: int = 0) -> Steps[None]:
+        """Follow a page that has been fetched."""
+        if page.source is None or page.source.kind != "index":
+            yield from self._crawler.enter(page, kind)
+            return
+        now, failures = self._known.now, self._fetcher.failures
+        changed, undated = self._children(page.source.entries if nesting < _MAX_NESTING else ())
+        ends = [*filter(date_in, undated), *undated[: -_CHILDREN - 1 : -1], *undated[:_CHILDREN]]
+        yield from self.read_named([*changed, *ends[:MOST_SITEMAPS]], first=len(changed), nesting=nesting + 1)
+        self._crawler.samples.add("sitemap index", undated)
+        record = ListRecord(
+            url=page.url, kind="sitemap", read_at=now, parsed_at=now, completed_at=now, regular=True
+        )
+        if self._fetcher.failures == failures:
+            record.etag, record.last_modified = page.header("etag"), page.header("last-modified")
+        self.not_followed.append(record)
+
+    def problems(self) -> Iterator[Message]:
+        """A source that is too large is not read in every run, and stays a problem in between."""
+        for record in self._known.registry.select(
+            "reason = ? AND fetched_at > ?", Reason.TOO_LARGE, self._known.now - STALE
+        ):
+            if record.url in self._false or record.url in self.lists or may_be_source(record.url):
+                text = f"{record.url} cannot be read because {record.detail}, so stories may be missing."
+                yield Code.SOURCE.message(f"{text} Split it.", url=record.url, cause=record.url)
+        for url, reason in self._false.items():
+            if reason is not Reason.TOO_LARGE:
+                yield Code.SOURCE.message(
+                    f"{url} should be a feed or a sitemap, but is {reason}.", Severity.NOTE
+                )
+
+    def _unchanged_or_gone(self, stored: ListRecord, page: RecordedPage) -> ListRecord:
+        """One bad response is no reason to stop reading a list."""
+        now = self._known.now
+        if page.url == stored.url and page.reason is None:
+            return replace(stored, read_at=now, parsed_at=stored.parsed_at or stored.read_at)
+        if stored.completed_at is None or stored.read_at - stored.completed_at > STALE:
+            return ListRecord(
+                url=stored.url, kind=stored.kind, read_at=now, depth=stored.depth, is_static=True
+            )
+        return replace(stored, read_at=now, etag=None, last_modified=None)
+
+    def _children(self, entries: Sequence[Entry]) -> tuple[list[str], list[str]]:
+        """The sitemaps of an index that have changed lately, and those of which it does not say."""
+        story_urls, changed = self._known.story_urls, []
+        for entry in entries:
+            # A sitemap from a cache may be some minutes behind its index.
+            if entry.changed and not story_urls.is_long_ago(entry.changed):
+                stored = self.lists.get(entry.url)
+                changed += (
+                    []
+                    if stored and stored.read_at > entry.changed + SOONEST
+                    else [(entry.changed, entry.url)]
+                )
+        undated = [entry.url for entry in entries if entry.changed is None]
+        if len(changed) > MOST_SITEMAPS:  # The dates are those of the request, and say nothing.
+            changed, undated = [], undated + [url for _, url in changed]
+        recent = [url for url in undated if not (story_urls.has_old_date(url) or _NO_STORIES.search(url))]
+        return [url for _, url in sorted(changed, reverse=True)], recent

@@ -1,0 +1,1 @@
+"""What a run reports once it has ended."""

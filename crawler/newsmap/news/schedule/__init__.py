@@ -1,0 +1,1 @@
+"""When each list and each story is next read."""

@@ -1,0 +1,118 @@
+"""When a story is read again, and a page that has failed or may yet become a story."""
+
+import re
+from datetime import datetime, timedelta
+
+from newsmap.fetch.requests import FetchRequest, FetchResult
+from newsmap.history.known_pages import LISTS, KnownPages
+from newsmap_pipelines.clock import WINDOW
+from newsmap_pipelines.reasons import UNREADABLE, Reason
+from newsmap_pipelines.store.news import RECENT, PageRecord
+
+# With a run every five minutes, a change then shows within 15 minutes and within 3 hours.
+SOONEST = timedelta(minutes=9)
+LATEST = timedelta(hours=2, minutes=45)
+FIRST_HOUR = timedelta(hours=1)
+NEXT_RUN = timedelta(minutes=4)
+
+PROMPT_RETRIES = 3  # On the very next runs. Most failures have passed by then.
+MOST_RETRIES = 30  # About three days of them.
+WATCHED_AT_ONCE = 20  # Of the pages that are no news so far. The others wait for the next run.
+
+_MISSING = (Reason.NOT_FOUND, Reason.SOFT_404)
+_MAY_PASS = UNREADABLE | {*_MISSING, Reason.NOINDEX, Reason.PASSWORD}
+_MAY_BE_REPAIRED = (
+    Reason.NOINDEX,
+    Reason.FUTURE,
+    Reason.FOREIGN_CANONICAL,
+    Reason.NO_DATE,
+    Reason.NO_HEADLINE,
+)
+_SETTLED = LISTS | {Reason.REDIRECT, Reason.NOT_HTML, Reason.TOO_LARGE}
+_NOINDEX_HEADER = re.compile(r"noindex|unavailable_after|(?:^|[\n,:]\s*)none", re.I)
+
+
+def next_reading(record: PageRecord, page: FetchResult, known: KnownPages) -> datetime | None:
+    """When to read `record` again, after its response `page`. None stands for never."""
+    now, start, entry = page.at, record.counts_from, known.store.entries.get(record.url)
+    if page.status == 304 and _NOINDEX_HEADER.search(page.headers.get("x-robots-tag", "")):
+        record.etag = record.last_modified = None  # Validators cover the body alone.
+        return now
+    if page.age and record.url in known.reported and record.headline == known.registry[record.url].headline:
+        return now  # A cache may not have the change yet.
+    is_fresh, was_fresh = (
+        bool(when and when > now - WINDOW) for when in (start, entry and entry.counts_from)
+    )
+    if (record.reason in _MAY_PASS or page.is_temporary_redirect) if is_fresh else was_fresh:
+        out_for = now - ((entry.left_at or now) if entry else record.first_seen)
+        return now if out_for < FIRST_HOUR else now + min(out_for / 2, LATEST)  # The cause may soon pass.
+    if start and is_fresh:
+        # A story with a date alone may be in its first hour at any time of that day.
+        age = now - start - timedelta(days=start < now and not isinstance(record.published, datetime))
+        return now + min(-age if start > now else SOONEST if age < FIRST_HOUR else age / 2, LATEST)
+    may_be_draft = start is not None and start < record.first_seen - WINDOW and record.expected
+    is_settled = record.reason in _SETTLED and not page.is_temporary_redirect and not record.expected
+    if (age := now - record.first_seen) < WINDOW and (may_be_draft or not (start or is_settled)):
+        return now + min(max(age / 2, NEXT_RUN), LATEST)
+    return None
+
+
+def next_try(record: PageRecord, now: datetime) -> datetime | None:
+    """When to try a failed page again: on the next runs, then more rarely, and after some days never."""
+    if record.failures <= PROMPT_RETRIES or record.reason is Reason.LISTED:
+        return now
+    if record.failures >= MOST_RETRIES:
+        return None
+    return now + min(SOONEST * (1 << record.failures - PROMPT_RETRIES - 1), LATEST)
+
+
+def stories_due(known: KnownPages, *, everything: bool) -> list[FetchRequest]:
+    """Fresh stories, then first retries, then the other pages that have waited longest."""
+    now, after_problem = known.now, any(run.exit_status for run in known.store.runs(1))
+    records = known.registry.select(
+        f"""({RECENT} OR url IN (SELECT url FROM pages WHERE failures > 0 AND counts_from IS NULL))
+        AND (due_at IS NOT NULL OR (?2 AND +reason = ?3 AND first_seen >= ?1)) ORDER BY due_at""",
+        *(now - WINDOW, everything, Reason.TOO_OLD),
+    )
+    urgent, watched = [], []
+    for record in records:
+        # A time further ahead than any that is set comes from a run with a wrong clock.
+        is_waiting = record.due_at is not None and now < record.due_at <= now + 2 * LATEST
+        is_out = record.reason is not Reason.LISTED and (record.expected or record.reason in _MAY_BE_REPAIRED)
+        # A first run cannot tell which links are new, so each that gave nothing may be a fresh story's.
+        is_unseen = after_problem and record.reason in _MISSING and now - record.first_seen < FIRST_HOUR
+        may_be_repaired = is_unseen or (after_problem and is_out and record.reason is not Reason.IMPORTED)
+        is_due = everything or may_be_repaired or not is_waiting or record.read_with != known.settings_digest
+        if not is_due or record.url in known.requested or _is_never_listed(record, known):
+            continue
+        if record.reason is Reason.IMPORTED:
+            watched.append(record)
+        elif record.counts_from or record.failures == 1 or record.url in known.reported or is_unseen:
+            urgent.append(record)
+        elif record.failures or record.reason is Reason.LOOKS_OLD or known.story_urls.match(record.url):
+            watched.append(record)
+    if everything:
+        return [FetchRequest(record.url) for record in urgent + watched]
+    return [_request(record, known) for record in urgent + watched[:WATCHED_AT_ONCE]]
+
+
+def _is_never_listed(record: PageRecord, known: KnownPages) -> bool:
+    """Whether it is a copy that was never listed, a link to a story, or kept out by the settings."""
+    is_copy = record.reason is Reason.DUPLICATE and known.store.entries.get(record.url) is None
+    is_comparable = record.read_with == known.settings_digest  # Another version has other fingerprints.
+    is_link = record.reason is Reason.REDIRECT and not record.counts_from and known.is_story(record.url)
+    return (
+        (is_copy and is_comparable)
+        or is_link
+        or record.reason is Reason.NOT_INCLUDED
+        or bool(known.forbidden(record.url))
+    )
+
+
+def _request(record: PageRecord, known: KnownPages) -> FetchRequest:
+    if record.url in known.reported:
+        return FetchRequest(record.url, revalidate=True)
+    is_sound = record.reason in (Reason.LISTED, Reason.FUTURE) and not (record.failures or record.held_since)
+    if is_sound and record.read_with == known.settings_digest:
+        return FetchRequest(record.url, record.etag, record.last_modified)
+    return FetchRequest(record.url)
