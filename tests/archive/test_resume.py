@@ -110,8 +110,12 @@ def test_a_maintenance_page_for_every_url_stops_the_crawl_unfinished(serve, tmp_
 
 @pytest.mark.parametrize(
     ("start", "notice", "length"),
-    [*((start, NOTICE, 14) for start in (40, 46, 52)), (40, redirect("/maintenance", 302), 11)],
-    ids=["early", "later", "latest", "by a redirect"],
+    [
+        *((start, NOTICE, 14) for start in (40, 46, 52)),
+        (40, redirect("/maintenance", 302), 11),
+        (40, NOTICE, 4),
+    ],
+    ids=["early", "later", "latest", "by a redirect", "for four requests"],
 )
 def test_a_maintenance_page_that_is_gone_at_once_costs_no_story(serve, tmp_path, start, notice, length):
     pages = paper(90, per_page=90)

@@ -2,6 +2,8 @@ import gzip
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -195,6 +197,8 @@ def test_a_damaged_line_is_skipped_or_read(form, at, cut, junk):
             "not read the sitemap for 25 hours",
         ),
         ([line(SITEMAP, minutes=minutes) for minutes in (7000, 4000, 1500)], True, 0, ""),
+        ([line(SITEMAP, 429)], False, 0, "HTTP 429"),  # It may be false.
+        ([line(SITEMAP, 429)], True, 3, "HTTP 429"),
         ([line("/a", 503)], True, 0, "an error for 1 listed story"),
         ([line(f"/{slug}", 503) for slug in "abc"], False, 3, "an error for 3 listed stories"),
         ([line(f"/{slug}", 404, minutes=90) for slug in "abc"], True, 0, ""),  # Before they were published.
@@ -287,3 +291,16 @@ def test_a_story_that_got_only_an_error_is_not_counted_as_fetched(tmp_path):
     logs.append(line("/a", 503))
     logs()
     assert logs.summary.fetched_stories == 0
+
+
+def test_visits_of_format_1_open_whole(logs):
+    logs.append(
+        line("/a", 503, minutes=9), line("/a", minutes=5), line("/b", minutes=7), line("/b"), line("/c", 302)
+    )
+    logs()
+    before = [logs.visit(slug) for slug in "abc"]
+    with closing(sqlite3.connect(logs.state / "googlebot.sqlite")) as connection:
+        connection.executescript("ALTER TABLE visits DROP COLUMN first_served_at; PRAGMA user_version = 1")
+    assert [logs.visit(slug) for slug in "abc"] == before
+    logs()
+    assert [logs.visit(slug) for slug in "abc"] == before

@@ -9,6 +9,7 @@ from pathlib import Path
 from lxml import etree
 
 from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_to_read
 from newsmap_pipelines.store.news import NEWS, NewsStore
@@ -83,6 +84,11 @@ class Operator:
 
 def said(outcome):
     return "\n".join(problem.text for problem in outcome.problems)
+
+
+def codes(outcome):
+    """Those of the problems that are more than a note."""
+    return {problem.rule for problem in outcome.problems if problem.severity is not Severity.NOTE}
 
 
 def _crawl(sender, spider, settings, at, recheck, env):

@@ -44,14 +44,19 @@ class Pipelines:
 
 
 class DirectOperator(Operator):
-    def crawl(self, server, at=NOW, *, recheck=False, **settings):
+    def crawl(self, server, at=NOW, *, recheck=False, refresh=None, **settings):
         server.hits.clear()
         config = load(**{"url": server.url, "out": str(self.out), "state": self.state, **settings})
         run, site = Run(config, Mode.NEWS, lambda: at), Site.of(config)
         urls = read_urls(config.urls, config.site) if config.urls else None
         run.has_own_spider = True
         with run.resources:
-            job = NewsJob(run, config, site, lambda crawl: crawl.steps(urls, recheck_all=recheck))
+            job = NewsJob(
+                run,
+                config,
+                site,
+                lambda crawl: crawl.refresh(refresh) if refresh else crawl.steps(urls, recheck_all=recheck),
+            )
             if server.origin not in site.robots:
                 robots = _fetch(server, site, FetchRequest(f"{server.origin}/robots.txt"), at)
                 site.robots[server.origin] = Robots(b"" if robots.reason else robots.body)

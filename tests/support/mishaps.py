@@ -8,8 +8,8 @@ from unittest.mock import patch
 
 from newsmap.config.sources import load
 from newsmap.status.health import health_of
-from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.problems import Code
+from tests.support.crawling import codes
 from tests.support.paper import listed
 from tests.support.server import Reply, redirect
 from tests.support.shaped import ON_STORIES, TOKEN, ShapedPaper
@@ -93,8 +93,7 @@ class Simulation:
         wrong += ["the name"] * bool(
             entries and {entry.name for entry in cron.entries.values()} != {paper.name}
         )
-        codes = {problem.rule for problem in outcome.problems if problem.severity is not Severity.NOTE}
-        alarms = codes - ({Code.IMPORT, Code.REMOVED} if paper.now < self._notice_ends else set())
+        alarms = codes(outcome) - ({Code.IMPORT, Code.REMOVED} if paper.now < self._notice_ends else set())
         is_over = run >= self._ends + _RECOVERY - 1
         status = health_of(load(url=paper.server.url, state=cron.state), now).status
         found = {

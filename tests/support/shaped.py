@@ -102,7 +102,6 @@ class ShapedPaper:
         return [story for story in stories if story.published <= as_of and not story.gone]
 
     def _reply(self, hit):
-        origin = self.server.origin
         if "outage" in self.faults:
             return Reply("Service unavailable", 503)
         if found := re.fullmatch(r"/\w+/report-from-town[a-z-]*(\d+)", hit.path):
@@ -110,6 +109,20 @@ class ShapedPaper:
         match hit.path.partition("?")[0].strip("/").split("/"):
             case [""]:
                 return self._list("Home", self._shown(hit, "home")[:12])
+            case ["notice"]:
+                return _NOTICE
+            case [name] | [name, "page", _] if name in self.sections + self.empty_sections:
+                number = int("".join(re.findall(r"(?<=page/)\d+", hit.path)) or 1)
+                stories = [story for story in self._shown(hit, "section") if story.section == name]
+                onward = f'<a href="/{name}/page/{number + 1}/">Older stories</a>' * (
+                    len(stories) > number * _PAGE_SIZE
+                )
+                return self._list(name, stories[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE], onward)
+        return self._for_machines(hit)
+
+    def _for_machines(self, hit):
+        origin = self.server.origin
+        match hit.path.partition("?")[0].strip("/").split("/"):
             case ["robots.txt"]:
                 return (
                     f"Sitemap: {origin}/news-sitemap.xml\n"
@@ -121,8 +134,6 @@ class ShapedPaper:
             case ["all.xml"] if self.has_sitemap:
                 stories = self._shown(hit, "sitemap")[:100]
                 return pages.sitemap(*((origin + self.path(story), self._date(story)) for story in stories))
-            case ["notice"]:
-                return _NOTICE
             case ["feed"] if self.has_feed:
                 return (
                     Reply(status=304)
@@ -131,13 +142,6 @@ class ShapedPaper:
                 )
             case ["private"] if hit.path.endswith(TOKEN):
                 return self._feed(hit, f"?k={TOKEN}")
-            case [name] | [name, "page", _] if name in self.sections + self.empty_sections:
-                number = int("".join(re.findall(r"(?<=page/)\d+", hit.path)) or 1)
-                stories = [story for story in self._shown(hit, "section") if story.section == name]
-                onward = f'<a href="/{name}/page/{number + 1}/">Older stories</a>' * (
-                    len(stories) > number * _PAGE_SIZE
-                )
-                return self._list(name, stories[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE], onward)
         return None
 
     def _story(self, story, path):

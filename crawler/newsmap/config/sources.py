@@ -26,7 +26,7 @@ class _Variables(Config, BaseSettings):  # type: ignore[misc]  # The two type `m
 
 def load(file: Path | None = None, **flags: Any) -> Config:
     """The settings from `flags` (None means not given), the environment, and `file` or the default file."""
-    file = file or _default_file()
+    file = file or default_file()
     given = {name: value for name, value in flags.items() if value is not None}
     variables = _from_environment()
     values = (_from_file(file) if file else {}) | variables | given
@@ -47,7 +47,7 @@ def load(file: Path | None = None, **flags: Any) -> Config:
 
 def load_what_is_right(file: Path | None = None, **flags: Any) -> Config:
     """For settings with a mistake: only those that say where the site's status is kept and sent."""
-    file = file or _default_file()
+    file = file or default_file()
     values: dict[str, Any] = {}
     with suppress(OSError):
         text = file.read_text("utf-8-sig", "replace") if file else ""
@@ -82,7 +82,7 @@ def files_in(folder: Path) -> list[Path]:
     return sorted([*own, *folder.glob(f"[!.]*/{DEFAULT_FILE}")])
 
 
-def _default_file() -> Path | None:
+def default_file() -> Path | None:
     if named := os.environ.get(f"{_PREFIX}CONFIG"):
         return Path(named)
     return DEFAULT_FILE if DEFAULT_FILE.exists() else None

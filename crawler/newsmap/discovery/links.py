@@ -58,10 +58,11 @@ class LinkExtractor:
         hrefs = root.xpath("descendant::a/@href", smart_strings=False)
         anchors = self._resolve(hrefs[: MAX_LINKS if self._with_blocks else None], page)
         others = list(_other_links(root))
-        urls = self._without_sessions(anchors | self._resolve([href for _, href in others], page), anchors)
+        urls = anchors | self._resolve([href for _, href in others], page)
         if self._site.secrets.are_in(page.url):  # Only its own later pages are requested with the token.
             later = {url for url in urls.values() if original_of(url) == (original_of(page.url) or page.url)}
             urls = {href: url if url in later else without_placeholders(url) for href, url in urls.items()}
+        urls = self._without_sessions(urls, {href: urls[href] for href in anchors})
 
         def of_kind(wanted: str) -> tuple[str, ...]:
             return tuple(

@@ -34,7 +34,8 @@ def first_date(claims: Sequence[Claim], arrived: datetime | None, zone: tzinfo |
             arrived is not None and was_draft(start, instant(claim.when, zone), min(arrived, claims[0].at))
         )
         is_the_same = claim.when in taken or _clock(claim.when) == _clock(first.when)
-        if is_corrected or is_the_same or not is_later(claim.when, first.when):
+        is_vaguer = isinstance(first.when, datetime) and claim.when == first.when.date()
+        if is_corrected or is_the_same or not (is_vaguer or is_later(claim.when, first.when)):
             first = claim
             taken.add(claim.when)
     return first.when

@@ -8,7 +8,7 @@ from newsmap_pipelines.clock import instant
 from newsmap_pipelines.store.meta import Key
 
 LONGEST_IMPORT = timedelta(hours=1)
-_PAUSE = timedelta(minutes=2)  # Between two stories of one import.
+_PAUSE = timedelta(minutes=10)  # Between those stories of an import that a run happens to read.
 
 
 @dataclass(frozen=True)

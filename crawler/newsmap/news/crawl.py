@@ -53,7 +53,9 @@ class NewsCrawl:
                 text = f"{record.url} could not be read ({record.last_error}), so it stays as it was."
                 self._result.report(Code.REQUESTS.message(text, url=record.url))
 
-    def _around(self, work: Callable[[RecordedPage], Steps[None]], *, explores: bool) -> Steps[None]:
+    def _around(
+        self, work: Callable[[RecordedPage], Steps[NewsDiscovery | None]], *, explores: bool
+    ) -> Steps[None]:
         """What comes before and after the `work` of any run."""
         if (home := (yield from self.home.open(may_be_missing=not explores))) is None:
             return
@@ -64,27 +66,32 @@ class NewsCrawl:
             raise
         except NewsmapError:
             pass  # The export reports a target that cannot be reached.
+        changes = Changes(self.fetcher)
         try:
-            yield from work(home)
+            discovery = yield from work(home)
             yield from self._imports.check()
-            self._result.add((yield from Changes(self.fetcher).decide()))
+            self._result.add((yield from changes.decide()))
         except OverBudget as budget:
             for record in (record for record in registry.seen.values() if record.reason is Reason.UNVISITED):
                 registry.set_reason(record, Reason.OVER_BUDGET)
             text = f"The limit {budget} ended the run early, so stories may be missing. The next run goes on."
             self._result.report(Code.LIMIT.message(text))
             return
-        self.has_explored = explores
+        if discovery:
+            self.has_explored = True
+            if changes.is_sound:  # Otherwise the next run takes the same links for new.
+                discovery.save()
+            self._result.add(discovery.problems())
         self._result.add(crawl_problems(home if explores else None, self.fetcher.recorder.pages, self.known))
 
-    def _explore(self, home: RecordedPage, *, recheck_all: bool) -> Steps[None]:
+    def _explore(self, home: RecordedPage, *, recheck_all: bool) -> Steps[NewsDiscovery]:
         discovery = NewsDiscovery(self.fetcher, home, self._imports)
         yield from discovery.find_news()
         yield from discovery.follow((yield from self._recheck(everything=recheck_all)))
         yield from discovery.sample()
-        self._result.add(discovery.finish())
         self._result.add((yield from cached_lists(self.fetcher, home)))
         self._result.add((yield from scripted_lists(self.fetcher, home)))
+        return discovery
 
     def _recheck(self, *, everything: bool) -> Steps[list[RecordedPage]]:
         return self.fetcher.fetch_unread(stories_due(self.known, everything=everything))

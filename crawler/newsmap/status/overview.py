@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from newsmap.config import Config
-from newsmap.config.sources import load
+from newsmap.config.sources import default_file, load
 from newsmap.status.health import Health, health_of
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.wording import site_name
@@ -30,6 +30,8 @@ def worst_first(files: Sequence[Path], now: datetime, **flags: Any) -> list[Site
     if len(files) > 1 and flags.get("state"):
         raise UsageError("--state is for one site. Each config file names its own state.")
     if not files:
+        if (file := default_file()) and (site := _site(file, now, flags)).config is None:
+            return [site]
         config = load(**flags)
         if not (health := health_of(config, now)).record.site and not health.record.runs:
             raise UsageError(f"There is no site in {config.state}. Crawl first, or name a config file.")

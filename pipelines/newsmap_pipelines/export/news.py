@@ -94,7 +94,7 @@ class NewsExport:
         if published.lost:
             text = f"{published.lost} in {run.target.location} was deleted or damaged, and is written again."
             result.report(Code.FILE_LOST.message(text, Severity.NOTE))
-        self._record(articles, before, now)
+        self._record(articles, before, now, published.disputed)
 
     def _first_dated(self, article: Article, entry: SitemapEntry | None) -> Article:
         if (
@@ -120,7 +120,9 @@ class NewsExport:
         self._run.news.meta[NAME] = name
         return name
 
-    def _record(self, articles: list[Article], before: dict[str, SitemapEntry], now: datetime) -> None:
+    def _record(
+        self, articles: list[Article], before: dict[str, SitemapEntry], now: datetime, disputed: list[str]
+    ) -> None:
         store, result = self._run.news, self._run.result
         after = {
             key: SitemapEntry.of(each, before[key].listed_at if key in before else now)
@@ -129,7 +131,8 @@ class NewsExport:
         }
         gone = [entry for key, entry in before.items() if key not in after]
         for entry in gone:
-            entry.left_at = now
+            # If the files lacked it, this state is a backup, and the story has left some time since.
+            entry.left_at = (self._run.clock.last_run or now) if entry.url in disputed else now
         changed = [entry for key, entry in after.items() if entry != before.get(key)]
         removed = [entry for entry in gone if entry.counts_from >= now - WINDOW]
         unsaved = [new for key, new in after.items() if key not in before or _ALL(new) != _ALL(before[key])]

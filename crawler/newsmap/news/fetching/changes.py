@@ -20,7 +20,7 @@ class Changes:
         self._fetcher, self._known, self._registry = fetcher, fetcher.known, fetcher.known.registry
         self._pages, self._proposals = fetcher.recorder.pages, fetcher.recorder.proposals
         self._listed = [entry.url for entry in self._known.listed]
-        self._is_sound = True
+        self.is_sound = True
 
     def decide(self) -> Steps[list[Message]]:
         """Accept the changes that are meant, and give the problems with the others."""
@@ -38,7 +38,7 @@ class Changes:
         left = {url for url in self._pages if self._registry[url].reason in (*GONE, Reason.NOINDEX)}
         copies = self._registry.select("reason = ?", Reason.DUPLICATE) if left else []
         yield from self._fetcher.fetch_unread(copy.url for copy in copies if copy.detail in left)
-        return problems or ([self._site_fault(faulty)] if faulty and not self._is_sound else [])
+        return problems or ([self._site_fault(faulty)] if faulty and not self.is_sound else [])
 
     def _test_site(self) -> Steps[list[str]]:
         """Read known stories until one is as before. Gives the pages that are not."""
@@ -49,7 +49,7 @@ class Changes:
             if self._pages[url].reason is Reason.READY and url not in self._proposals:
                 return suspects
             suspects.append(url)
-        self._is_sound = len(suspects) < 2
+        self.is_sound = len(suspects) < 2
         return suspects
 
     def _groups(self) -> Iterator[tuple[Change, list[str]]]:
@@ -83,9 +83,7 @@ class Changes:
         is_asked = self._known.asked.issuperset(url for url in urls if url in self._listed) and bool(
             self._known.asked
         )
-        situation = Situation(
-            len(urls), len(self._listed), self._is_sound, max(lasted, timedelta()), is_asked
-        )
+        situation = Situation(len(urls), len(self._listed), self.is_sound, max(lasted, timedelta()), is_asked)
         return decide(change, situation) is Decision.ACCEPT
 
     def _accept(self, change: Change, urls: list[str]) -> None:
@@ -107,7 +105,7 @@ class Changes:
             record.reason = Reason.LISTED if record.url in self._listed else Reason.HELD
             self._known.read_again([record])
         self._known.read_again(self._registry[url] for url, page in self._pages.items() if page.is_new)
-        if change.kind is Kind.TEMPLATE or (change.kind in OF_AN_OUTAGE and not self._is_sound):
+        if change.kind is Kind.TEMPLATE or (change.kind in OF_AN_OUTAGE and not self.is_sound):
             return self._site_fault(urls)
         step = (
             "If this lasts, it counts."

@@ -87,7 +87,7 @@ class NewsDiscovery:
                 spent = len(self._known.requested) - requests
                 left = min(left + found * SAMPLES_PER_STORY - spent, 2 * MOST_SAMPLES)
 
-    def finish(self) -> Iterator[Message]:
+    def save(self) -> None:
         """Store what the run has learned of its lists. Only at its end, so that a cut run is made up for."""
         self._end_trust_of_missing()
         self._known.registry.commit()
@@ -95,6 +95,8 @@ class NewsDiscovery:
             self._store.lists.save(self._sources.not_followed)
             self._crawler.save()
             self._store.meta[DISCOVERED_AT] = self._known.now
+
+    def problems(self) -> Iterator[Message]:
         yield from self._sources.problems()
         for url in self._broken_starts:
             text = f"{url} in `start` does not list stories, so some may be missing. Correct or remove it."

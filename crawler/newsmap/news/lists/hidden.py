@@ -64,7 +64,11 @@ def scripted_lists(fetcher: PageFetcher, home: RecordedPage) -> Steps[list[Messa
     """Try a browser on the lists that seem to load teasers, and on the home page after a day without news."""
     known, site, meta = fetcher.known, fetcher.known.site, fetcher.known.store.meta
     is_quiet = not known.registry.select("counts_from > ? LIMIT 1", known.now - _DAY)
-    suspects = [url for url, loads in site.may_be_scripted.items() if loads and _is_regular(url, fetcher)]
+    suspects = [
+        url
+        for url, loads in site.may_be_scripted.items()
+        if loads and (url == home.url or _is_regular(url, fetcher))
+    ]
     urls = suspects or [home.url] * (is_quiet and home.url in site.may_be_scripted)
     due_at, failure = meta[_NEXT_TRIAL] or (known.now, "")
     if urls and not known.now < due_at <= known.now + _DAY:
@@ -85,8 +89,7 @@ def scripted_lists(fetcher: PageFetcher, home: RecordedPage) -> Steps[list[Messa
 
 
 def _is_regular(url: str, fetcher: PageFetcher) -> bool:
-    record = fetcher.known.store.lists.get(url)
-    return record is not None and (record.regular or record.depth == 0)
+    return (record := fetcher.known.store.lists.get(url)) is not None and record.regular
 
 
 def _urls(page: PageResult) -> Sequence[str]:

@@ -19,11 +19,13 @@ def recent_changes(listed: int, known: KnownPages) -> Iterator[Message]:
         "left_at IS NOT NULL AND counts_from >= ? ORDER BY left_at DESC", now - WINDOW
     )
     records = ((entry, record) for entry in left if (record := known.registry.get(entry.url)))
-    # They may have gone one by one. What the user has taken out does not count.
+    # They may have gone one by one. What has only moved, or the user has taken out, does not count.
+    headlines = {entry.headline for entry in known.store.listed()} if left else set()
     early = [
         (entry, record)
         for entry, record in records
-        if not (record.reason in BY_SETTINGS or first_match(known.config.not_articles, record.url))
+        if entry.headline not in headlines
+        and not (record.reason in BY_SETTINGS or first_match(known.config.not_articles, record.url))
     ]
     if len(early) >= MANY and len(early) > listed and now - (early[0][0].left_at or now) < HOURLY:
         text = f"{len(early)} of {len(early) + listed} stories were removed before they were 48 hours old."

@@ -1,0 +1,150 @@
+"""Changes that are meant reach the sitemap, and their incidents end."""
+
+from datetime import timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsmap.history.changes import LASTING, OF_AN_OUTAGE, Change, Decision, Kind, Situation, decide
+from newsmap.status.record import read_record
+from newsmap_pipelines.problems import Code
+from tests.publishers.test_render import NO_BROWSER
+from tests.support.crawling import codes
+from tests.support.pages import NAME, NOW, ago, feed_link, front, links, numbered, rss, site, sitemap, story
+from tests.support.server import Reply, redirect
+
+STEP = timedelta(minutes=5)
+situations = st.builds(
+    Situation,
+    st.integers(1, 50),
+    st.integers(0, 50),
+    st.booleans(),
+    st.timedeltas(timedelta(), 9 * LASTING),
+    st.booleans(),
+)
+
+
+@given(st.sampled_from(Kind), situations)
+def test_an_outage_removes_nothing_and_any_other_change_wins_if_it_lasts(kind, situation):
+    decision = decide(Change(kind), situation._replace(lasted=situation.lasted + LASTING))
+    is_fault = kind in (Kind.FAILED, Kind.TEMPLATE) or (kind in OF_AN_OUTAGE and not situation.is_sound)
+    assert (decision is Decision.ACCEPT) is not is_fault
+    assert decide(Change(kind), situation) in (decision, Decision.HOLD)
+
+
+@pytest.mark.parametrize("how", ["crawl", "refresh"])
+def test_stories_that_are_merged_into_a_listed_one_leave(serve, cron, how):
+    cron.crawl(server := serve(site(numbered(8))))
+    merged = ["/a/1", "/a/2", "/a/3"]
+    server.pages |= dict.fromkeys(merged, redirect("/a/0", 302))
+    way = {"recheck": True} if how == "crawl" else {"refresh": [server.origin + path for path in merged]}
+    assert cron.crawl(server, NOW + STEP, **way).problems == []
+    assert cron.entries.keys() == numbered(8).keys() - merged
+
+
+def test_stories_that_go_on_redirecting_to_an_offer_leave_and_the_incident_ends(serve, cron):
+    cron.crawl(server := serve(site(numbered(9, hours=0.5)) | {"/offer": "<h1>Subscribe today</h1>"}))
+    server.pages |= {f"/a/{n}": redirect("/offer", 302) for n in range(3, 6)}
+    assert [cron.crawl(server, NOW + run * STEP).exit_status for run in range(2, 7)] == [3, 3, 3, 0, 0]
+    assert len(cron.entries) == 6
+
+
+def test_a_takedown_of_most_stories_is_one_incident_that_ends(serve, cron):
+    stories = {f"/a/{n}": story(f"Council vote number {n}", ago(minutes=50 * n + 1)) for n in range(24)}
+    cron.crawl(server := serve(site(stories)))
+    left = {path: stories[path] for path in list(stories)[::2][:10]}
+    server.pages = dict.fromkeys(stories, Reply(status=410)) | site(left)
+    statuses = [cron.crawl(server, NOW + 3 * run * STEP).exit_status for run in range(1, 20)]
+    [incident] = read_record(cron.state).incidents
+    assert (incident.code, statuses[-3:], cron.entries.keys()) == (Code.REMOVED, [0] * 3, left.keys())
+    assert incident.ended - incident.began <= timedelta(hours=1)
+
+
+@pytest.mark.parametrize("minutes", [5, 15, 30])
+@pytest.mark.parametrize(
+    "place", ["sitemap", "fifth sitemap", "empty section", "second feed", "feed that says 304"]
+)
+def test_beside_a_trusted_feed_a_story_on_any_list_is_listed_within_an_hour(serve, cron, place, minutes):
+    def feed(hit):
+        return Reply(status=304) if hit.headers["If-None-Match"] else rss(*items)
+
+    stories, server = numbered(12), serve(etags=True)
+    items = [(server.origin + path, ago(hours=3)) for path in stories]
+    head, menu = feed_link("/rss") + feed_link("/rss2"), '<nav><a href="/courts/">Courts</a></nav>'
+    server.pages = site(stories, head=head, extra=menu) | {"/rss": feed, "/rss2": rss(), "/a/99": story()}
+    server.pages |= {f"/map{n}.xml": sitemap() for n in range(5)} | {
+        "/courts/": "<h1>Courts</h1><p>Nothing yet."
+    }
+    server.pages["/robots.txt"] = "".join(f"Sitemap: {server.origin}/map{n}.xml\n" for n in range(5))
+    cron.crawl(server)
+    url = f"{server.origin}/a/99"
+    items[:0] = [(url, ago(hours=3))] * (place == "feed that says 304")
+    server.pages |= {
+        "sitemap": {"/map0.xml": sitemap(url)},
+        "fifth sitemap": {"/map4.xml": sitemap(url)},
+        "empty section": {"/courts/": f"<h1>Courts</h1>{links('/a/99')}"},
+        "second feed": {"/rss2": rss((url, ago(hours=3)))},
+    }.get(place, {})
+    for waited in range(minutes, 60, minutes):
+        cron.crawl(server, NOW + timedelta(minutes=waited))
+    assert "/a/99" in cron.entries
+
+
+def scripted_site(script):
+    old = {f"/a/9{n}": story(f"Old vote {n}", ago(days=5 + n)) for n in range(4)}
+    return (
+        site(old, extra=script)
+        | numbered(3)
+        | {
+            "/latest": links(*numbered(3)),
+            "/js/top.js": Reply(LOAD, headers={"Content-Type": "text/javascript"}),
+        }
+    )
+
+
+LOAD = (
+    "fetch('/latest').then(r => r.text()).then(html => document.body.insertAdjacentHTML('afterbegin', html))"
+)
+
+
+def test_teasers_that_a_script_adds_are_reported_without_a_browser(serve, real_cron):
+    server = serve(scripted_site(f"<script>{LOAD}</script>"))
+    for run in range(2):
+        assert codes(real_cron.crawl(server, NOW + run * STEP, env=NO_BROWSER)) == {Code.BROWSER}
+
+
+@pytest.mark.system
+@pytest.mark.parametrize(
+    "script", [f"<script>{LOAD}</script>", '<script src="/js/top.js"></script>'], ids=["inline", "in a file"]
+)
+def test_teasers_that_a_script_adds_are_read_in_a_browser(serve, real_cron, script):
+    server = serve(scripted_site(script))
+    assert (real_cron.crawl(server).problems, real_cron.entries.keys()) == ([], numbered(3).keys())
+    server.pages |= numbered(4) | {"/latest": links(*numbered(4))}
+    assert (real_cron.crawl(server, NOW + STEP).problems, real_cron.entries.keys()) == (
+        [],
+        numbered(4).keys(),
+    )
+
+
+@pytest.mark.parametrize("name", ["Valley Herald", f"{NAME} and Herald"])
+def test_a_renamed_paper_has_its_name_in_the_next_run(serve, cron, name):
+    cron.crawl(server := serve(site(numbered(20, hours=20)), etags=True))
+    server.pages = {path: page.replace(NAME, name) for path, page in server.pages.items()}
+    for run in (1, 2):
+        assert cron.crawl(server, NOW + run * STEP).problems == []
+        assert {entry.name for entry in cron.entries.values()} == {name}
+
+
+def test_pictures_follow_a_move_to_https(serve, cron):
+    server = serve(
+        {"/": front("/a/1"), "/a/1": story(published=ago(hours=20), image="/media/mill.jpg")}, etags=True
+    )
+    for run, scheme in enumerate(("http", "https")):
+        server.origin, server.url = (
+            f"{scheme}://paper.example",
+            f"{scheme}://paper.example/",
+        )  # No socket is opened.
+        cron.crawl(server, NOW + run * STEP)
+    assert cron.entries["/a/1"].image == "https://paper.example/media/mill.jpg"

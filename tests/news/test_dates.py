@@ -1,0 +1,152 @@
+"""A story's first date through bad feeds, changed settings and imports."""
+
+from datetime import UTC, timedelta, timezone
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsmap.history.first_date import Claim, claims_json, first_date, stored_claims
+from newsmap_pipelines.problems import Code
+from tests.support.crawling import codes
+from tests.support.pages import NOW, ago, feed_link, front, prose, rss, site, story
+from tests.support.paper import listed
+from tests.support.server import redirect
+
+
+def runs(number):
+    return NOW + timedelta(minutes=5 * number)
+
+
+@pytest.mark.parametrize("hours", [-5, 2])
+@pytest.mark.parametrize("usual", ["the site's offset", "UTC"])
+class TestAFeedThatLabelsLocalTimeUtc:
+    @pytest.fixture
+    def crawl(self, serve, cron, hours, usual):
+        """Each run has one more story, and the feed has room for four."""
+        zone, server, self.truth = timezone(timedelta(hours=hours)), serve(), {}
+
+        def crawl(run, *, is_bad):
+            times = [ago(hours=9 - n, minutes=n).astimezone(zone) for n in range(4 + run)]
+            self.truth = {f"/a/{n}": (f"Council vote number {n}", when) for n, when in enumerate(times)}
+            pages = {
+                path: story(title, f"{when:%Y-%m-%dT%H:%M}") for path, (title, when) in self.truth.items()
+            }
+            label = (
+                (lambda when: when.replace(tzinfo=UTC))
+                if is_bad
+                else lambda when: when.astimezone(UTC if usual == "UTC" else zone)
+            )
+            items = [(server.origin + path, label(when)) for path, (_, when) in self.truth.items()]
+            server.pages = site(pages, head=feed_link("/rss")) | {"/rss": rss(*items[-4:])}
+            return cron.crawl(server, runs(run))
+
+        return crawl
+
+    def test_one_response_changes_no_time(self, crawl, cron):
+        for run, is_bad in enumerate([False, True, False]):
+            assert codes(crawl(run, is_bad=is_bad)) == ({Code.HELD} if is_bad else set())
+            assert listed(cron.entries) == self.truth
+
+    def test_the_times_of_a_bad_first_run_recover(self, crawl, cron, usual):
+        crawl(0, is_bad=True)
+        outcomes = [crawl(run, is_bad=False) for run in range(1, 5 if usual == "UTC" else 2)]
+        assert (listed(cron.entries), outcomes[-1].exit_status) == (self.truth, 0)
+
+    def test_they_recover_at_once_after_a_long_fault(self, crawl, cron):
+        outcomes = [crawl(run, is_bad=0 < run < 5) for run in range(6)]
+        assert (listed(cron.entries), outcomes[-1].exit_status) == (self.truth, 0)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"language": "en"},
+        {"timezone": "Asia/Tokyo"},
+        {"date_format": "%d/%m/%Y"},
+        {"published_selector": "time"},
+        "upgrade",
+    ],
+    ids=str,
+)
+def test_a_kept_first_date_outlasts_a_setting_and_an_upgrade(serve, cron, monkeypatch, change):
+    def pages(when):
+        return site(
+            {
+                "/a/0": story(published=when, extra=f"<time>{when.isoformat()}</time>"),
+                "/a/1": story("Dam opens"),
+            }
+        )
+
+    cron.crawl(server := serve(pages(ago(hours=47))))
+    server.pages = pages(NOW)
+    cron.crawl(server, runs(1), recheck=True)
+    if change == "upgrade":
+        monkeypatch.setattr("newsmap.config.__version__", "the next")
+    for hours in (0.5, 3):
+        cron.crawl(
+            server, NOW + timedelta(hours=hours), recheck=True, **{} if change == "upgrade" else change
+        )
+    assert cron.entries.keys() == {"/a/1"}
+
+
+class Archive:
+    """300 stories, four a day, and ten to a page."""
+
+    def __init__(self, server):
+        self.stamp, self.folder, self.keeps_old_urls, self.text = None, "a", False, ""
+        self.times = [ago(hours=6 * n + 1) for n in range(300)]
+        server.fallback = self._reply
+
+    def truth(self):
+        return {
+            f"/{self.folder}/{n}": (f"Council vote number {n}", when) for n, when in enumerate(self.times[:8])
+        }
+
+    def _reply(self, hit):
+        match hit.path.strip("/").split("/"):
+            case [self.folder, number]:
+                when = self.stamp(int(number)) if self.stamp else self.times[int(number)]
+                return story(f"Council vote number {number}", when, text=prose(number + self.text))
+            case ["a", number] if self.keeps_old_urls:
+                return redirect(f"/{self.folder}/{number}")
+            case [""] | ["page", _]:
+                page = int(hit.path.strip("/page") or 1)
+                order = (
+                    range(299, -1, -1) if self.stamp else range(300)
+                )  # With one time, the order is by chance.
+                paths = (f"/{self.folder}/{n}" for n in order[(page - 1) * 10 : page * 10])
+                return front(*paths, extra=f'<a href="/page/{page + 1}">Older stories</a>' * (page < 30))
+        return None
+
+
+@pytest.mark.parametrize("seconds", [0, 1], ids=["at once", "in minutes"])
+@pytest.mark.parametrize("urls", ["the same", "redirected", "gone", "gone, in a new template"])
+def test_an_import_lists_no_old_story_and_is_reported(serve, cron, urls, seconds):
+    archive = Archive(server := serve())
+    cron.crawl(server)
+    archive.stamp = lambda number: runs(1) + timedelta(seconds=number * seconds)
+    archive.folder, archive.keeps_old_urls = "a" if urls == "the same" else "b", urls == "redirected"
+    archive.text = "new" * ("template" in urls)
+    assert Code.IMPORT in codes(cron.crawl(server, runs(3)))
+    assert len(server.hits) < (100 if "gone" not in urls else 400)
+    assert Code.IMPORT in codes(cron.crawl(server, runs(4), recheck=True))
+    assert listed(cron.entries) == archive.truth()
+    assert cron.crawl(server, runs(18)).exit_status == 0
+    assert listed(cron.entries).items() <= archive.truth().items()
+
+
+def test_an_edition_that_appears_at_once_with_some_known_stories_is_no_import(serve, cron):
+    known = {f"/a/{n}": story(f"Council vote number {n}", ago(hours=3 + n)) for n in range(12)}
+    cron.crawl(server := serve(site(known)))
+    edition = {f"/a/{n}": story(f"Council vote number {n}", runs(1)) for n in (*range(20, 50), 0, 1, 2, 3)}
+    server.pages = site(known | edition)
+    assert cron.crawl(server, runs(2), recheck=True).exit_status == 0
+    assert cron.entries.keys() == {*known, *edition}
+
+
+@given(st.lists(st.integers(0, 40 * 60).map(lambda minutes: ago(minutes=minutes)), min_size=1, max_size=20))
+def test_a_first_date_is_a_claimed_one_and_never_later_than_the_first(times):
+    claims = stored_claims(claims_json([Claim(when, NOW) for when in times]))
+    assert first_date(claims, None, None) in times
+    assert first_date(claims, None, None) <= times[0]

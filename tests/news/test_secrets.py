@@ -1,0 +1,104 @@
+"""A token in a `start` URL reaches the site's server, and nothing else."""
+
+import gzip
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.secrets import Secrets, without_placeholders
+from tests.publish.services import Webhook
+from tests.support.crawling import read_entries, said
+from tests.support.pages import ago, canonical, front, numbered, rss, site, sitemap, story
+from tests.support.process import newsmap
+from tests.support.server import Reply, redirect
+
+SITE = "https://news.example"
+
+
+def files_with(token, *folders):
+    files = (file for folder in folders for file in folder.rglob("*") if file.is_file())
+    return [file.name for file in files if token.encode() in file.read_bytes()]
+
+
+@pytest.mark.parametrize(
+    "pair", ["k=s3cr3tvalue", "key=ab12", "key=letmein", "token=s3cr3t-value-0123", "x=q7w8e9r0"]
+)
+@pytest.mark.parametrize("source", ["feed", "gzipped sitemap"])
+def test_a_private_source_that_repeats_it_in_its_links(serve, cron, pair, source):
+    server = serve(site(numbered(1)) | {"/a/7": story(), "/story?id=8": story("Dam opens")})
+    urls = [f"{server.origin}/a/7?{pair}", f"{server.origin}/story?{pair}&id=8"]
+    feed = rss(*((url, ago(hours=3)) for url in urls))
+    server.pages[f"/private?{pair}"] = (
+        feed if source == "feed" else Reply(gzip.compress(sitemap(*urls).encode()))
+    )
+    assert cron.crawl(server, start=[f"{server.origin}/private?{pair}"]).problems == []
+    assert cron.entries.keys() == {"/a/0", "/a/7", "/story?id=8"}
+    assert [path for path in server.paths if pair in path] == [f"/private?{pair}"]
+    assert files_with(pair, cron.state, cron.out) == []
+
+
+def test_a_private_page_keeps_it_for_its_own_later_pages(serve, cron):
+    token = "?token=s3cr3t-value"
+    onward = f'<a href="/list{token}&amp;page=2">Next</a>'
+    server = serve(numbered(4) | {"/": front("/a/0"), f"/list{token}&page=2": front(f"/a/3{token}")})
+    server.pages[f"/list{token}"] = front(f"/a/1{token}", f"/a/2{token}", extra=onward)
+    cron.crawl(server, start=[f"{server.origin}/list{token}"])
+    assert (cron.entries.keys(), files_with("s3cr3t", cron.state, cron.out)) == (numbered(4).keys(), [])
+
+
+def test_a_story_under_a_secret_path_is_listed_only_by_its_public_url(serve, cron):
+    folder = "/p/9f8e7d6c5b4a"
+    server = serve(site(numbered(1)) | {"/a/7": story(), f"{folder}/7": story(head=canonical("/a/7"))})
+    server.pages[f"{folder}/8"] = story("Dam opens")
+    server.pages[f"{folder}/feed"] = rss(*((f"{server.origin}{folder}/{n}", ago(hours=3)) for n in (7, 8)))
+    outcome = cron.crawl(server, start=[f"{server.origin}{folder}/feed"])
+    assert (cron.entries.keys(), outcome.exit_status) == ({"/a/0", "/a/7"}, 3)
+    assert Reason.PRIVATE in said(outcome)
+    assert files_with("9f8e7d", cron.state, cron.out) == []
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [None, redirect("/login?next=%2Ffeed%2F9f8e7d6c5b4a.xml"), Reply(" " * 52 * 2**20)],
+    ids=["404", "redirect", "too large"],
+)
+def test_a_token_in_the_path_reaches_no_log_and_no_alert(serve, tmp_path, reply):
+    server = serve(site(numbered(1, hours=10**5)) | {"/feed/9f8e7d6c5b4a.xml": reply})
+    with Webhook() as hook:
+        env = {
+            "NEWSMAP_START": f"{server.origin}/feed/9f8e7d6c5b4a.xml",
+            "NEWSMAP_ALERT_WEBHOOK": hook.origin,
+        }
+        result = newsmap("crawl", server.url, "--verbose", cwd=tmp_path, env=env)
+    assert "/feed/9f8e7d6c5b4a.xml" in server.paths and "/feed/hidden-token-1.xml" in result.stderr
+    assert "9f8e7d" not in result.stdout + result.stderr + repr(hook.accepted)
+    assert files_with("9f8e7d", tmp_path) == []
+
+
+def test_an_entry_that_an_earlier_version_has_published_with_it_leaves(serve, cron):
+    server = serve(site(numbered(1) | {"/a/7?k=s3cr3tvalue": story()}) | {"/rss?k=s3cr3tvalue": rss()})
+    cron.crawl(server)
+    server.pages["/"] = front("/a/0")
+    cron.crawl(server, start=[f"{server.origin}/rss?k=s3cr3tvalue"])
+    assert read_entries(cron.out).keys() == {"/a/0"}
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["/feed?format=rss2", "/2030/03/top-10-walks-for-2030", "/section/5f3a9c0e1b2d/", "/news?cat=sport2030"],
+)
+def test_an_ordinary_url_has_no_token(path):
+    assert Secrets([SITE + path]).hide(SITE + path) == SITE + path
+
+
+@given(
+    st.sampled_from(["k", "key", "token", "api_key"]),
+    st.from_regex(r"[\w.~-]{3,40}(%2B|%3D)?", fullmatch=True).filter(str.isascii),
+)
+def test_only_the_sites_own_requests_get_it_back(name, value):
+    secrets = Secrets([url := f"{SITE}/feed?page=1&{name}={value}"])
+    hidden = secrets.hide(url)
+    assert (secrets.reveal(hidden), without_placeholders(hidden)) == (url, f"{SITE}/feed?page=1")
+    assert secrets.reveal(elsewhere := hidden.replace("news.example", "other.example")) == elsewhere
