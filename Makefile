@@ -21,7 +21,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 
-# Rewrites the tables of settings and reasons from the code, and the list of months from Babel.
+# Rewrites the tables of settings, reasons and codes from the code, and the list of months from Babel.
 docs: $(VENV)/installed-dev
 	$(BIN)/python -m tests.core.reference
 

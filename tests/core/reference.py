@@ -1,9 +1,11 @@
-"""Writes the tables of docs/settings.md and docs/reasons.md, and the list of months. `make docs` runs it."""
+"""Writes the tables of settings, reasons and codes, and the list of months. `make docs` runs it."""
 
 import re
 from collections import defaultdict
 from pathlib import Path
 
+from newsmap_pipelines.problems import Code
+from newsmap_pipelines.results import SiteStatus
 from newsmap.config.crawling import ArchivingSettings, CrawlingSettings
 from newsmap.config.output import DeliverySettings, OutputSettings, TagRule
 from newsmap.config.reading import Edition, ReadingSettings
@@ -46,9 +48,11 @@ def tables():
         for heading, model in SECTIONS.items()
     }
     reasons = [[f"`{each}`", each.meaning, f"`{each.setting}`" if each.setting else ""] for each in Reason]
+    codes = [[f"`{code}`", str(SiteStatus.of([code.message("")]).exit_status), code.meaning] for code in Code]
     return {
         "settings.md": settings,
         "reasons.md": {"All reasons": table(["Reason", "Meaning", "Setting"], reasons)},
+        "status.md": {"All codes": table(["Code", "Usual exit status", "Meaning"], codes)},
     }
 
 

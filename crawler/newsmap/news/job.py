@@ -61,9 +61,9 @@ class NewsJob(Job):
         result.requests = self._site.requests
         counts = Counter(own.reason for own in registry.seen.values() if own.reason not in NOT_LEFT_OUT)
         result.left_out = {reason.value: count for reason, count in counts.most_common()}
-        is_current = result.published and home.is_reached
         if not result.sitemap_url:
             return
+        is_current = result.published and home.is_reached
         result.add(self._articles.problems(result.listed, with_doubts=is_current))
         result.add(recent_changes(result.listed, known))
         result.add(
