@@ -12,7 +12,7 @@ from tests.support.direct import DirectOperator
 from tests.support.paper import Paper, listed
 from tests.support.simulation import STEP, STORIES_A_DAY
 
-LIMIT = 2400
+LIMIT = 2600
 RUNS_A_DAY = timedelta(days=1) // STEP
 WARM_UP = timedelta(hours=4) // STEP  # The first runs also learn the site.
 

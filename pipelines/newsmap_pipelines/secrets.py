@@ -13,14 +13,17 @@ _OF_A_SECRET = re.compile(
     r"k|pw|pwd|code|access|private|.*(?:token|key|secret|pass(?:word)?|auth|sig(?:nature)?|hash|credentials?)",
     re.I,
 )
-_OF_A_SECTION = re.compile(r"(?:list|cat|category|section|tag|topic|channel|page)?s?_?(?:id)?", re.I)
+_OF_A_SECTION = re.compile(r"id|(?:list|cat|category|section|tag|topic|channel|page)s?_?(?:id|key)?", re.I)
+_SHORT_WORD = re.compile(
+    r"(?:k|key|code)=[a-z]{1,5}"
+)  # It can be guessed, and is more likely a section's name.
 _LETTERS_AND_DIGITS = re.compile(r"(?=.*\d)(?=.*[a-zA-Z]).{6,}")
 # A slug has its numbers at the ends of its words.
 _NO_SLUG = re.compile(
     r"(?=.{8})(?:.*?\d[a-zA-Z]){2}|.*(?=[^\W_]{16})[a-zA-Z]*\d|(?=.{16})(?:.*?[a-z][A-Z]){4}"
 )
+_NAME_START = "[^a-z_]"
 _SHORTEST = 3  # A shorter value is a switch.
-_UNMISTAKABLE = 10  # A token of this length stands for nothing else in a page.
 
 
 class _Secret(NamedTuple):
@@ -43,9 +46,9 @@ class Secrets:
         return self.hide_in(url.encode(errors="replace")).decode() if self._secrets else url
 
     def hide_in(self, body: bytes, *, words_too: bool = True) -> bytes:
-        """Without `words_too`, a plain word stays: in `key=sport`, it may be a part of each story's URL."""
+        """Without `words_too`, a pair such as `key=sport` stays, as it may be a part of each story's URL."""
         for secret in self._secrets:
-            if words_too or not (secret.value.isalpha() and secret.value.islower()):
+            if words_too or not _SHORT_WORD.fullmatch(secret.prefix + secret.value):
                 body = _pattern(secret).sub(secret.placeholder.encode(), body)
         return body
 
@@ -74,25 +77,28 @@ def _tokens(url: str) -> Iterator[tuple[str, str]]:
     """The prefix and the value of each part of `url` that is named like a secret, or looks like one."""
     path, _, query = path_and_query(url).partition("?")
     for before, segment in pairwise(re.sub(r"\.[a-z]{2,4}$", "", path).split("/")):
-        is_named = _OF_A_SECRET.fullmatch(before) and _LETTERS_AND_DIGITS.fullmatch(segment)
-        if is_named or (_NO_SLUG.match(segment) and not (before and _OF_A_SECTION.fullmatch(before))):
+        follows_name = _OF_A_SECRET.fullmatch(before) and _LETTERS_AND_DIGITS.fullmatch(segment)
+        if follows_name or (_NO_SLUG.match(segment) and not _OF_A_SECTION.fullmatch(before)):
             yield "/", segment
     for name, mark, value in (pair.partition("=") for pair in query.split("&")):
-        is_random = _LETTERS_AND_DIGITS.fullmatch(value) or _NO_SLUG.match(value)
+        is_named = _OF_A_SECRET.fullmatch(name) and not _OF_A_SECTION.fullmatch(name)
         if not mark and _NO_SLUG.match(name):
             yield "", name
-        elif len(value) >= _SHORTEST and (
-            _OF_A_SECRET.fullmatch(name) or (is_random and not _OF_A_SECTION.fullmatch(name))
+        elif (is_named and len(value) >= _SHORTEST) or (
+            _NO_SLUG.match(value) and not _OF_A_SECTION.fullmatch(name)
         ):
             yield f"{name}=", value
 
 
 def _pattern(secret: _Secret) -> re.Pattern[bytes]:
-    """It matches the value however a page escapes it. A short one counts only after its prefix."""
+    """It matches the value however a page escapes it. Unless that is random, only after its prefix."""
     plain = unquote(secret.value)
     forms = sorted({secret.value, plain, quote(plain, safe=""), quote(secret.value, safe="")}, reverse=True)
     value = "|".join(map(re.escape, forms))
-    if len(secret.value) >= _UNMISTAKABLE and not secret.value.isalpha():
+    if _NO_SLUG.match(secret.value):
         return re.compile(f"(?i:{value})".encode())
-    starts = (f"(?<={re.escape(prefix)})" for prefix in (secret.prefix, quote(secret.prefix, safe="")))
+    starts = (
+        f"(?<={_NAME_START * prefix[:1].isalpha()}{re.escape(prefix)})"
+        for prefix in (secret.prefix, quote(secret.prefix, safe=""))
+    )
     return re.compile(rf"(?:{'|'.join(starts)})(?:{value})(?![\w-])".encode())

@@ -131,3 +131,11 @@ def test_a_daily_column_is_no_maintenance_page(serve, tmp_path):
     site = serve(pages | {"/": front("/a/0", "/page/2/"), "/page/2/": front(*pages)})
     archive(tmp_path, site.url)
     assert listed(tmp_path, site.origin) == sorted(pages)
+
+
+def test_a_daily_column_is_none_after_some_redirects_either(serve, tmp_path):
+    pages = {f"/a/{n}": story("Letters to the editor", ago(days=4000 + n), text=prose(n)) for n in range(12)}
+    gone = {f"/b/{n}": redirect("/", 302) for n in range(4)}
+    site = serve(pages | gone | {"/": front("/a/0", *gone, "/page/2/"), "/page/2/": front(*pages)})
+    archive(tmp_path, site.url)
+    assert listed(tmp_path, site.origin) == sorted(pages)

@@ -4,14 +4,14 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from newsmap_pipelines.problems import Code
-from newsmap_pipelines.results import SiteStatus
 from newsmap.config.crawling import ArchivingSettings, CrawlingSettings
 from newsmap.config.output import DeliverySettings, OutputSettings, TagRule
 from newsmap.config.reading import Edition, ReadingSettings
 from newsmap.extract import locales
 from newsmap.extract.dates.vocabulary import month_names
+from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.results import SiteStatus
 
 DOCS = Path(__file__).parents[2] / "docs"
 MONTHS = Path(locales.__file__).with_name("months.txt")

@@ -6,15 +6,29 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newsmap.history.changes import LASTING, OF_AN_OUTAGE, Change, Decision, Kind, Situation, decide
+from newsmap.history.changes import LASTING, MANY, OF_AN_OUTAGE, Change, Decision, Kind, Situation, decide
 from newsmap.status.record import read_record
 from newsmap_pipelines.problems import Code
 from tests.publishers.test_render import NO_BROWSER
 from tests.support.crawling import codes
-from tests.support.pages import NAME, NOW, ago, feed_link, front, links, numbered, rss, site, sitemap, story
+from tests.support.pages import (
+    NAME,
+    NOW,
+    ago,
+    feed_link,
+    front,
+    links,
+    numbered,
+    prose,
+    rss,
+    site,
+    sitemap,
+    story,
+)
 from tests.support.server import Reply, redirect
 
 STEP = timedelta(minutes=5)
+NOINDEX = '<meta name="robots" content="noindex">'
 situations = st.builds(
     Situation,
     st.integers(1, 50),
@@ -28,7 +42,8 @@ situations = st.builds(
 @given(st.sampled_from(Kind), situations)
 def test_an_outage_removes_nothing_and_any_other_change_wins_if_it_lasts(kind, situation):
     decision = decide(Change(kind), situation._replace(lasted=situation.lasted + LASTING))
-    is_fault = kind in (Kind.FAILED, Kind.TEMPLATE) or (kind in OF_AN_OUTAGE and not situation.is_sound)
+    is_import = kind is Kind.STAMP and situation.sharing >= MANY
+    is_fault = kind is Kind.FAILED or (not situation.is_sound and (kind in OF_AN_OUTAGE or is_import))
     assert (decision is Decision.ACCEPT) is not is_fault
     assert decide(Change(kind), situation) in (decision, Decision.HOLD)
 
@@ -148,3 +163,65 @@ def test_pictures_follow_a_move_to_https(serve, cron):
         )  # No socket is opened.
         cron.crawl(server, NOW + run * STEP)
     assert cron.entries["/a/1"].image == "https://paper.example/media/mill.jpg"
+
+
+def test_a_wall_on_all_fresh_stories_stays_a_problem_after_it_has_won(serve, cron):
+    fresh, old = numbered(6), {"/a/90": story("Long ago", ago(days=9))}
+    cron.crawl(server := serve(site(fresh | old) | {"/consent": "<h1>Your privacy</h1>"}))
+    server.pages |= dict.fromkeys(fresh, redirect("/consent", 302))
+    assert all(cron.crawl(server, NOW + run * STEP, recheck=True).exit_status for run in (1, 5, 30))
+
+
+def test_the_time_of_an_outage_does_not_count_for_the_next_change(serve, cron):
+    cron.crawl(server := serve(site(stories := numbered(6, hours=0.5))))
+    server.pages |= dict.fromkeys(stories)
+    cron.crawl(server, NOW + 2 * STEP)
+    server.pages |= {path: page.replace("</head>", f"{NOINDEX}</head>") for path, page in stories.items()}
+    assert (codes(cron.crawl(server, NOW + 6 * STEP)), len(cron.entries)) == ({Code.HELD}, 6)
+
+
+def test_one_story_that_has_lost_its_date_is_an_incident_that_ends(serve, cron):
+    cron.crawl(server := serve(site(numbered(6, hours=0.5))))
+    server.pages["/a/1"] = f"<title>Council vote number 1</title><h1>Council vote number 1</h1>{prose(1)}"
+    assert [cron.crawl(server, NOW + run * STEP).exit_status for run in (2, 5, 6)] == [3, 0, 0]
+
+
+@pytest.mark.parametrize("afterwards", ["gone", "redirects back"])
+def test_new_urls_that_are_taken_back_lose_no_story(serve, cron, afterwards):
+    old = numbered(6, hours=0.5)
+    new = {path.replace("/a/", "/b/"): page for path, page in old.items()}
+    cron.crawl(server := serve(site(old)))
+    server.pages = site(new) | dict(zip(old, map(redirect, new), strict=True))
+    cron.crawl(server, NOW + 2 * STEP)
+    server.pages = site(old) | (
+        dict(zip(new, map(redirect, old), strict=True)) if afterwards != "gone" else {}
+    )
+    assert (cron.crawl(server, NOW + 4 * STEP).problems, cron.entries.keys()) == ([], old.keys())
+
+
+def test_a_new_url_that_shows_another_story_for_a_while_is_read_again(serve, cron):
+    cron.crawl(server := serve(site(stories := numbered(3))))
+    server.pages = site({"/a/9": stories["/a/0"]} | stories)
+    cron.crawl(server, NOW + STEP)
+    server.pages["/a/9"] = story("Dam opens", NOW)
+    cron.crawl(server, NOW + timedelta(hours=3))
+    assert cron.entries["/a/9"].published == NOW.isoformat()
+
+
+def test_a_new_story_with_noindex_has_the_known_ones_checked(serve, cron):
+    cron.crawl(server := serve(site(stories := numbered(6, hours=9))))
+    stories = {"/a/9": story(published=NOW)} | stories
+    server.pages = site(
+        {path: page.replace("</head>", f"{NOINDEX}</head>") for path, page in stories.items()}
+    )
+    assert codes(cron.crawl(server, NOW + STEP)) == {Code.HELD}
+
+
+def test_a_setting_that_empties_the_sitemap_is_reported(serve, cron):
+    cron.crawl(server := serve(site(numbered(4) | {"/old/1": story("Long ago", ago(days=9))})))
+    assert codes(cron.crawl(server, NOW + STEP, exclude=["/a"])) == {Code.REMOVED}
+
+
+def test_an_empty_box_on_a_quiet_day_needs_no_browser(serve, real_cron):
+    box = '<div class="breaking-news"></div><script src="/menu.js"></script>'
+    assert real_cron.crawl(serve(site(numbered(3, hours=50), extra=box)), env=NO_BROWSER).exit_status == 0

@@ -148,5 +148,42 @@ def test_an_edition_that_appears_at_once_with_some_known_stories_is_no_import(se
 @given(st.lists(st.integers(0, 40 * 60).map(lambda minutes: ago(minutes=minutes)), min_size=1, max_size=20))
 def test_a_first_date_is_a_claimed_one_and_never_later_than_the_first(times):
     claims = stored_claims(claims_json([Claim(when, NOW) for when in times]))
-    assert first_date(claims, None, None) in times
-    assert first_date(claims, None, None) <= times[0]
+    assert first_date(claims, NOW, None) in times
+    assert first_date(claims, NOW, None) <= times[0]
+
+
+def test_a_daily_column_in_an_edition_has_its_own_date(serve, cron):
+    others = {f"/a/{n}": story(f"Council vote number {n}") for n in range(5)}
+    cron.crawl(server := serve(site(others | {"/a/50": story("Weather forecast", ago(hours=24))})))
+    edition = {f"/a/{n}": story(f"Council vote number {n}", runs(1)) for n in range(10, 20)}
+    server.pages = site(edition | {"/a/51": story("Weather forecast", runs(1), text=prose(51))} | others)
+    cron.crawl(server, runs(2))
+    assert cron.entries["/a/51"].published == runs(1).isoformat()
+
+
+@pytest.mark.parametrize("fresh", [3, 20])
+def test_three_stories_that_are_moved_alike_are_no_import_and_no_new_time_zone(serve, cron, fresh):
+    times = {n: ago(hours=7 if n < fresh else 99, minutes=n) for n in range(25)}
+    cron.crawl(server := serve(site({f"/a/{n}": story(f"Vote {n}", when) for n, when in times.items()})))
+    before, later = cron.entries, timedelta(hours=6, seconds=fresh == 3)
+    server.pages |= {f"/a/{n}": story(f"Vote {n}", times[n] + later) for n in range(3)}
+    assert (cron.crawl(server, runs(20), recheck=True).exit_status, cron.entries) == (0, before)
+
+
+def test_another_story_at_the_url_of_a_removed_one_has_its_own_date(serve, cron):
+    cron.crawl(server := serve(site({f"/a/{n}": story(f"Council vote number {n}") for n in range(3)})))
+    for run, page in enumerate((None, story("Dam opens at last", runs(2))), 1):
+        server.pages["/a/1"] = page
+        cron.crawl(server, runs(run), recheck=True)
+    assert cron.entries["/a/1"].published == runs(2).isoformat()
+
+
+def test_a_feed_that_moves_its_times_and_then_disappears_is_no_lasting_problem(serve, cron):
+    server = serve(
+        site({f"/a/{n}": story(f"Vote {n}", ago(hours=9 + n)) for n in range(4)}, head=feed_link("/rss"))
+    )
+    for run, hours in enumerate((9, 7)):
+        server.pages["/rss"] = rss(*((f"{server.origin}/a/{n}", ago(hours=hours + n)) for n in range(4)))
+        outcome = cron.crawl(server, runs(run))
+    del server.pages["/rss"]
+    assert (codes(outcome), codes(cron.crawl(server, runs(14)))) == ({Code.HELD}, set())

@@ -14,7 +14,7 @@ from newsmap.extract import Evidence, SiteProfile
 from newsmap.fetch.site import Site
 from newsmap.history.articles import share_fingerprints
 from newsmap.history.readings import PROFILE, Readings
-from newsmap.news.home import LAST_READ
+from newsmap.history.saved import LAST_READ
 from newsmap.news.lists.discovery import DISCOVERED_AT
 from newsmap.news.lists.following import BLOCK_MISSES
 from newsmap_pipelines.export.news import LAYOUT
@@ -93,6 +93,15 @@ def test_times_that_a_new_version_reads_otherwise_are_no_change_of_time_zone(ser
     for hours in (1, 2):
         cron.crawl(server, NOW + timedelta(hours=hours), recheck=True)
         assert {path: entry.published for path, entry in cron.entries.items()} == before
+
+
+def test_a_first_date_that_was_kept_stays_kept(server, cron):
+    with closing(sqlite3.connect(cron.state / NEWS.file_name)) as connection, connection:
+        connection.execute("UPDATE pages SET redated = 1 WHERE url LIKE '%/a/2'")
+    server.pages |= site({"/a/1": story(), "/a/2": story("Ferry returns", NOW)})
+    for settings in ({}, {"language": "en"}, {"timezone": "Asia/Tokyo"}):
+        cron.crawl(server, NOW + timedelta(hours=1), recheck=True, **settings)
+        assert cron.entries["/a/2"].published == "2030-03-09T18:05:00+01:00"
 
 
 def test_a_selector_that_comes_with_the_upgrade_gives_an_earlier_time(server, cron):

@@ -39,13 +39,13 @@ def test_a_private_source_that_repeats_it_in_its_links(serve, cron, pair, source
     assert files_with(pair, cron.state, cron.out) == []
 
 
-def test_a_private_page_keeps_it_for_its_own_later_pages(serve, cron):
-    token = "?token=s3cr3t-value"
+@pytest.mark.parametrize("token", ["?token=s3cr3t-value", "?token=opensesame", "?key=letmein"])
+def test_a_private_page_keeps_it_for_its_own_later_pages(serve, cron, token):
     onward = f'<a href="/list{token}&amp;page=2">Next</a>'
     server = serve(numbered(4) | {"/": front("/a/0"), f"/list{token}&page=2": front(f"/a/3{token}")})
     server.pages[f"/list{token}"] = front(f"/a/1{token}", f"/a/2{token}", extra=onward)
     cron.crawl(server, start=[f"{server.origin}/list{token}"])
-    assert (cron.entries.keys(), files_with("s3cr3t", cron.state, cron.out)) == (numbered(4).keys(), [])
+    assert (cron.entries.keys(), files_with(token, cron.state, cron.out)) == (numbered(4).keys(), [])
 
 
 def test_a_story_under_a_secret_path_is_listed_only_by_its_public_url(serve, cron):
@@ -87,7 +87,14 @@ def test_an_entry_that_an_earlier_version_has_published_with_it_leaves(serve, cr
 
 @pytest.mark.parametrize(
     "path",
-    ["/feed?format=rss2", "/2030/03/top-10-walks-for-2030", "/section/5f3a9c0e1b2d/", "/news?cat=sport2030"],
+    [
+        "/feed?format=rss2",
+        "/2030/03/top-10-walks-for-2030",
+        "/section/5f3a9c0e1b2d/",
+        "/news?cat=sport2030",
+        "/rss?q=election2030",
+        "/rss?section_key=local-news",
+    ],
 )
 def test_an_ordinary_url_has_no_token(path):
     assert Secrets([SITE + path]).hide(SITE + path) == SITE + path
@@ -102,3 +109,14 @@ def test_only_the_sites_own_requests_get_it_back(name, value):
     hidden = secrets.hide(url)
     assert (secrets.reveal(hidden), without_placeholders(hidden)) == (url, f"{SITE}/feed?page=1")
     assert secrets.reveal(elsewhere := hidden.replace("news.example", "other.example")) == elsewhere
+
+
+def test_a_picture_is_listed_without_it(serve, cron):
+    server = serve(site({"/a/7": story(image="/mill.jpg?k=s3cr3tvalue")}) | {"/rss?k=s3cr3tvalue": rss()})
+    cron.crawl(server, start=[f"{server.origin}/rss?k=s3cr3tvalue"])
+    assert cron.entries["/a/7"].image == f"{server.origin}/mill.jpg"
+
+
+def test_a_mistyped_url_is_not_quoted(tmp_path):
+    result = newsmap("crawl", cwd=tmp_path, env={"NEWSMAP_START": "htps://news.example/rss?k=s3cr3tvalue"})
+    assert (result.returncode, "start" in result.stderr, "s3cr3t" in result.stderr) == (2, True, False)

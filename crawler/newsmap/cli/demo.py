@@ -21,7 +21,7 @@ Folder = Annotated[Path, Option(help="Where to write the sitemap, the state and 
 def command(folder: Folder = Path("newsmap-demo"), verbose: Verbose = False) -> None:
     """Crawl a bundled sample paper on this machine and show the result."""
     from newsmap.demo.run import run_demo
-    from newsmap.news.saved import read_state
+    from newsmap.history.saved import read_state
     from newsmap.report.contents import Contents
     from newsmap.report.saving import FILE_NAME
 

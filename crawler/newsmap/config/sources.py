@@ -41,6 +41,8 @@ def load(file: Path | None = None, **flags: Any) -> Config:
             raise UsageError(source + _unknown(name, Config.model_fields)) from None
         where = ".".join(part for part in mistake["loc"] if isinstance(part, str))
         message = mistake["msg"].removeprefix("Value error, ")
+        if name == "start":  # Its URLs may hold a token, so they are not quoted.
+            message = "each URL must be a whole one, such as https://news.example/feed"
         raise UsageError(f"{source}{where}: {message}" if where else message) from None
     return _anchor_paths(config, file.parent if file else Path(), typed=given.keys() | variables.keys())
 

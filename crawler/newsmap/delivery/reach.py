@@ -38,8 +38,9 @@ def check_reach(run: Run, config: Config, site: Site, fetch: Fetch) -> None:
     if not (config.public_url or (robots and site.requests < config.max_requests)):
         return  # Without robots.txt, another spider has made the requests, and nothing is known of the site.
     named = [url for url in site.sitemaps() if url.partition("?")[0].endswith(f"/{config.file_name}")]
-    url = result.sitemap_url if config.public_url or result.sitemap_url in named or not named else named[0]
     is_submitted = bool(config.submitted or config.search_console_key)
+    is_known = config.public_url or is_submitted or result.sitemap_url in named
+    url = named[0] if named and not is_known else result.sitemap_url
     is_announced = is_submitted or url in named or site.own(url) in named
     if not (config.public_url or site.may_fetch(url)):
         result.next_step = (

@@ -7,7 +7,7 @@ from newsmap.config import Config
 from newsmap.diagnose.explanation import records_from
 from newsmap.diagnose.typed_urls import typed_url
 from newsmap.fetch.site import Site
-from newsmap.news.saved import read_state
+from newsmap.history.saved import read_state
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.store.news import OUT
 

@@ -18,9 +18,9 @@ from newsmap.fetch.site import Site
 from newsmap.googlebot.visits import SUMMARY, read_visits
 from newsmap.history.known_pages import settings_digest
 from newsmap.history.readings import Readings
+from newsmap.history.saved import State, read_state
 from newsmap.news.crawl import NewsCrawl
 from newsmap.news.fetching.fetcher import OverBudget
-from newsmap.news.saved import State, read_state
 from newsmap.status.health import health_of
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.messages import Severity

@@ -142,5 +142,7 @@ def article_of(reading: Reading, site: Site, now: datetime) -> Article:
     article = Article(**{name: getattr(reading, name) for name in _ITEM_FIELDS})
     canonical = reading.canonical and site.own(reading.canonical)
     article.canonical = canonical if canonical != reading.url else None
+    image = article.image and without_placeholders(article.image)
+    article.image = None if image and site.secrets.are_in(image) else image
     article.noindex = reading.noindex_at(now)
     return article

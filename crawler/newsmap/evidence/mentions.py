@@ -19,12 +19,11 @@ class FeedTime(NamedTuple):
 
 
 class Mentions(StoredModel):
+    feed_times: tuple[FeedTime, ...] = ()
     feed_time: datetime | None = None
-    """The earliest that a feed has given."""
+    """The first that a feed has given. A news run works it out from `feed_times`."""
     feed_updated: datetime | None = None
     """The same, from a feed that gives no times of publication."""
-    feed_times: tuple[FeedTime, ...] = ()
-    """All that a news run has seen. It works out the two above from these."""
     sitemap_time: datetime | None = None
     """That of a news sitemap. It says what to expect, and is no evidence."""
     sitemap_title: str = ""

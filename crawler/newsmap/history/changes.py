@@ -58,7 +58,7 @@ class Decision(Enum):
     """The same without a word, as the response says nothing of the page."""
 
 
-OF_AN_OUTAGE = frozenset({Kind.GONE, Kind.UNREADABLE, Kind.REDIRECT, Kind.STAMP})
+OF_AN_OUTAGE = frozenset({Kind.GONE, Kind.UNREADABLE, Kind.TEMPLATE, Kind.REDIRECT})
 """If no story is free of these, the fault is the site's."""
 _OF_A_WALL = frozenset({Kind.REDIRECT, Kind.HEADING})
 """A consent page or a paywall may cover only some of the stories."""
@@ -71,9 +71,12 @@ def decide(change: Change, situation: Situation) -> Decision:
     kind, (sharing, listed, is_sound, lasted, is_asked) = change.kind, situation
     if kind is Kind.FAILED:
         return Decision.RETRY
-    if kind is Kind.TEMPLATE or (kind in OF_AN_OUTAGE and not is_sound):
+    if kind is Kind.STAMP:
+        return Decision.HOLD if sharing >= MANY and not is_sound else Decision.ACCEPT
+    if kind in OF_AN_OUTAGE and not is_sound:
         return Decision.HOLD
     is_wide = kind in _OF_A_WALL or (kind in _OF_A_SLIP and sharing * 2 > listed)
     is_many = (sharing >= MANY and is_wide) if is_sound else sharing > 1
+    is_many |= kind is Kind.TEMPLATE  # A new template reaches the other stories as their caches run out.
     is_meant = change.is_sure or (change.may_last and (is_asked or lasted >= LASTING))
     return Decision.HOLD if is_many and not is_meant else Decision.ACCEPT

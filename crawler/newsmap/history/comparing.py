@@ -14,11 +14,11 @@ from newsmap_pipelines.urls import is_same_site, origin
 from newsmap_pipelines.window import outside_window
 
 _NO_PAGE = (Reason.EMPTY, Reason.NOT_HTML, Reason.TOO_LARGE)
-_OF_A_STORY = (Reason.LISTED, Reason.READY, Reason.TOO_OLD)
+OF_A_STORY = (Reason.LISTED, Reason.READY, Reason.TOO_OLD)
 
 
 def is_known_story(record: PageRecord) -> bool:
-    return record.reason in _OF_A_STORY and record.counts_from is not None
+    return record.reason in OF_A_STORY and record.counts_from is not None
 
 
 def change_of(old: PageRecord, new: PageRecord, status: int | None, readings: Readings) -> Change | None:
@@ -39,7 +39,9 @@ def change_of(old: PageRecord, new: PageRecord, status: int | None, readings: Re
     if new.reason in UNREADABLE:
         if old.evidence and readings.of(old).reason is new.reason:
             return None  # The settings or the site's other pages have made it so.
-        return Change(Kind.TEMPLATE if new.headline == old.headline else Kind.UNREADABLE)
+        return Change(
+            Kind.TEMPLATE if new.headline == old.headline and old.reason is Reason.LISTED else Kind.UNREADABLE
+        )
     if new.reason is Reason.NOINDEX:
         return Change(Kind.NOINDEX)
     if new.canonical and not is_same_site(new.canonical, new.url) and new.canonical != old.canonical:

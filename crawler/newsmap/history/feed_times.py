@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from newsmap.evidence.mentions import FeedTime, Mentions
-from newsmap.history.changes import MANY, Change, Decision, Kind, Situation, decide
+from newsmap.history.changes import Change, Decision, Kind, Situation, decide
 from newsmap.history.first_date import Claim, first_date, is_zone_mended, zone_shift
 from newsmap_pipelines.store.meta import Key, StateMeta
 
 _PERIODS_KEPT = 50
+_HELD_FOR = timedelta(hours=1)  # A feed that has not confirmed its change by then is gone.
 
 
 @dataclass
@@ -21,6 +22,8 @@ class _Period:
     shift: timedelta
     """How far its times are from those that the feed gave at first."""
     is_accepted: bool
+    entries: int = 0
+    """How many the feed had when it began."""
 
 
 _PERIODS = Key[dict[str, list[_Period]]]("feed periods", {})
@@ -37,7 +40,7 @@ class FeedTimes:
         """What is new in a response of `feed`, by story, and whether that is a later time for the story."""
         own = {url: [time for time in before[url].feed_times if time.feed == feed] for url in said}
         pairs = [(own[url][-1], new) for url, new in said.items() if own[url]]
-        self._note_shift(feed, pairs)
+        self._note_shift(feed, pairs, len(said))
         for url, new in said.items():
             last = own[url][-1] if own[url] else None
             moved = self._as_at_first(new) - self._as_at_first(last) if last else timedelta()
@@ -46,15 +49,16 @@ class FeedTimes:
 
     def confirm(self, feed: str, now: datetime) -> None:
         """Note that `feed` still has the times of its last response."""
-        if change := self.held().get(feed):
-            period = self._periods[feed][-1]
-            situation = Situation(MANY, is_sound=False, lasted=now - period.began)
-            period.is_accepted = decide(change, situation) is Decision.ACCEPT
+        period = self._period(feed, now)
+        if shift := period.shift - self._accepted(feed):
+            situation = Situation(period.entries, is_sound=False, lasted=now - period.began)
+            period.is_accepted = decide(shift_by(shift), situation) is Decision.ACCEPT
             self._meta[_PERIODS] = self._periods
 
-    def held(self) -> dict[str, Change]:
-        """The feeds whose present time zone is not accepted."""
-        shifts = {feed: own[-1].shift - self._accepted(feed) for feed, own in self._periods.items()}
+    def held(self, now: datetime) -> dict[str, Change]:
+        """The feeds that have lately changed to a time zone that is not accepted."""
+        recent = {feed: own[-1] for feed, own in self._periods.items() if now - own[-1].began < _HELD_FOR}
+        shifts = {feed: period.shift - self._accepted(feed) for feed, period in recent.items()}
         return {feed: shift_by(shift) for feed, shift in shifts.items() if shift}
 
     def applied_to(self, mentions: Mentions, first_seen: datetime) -> Mentions:
@@ -78,7 +82,7 @@ class FeedTimes:
         }
         return mentions.model_copy(update=earliest) if earliest else mentions
 
-    def _note_shift(self, feed: str, pairs: list[tuple[FeedTime, FeedTime]]) -> None:
+    def _note_shift(self, feed: str, pairs: list[tuple[FeedTime, FeedTime]], entries: int) -> None:
         """Begin a period if most known entries have moved alike. One alone must keep its clock time."""
         shifts = [zone_shift(self._as_at_first(old), self._as_at_first(new)) for old, new in pairs]
         for shift, count in Counter(shifts).most_common(1):
@@ -95,7 +99,7 @@ class FeedTimes:
                 was_accepted = any(own.shift == shift and own.is_accepted for own in (_AT_FIRST, *periods))
                 is_mislabelled = is_relabelled and is_zone_mended(new.when, old.when)
                 is_sure = is_zone_mended(old.when, new.when) or (was_accepted and not is_mislabelled)
-                periods[:] = [*periods, _Period(new.at, shift, is_sure)][-_PERIODS_KEPT:]
+                periods[:] = [*periods, _Period(new.at, shift, is_sure, entries)][-_PERIODS_KEPT:]
                 self._meta[_PERIODS] = self._periods
 
     def _as_at_first(self, time: FeedTime) -> datetime:

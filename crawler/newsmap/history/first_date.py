@@ -21,24 +21,25 @@ class Claim(NamedTuple):
     """The digest of settings that read the same page otherwise. The page has not changed since."""
 
 
-def first_date(claims: Sequence[Claim], arrived: datetime | None, zone: tzinfo | None) -> datetime | date:
-    """The earliest of `claims`, which are in the order in which they were made, unless it was corrected.
-
-    `arrived` is when the story came onto a list as a new one, and so may have had its draft's date.
-    """
+def first_date(claims: Sequence[Claim], first_seen: datetime, zone: tzinfo | None) -> datetime | date:
+    """The earliest of `claims`, which are in the order in which they were made, unless it was corrected."""
     first, taken = claims[0], {claims[0].when}
+    appeared = min(first_seen, first.at)  # It may have had another URL then.
     for claim in claims[1:]:
         start = instant(first.when, zone)
         was_scheduled = start > first.at + CLOCK_SKEW
-        is_corrected = was_scheduled or (
-            arrived is not None and was_draft(start, instant(claim.when, zone), min(arrived, claims[0].at))
-        )
-        is_the_same = claim.when in taken or _clock(claim.when) == _clock(first.when)
+        is_corrected = was_scheduled or was_draft(start, instant(claim.when, zone), appeared)
         is_vaguer = isinstance(first.when, datetime) and claim.when == first.when.date()
-        if is_corrected or is_the_same or not (is_vaguer or is_later(claim.when, first.when)):
+        if is_corrected or claim.when in taken or not (is_vaguer or is_redated(first.when, claim.when)):
             first = claim
             taken.add(claim.when)
     return first.when
+
+
+def is_redated(first: datetime | date, claimed: datetime | date) -> bool:
+    """Whether `claimed` is later, and not only the same clock time in another time zone."""
+    clocks = {when.replace(tzinfo=None) if isinstance(when, datetime) else when for when in (first, claimed)}
+    return len(clocks) > 1 and is_later(claimed, first)
 
 
 def was_draft(first: datetime, claimed: datetime, first_seen: datetime) -> bool:
@@ -67,8 +68,3 @@ def stored_claims(text: str | None) -> list[Claim]:
 def claims_json(claims: Sequence[Claim]) -> str | None:
     kept = [*claims[:_KEPT], *claims[_KEPT:][-_KEPT:]]
     return json.dumps(kept, default=lambda when: when.isoformat()) if kept else None
-
-
-def _clock(when: datetime | date) -> object:
-    """A time that keeps this has only changed its time zone."""
-    return when.replace(tzinfo=None) if isinstance(when, datetime) else when

@@ -16,7 +16,7 @@ from newsmap.history.changes import MANY
 from newsmap.history.readings import Readings
 from newsmap.history.registry import UrlRegistry
 from newsmap.history.story_urls import FAR_FUTURE, StoryUrls
-from newsmap_pipelines.clock import HIGHEST_OFFSET, WINDOW, day_of
+from newsmap_pipelines.clock import HIGHEST_OFFSET, SAME_TIME, WINDOW, day_of
 from newsmap_pipelines.export.published import Published
 from newsmap_pipelines.reasons import UNREAD, Reason, Verdict
 from newsmap_pipelines.store.news import NewsStore, PageRecord, SitemapEntry
@@ -85,11 +85,16 @@ class KnownPages:
             if when := mentions.feed_time or mentions.feed_updated:
                 said[url] = FeedTime(page.url, when, page.at, is_update=not mentions.feed_time)
         before = {url: stored_mentions(self.registry[url].mentions) for url in said}
+        later = {}
         for url, time, is_later in readings.feeds.observe(page.url, said, before):
             self.registry.add_mentions(url, Mentions(feed_times=(time,)))
-            if is_later and not time.is_update and self.registry[url].counts_from:
-                readings.later_in_feeds.append(time.when)
-                readings.redated |= {url: time.when} if readings.is_dated_by_feed(self.registry[url]) else {}
+            if is_later and not time.is_update and abs(page.at - time.when) > SAME_TIME:  # Or it is a clock.
+                later[url] = time.when
+        # A later time for most of its known entries may be an import's. Their own pages can tell.
+        if len(later) * 2 > sum(bool(mentions.feed_times) for mentions in before.values()):
+            stories = [story for story in map(self.registry.__getitem__, later) if story.counts_from]
+            readings.redated |= {own.url: later[own.url] for own in stories if readings.is_dated_by_feed(own)}
+            self.read_again(stories[:MANY])
         if said or page.status == 304:
             readings.feeds.confirm(page.url, page.at)
 

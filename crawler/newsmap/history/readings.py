@@ -15,13 +15,12 @@ from newsmap.evidence.mentions import Mentions, stored_mentions
 from newsmap.extract import Evidence, Reading, SiteProfile, learn, settle
 from newsmap.fetch.site import Site
 from newsmap.history.feed_times import FeedTimes
-from newsmap.history.first_date import Claim, claims_json, first_date, stored_claims
+from newsmap.history.first_date import Claim, claims_json, first_date, is_redated, stored_claims
 from newsmap.history.imports import STAMPS, Stamp
 from newsmap_pipelines.clock import instant
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.reasons import GONE, Reason
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import NewsStore, PageRecord
-from newsmap_pipelines.window import is_later
 
 PROFILE = Key[str]("profile", "{}")
 RENAMED_AT = Key[datetime | None]("renamed at", None)
@@ -36,8 +35,6 @@ class Readings:
         self.feeds, self.stamps = FeedTimes(store.meta), store.meta[STAMPS]
         self.redated: dict[str, datetime | date] = {}
         """The later dates that known stories have got in this run."""
-        self.later_in_feeds: list[datetime] = []
-        """The same from a feed, where the story's own page has yet to bear it out."""
         self._learned: int | None = None
         self._unlearned = 0
 
@@ -109,26 +106,28 @@ class Readings:
 
     def is_imported(self, record: PageRecord) -> bool:
         """Whether an import gave it its only date. Without times, that day's later arrivals are news."""
-        if not self.is_stamped(record.published) or self._store.entries.get(record.url):
+        if not self.is_stamped(record.published):
             return False
-        has_arrived = record.expected and record.first_seen > self.stamps[-1].noticed_at
-        return isinstance(record.published, datetime) or not has_arrived
+        entry, stamp = self._store.entries.get(record.url), self.stamps[-1]
+        if not isinstance(record.published, datetime):
+            return not (entry or (record.expected and record.first_seen > stamp.noticed_at))
+        # One that was listed before the import is news, and so is one that the user has had listed since.
+        return entry is None or (stamp.start <= entry.listed_at < stamp.noticed_at and not record.claims)
 
     def _first_date(self, record: PageRecord) -> datetime | date | None:
         claims = stored_claims(record.claims)
         if record.claimed and not (claims and claims[-1].kept_under == record.read_with):
             claims.append(Claim(record.claimed, record.fetched_at or record.first_seen))
         true = claims[:1] + [claim for claim in claims[1:] if not self.is_stamped(claim.when)]
-        return first_date(true, record.first_seen if record.expected else None, self.zone) if true else None
+        return first_date(true, record.first_seen, self.zone) if true else None
 
     def _earlier_claims(
         self, record: PageRecord, earlier: PageRecord, claimed: datetime | date
     ) -> list[Claim]:
         """Those of `earlier`, and its date too if the page has changed that."""
         claims, before = stored_claims(earlier.claims), earlier.claimed
-        is_rewritten = earlier.headline != record.headline and earlier.fingerprint != record.fingerprint
-        if is_rewritten and is_alias(earlier.url):
-            return []  # A URL such as `/top-story` shows another story each day.
+        if _is_another_story(record, earlier):
+            return []
         if before != claimed and earlier.evidence:  # What has been learned since may explain the difference.
             before = self.of(earlier).published or before
         if before is None or before == claimed or earlier.reason is Reason.HELD:
@@ -142,7 +141,7 @@ class Readings:
             ]
         if self._is_read_otherwise(record, earlier):
             return claims
-        if is_later(claimed, before) and record.headline == earlier.headline:
+        if is_redated(before, claimed) and record.headline == earlier.headline:
             self.redated[record.url] = claimed
         return [*claims, claim]
 
@@ -170,6 +169,15 @@ class Readings:
             self.profile = old.model_copy(
                 update={"name": later.name, "editions": editions, "affixes": affixes}
             )
+
+
+def _is_another_story(record: PageRecord, earlier: PageRecord) -> bool:
+    """`/top-story` shows another each day, and any URL may be used again once its story has gone."""
+    if earlier.headline == record.headline or earlier.fingerprint == record.fingerprint:
+        return False
+    old, new = (set((page.headline or "").casefold().split()) for page in (earlier, record))
+    was_free = earlier.reason in (*GONE, Reason.DUPLICATE) and len(old & new) * 2 < len(old | new)
+    return was_free or is_alias(earlier.url)
 
 
 def is_of_earlier_version(record: PageRecord) -> bool:

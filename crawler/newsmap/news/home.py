@@ -1,7 +1,6 @@
 """The home page, and what it says of the site's origin, folder, name and clock."""
 
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from newsmap.discovery.home import open_home, own_folder, why_no_home
 from newsmap.discovery.responses import PageResult
@@ -10,6 +9,7 @@ from newsmap.extract import Evidence
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.robots import Robots
 from newsmap.history.readings import RENAMED_AT
+from newsmap.history.saved import LAST_READ, LastRead
 from newsmap.news.fetching.fetcher import PageFetcher
 from newsmap.news.fetching.recorder import RecordedPage
 from newsmap.news.lists.discovery import DISCOVERED_AT
@@ -22,14 +22,6 @@ from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.urls import path_and_query
 from newsmap_pipelines.wording import duration
 
-
-class LastRead(NamedTuple):
-    origin: str
-    settings_digest: str
-
-
-LAST_READ = Key[LastRead | None]("reading", None)
-"""Where and how the site was read, the last time that its home page could be."""
 PAUSED_UNTIL = Key[datetime | None]("rest_until", None)
 ROBOTS_TXT = Key[str]("robots", "")
 """As of the last run that reached the site."""

@@ -27,6 +27,7 @@ _AWAITS_TEASERS = re.compile(
     rb"(?:latest|breaking|news|stories|headlines)(?![a-z])[^>]{0,200}>[^<]{0,30}</\1>",
     re.I,
 )
+_OF_A_FORM = re.compile(rb"POST|submit|click", re.I)
 _SHORT_SCRIPT = 2000  # A longer one is a library, which can do anything.
 _HASH_ROUTE = re.compile(r"""href=["'][^"'#]*#!?/\w""")
 
@@ -89,7 +90,7 @@ def loads_teasers(body: bytes) -> bool | None:
     """Whether a page seems to get teasers from its scripts. None if it has no script."""
     if not (scripts := _SCRIPT.findall(body)):
         return None
-    own = (script for script in scripts if len(script) < _SHORT_SCRIPT)
+    own = (script for script in scripts if len(script) < _SHORT_SCRIPT and not _OF_A_FORM.search(script))
     return bool(_AWAITS_TEASERS.search(body)) or any(
         _REQUESTS.search(text) and _INSERTS.search(text) for text in own
     )

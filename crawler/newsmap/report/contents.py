@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from newsmap.config import Config
 from newsmap.googlebot.visits import Visit, read_visits
-from newsmap.news.saved import home_of
+from newsmap.history.saved import home_of
 from newsmap.report import charts
 from newsmap.report.left_out import missing_stories, other_pages
 from newsmap.status.health import health_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from newsmap.googlebot.visits import SUMMARY, read_visits
-from newsmap.news.saved import State
+from newsmap.history.saved import State
 
 HEADER = (
     *("url", "headline", "language", "published", "listed_at", "left_at"),

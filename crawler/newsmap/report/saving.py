@@ -8,7 +8,7 @@ from typing import TextIO
 
 from newsmap.archive.saved import holds_only_an_archive
 from newsmap.config import Config
-from newsmap.news.saved import read_state
+from newsmap.history.saved import read_state
 from newsmap.report import history
 from newsmap.report.archive import render_archive
 from newsmap.report.contents import Contents

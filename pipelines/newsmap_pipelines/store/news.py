@@ -85,11 +85,13 @@ NEWS = Format(
         ALTER TABLE pages ADD COLUMN claimed TEXT;
         ALTER TABLE pages ADD COLUMN claims TEXT;
         ALTER TABLE pages ADD COLUMN held_since TEXT;
+        ALTER TABLE pages ADD COLUMN held_for TEXT;
         UPDATE pages SET claimed = published, claims = iif(
             redated AND published NOT NULL,
             json_array(json_array(published, coalesce(fetched_at, first_seen))),
             NULL
         ), redated = 0;
+        -- Two columns get another use, as SQLite before 3.35 cannot drop one.
         ALTER TABLE pages RENAME COLUMN redated TO last_status;
         ALTER TABLE lists RENAME COLUMN has_stories TO is_static;
         UPDATE lists SET is_static = 0;
@@ -143,6 +145,8 @@ class PageRecord:
     """The HTTP status of the last response."""
     held_since: datetime | None = None
     """Since when its page has shown a change that is not accepted."""
+    held_for: str | None = None
+    """The kind of that change."""
     due_at: datetime | None = None
     """When to fetch it again."""
 

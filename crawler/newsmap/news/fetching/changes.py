@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from newsmap.evidence.urls import is_home
 from newsmap.fetch.frontier import Steps
@@ -13,6 +13,7 @@ from newsmap.news.fetching.recorder import Proposal
 from newsmap_pipelines.messages import Message
 from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import GONE, UNREADABLE, Reason
+from newsmap_pipelines.store.news import PageRecord
 
 
 class Changes:
@@ -24,9 +25,11 @@ class Changes:
 
     def decide(self) -> Steps[list[Message]]:
         """Accept the changes that are meant, and give the problems with the others."""
+        yield from self._read_other_urls()
         suspects = yield from self._test_site()
         if any(len(urls) >= MANY and self._is_accepted(change, urls) for change, urls in self._groups()):
             yield from self._fetcher.fetch_unread(self._listed)  # So that all of it shows in one run.
+        yield from self._read_other_urls()
         problems = []
         for change, urls in list(self._groups()):
             if self._is_accepted(change, urls):
@@ -34,16 +37,26 @@ class Changes:
             else:
                 problems.append(self._hold(change, urls))
         faulty = [url for url in suspects if self._pages[url].reason not in (Reason.READY, Reason.NOINDEX)]
-        # A copy may take the place of a story that has left, but only if it is still there itself.
-        left = {url for url in self._pages if self._registry[url].reason in (*GONE, Reason.NOINDEX)}
-        copies = self._registry.select("reason = ?", Reason.DUPLICATE) if left else []
-        yield from self._fetcher.fetch_unread(copy.url for copy in copies if copy.detail in left)
         return problems or ([self._site_fault(faulty)] if faulty and not self.is_sound else [])
+
+    def _read_other_urls(self) -> Steps[None]:
+        """A story that leaves may be back at a URL that led to it, or have a copy that is still there."""
+        leaving = {
+            url for url, (record, _) in self._proposals.items() if record.reason in (*GONE, Reason.NOINDEX)
+        }
+        others = (
+            self._registry.select("reason IN (?, ?)", Reason.DUPLICATE, Reason.REDIRECT) if leaving else []
+        )
+        yield from self._fetcher.fetch_unread(record.url for record in others if record.detail in leaving)
 
     def _test_site(self) -> Steps[list[str]]:
         """Read known stories until one is as before. Gives the pages that are not."""
-        unreadable = (url for url, page in self._pages.items() if page.reason in UNREADABLE)
-        suspects = sorted({*self._proposals, *(url for url in unreadable if self._registry[url].expected)})
+        odd = (
+            url
+            for url, page in self._pages.items()
+            if page.reason in UNREADABLE or (page.is_new and page.reason is Reason.NOINDEX)
+        )
+        suspects = sorted({*self._proposals, *(url for url in odd if self._registry[url].expected)})
         for url in self._known.controls(suspects) if suspects else ():
             yield from self._fetcher.fetch_one(url)
             if self._pages[url].reason is Reason.READY and url not in self._proposals:
@@ -79,29 +92,33 @@ class Changes:
 
     def _is_accepted(self, change: Change, urls: list[str]) -> bool:
         now = self._known.now
-        lasted = max(now - (self._registry[url].held_since or now) for url in urls)
+        lasted = max(now - self._since(self._registry[url], change) for url in urls)
         is_asked = self._known.asked.issuperset(url for url in urls if url in self._listed) and bool(
             self._known.asked
         )
         situation = Situation(len(urls), len(self._listed), self.is_sound, max(lasted, timedelta()), is_asked)
         return decide(change, situation) is Decision.ACCEPT
 
+    def _since(self, record: PageRecord, change: Change) -> datetime:
+        return (
+            record.held_since
+            if record.held_since and record.held_for == change.kind.name
+            else self._known.now
+        )
+
     def _accept(self, change: Change, urls: list[str]) -> None:
-        is_of_the_site = change.kind is Kind.SHIFT and len(urls) >= max(2, min(MANY, len(self._listed)))
+        is_of_the_site = change.kind is Kind.SHIFT and len(urls) >= max(2, len(self._listed) // 2 + 1)
         for record, _ in (self._proposals.pop(url) for url in urls if url in self._proposals):
             if is_of_the_site:  # The site has mended its clock, and so withdrawn the times before.
                 record.claims = claims_json(stored_claims(record.claims)[:-1])
+            record.held_since = None
             self._fetcher.recorder.accept(record)
 
     def _hold(self, change: Change, urls: list[str]) -> Message:
-        now = self._known.now
-        for record in (
-            self._registry[url] for url in urls if self._registry[url].reason is not Reason.TOO_OLD
-        ):
-            record.held_since, record.last_error = (
-                record.held_since or now,
-                f"it is one of the stories that {change}",
-            )
+        records = (self._registry[url] for url in urls)
+        for record in (record for record in records if record.reason is not Reason.TOO_OLD):
+            record.held_since, record.held_for = self._since(record, change), change.kind.name
+            record.last_error = f"it is one of the stories that {change}"
             record.reason = Reason.LISTED if record.url in self._listed else Reason.HELD
             self._known.read_again([record])
         self._known.read_again(self._registry[url] for url, page in self._pages.items() if page.is_new)

@@ -5,6 +5,7 @@ from datetime import date, datetime
 
 from newsmap.fetch.frontier import Steps
 from newsmap.history.changes import MANY, Change, Decision, Kind, Situation, decide
+from newsmap.history.comparing import OF_A_STORY
 from newsmap.history.imports import LONGEST_IMPORT, Stamp
 from newsmap.news.fetching.fetcher import PageFetcher
 from newsmap.news.fetching.moves import trace_moves
@@ -37,35 +38,32 @@ class ImportWatch:
             for url, when in times.items()
             if known.registry[url].first_seen < instant(when) - LONGEST_IMPORT
         ]
-        signs = [*readings.redated.values(), *readings.later_in_feeds, *linked, *[*times.values()] * is_burst]
+        signs = [*readings.redated.values(), *(times.values() if is_burst else linked)]
         recent = (
             when for when in signs if instant(when) > known.now - WINDOW and not readings.is_stamped(when)
         )
         for when, _ in Counter(recent).most_common(1):
-            has_old = linked or any(
-                known.registry[url].reason is Reason.TOO_OLD for url in self._restamped(when)
-            )
-            is_sound = yield from self._is_sound(
-                when, Reason.TOO_OLD if has_old or not known.listed else Reason.LISTED
-            )
+            has_old = linked or any(map(known.is_old, self._restamped(when)))
+            # If the fresh stories have that time too, the older ones show whether all have.
+            is_sound = not has_old and (yield from self._has_kept_its_date(instant(when), when))
+            is_sound = is_sound or (yield from self._has_kept_its_date(known.now - WINDOW, when))
             restamped = self._restamped(when)
-            situation = Situation(len(restamped), is_sound=is_sound or len(restamped) < MANY)
-            if decide(Change(Kind.STAMP), situation) is Decision.HOLD:
+            if decide(Change(Kind.STAMP), Situation(len(restamped), is_sound=is_sound)) is Decision.HOLD:
                 readings.add_stamp(Stamp.of(restamped.values(), times.values(), known.now))
 
-    def _is_sound(self, when: datetime | date, reason: Reason) -> Steps[bool]:
-        """Whether a known story from before that time still has its date, and its page gives that."""
-        known, pages = self._known, self._fetcher.recorder.pages
-        condition = "counts_from < ? AND +reason = ? AND failures = 0 ORDER BY counts_from DESC LIMIT ?"
-        for record in known.registry.select(condition, instant(when) - LONGEST_IMPORT, reason, 2 * MANY):
+    def _has_kept_its_date(self, before: datetime, when: datetime | date) -> Steps[bool]:
+        """Whether one of the last stories from `before` then has. A feed dates only those that are in it."""
+        known, pages, by_feed = self._known, self._fetcher.recorder.pages, self._readings.is_dated_by_feed
+        condition = (
+            "counts_from < ? AND +reason IN (?, ?, ?) AND failures = 0 ORDER BY counts_from DESC LIMIT ?"
+        )
+        for record in known.registry.select(condition, before - LONGEST_IMPORT, *OF_A_STORY, 2 * MANY):
             yield from self._fetcher.fetch_unread([record.url])
             yield from trace_moves(self._fetcher, same_text=True)
+            restamped = self._restamped(when)
             is_read = record.url in pages and pages[record.url].reason in (Reason.READY, None)
-            if (
-                is_read
-                and record.url not in self._restamped(when)
-                and not self._readings.is_dated_by_feed(record)
-            ):
+            is_silent = by_feed(record) and any(by_feed(known.registry[url]) for url in restamped)
+            if is_read and record.url not in restamped and not is_silent:
                 return True
         return False
 

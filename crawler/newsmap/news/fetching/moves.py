@@ -1,6 +1,7 @@
 """Finding the earlier URLs of new stories, so that each story keeps its first date."""
 
 from newsmap.fetch.frontier import Steps
+from newsmap.history.changes import MANY
 from newsmap.news.fetching.fetcher import PageFetcher
 from newsmap_pipelines.reasons import GONE, Reason
 from newsmap_pipelines.store.news import PageRecord
@@ -8,7 +9,7 @@ from newsmap_pipelines.urls import url_key
 
 
 def trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
-    """Without `same_text`, a new story also succeeds one with its headline, if that one is gone."""
+    """Without `same_text`, the headline is enough if most stories have moved, as to a new template."""
     known, registry, recorder = fetcher.known, fetcher.known.registry, fetcher.recorder
 
     def as_read(url: str) -> PageRecord:
@@ -23,8 +24,13 @@ def trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
     registry.commit()
     pairs = known.store.same_stories(known.now, same_text=same_text)
     yield from fetcher.fetch_unread(sorted({old for old, _ in pairs}))
-    for old, new in ((as_read(old), registry[new]) for old, new in pairs):
-        if old.reason in GONE or (old.published != old.claimed == new.claimed):
+    twins = [(as_read(old), registry[new]) for old, new in pairs]
+    moved = [
+        (old, new) for old, new in twins if old.reason in GONE or old.published != old.claimed == new.claimed
+    ]
+    have_most = len({old.headline for old, _ in moved}) >= max(MANY, len(known.listed) // 2 + 1)
+    for old, new in moved:
+        if have_most or old.fingerprint == new.fingerprint:
             pass_on_date(old, new)
     for record in map(as_read, list(recorder.pages)):
         if respelled := registry.get(url_key(record.url)):

@@ -90,13 +90,14 @@ class Recorder:
     def _record(self, page: PageResult) -> RecordedPage:
         known, old = self._known, self._registry.record_seen(page.url)
         new = replace(old, fetched_at=page.at, read_with=known.settings_digest, failures=0, last_error="")
-        new.last_status, new.held_since = page.status or 0, None
+        new.last_status = page.status or 0
         if page.status != 304:
             self._read(page, new, old)
         new.due_at = next_reading(new, page, known)
         reason = None if page.status == 304 else new.reason
         change = reason and change_of(old, new, page.status, known.readings)
         self.proposals.pop(page.url, None)
+        new.held_since = old.held_since if change else None
         if change and decide(change, Situation()) is Decision.RETRY:
             self._registry.save(self._failed(old, new))
         else:

@@ -52,7 +52,7 @@ class NewsDiscovery:
             ):
                 self._broken_starts.append(page.url)
         yield from sources.read_named(self._feeds, first=1)
-        for url in known.readings.feeds.held():
+        for url in known.readings.feeds.held(known.now):
             yield from sources.read(url, ListKind.SECTION)
         yield from (sources.take if self._home.source else self._crawler.crawl)(self._home, ListKind.MAIN)
         schedule.trusted = yield from self._trusted_list()

@@ -33,7 +33,7 @@ from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import ListRecord, link_digest
 
 BLOCK_MISSES = Key[dict[str, int]]("barren places", {})
-BATCH = 16  # Links of one block that are fetched before their results are looked at.
+_AT_ONCE = 16  # Links of one block that are fetched before their results are looked at.
 BLANK_PAGES = 3  # So many in a row are a trap.
 
 
@@ -233,7 +233,7 @@ class ListingCrawler:
         is_beside_news = bool(progress.found) and progress.found.isdisjoint(block.urls)
         while queue and budget.left > 0:
             batch: list[str] = []
-            while queue and len(batch) < min(budget.left, BATCH if block.teasers else SAMPLE_MISSES):
+            while queue and len(batch) < min(budget.left, _AT_ONCE if block.teasers else SAMPLE_MISSES):
                 if self._known.is_wanted(url := queue.popleft()):
                     batch.append(url)
                 elif self._known.is_fresh(url):

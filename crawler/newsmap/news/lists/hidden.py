@@ -17,7 +17,7 @@ from newsmap_pipelines.problems import Code
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.wording import duration
 
-STALE = timedelta(minutes=30)  # A story that is hidden for longer has missed its moment.
+_TOO_LATE = timedelta(minutes=30)  # A story that is hidden for longer has missed its moment.
 _QUIET = timedelta(hours=1)  # Some caches give no `Age`, and show only in a long lack of news.
 _CURRENT_AT = Key[datetime | None]("lists current at", None)
 _DAY = timedelta(days=1)
@@ -32,7 +32,7 @@ def cached_lists(fetcher: PageFetcher, home: RecordedPage) -> Steps[list[Message
     oldest = max([home, *aged], key=lambda page: page.age)
     if fetcher.new_stories or (current_at := meta[_CURRENT_AT]) is None:
         meta[_CURRENT_AT] = current_at = known.now
-    if oldest.age < STALE and known.now - current_at < _QUIET:
+    if oldest.age < _TOO_LATE and known.now - current_at < _QUIET:
         return []
     url = add_or_replace_parameter(oldest.url, "newsmap", f"{known.now:%d%H%M%S}")
     [uncached] = map(fetcher.parser.parse, (yield from fetch([FetchRequest(url, revalidate=True)])))
@@ -40,13 +40,11 @@ def cached_lists(fetcher: PageFetcher, home: RecordedPage) -> Steps[list[Message
     others = [url for url in _urls(uncached) if url not in shown]
     unread = yield from _new_stories(others, fetcher)
     latest = max(_times(shown, fetcher), default=known.now - WINDOW)
-    if not (
-        hidden := [when for when in _times(others, fetcher) if when > latest]
-        or unread * (oldest.age >= STALE)
-    ):
+    later = [when for when in _times(others, fetcher) if when > latest]
+    if not (hidden := later or (unread if oldest.age >= _TOO_LATE else [])):
         meta[_CURRENT_AT] = known.now
-    is_sure = hidden and (oldest.age >= STALE or min(hidden) < known.now - STALE)
-    if not (is_sure or (oldest.age >= STALE and (uncached.age >= STALE or not _urls(uncached)))):
+    is_sure = hidden and (oldest.age >= _TOO_LATE or min(hidden) < known.now - _TOO_LATE)
+    if not (is_sure or (oldest.age >= _TOO_LATE and (uncached.age >= _TOO_LATE or not _urls(uncached)))):
         return []
     version = (
         f"as it was {duration(oldest.age)} ago (its Age header)"
@@ -63,7 +61,10 @@ def cached_lists(fetcher: PageFetcher, home: RecordedPage) -> Steps[list[Message
 def scripted_lists(fetcher: PageFetcher, home: RecordedPage) -> Steps[list[Message]]:
     """Try a browser on the lists that seem to load teasers, and on the home page after a day without news."""
     known, site, meta = fetcher.known, fetcher.known.site, fetcher.known.store.meta
-    is_quiet = not known.registry.select("counts_from > ? LIMIT 1", known.now - _DAY)
+    is_quiet, is_silent = (
+        not known.registry.select("counts_from > ? LIMIT 1", known.now - span)
+        for span in (_DAY, WINDOW + _DAY)
+    )
     suspects = [
         url
         for url, loads in site.may_be_scripted.items()
@@ -85,7 +86,7 @@ def scripted_lists(fetcher: PageFetcher, home: RecordedPage) -> Steps[list[Messa
                 break
         meta[_NEXT_TRIAL] = known.now + (_QUIET if failure else _DAY / 4 if suspects else _DAY), failure
     text = f'{failure} Stories may be missing. If it loads none, set `render = "never"`.'
-    return [Code.BROWSER.message(text, None if is_quiet else Severity.NOTE)] * bool(failure and suspects)
+    return [Code.BROWSER.message(text, None if is_silent else Severity.NOTE)] if failure and suspects else []
 
 
 def _is_regular(url: str, fetcher: PageFetcher) -> bool:

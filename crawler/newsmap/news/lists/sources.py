@@ -101,7 +101,7 @@ class Sources:
                 text = f"{record.url} cannot be read because {record.detail}, so stories may be missing."
                 yield Code.SOURCE.message(f"{text} Split it.", url=record.url, cause=record.url)
         for url, reason in self._false.items():
-            if reason is not Reason.TOO_LARGE:
+            if reason is not Reason.TOO_LARGE and not url.endswith(self._known.config.file_name):
                 yield Code.SOURCE.message(
                     f"{url} should be a feed or a sitemap, but is {reason}.", Severity.NOTE
                 )

@@ -10,6 +10,7 @@ from newsmap.decide.date import trusted_teaser_dates
 from newsmap.evidence.mentions import stored_mentions
 from newsmap.evidence.times import meanings
 from newsmap.evidence.titles import key
+from newsmap.evidence.urls import is_home
 from newsmap.history.changes import MANY
 from newsmap.history.known_pages import KnownPages
 from newsmap.news.fetching.recorder import RecordedPage
@@ -87,6 +88,10 @@ def _is_lost(record: PageRecord, known: KnownPages, listed: set[str], home: Reco
     if record.reason in (Reason.LISTING, Reason.NOT_ARTICLE):
         is_named = key(record.headline or "") in set(map(key, mentions.feed_titles)) - listed
         return is_named and not first_match(known.config.not_articles, record.url)
+    if record.reason is Reason.DUPLICATE and (original := known.registry.get(record.detail)):
+        # The feed has two entries, and both URLs show the story of the other one.
+        own, other = ({*map(key, stored_mentions(page.mentions).feed_titles)} for page in (record, original))
+        return bool(own) and key(record.headline or "") in other - own
     return record.reason in _MISREAD
 
 
@@ -109,7 +114,9 @@ def _latest_left_out(
         is_missing = record.reason in GONE and not (
             record.reason is Reason.REDIRECT and known.is_story(record.url)
         )
-        return record.reason in BY_EDITORS or (is_missing and not known.store.entries.get(record.url))
+        is_walled = record.last_status in (302, 303, 307) and not is_home(record.detail)
+        was_taken_down = not is_walled and known.store.entries.get(record.url)
+        return record.reason in BY_EDITORS or (is_missing and not was_taken_down)
 
     dated = {each.url: each.counts_from for each in records if each.counts_from}
     times = {url: when for url, when in dated.items() if when >= known.now - WINDOW} | announced

@@ -97,8 +97,10 @@ def stories_due(known: KnownPages, *, everything: bool) -> list[FetchRequest]:
 
 
 def _is_never_listed(record: PageRecord, known: KnownPages) -> bool:
-    """Whether it is a copy that was never listed, a link to a story, or kept out by the settings."""
-    is_copy = record.reason is Reason.DUPLICATE and known.store.entries.get(record.url) is None
+    """Whether it is a copy that never stood for a story, a link to a story, or kept out by the settings."""
+    is_copy = record.reason is Reason.DUPLICATE and not (
+        record.expected or known.store.entries.get(record.url)
+    )
     is_comparable = record.read_with == known.settings_digest  # Another version has other fingerprints.
     is_link = record.reason is Reason.REDIRECT and not record.counts_from and known.is_story(record.url)
     return (

@@ -4,15 +4,24 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from newsmap.config import Config
 from newsmap.fetch.site import Site
-from newsmap.news.home import LAST_READ
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.store.database import open_to_read
-from newsmap_pipelines.store.meta import SITE
+from newsmap_pipelines.store.meta import SITE, Key
 from newsmap_pipelines.store.news import NEWS, NewsStore
 from newsmap_pipelines.urls import is_same_site
+
+
+class LastRead(NamedTuple):
+    origin: str
+    settings_digest: str
+
+
+LAST_READ = Key[LastRead | None]("reading", None)
+"""Where and how the site was read, the last time that its home page could be."""
 
 
 @dataclass(frozen=True)
