@@ -15,9 +15,9 @@ from pathlib import Path
 from tests.support.direct import DirectOperator
 from tests.support.mishaps import Simulation
 
-STEPS = [timedelta(minutes=minutes) for minutes in (10, 20, 30, 30)]
+STEPS = [timedelta(minutes=minutes) for minutes in (15, 30, 30, 30)]
 """Between two runs. The sites take them in turn."""
-STORIES_A_DAY = 100
+STORIES_A_DAY = 60
 RUNS_BETWEEN_MISHAPS = 12
 
 

@@ -275,10 +275,10 @@ class NewsStore:
         rows = self._connection.execute(
             f"""SELECT old.url, new.url, max(old.counts_from) FROM pages AS new
             CROSS JOIN pages AS old USING (headline{", fingerprint" * same_text})
-            WHERE new.first_seen >= :since AND +old.first_seen < :since AND +old.reason IN (:listed, :too_old)
-            AND new.canonical IS NULL AND length(new.fingerprint)
+            WHERE new.first_seen >= :since AND +old.first_seen < :since AND +old.reason != :copy
+            AND +old.counts_from NOT NULL AND new.canonical IS NULL AND length(new.fingerprint)
             GROUP BY new.url, iif(old.fingerprint = new.fingerprint, old.url, NULL)""",
-            {"since": since.isoformat(), "listed": Reason.LISTED, "too_old": Reason.TOO_OLD},
+            {"since": since.isoformat(), "copy": Reason.DUPLICATE},
         )
         return [(old, new) for old, new, _ in rows]
 
