@@ -10,19 +10,23 @@ from newsmap_pipelines.urls import is_same_site, path_and_query
 
 _PLACEHOLDER = re.compile(r"hidden-token-\d+")
 _OF_A_SECRET = re.compile(
-    r"k|pw|pwd|code|access|private|.*(?:token|key|secret|pass(?:word)?|auth|sig(?:nature)?|hash|credentials?)",
+    r"k|t|pw|pwd|pin|sid|access|private|.*(?:token|key|code|secret|pass(?:word|phrase)?|auth|sig(?:nature)?|hash)"
+    r"|.*credentials?",
     re.I,
 )
-_OF_A_SECTION = re.compile(r"id|(?:list|cat|category|section|tag|topic|channel|page)s?_?(?:id|key)?", re.I)
-_SHORT_WORD = re.compile(
-    r"(?:k|key|code)=[a-z]{1,5}"
-)  # It can be guessed, and is more likely a section's name.
+_OF_A_SECTION = re.compile(
+    r"id|q|s|query|search|(?:list|cat|category|section|tag|topic|channel|page|lang|country)s?_?(?:id|key|code)?",
+    re.I,
+)
+_WORD = re.compile(r"(?:k|t|key|code)=[a-z]+")
+_GUESSABLE = 5  # Letters of such a word.
 _LETTERS_AND_DIGITS = re.compile(r"(?=.*\d)(?=.*[a-zA-Z]).{6,}")
 # A slug has its numbers at the ends of its words.
 _NO_SLUG = re.compile(
     r"(?=.{8})(?:.*?\d[a-zA-Z]){2}|.*(?=[^\W_]{16})[a-zA-Z]*\d|(?=.{16})(?:.*?[a-z][A-Z]){4}"
 )
 _NAME_START = "[^a-z_]"
+_RANDOM = 8  # So many letters and digits may be a token, whatever their name.
 _SHORTEST = 3  # A shorter value is a switch.
 
 
@@ -33,6 +37,12 @@ class _Secret(NamedTuple):
     """`name=`, or a slash."""
     value: str
     placeholder: str
+
+    @property
+    def may_be_public(self) -> bool:
+        """Whether it may be a section's name, and a part of each story's URL."""
+        is_sure = self.prefix == "/" or _OF_A_SECRET.fullmatch(self.prefix[:-1]) or _NO_SLUG.match(self.value)
+        return not is_sure or bool(_WORD.fullmatch(self.prefix + self.value))
 
 
 class Secrets:
@@ -45,10 +55,12 @@ class Secrets:
         """`url`, or any other text, with a placeholder for each token."""
         return self.hide_in(url.encode(errors="replace")).decode() if self._secrets else url
 
-    def hide_in(self, body: bytes, *, words_too: bool = True) -> bytes:
-        """Without `words_too`, a pair such as `key=sport` stays, as it may be a part of each story's URL."""
+    def hide_in(self, body: bytes, url: str | None = None, *, is_page: bool = False) -> bytes:
+        """`body` is from `url`. What may be public stays if that URL is, or if it is a short word in a page."""
+        is_public = url is not None and not _PLACEHOLDER.search(url)
         for secret in self._secrets:
-            if words_too or not _SHORT_WORD.fullmatch(secret.prefix + secret.value):
+            may_stay = is_public or (is_page and len(secret.value) <= _GUESSABLE)
+            if not (may_stay and secret.may_be_public):
                 body = _pattern(secret).sub(secret.placeholder.encode(), body)
         return body
 
@@ -59,9 +71,7 @@ class Secrets:
 
     def are_in(self, url: str) -> bool:
         """Whether `url` has a placeholder, or a token itself."""
-        return bool(
-            self._secrets and _PLACEHOLDER.search(self.hide_in(url.encode(), words_too=False).decode())
-        )
+        return bool(self._secrets and _PLACEHOLDER.search(self.hide_in(url.encode(), url).decode()))
 
 
 def without_placeholders(url: str) -> str:
@@ -82,11 +92,10 @@ def _tokens(url: str) -> Iterator[tuple[str, str]]:
             yield "/", segment
     for name, mark, value in (pair.partition("=") for pair in query.split("&")):
         is_named = _OF_A_SECRET.fullmatch(name) and not _OF_A_SECTION.fullmatch(name)
+        is_random = _NO_SLUG.match(value) or (len(value) >= _RANDOM and _LETTERS_AND_DIGITS.fullmatch(value))
         if not mark and _NO_SLUG.match(name):
             yield "", name
-        elif (is_named and len(value) >= _SHORTEST) or (
-            _NO_SLUG.match(value) and not _OF_A_SECTION.fullmatch(name)
-        ):
+        elif (is_named and len(value) >= _SHORTEST) or (is_random and not _OF_A_SECTION.fullmatch(name)):
             yield f"{name}=", value
 
 

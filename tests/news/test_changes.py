@@ -225,3 +225,20 @@ def test_a_setting_that_empties_the_sitemap_is_reported(serve, cron):
 def test_an_empty_box_on_a_quiet_day_needs_no_browser(serve, real_cron):
     box = '<div class="breaking-news"></div><script src="/menu.js"></script>'
     assert real_cron.crawl(serve(site(numbered(3, hours=50), extra=box)), env=NO_BROWSER).exit_status == 0
+
+
+def test_headlines_that_all_differ_from_their_titles_are_no_wall(serve, cron):
+    headlines = ("Mill reopens after the flood", "Dam opens at last", "Ferry returns to the island")
+    template = (
+        '<html lang="en"><title>Local news {}</title><article><h1>{}</h1><time datetime="{}">Today</time>{}'
+    )
+    pages = {
+        f"/a/{n}": template.format(n, text, ago(hours=n + 1).isoformat(), prose(n))
+        for n, text in enumerate(headlines)
+    }
+    server = serve(site(pages, head=feed_link("/rss")))
+    server.pages["/rss"] = rss(*((f"{server.origin}/a/{n}", ago(hours=n + 1)) for n in range(3)))
+    assert (codes(cron.crawl(server)), {entry.title for entry in cron.entries.values()}) == (
+        set(),
+        set(headlines),
+    )

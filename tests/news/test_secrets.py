@@ -23,7 +23,15 @@ def files_with(token, *folders):
 
 
 @pytest.mark.parametrize(
-    "pair", ["k=s3cr3tvalue", "key=ab12", "key=letmein", "token=s3cr3t-value-0123", "x=q7w8e9r0"]
+    "pair",
+    [
+        "k=s3cr3tvalue",
+        "key=ab12",
+        "key=letmein",
+        "token=s3cr3t-value-0123",
+        "x=q7w8e9r0",
+        "access_code=gazette2030",
+    ],
 )
 @pytest.mark.parametrize("source", ["feed", "gzipped sitemap"])
 def test_a_private_source_that_repeats_it_in_its_links(serve, cron, pair, source):
@@ -120,3 +128,12 @@ def test_a_picture_is_listed_without_it(serve, cron):
 def test_a_mistyped_url_is_not_quoted(tmp_path):
     result = newsmap("crawl", cwd=tmp_path, env={"NEWSMAP_START": "htps://news.example/rss?k=s3cr3tvalue"})
     assert (result.returncode, "start" in result.stderr, "s3cr3t" in result.stderr) == (2, True, False)
+
+
+def test_a_word_that_public_pages_link_with_stays(serve, cron):
+    server = serve(
+        site({"/story?key=politics&id=7": story()})
+        | {"/list?key=politics": front("/story?key=politics&id=7")}
+    )
+    cron.crawl(server, start=[f"{server.origin}/list?key=politics"])
+    assert cron.entries.keys() == {"/story?key=politics&id=7"}

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from newsmap.evidence.mentions import FeedTime, Mentions
 from newsmap.history.changes import Change, Decision, Kind, Situation, decide
 from newsmap.history.first_date import Claim, first_date, is_zone_mended, zone_shift
+from newsmap_pipelines.clock import SAME_TIME
 from newsmap_pipelines.store.meta import Key, StateMeta
 
 _PERIODS_KEPT = 50
@@ -45,7 +46,8 @@ class FeedTimes:
             last = own[url][-1] if own[url] else None
             moved = self._as_at_first(new) - self._as_at_first(last) if last else timedelta()
             if last is None or moved or new.when.utcoffset() != last.when.utcoffset():
-                yield url, new, moved > timedelta()
+                is_a_clock = all(own and abs(own.at - own.when) < SAME_TIME for own in (last, new))
+                yield url, new, moved > timedelta() and not is_a_clock
 
     def confirm(self, feed: str, now: datetime) -> None:
         """Note that `feed` still has the times of its last response."""

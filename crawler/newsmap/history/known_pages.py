@@ -16,7 +16,7 @@ from newsmap.history.changes import MANY
 from newsmap.history.readings import Readings
 from newsmap.history.registry import UrlRegistry
 from newsmap.history.story_urls import FAR_FUTURE, StoryUrls
-from newsmap_pipelines.clock import HIGHEST_OFFSET, SAME_TIME, WINDOW, day_of
+from newsmap_pipelines.clock import HIGHEST_OFFSET, WINDOW, day_of
 from newsmap_pipelines.export.published import Published
 from newsmap_pipelines.reasons import UNREAD, Reason, Verdict
 from newsmap_pipelines.store.news import NewsStore, PageRecord, SitemapEntry
@@ -88,7 +88,7 @@ class KnownPages:
         later = {}
         for url, time, is_later in readings.feeds.observe(page.url, said, before):
             self.registry.add_mentions(url, Mentions(feed_times=(time,)))
-            if is_later and not time.is_update and abs(page.at - time.when) > SAME_TIME:  # Or it is a clock.
+            if is_later and not time.is_update:
                 later[url] = time.when
         # A later time for most of its known entries may be an import's. Their own pages can tell.
         if len(later) * 2 > sum(bool(mentions.feed_times) for mentions in before.values()):
