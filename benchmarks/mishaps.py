@@ -15,16 +15,16 @@ from pathlib import Path
 from tests.support.direct import DirectOperator
 from tests.support.mishaps import Simulation
 
-STEPS = [timedelta(minutes=minutes) for minutes in (15, 30, 30, 30)]
+STEPS = [timedelta(minutes=minutes) for minutes in (15, 30, 30, 30, 30)]
 """Between two runs. The sites take them in turn."""
-STORIES_A_DAY = 60
+STORIES_A_DAY, SECTIONS = 30, 10
 RUNS_BETWEEN_MISHAPS = 12
 
 
 def simulate(seed: int, days: float) -> tuple[Counter, list[str]]:
     step = STEPS[seed % len(STEPS)]
     with tempfile.TemporaryDirectory() as scratch:
-        simulation = Simulation(DirectOperator(Path(scratch)), seed, step, STORIES_A_DAY)
+        simulation = Simulation(DirectOperator(Path(scratch)), seed, step, STORIES_A_DAY, SECTIONS)
         simulation.run(timedelta(days=days) // step, every=RUNS_BETWEEN_MISHAPS)
     return simulation.tally, simulation.faults
 

@@ -56,7 +56,7 @@ class Secrets:
         return self.hide_in(url.encode(errors="replace")).decode() if self._secrets else url
 
     def hide_in(self, body: bytes, url: str | None = None, *, is_page: bool = False) -> bytes:
-        """`body` is from `url`. What may be public stays if that URL is, or if it is a short word in a page."""
+        """`body` is from `url`. What may be public stays if that is, or if it is a short word in a page."""
         is_public = url is not None and not _PLACEHOLDER.search(url)
         for secret in self._secrets:
             may_stay = is_public or (is_page and len(secret.value) <= _GUESSABLE)

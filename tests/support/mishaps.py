@@ -34,9 +34,9 @@ _RECHECK = timedelta(hours=3)
 class Simulation:
     """The docs say how long each change may take to show, and those limits are `_excused`."""
 
-    def __init__(self, cron, seed, step, most_a_day):
+    def __init__(self, cron, seed, step, most_a_day, most_sections=80):
         self.cron, self.step, self.dice = cron, step, random.Random(seed)
-        self.paper = paper = ShapedPaper(self.dice, cron.out, most_a_day)
+        self.paper = paper = ShapedPaper(self.dice, cron.out, most_a_day, most_sections)
         self.settings = (
             {"start": [f"{paper.server.origin}/private?k={TOKEN}"]} if paper.has_private_feed else {}
         )

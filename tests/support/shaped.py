@@ -42,7 +42,7 @@ class Story:
 
 
 class ShapedPaper:
-    def __init__(self, dice, out, most_a_day):
+    def __init__(self, dice, out, most_a_day, most_sections):
         self.now, self.faults, self.name, self._dice, self._out = pages.NOW, set(), pages.NAME, dice, out
         self.has_feed, self.has_sitemap, self.has_private_feed = (
             dice.random() < share for share in (0.6, 0.5, 0.3)
@@ -51,7 +51,8 @@ class ShapedPaper:
         self.zone = timezone(timedelta(hours=dice.choice((-7, -3, 3, 9))))
         self.a_day = round(5 * (most_a_day / 5) ** dice.random())
         names = [
-            "".join(chr(ord("a") + int(digit)) for digit in f"{n:04}") for n in range(dice.randint(4, 80))
+            "".join(chr(ord("a") + int(digit)) for digit in f"{n:04}")
+            for n in range(dice.randint(4, most_sections))
         ]
         self.sections, self.empty_sections = names[2:], names[:2]
         self.stories, self.stamp, self.generation = [], None, 0
