@@ -1,7 +1,7 @@
 """A record's conclusions, from its observations, the settings and what the site's other pages have shown."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from functools import lru_cache
 
 from newsmap.config import Config
@@ -25,6 +25,7 @@ from newsmap_pipelines.store.news import NewsStore, PageRecord
 PROFILE = Key[str]("profile", "{}")
 RENAMED_AT = Key[datetime | None]("renamed at", None)
 """When the home page dropped the site's name, as long as the older pages outvote the new."""
+_RECENT = timedelta(minutes=58)
 _GROWTH = 0.3  # A run learns anew whenever it has added this share to the pages that it has learned from.
 
 
@@ -100,6 +101,9 @@ class Readings:
 
     def add_stamp(self, stamp: Stamp) -> None:
         self._store.meta[STAMPS] = self.stamps = [*self.stamps, stamp]
+
+    def is_import_recent(self, now: datetime) -> bool:
+        return any(now - stamp.noticed_at < _RECENT for stamp in self.stamps[-1:])
 
     def is_stamped(self, when: datetime | date | None) -> bool:
         return when is not None and any(stamp.covers(when) for stamp in self.stamps)

@@ -79,8 +79,8 @@ class NewsCrawl:
             return
         if discovery:
             self.has_explored = True
-            if changes.is_sound:  # Otherwise the next run takes the same links for new.
-                discovery.save()
+            if changes.is_sound and not self.known.readings.is_import_recent(self.known.now):
+                discovery.save()  # Otherwise the next run takes the same links for new.
             self._result.add(discovery.problems())
         self._result.add(crawl_problems(home if explores else None, self.fetcher.recorder.pages, self.known))
 

@@ -41,7 +41,7 @@ def recent_changes(listed: int, known: KnownPages) -> Iterator[Message]:
             f"Old stories have all got the time {stamp.end:%Y-%m-%d %H:%M} UTC, as in an import."
             f" Known ones keep their first date. Held back: {held:,}. Restore the true dates in the CMS."
         )
-        if (is_new := now - stamp.noticed_at < HOURLY) or held:
+        if (is_new := readings.is_import_recent(now)) or held:
             yield Code.IMPORT.message(text, None if is_new else Severity.NOTE, count=held)
     for feed, change in readings.feeds.held(now).items():
         text = f"The stories in {feed} suddenly {change}. They stay as they were, unless this lasts."
