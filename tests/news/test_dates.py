@@ -1,5 +1,6 @@
 """A story's first date through bad feeds, changed settings and imports."""
 
+import shutil
 from datetime import UTC, timedelta, timezone
 
 import pytest
@@ -53,8 +54,10 @@ class TestAFeedThatLabelsLocalTimeUtc:
         outcomes = [crawl(run, is_bad=False) for run in range(1, 5 if usual == "UTC" else 2)]
         assert (listed(cron.entries), outcomes[-1].exit_status) == (self.truth, 0)
 
-    def test_they_recover_at_once_after_a_long_fault(self, crawl, cron):
-        outcomes = [crawl(run, is_bad=0 < run < 5) for run in range(6)]
+    def test_they_recover_at_once_after_a_long_fault(self, crawl, cron, usual):
+        outcomes = [crawl(run, is_bad=run > 0) for run in range(5)]
+        assert usual == "UTC" or listed(cron.entries) == self.truth
+        outcomes.append(crawl(5, is_bad=False))
         assert (listed(cron.entries), outcomes[-1].exit_status) == (self.truth, 0)
 
 
@@ -187,3 +190,12 @@ def test_a_feed_that_moves_its_times_and_then_disappears_is_no_lasting_problem(s
         outcome = cron.crawl(server, runs(run))
     del server.pages["/rss"]
     assert (codes(outcome), codes(cron.crawl(server, runs(14)))) == ({Code.HELD}, set())
+
+
+def test_an_import_with_new_urls_is_noticed_after_a_lost_state_too(serve, cron):
+    archive = Archive(server := serve())
+    cron.crawl(server)
+    shutil.rmtree(cron.state)
+    archive.stamp, archive.folder = lambda _: runs(1), "b"
+    assert Code.IMPORT in codes(cron.crawl(server, runs(3)))
+    assert listed(cron.entries) == archive.truth()

@@ -25,6 +25,8 @@ class _Period:
     is_accepted: bool
     entries: int = 0
     """How many the feed had when it began."""
+    is_mislabelled: bool = False
+    """Whether the same clock times have lost their offset. That is an error, however long it lasts."""
 
 
 _PERIODS = Key[dict[str, list[_Period]]]("feed periods", {})
@@ -54,7 +56,8 @@ class FeedTimes:
         period = self._period(feed, now)
         if shift := period.shift - self._accepted(feed):
             situation = Situation(period.entries, is_sound=False, lasted=now - period.began)
-            period.is_accepted = decide(shift_by(shift), situation) is Decision.ACCEPT
+            change = shift_by(shift)._replace(may_last=not period.is_mislabelled)
+            period.is_accepted = decide(change, situation) is Decision.ACCEPT
             self._meta[_PERIODS] = self._periods
 
     def held(self, now: datetime) -> dict[str, Change]:
@@ -101,7 +104,9 @@ class FeedTimes:
                 was_accepted = any(own.shift == shift and own.is_accepted for own in (_AT_FIRST, *periods))
                 is_mislabelled = is_relabelled and is_zone_mended(new.when, old.when)
                 is_sure = is_zone_mended(old.when, new.when) or (was_accepted and not is_mislabelled)
-                periods[:] = [*periods, _Period(new.at, shift, is_sure, entries)][-_PERIODS_KEPT:]
+                periods[:] = [*periods, _Period(new.at, shift, is_sure, entries, is_mislabelled)][
+                    -_PERIODS_KEPT:
+                ]
                 self._meta[_PERIODS] = self._periods
 
     def _as_at_first(self, time: FeedTime) -> datetime:

@@ -59,6 +59,7 @@ class KnownPages:
             record.reason, record.detail, record.due_at = Reason.LISTED, "", self.now
             record.headline, record.counts_from = entry.headline, entry.counts_from
             record.published = record.claimed = entry.published
+            record.first_seen = min(record.first_seen, entry.counts_from)
             record.evidence, record.fetched_at = None, record.fetched_at or self.now
             record.etag, record.last_modified, record.read_with = None, None, self.settings_digest
             self.registry.save(record)

@@ -87,18 +87,16 @@ class NewsCrawl:
     def _explore(self, home: RecordedPage, *, recheck_all: bool) -> Steps[NewsDiscovery]:
         discovery = NewsDiscovery(self.fetcher, home, self._imports)
         yield from discovery.find_news()
-        yield from discovery.follow((yield from self._recheck(everything=recheck_all)))
+        due = stories_due(self.known, everything=recheck_all)
+        yield from discovery.follow((yield from self.fetcher.fetch_unread(due)))
         yield from discovery.sample()
         self._result.add((yield from cached_lists(self.fetcher, home)))
         self._result.add((yield from scripted_lists(self.fetcher, home)))
         return discovery
 
-    def _recheck(self, *, everything: bool) -> Steps[list[RecordedPage]]:
-        return self.fetcher.fetch_unread(stories_due(self.known, everything=everything))
-
     def _read_all(self, urls: list[str], *, recheck_all: bool) -> Steps[None]:
         yield from self.fetcher.fetch_unread(self._named(urls, "the list of URLs"))
-        yield from self._recheck(everything=recheck_all)
+        yield from self.fetcher.fetch_unread(stories_due(self.known, everything=recheck_all))
 
     def _read_now(self, urls: list[str]) -> Steps[None]:
         """A 403 counts as a takedown the second time, and there is no next run to wait for."""

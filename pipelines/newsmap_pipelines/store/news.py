@@ -271,12 +271,13 @@ class NewsStore:
         return int(self._connection.execute(query, (SAMPLE,)).fetchone()[0])
 
     def same_stories(self, since: datetime, *, same_text: bool) -> list[tuple[str, str]]:
-        """Pairs of an earlier page and one first seen `since` then. Of a daily column, the latest."""
+        """Pairs of an earlier page and one that was read `since` then. Of a daily column, the latest."""
         rows = self._connection.execute(
             f"""SELECT old.url, new.url, max(old.counts_from) FROM pages AS new
             CROSS JOIN pages AS old USING (headline{", fingerprint" * same_text})
-            WHERE new.first_seen >= :since AND +old.first_seen < :since AND +old.reason != :copy
-            AND +old.counts_from NOT NULL AND new.canonical IS NULL AND length(new.fingerprint)
+            WHERE new.fetched_at >= :since AND new.evidence NOT NULL AND +old.first_seen < +new.first_seen
+            AND +old.reason != :copy AND +old.counts_from NOT NULL AND new.canonical IS NULL
+            AND length(new.fingerprint)
             GROUP BY new.url, iif(old.fingerprint = new.fingerprint, old.url, NULL)""",
             {"since": since.isoformat(), "copy": Reason.DUPLICATE},
         )

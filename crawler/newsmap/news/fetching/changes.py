@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from newsmap.evidence.urls import is_home
 from newsmap.fetch.frontier import Steps
@@ -91,12 +91,11 @@ class Changes:
         return Change(Kind.GONE) if is_meant else change
 
     def _is_accepted(self, change: Change, urls: list[str]) -> bool:
-        now = self._known.now
-        lasted = max(now - self._since(self._registry[url], change) for url in urls)
+        lasted = max(self._known.now - self._since(self._registry[url], change) for url in urls)
         is_asked = self._known.asked.issuperset(url for url in urls if url in self._listed) and bool(
             self._known.asked
         )
-        situation = Situation(len(urls), len(self._listed), self.is_sound, max(lasted, timedelta()), is_asked)
+        situation = Situation(len(urls), len(self._listed), self.is_sound, lasted, is_asked)
         return decide(change, situation) is Decision.ACCEPT
 
     def _since(self, record: PageRecord, change: Change) -> datetime:

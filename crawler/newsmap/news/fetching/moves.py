@@ -17,12 +17,13 @@ def trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
 
     def pass_on_date(old: PageRecord, new: PageRecord) -> None:
         is_same = old.headline == new.headline or url_key(old.url) == url_key(new.url)
-        if is_same and old.first_seen < new.first_seen and new.evidence and new.first_seen == known.now:
+        if is_same and old.first_seen < new.first_seen and new.url in recorder.first_dated:
             known.readings.update(new, earlier=old)
             registry.save(new)
 
     registry.commit()
-    pairs = known.store.same_stories(known.now, same_text=same_text)
+    alike = known.store.same_stories(known.now, same_text=same_text)
+    pairs = [(old, new) for old, new in alike if new in recorder.first_dated]
     yield from fetcher.fetch_unread(sorted({old for old, _ in pairs}))
     twins = [(as_read(old), registry[new]) for old, new in pairs]
     moved = [

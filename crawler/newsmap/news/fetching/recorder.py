@@ -50,6 +50,7 @@ class Recorder:
         self.pages: dict[str, RecordedPage] = {}
         """What each request of this run showed. Only lists keep their links here."""
         self.proposals: dict[str, Proposal] = {}
+        self.first_dated: set[str] = set()
         self.warning: str | None = None
         """The first about a story's markup."""
         self._stories: set[object] = set()
@@ -124,8 +125,8 @@ class Recorder:
         new.reason, new.detail = page.reason or Reason.READY, page.detail
         if new.evidence:
             reading = self._known.readings.update(new, earlier=old)
-            if reading.reason:
-                new.reason, new.detail = reading.reason, reading.detail
+            new.reason, new.detail = (reading.reason, reading.detail) if reading.reason else (new.reason, "")
+            self.first_dated.update([new.url] if new.claimed and not old.claimed else ())
             if reading.article:
                 self._sessions.observe(reading)
                 self.warning = self.warning or next((f"{new.url}: {text}" for text in reading.warnings), None)

@@ -27,11 +27,10 @@ class Menus:
         record.depth = min(depths, default=record.depth)
         if record.depth is None or record.depth >= DEEPEST or listing.kind != "page":
             return
-        is_hub = not listing.has_teasers
         for block in listing.own:
-            if not block.teasers and not block.indexes and (is_hub or len(block.urls) <= MOST_SECTIONS):
-                for url in block.urls:
-                    self._depths.setdefault(url, record.depth + 1)
+            is_menu = not listing.has_teasers or len(block.urls) <= MOST_SECTIONS
+            if is_menu and not block.teasers and not block.indexes:
+                self._depths = dict.fromkeys(block.urls, record.depth + 1) | self._depths
 
     def is_regular(self, record: ListRecord, page: RecordedPage, listing: ListingPage) -> bool:
         """Whether it is a section page or the like. An error page does not change that."""

@@ -44,7 +44,7 @@ def recent_changes(listed: int, known: KnownPages) -> Iterator[Message]:
         if (is_new := readings.is_import_recent(now)) or held:
             yield Code.IMPORT.message(text, None if is_new else Severity.NOTE, count=held)
     for feed, change in readings.feeds.held(now).items():
-        text = f"The stories in {feed} suddenly {change}. They stay as they were, unless this lasts."
+        text = f"The stories in {feed} suddenly {change}. The sitemap keeps their times."
         yield Code.HELD.message(text, url=feed, cause=str(change))
     for record in map(known.registry.record_seen, sorted(known.requested)):
         if (

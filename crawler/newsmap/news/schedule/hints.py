@@ -24,7 +24,9 @@ def changed_stories(page: PageResult, known: KnownPages) -> Iterator[PageRecord]
             yield record
     for entry in (entry for entry in entries if entry.published and entry.published > known.now - WINDOW):
         record = known.registry[entry.url]
-        if record.reason in (Reason.TOO_OLD, Reason.LOOKS_OLD) and entry.published:
+        if record.reason is Reason.IMPORTED and not known.readings.is_stamped(entry.published):
+            yield record
+        elif record.reason in (Reason.TOO_OLD, Reason.LOOKS_OLD) and entry.published:
             fed = known.readings.mentions_of(record).feed_time
             first = fed if record.reason is Reason.LOOKS_OLD else record.counts_from
             if entry.published != fed and (
