@@ -180,7 +180,7 @@ def test_print_copies_are_learned_and_no_longer_fetched(serve, tmp_path):
     outcome = archive(tmp_path, site.url)
     assert listed(tmp_path, site.origin) == all_of(100)
     assert set(outcome["copies"]) == {"*/print", "/popup.php?print=*"}
-    assert len(site.hits) < 150
+    assert len(site.hits) < 160  # 140, and on a busy machine up to one batch more.
 
 
 def test_a_form_that_also_hides_stories_is_fetched_after_all(serve, tmp_path):

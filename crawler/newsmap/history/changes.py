@@ -75,9 +75,8 @@ def decide(change: Change, situation: Situation) -> Decision:
         return Decision.HOLD if sharing >= MANY and not is_sound else Decision.ACCEPT
     if kind in OF_AN_OUTAGE and not is_sound:
         return Decision.HOLD
-    is_risky = listed > 0 and not change.may_last
     is_wide = kind in _OF_A_WALL or (kind in _OF_A_SLIP and sharing * 2 > listed)
-    is_many = (sharing >= MANY and is_wide) if is_sound else (sharing > 1 or is_risky)
+    is_many = (sharing >= MANY and is_wide) if is_sound else (sharing > 1 or not change.may_last)
     is_many |= kind is Kind.TEMPLATE  # A new template reaches the other stories as their caches run out.
     is_meant = change.is_sure or (change.may_last and (is_asked or lasted >= LASTING))
     return Decision.HOLD if is_many and not is_meant else Decision.ACCEPT

@@ -62,7 +62,8 @@ class Changes:
             if self._pages[url].reason is Reason.READY and url not in self._proposals:
                 return suspects
             suspects.append(url)
-        self.is_sound = len(suspects) < 2
+        headings = {change for _, change in self._proposals.values() if change.kind is Kind.HEADING}
+        self.is_sound = len(suspects) in (0, 1, len(headings))  # A new headline for each is no wall.
         return suspects
 
     def _groups(self) -> Iterator[tuple[Change, list[str]]]:
@@ -106,7 +107,7 @@ class Changes:
         )
 
     def _accept(self, change: Change, urls: list[str]) -> None:
-        is_of_the_site = change.kind is Kind.SHIFT and len(urls) >= max(2, len(self._listed) // 2 + 1)
+        is_of_the_site = change.kind is Kind.SHIFT and len(urls) * 2 > max(2, len(self._listed))
         for record, _ in (self._proposals.pop(url) for url in urls if url in self._proposals):
             if is_of_the_site:  # The site has mended its clock, and so withdrawn the times before.
                 record.claims = claims_json(stored_claims(record.claims)[:-1])
@@ -114,8 +115,7 @@ class Changes:
             self._fetcher.recorder.accept(record)
 
     def _hold(self, change: Change, urls: list[str]) -> Message:
-        records = (self._registry[url] for url in urls)
-        for record in (record for record in records if record.reason is not Reason.TOO_OLD):
+        for record in (self._registry[url] for url in urls if not self._known.is_old(url)):
             record.held_since, record.held_for = self._since(record, change), change.kind.name
             record.last_error = f"it is one of the stories that {change}"
             record.reason = Reason.LISTED if record.url in self._listed else Reason.HELD
