@@ -13,6 +13,7 @@ from newsmap.evidence.mentions import stored_mentions
 from newsmap.extract import Evidence, SiteProfile
 from newsmap.fetch.site import Site
 from newsmap.history.articles import share_fingerprints
+from newsmap.history.first_date import stored_claims
 from newsmap.history.readings import PROFILE, Readings
 from newsmap.history.saved import LAST_READ
 from newsmap.news.lists.discovery import DISCOVERED_AT
@@ -93,6 +94,14 @@ def test_times_that_a_new_version_reads_otherwise_are_no_change_of_time_zone(ser
     for hours in (1, 2):
         cron.crawl(server, NOW + timedelta(hours=hours), recheck=True)
         assert {path: entry.published for path, entry in cron.entries.items()} == before
+
+
+def test_a_first_date_that_is_read_alike_at_first_is_kept_against_what_is_learned_later(server, cron):
+    server.pages |= site({"/a/1": story(published="2030-03-10T09:00:00+00:00")})
+    cron.crawl(server, NOW + timedelta(hours=1), recheck=True)
+    with open_to_read(cron.state, NEWS) as connection:
+        record = NewsStore(connection).pages.get(f"{server.origin}/a/1")
+    assert [claim.kept_under for claim in stored_claims(record.claims)] == [record.read_with]
 
 
 def test_a_first_date_that_was_kept_stays_kept(server, cron):

@@ -134,7 +134,7 @@ class Readings:
             return []
         if before != claimed and earlier.evidence:  # What has been learned since may explain the difference.
             before = self.of(earlier).published or before
-        if before is None or before == claimed or earlier.reason is Reason.HELD:
+        if before is None or earlier.reason is Reason.HELD:
             return claims
         claim = Claim(before, earlier.fetched_at or earlier.first_seen)
         if is_of_earlier_version(earlier) and earlier.reason in (Reason.LISTED, Reason.DUPLICATE):
@@ -143,7 +143,7 @@ class Readings:
                 *claims,
                 claim._replace(kept_under=None if self._config.published_selector else record.read_with),
             ]
-        if self._is_read_otherwise(record, earlier):
+        if before == claimed or self._is_read_otherwise(record, earlier):
             return claims
         if is_redated(before, claimed) and record.headline == earlier.headline:
             self.redated[record.url] = claimed
