@@ -14,7 +14,8 @@ from pathlib import Path
 
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.database import open_for_run
-from newsmap_pipelines.store.news import KEEP, KEEP_STORIES, NEWS, NewsStore
+from newsmap_pipelines.store.news import KEEP, KEEP_STORIES, NewsStore
+from newsmap_pipelines.store.news_format import NEWS
 from tests.support.direct import DirectOperator
 from tests.support.paper import Paper
 

@@ -11,7 +11,8 @@ from newsmap.report.saving import rewrite_report
 from newsmap.status.recording import record_run
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.database import open_for_run
-from newsmap_pipelines.store.news import NEWS, NewsStore
+from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.store.news_format import NEWS
 from tests.report.states import SITE, listing, page, run
 from tests.support.pages import NOW, ago
 

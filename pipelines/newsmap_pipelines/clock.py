@@ -9,6 +9,7 @@ Clock = Callable[[], datetime]
 
 WINDOW = timedelta(hours=48)
 CLOCK_SKEW = timedelta(minutes=5)  # How far ahead of ours a site's clock may run.
+HOURLY = timedelta(minutes=58)  # So that an hourly task is not put off by a run that starts early.
 SAME_TIME = timedelta(minutes=1)  # Many pages show no seconds, so times that are closer count as equal.
 LOWEST_OFFSET, HIGHEST_OFFSET = timedelta(hours=-12), timedelta(hours=14)
 

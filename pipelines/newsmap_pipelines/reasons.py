@@ -74,6 +74,8 @@ class Verdict(NamedTuple):
     """The rule or the cause, in words."""
 
 
+OF_A_STORY = (Reason.LISTED, Reason.READY, Reason.TOO_OLD)
+"""Nothing but its age can keep such a page out of the sitemap."""
 UNREAD = frozenset({Reason.UNVISITED, Reason.LOOKS_OLD, Reason.OVER_BUDGET})
 GONE = frozenset({Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECT})
 UNCLEAR = frozenset({Reason.FAILED, Reason.BLOCKED})

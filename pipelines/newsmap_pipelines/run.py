@@ -21,7 +21,8 @@ from newsmap_pipelines.secrets import Secrets
 from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.store.archive import ARCHIVE, ArchiveStore
 from newsmap_pipelines.store.database import open_for_run
-from newsmap_pipelines.store.news import NEWS, NewsStore
+from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.store.news_format import NEWS
 from newsmap_pipelines.urls import origin
 
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ from lxml import etree, html
 from newsmap.demo import paper
 from newsmap_pipelines.store.database import open_for_run, open_to_read
 from newsmap_pipelines.store.meta import SITE
-from newsmap_pipelines.store.news import NEWS, NewsStore
+from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.store.news_format import NEWS
 from tests.support.crawling import Operator, read_entries
 from tests.support.process import newsmap
 from tests.support.server import Reply

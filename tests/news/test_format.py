@@ -21,7 +21,8 @@ from newsmap.news.lists.following import BLOCK_MISSES
 from newsmap_pipelines.export.news import LAYOUT
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.store.database import Format, open_for_run, open_to_read
-from newsmap_pipelines.store.news import NEWS, NewsStore, PageRecord
+from newsmap_pipelines.store.news import NewsStore, PageRecord
+from newsmap_pipelines.store.news_format import NEWS
 from tests.support.crawling import said
 from tests.support.pages import NAME, NOW, site, story
 from tests.support.process import newsmap

@@ -83,6 +83,16 @@ class TestMassChanges:
         cron.crawl(server, runs(2))
         assert cron.entries["/a/99"].title == "Mill reopens"
 
+    def test_a_run_that_ends_at_its_limit_lists_no_walls_heading(self, server, cron, stories):
+        new = {f"/a/9{number}": story(f"Harbour plan part {number}", NOW) for number in range(6)}
+        walled = {path: behind_consent(page).replace('"headline"', '"about"') for path, page in new.items()}
+        server.pages = site(walled | stories)
+        assert cron.crawl(server, runs(1), max_requests=4).exit_status == 3
+        assert cron.entries.keys() == stories.keys()
+        server.pages = site(new | stories)
+        assert cron.crawl(server, runs(2)).problems == []
+        assert cron.entries.keys() == {*new, *stories}
+
     def test_a_wall_on_one_story_after_another_changes_no_headline(self, server, cron, stories):
         before = cron.entries
         for number in range(4):

@@ -5,7 +5,8 @@ from datetime import timedelta
 import pytest
 
 from newsmap_pipelines.store.database import open_to_read
-from newsmap_pipelines.store.news import NEWS, NewsStore
+from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.store.news_format import NEWS
 from tests.support.crawling import said
 from tests.support.pages import NOW, ago, canonical, feed_link, front, numbered, rss, site, story
 from tests.support.server import Reply, redirect

@@ -13,7 +13,7 @@ from newsmap_pipelines.publish.upload import publish
 from newsmap_pipelines.run import Mode, Run
 from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, news_files
 from newsmap_pipelines.store.database import open_for_run
-from newsmap_pipelines.store.news import NEWS
+from newsmap_pipelines.store.news_format import NEWS
 from tests.publish.sets import NOW, SITE, stories
 
 

@@ -8,7 +8,8 @@ from newsmap_pipelines.problems import Code
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_for_run
 from newsmap_pipelines.store.meta import Key
-from newsmap_pipelines.store.news import NEWS, NewsStore, PageRecord, SitemapEntry
+from newsmap_pipelines.store.news import NewsStore, PageRecord, SitemapEntry
+from newsmap_pipelines.store.news_format import NEWS
 from tests.support.pages import NOW
 
 SITE = "http://127.0.0.1:1/"

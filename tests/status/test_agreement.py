@@ -12,23 +12,13 @@ from newsmap.config.sources import load
 from newsmap.status.health import health_of
 from newsmap.status.record import read_record
 from newsmap_pipelines.problems import Code
-from tests.publish.services import Webhook
-from tests.status.sites import Site
 from tests.support import pages
 from tests.support.crawling import codes
+from tests.support.direct import DirectOperator
 from tests.support.pages import NOW
 from tests.support.server import Reply
-from tests.watch.paper import Paper
 
 STEP = timedelta(minutes=5)
-
-
-@pytest.fixture
-def site(tmp_path):
-    with Paper() as paper, Webhook() as hook:
-        site = Site(tmp_path / "post", paper, hook)
-        assert site("crawl").returncode == 0
-        yield site
 
 
 @pytest.fixture
@@ -67,6 +57,14 @@ def test_a_lost_proxy_rule_shows_within_an_hour(server, cron, is_set):
     assert codes([cron.crawl(server, NOW + run * STEP, **settings) for run in range(1, 12)][-1]) == {
         Code.PUBLIC_URL
     }
+
+
+def test_a_run_that_uses_its_last_request_does_not_call_an_unchecked_url_well(server, cron, tmp_path):
+    server.pages["/robots.txt"] = f"Sitemap: {server.url}news-sitemap.xml"
+    needed = DirectOperator(tmp_path / "trial").crawl(server).requests - 1
+    assert cron.crawl(server, max_requests=needed).exit_status == 0
+    assert len(server.hits) == needed
+    assert health(cron, NOW).title != "All is well"
 
 
 def test_the_next_step_is_named_while_google_has_no_way_to_the_file(site):

@@ -11,20 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.publish.services import Webhook
 from tests.status.fleet import check_views, fleet, wait_for_runs, watched
 from tests.status.sites import Site
 from tests.support.process import newsmap
 from tests.support.server import Reply
-from tests.watch.paper import Paper
-
-
-@pytest.fixture
-def site(tmp_path):
-    with Paper() as paper, Webhook() as hook:
-        site = Site(tmp_path / "post", paper, hook)
-        assert site("crawl").returncode == 0
-        yield site
 
 
 def statuses(site):

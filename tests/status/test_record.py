@@ -17,7 +17,8 @@ from newsmap_pipelines.notify.chat import Webhook
 from newsmap_pipelines.problems import Code
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_for_run
-from newsmap_pipelines.store.news import NEWS, NewsStore
+from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.store.news_format import NEWS
 from tests.publish.runs import Runs
 from tests.publish.sets import stories
 from tests.report.states import SITE, listing

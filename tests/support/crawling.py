@@ -12,7 +12,8 @@ from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_to_read
-from newsmap_pipelines.store.news import NEWS, NewsStore
+from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.store.news_format import NEWS
 from newsmap_pipelines.urls import path_and_query
 from tests.support.pages import NOW
 from tests.support.process import FORKS, enter

@@ -3,11 +3,12 @@
 import random
 import shutil
 from collections import Counter
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 from unittest.mock import patch
 
 from newsmap.config.sources import load
 from newsmap.status.health import health_of
+from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.problems import Code
 from tests.support.crawling import codes
 from tests.support.paper import listed
@@ -42,7 +43,7 @@ class Simulation:
         )
         self.tally, self.faults, self._backup = Counter(), [], cron.state.with_name("backup")
         self._version, self._drawn, self._ends = "1", [], -_RECOVERY
-        self._excused = {}
+        self._excused, self._dated_by_day = {}, set()
         self._notice_ends = paper.now
 
     def run(self, runs, *, every):
@@ -86,7 +87,8 @@ class Simulation:
             outcome = cron.crawl(paper.server, now, **self.settings)
         entries = listed(cron.entries) if (cron.out / "news-sitemap.xml").exists() else {}
         truth = {paper.path(story): (story.headline, story.published) for story in paper.fresh()}
-        differing = (path for path in {*entries, *truth} if entries.get(path) != truth.get(path))
+        differing = {path for path in {*entries, *truth} if entries.get(path) != truth.get(path)}
+        differing -= set(self._right_by_day(entries, outcome))
         wrong = sorted(
             path for path in differing if self._excused.get(path.rpartition("-")[2], paper.now) <= paper.now
         )
@@ -109,6 +111,22 @@ class Simulation:
             )
             self.tally[kind] += 1
         self.tally.update(runs=1, requests=len(paper.server.hits))
+
+    def _right_by_day(self, entries, outcome):
+        """Around a change to summer time, an offset may fit several zones. Then a date alone is right.
+
+        The run must say so, and such a story leaves 48 hours after its day has begun.
+        """
+        paper = self.paper
+        for story in paper.fresh() if paper.shows_local_time else ():
+            path, day = paper.path(story), datetime.combine(story.published.astimezone(paper.zone), time())
+            if entries.get(path) == (story.headline, day) and Code.MARKUP in {
+                own.rule for own in outcome.problems
+            }:
+                self._dated_by_day.add(story.number)
+                yield path
+            elif story.number in self._dated_by_day and path not in entries:
+                yield from [path] * (paper.now > day.replace(tzinfo=paper.zone) + WINDOW - _HOUR)
 
     def _excuse(self, stories, span):
         self._excused |= {str(story.number): self.paper.now + span + self.step for story in stories}

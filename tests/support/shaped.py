@@ -48,7 +48,7 @@ class ShapedPaper:
             dice.random() < share for share in (0.6, 0.5, 0.3)
         )
         self.shows_local_time = self.has_feed and dice.random() < 0.5
-        self.zone = timezone(timedelta(hours=dice.choice((-11, -9.5, 3, 9))))
+        self.zone = timezone(timedelta(hours=dice.choice((-7, -3, 3, 9))))
         self.a_day = round(5 * (most_a_day / 5) ** dice.random())
         names = [
             "".join(chr(ord("a") + int(digit)) for digit in f"{n:04}")

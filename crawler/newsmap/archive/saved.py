@@ -15,7 +15,7 @@ from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive import ARCHIVE, ORIGINS, ArchiveStore, Origins
 from newsmap_pipelines.store.database import open_to_read
 from newsmap_pipelines.store.meta import SITE
-from newsmap_pipelines.store.news import NEWS
+from newsmap_pipelines.store.news_format import NEWS
 from newsmap_pipelines.urls import origin
 
 

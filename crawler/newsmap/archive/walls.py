@@ -50,12 +50,8 @@ class SamePages:
             self._accepted.add(self._change)
             pages = []
         self._held.update(page.id for page in pages)
-        self._pages, self._change, self._last_story, self.control = (
-            [],
-            None,
-            (self.control, _shown_by(control)),
-            None,
-        )
+        self._last_story = self.control, _shown_by(control)
+        self._pages, self._change, self.control = [], None, None
         return pages, is_sound
 
 

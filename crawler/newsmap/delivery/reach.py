@@ -11,13 +11,13 @@ from newsmap.fetch.requests import FetchRequest, FetchResult
 from newsmap.fetch.site import Route, Site, is_own_form, origin_route
 from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.http_client import Response, request
-from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.problems import Code
 from newsmap_pipelines.publish.verify import TRUSTED_FOR, Fetch, check_placement, listed_urls, verify
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.run import Run
 from newsmap_pipelines.store.meta import Key
-from newsmap_pipelines.urls import absolute, is_same_site
+from newsmap_pipelines.urls import absolute, folder_of, is_same_site
 
 
 @dataclass
@@ -35,8 +35,9 @@ _CHECK = Key[_Check]("public check", _Check())
 def check_reach(run: Run, config: Config, site: Site, fetch: Fetch) -> None:
     """Report what keeps Google from the published files, or set the result's `next_step`."""
     result, robots = run.result, site.robots.get(site.origin)
-    if not (config.public_url or (robots and site.requests < config.max_requests)):
-        return  # Without robots.txt, another spider has made the requests, and nothing is known of the site.
+    if not (config.public_url or robots):  # Another spider has made the requests.
+        result.next_step = "Set `public_url`, so that the sitemap's URL is checked."
+        return
     named = [url for url in site.sitemaps() if url.partition("?")[0].endswith(f"/{config.file_name}")]
     is_submitted = bool(config.submitted or config.search_console_key)
     is_known = config.public_url or is_submitted or result.sitemap_url in named
@@ -47,40 +48,45 @@ def check_reach(run: Run, config: Config, site: Site, fetch: Fetch) -> None:
             f"robots.txt names {url}, on another host. Set `public_url`, so that it is checked."
         )
         return
-    is_served = bool(is_announced or config.public_url) and _check_files(run, url, fetch, config)
+    may_fetch = bool(config.public_url) or site.requests < config.max_requests
+    is_served = bool(is_announced or config.public_url) and _is_served(
+        run, url, config, fetch, may_fetch=may_fetch
+    )
     if not (is_served and is_announced):
         serve = f"See that {url} serves the file from `out`. " * (not is_served)
         announce = f"Add `Sitemap: {url}` to robots.txt, or submit it in Search Console and set `submitted`."
         result.next_step = (serve + announce * (not is_announced)).strip()
     if robots and config.public_url and not is_submitted:
         result.add([check_placement(url, listed_urls(run.files), robots.sitemaps)])
-    # A rule such as `Disallow: /*.xml$` keeps Google from the sitemap itself.
-    for own in () if site.blocked_for_google(f"{site.origin}/", is_news=True) else _urls(run, url):
-        if rule := site.blocked_for_google(site.own(own), is_news=True):
-            result.report(
-                Code.CLOSED_TO_GOOGLE.message(f"Google cannot read {own}: {rule}. Add an Allow line for it.")
+    result.add([_blocked_file(site, [folder_of(url) + file.name for file in run.files])])
+
+
+def _blocked_file(site: Site, urls: list[str]) -> Message | None:
+    """A rule such as `Disallow: /*.xml$` keeps Google from the sitemap itself."""
+    if site.blocked_for_google(f"{site.origin}/", is_news=True):
+        return None  # The run has reported that already.
+    for url in urls:
+        if rule := site.blocked_for_google(site.own(url), is_news=True):
+            return Code.CLOSED_TO_GOOGLE.message(
+                f"Google cannot read {url}: {rule}. Add an Allow line for it."
             )
-            break
+    return None
 
 
-def _check_files(run: Run, url: str, fetch: Fetch, config: Config) -> bool:
+def _is_served(run: Run, url: str, config: Config, fetch: Fetch, *, may_fetch: bool) -> bool:
     """Whether `url` serves the files. It is checked hourly and, if the user has set it, after each change."""
     meta, now, is_the_users = run.news.meta, run.clock(), bool(config.public_url)
     last = meta[_CHECK] if meta[_CHECK].url == url else _Check(url)
     is_old = last.at is None or not last.at <= now < last.at + TRUSTED_FOR
-    is_due = is_the_users or is_old or not last.is_served
-    problem = verify(run.files, url.rpartition("/")[0] + "/", fetch, meta, now, is_due=is_due)
+    is_due = may_fetch and (is_the_users or is_old or not last.is_served)
+    problem = verify(run.files, folder_of(url), fetch, meta, now, is_due=is_due)
     if not is_due:
-        return last.is_served
+        return last.is_served and not is_old
     is_served = problem is None or problem.severity is Severity.NOTE
     meta[_CHECK] = _Check(url, now, is_served)
     if is_the_users or run.news.runs(1):  # Before the first run, there was no file to serve.
         run.result.add([problem])
     return is_served
-
-
-def _urls(run: Run, sitemap_url: str) -> list[str]:
-    return [f"{sitemap_url.rpartition('/')[0]}/{file.name}" for file in run.files]
 
 
 def fetch_public(config: Config, site: Site, result: RunResult, url: str, limit: int) -> Response:

@@ -21,7 +21,7 @@ from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.run import Run
 from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.store.meta import Key
-from newsmap_pipelines.urls import origin
+from newsmap_pipelines.urls import folder_of, origin
 
 _ANNOUNCED = Key[str | None]("notify.announced", None)  # A digest of the last files that were announced.
 
@@ -73,15 +73,11 @@ def _notify(run: Run, config: Config, fetch: Fetch) -> None:
         service: [result.sitemap_url] if changed else [] for service in _sitemap_services(config, run.files)
     }
     if key := config.indexnow_key:
-        index_now = IndexNow(config.indexnow_endpoint, key, run.target, _public_folder(result), fetch, meta)
-        changes[index_now] = meta[UNANNOUNCED]
+        folder = folder_of(result.sitemap_url)
+        changes[IndexNow(config.indexnow_endpoint, key, run.target, folder, fetch, meta)] = meta[UNANNOUNCED]
     notify(changes, meta, result, run.clock())
     if result.published:
         meta[_ANNOUNCED] = digest
-
-
-def _public_folder(result: RunResult) -> str:
-    return result.sitemap_url.rpartition("/")[0] + "/"
 
 
 def _sitemap_services(config: Config, files: Sequence[SitemapFile]) -> list[Service]:

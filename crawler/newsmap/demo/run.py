@@ -22,7 +22,7 @@ from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_for_run, open_to_read
 from newsmap_pipelines.store.meta import SITE, Key, StateMeta
-from newsmap_pipelines.store.news import NEWS
+from newsmap_pipelines.store.news_format import NEWS
 
 _IS_DEMO = Key[bool]("demo", False)
 

@@ -13,7 +13,8 @@ from newsmap.news.crawl import NewsCrawl
 from newsmap.news.job import NewsJob
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_to_read
-from newsmap_pipelines.store.news import NEWS, NewsStore
+from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.store.news_format import NEWS
 
 
 @contextmanager

@@ -23,7 +23,8 @@ from newsmap.history.readings import PROFILE
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.database import open_to_read
-from newsmap_pipelines.store.news import NEWS, NewsStore
+from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.store.news_format import NEWS
 from newsmap_pipelines.urls import is_same_site, origin, site_key
 
 _ARCHIVE_START = re.compile(rb"\s*(?:WARC/\d|filedesc://)")

@@ -26,7 +26,8 @@ from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import UNCLEAR, Reason
 from newsmap_pipelines.results import SiteStatus
-from newsmap_pipelines.store.news import NEWS, PageRecord
+from newsmap_pipelines.store.news import PageRecord
+from newsmap_pipelines.store.news_format import NEWS
 from newsmap_pipelines.urls import origin
 from newsmap_pipelines.window import outside_window
 from newsmap_pipelines.wording import duration

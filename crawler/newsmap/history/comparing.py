@@ -8,13 +8,12 @@ from newsmap.history.feed_times import shift_by
 from newsmap.history.first_date import is_zone_mended, stored_claims, zone_shift
 from newsmap.history.readings import Readings, is_of_earlier_version
 from newsmap_pipelines.clock import HIGHEST_OFFSET
-from newsmap_pipelines.reasons import UNCLEAR, UNREADABLE, Reason
+from newsmap_pipelines.reasons import OF_A_STORY, UNCLEAR, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
 from newsmap_pipelines.urls import is_same_site, origin
 from newsmap_pipelines.window import outside_window
 
 _NO_PAGE = (Reason.EMPTY, Reason.NOT_HTML, Reason.TOO_LARGE)
-OF_A_STORY = (Reason.LISTED, Reason.READY, Reason.TOO_OLD)
 
 
 def is_known_story(record: PageRecord) -> bool:
@@ -23,10 +22,9 @@ def is_known_story(record: PageRecord) -> bool:
 
 def change_of(old: PageRecord, new: PageRecord, status: int | None, readings: Readings) -> Change | None:
     """None if `new` may take the place of `old` whatever happens to other stories, as a correction may."""
+    # Some systems give a 403 for a withdrawn story. A firewall's seldom comes twice.
     if status == old.last_status == 403 and old.reason is Reason.LISTED:
-        return Change(
-            Kind.GONE
-        )  # Some systems give this for a withdrawn story. A firewall's seldom comes twice.
+        return Change(Kind.GONE)
     if new.reason in (*UNCLEAR, Reason.ROBOTS) or (new.reason in _NO_PAGE and old.reason is Reason.LISTED):
         return Change(Kind.FAILED)
     if not is_known_story(old):

@@ -1,7 +1,7 @@
 """A record's conclusions, from its observations, the settings and what the site's other pages have shown."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import date, datetime, tzinfo
 from functools import lru_cache
 
 from newsmap.config import Config
@@ -17,7 +17,7 @@ from newsmap.fetch.site import Site
 from newsmap.history.feed_times import FeedTimes
 from newsmap.history.first_date import Claim, claims_json, first_date, is_redated, stored_claims
 from newsmap.history.imports import STAMPS, Stamp
-from newsmap_pipelines.clock import instant
+from newsmap_pipelines.clock import HOURLY, instant
 from newsmap_pipelines.reasons import GONE, Reason
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import NewsStore, PageRecord
@@ -25,7 +25,6 @@ from newsmap_pipelines.store.news import NewsStore, PageRecord
 PROFILE = Key[str]("profile", "{}")
 RENAMED_AT = Key[datetime | None]("renamed at", None)
 """When the home page dropped the site's name, as long as the older pages outvote the new."""
-_RECENT = timedelta(minutes=58)
 _GROWTH = 0.3  # A run learns anew whenever it has added this share to the pages that it has learned from.
 
 
@@ -103,20 +102,23 @@ class Readings:
         self._store.meta[STAMPS] = self.stamps = [*self.stamps, stamp]
 
     def is_import_recent(self, now: datetime) -> bool:
-        return any(now - stamp.noticed_at < _RECENT for stamp in self.stamps[-1:])
+        return any(now - stamp.noticed_at < HOURLY for stamp in self.stamps[-1:])
 
     def is_stamped(self, when: datetime | date | None) -> bool:
-        return when is not None and any(stamp.covers(when) for stamp in self.stamps)
+        return self._stamp_of(when) is not None
 
     def is_imported(self, record: PageRecord) -> bool:
         """Whether an import gave it its only date. Without times, that day's later arrivals are news."""
-        if not self.is_stamped(record.published):
+        if (stamp := self._stamp_of(record.published)) is None:
             return False
-        entry, stamp = self._store.entries.get(record.url), self.stamps[-1]
+        entry = self._store.entries.get(record.url)
         if not isinstance(record.published, datetime):
             return not (entry or (record.expected and record.first_seen > stamp.noticed_at))
         # One that was listed before the import is news, and so is one that the user has had listed since.
         return entry is None or (stamp.start <= entry.listed_at < stamp.noticed_at and not record.claims)
+
+    def _stamp_of(self, when: datetime | date | None) -> Stamp | None:
+        return next((stamp for stamp in self.stamps if when and stamp.covers(when)), None)
 
     def _first_date(self, record: PageRecord) -> datetime | date | None:
         claims = stored_claims(record.claims)

@@ -11,7 +11,8 @@ from newsmap.fetch.site import Site
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.store.database import open_to_read
 from newsmap_pipelines.store.meta import SITE, Key
-from newsmap_pipelines.store.news import NEWS, NewsStore
+from newsmap_pipelines.store.news import NewsStore
+from newsmap_pipelines.store.news_format import NEWS
 from newsmap_pipelines.urls import is_same_site
 
 

@@ -72,6 +72,7 @@ class NewsCrawl:
             yield from self._imports.check()
             self._result.add((yield from changes.decide()))
         except OverBudget as budget:
+            changes.postpone()
             for record in (record for record in registry.seen.values() if record.reason is Reason.UNVISITED):
                 registry.set_reason(record, Reason.OVER_BUDGET)
             text = f"The limit {budget} ended the run early, so stories may be missing. The next run goes on."

@@ -13,7 +13,7 @@ from newsmap.history.saved import LAST_READ, LastRead
 from newsmap.news.fetching.fetcher import PageFetcher
 from newsmap.news.fetching.recorder import RecordedPage
 from newsmap.news.lists.discovery import DISCOVERED_AT
-from newsmap.news.schedule.lists import HOURLY
+from newsmap_pipelines.clock import HOURLY
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import Reason

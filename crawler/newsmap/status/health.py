@@ -13,7 +13,7 @@ from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.problems import Code
 from newsmap_pipelines.results import SiteStatus
 from newsmap_pipelines.sitemap.files import is_ours
-from newsmap_pipelines.store.news import NEWS
+from newsmap_pipelines.store.news_format import NEWS
 from newsmap_pipelines.urls import is_same_site
 from newsmap_pipelines.wording import counted, duration
 

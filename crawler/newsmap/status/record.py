@@ -22,7 +22,8 @@ from newsmap_pipelines.problems import Code
 from newsmap_pipelines.results import RunResult
 from newsmap_pipelines.store.database import open_to_read
 from newsmap_pipelines.store.meta import SITE
-from newsmap_pipelines.store.news import NEWS, OUT, NewsStore
+from newsmap_pipelines.store.news import OUT, NewsStore
+from newsmap_pipelines.store.news_format import NEWS
 
 FILE_NAME = "status.json"
 _PAST_INCIDENTS = 50

@@ -17,7 +17,8 @@ from newsmap_pipelines.run import Run
 from newsmap_pipelines.sitemap.news_set import Layout, news_files, news_set
 from newsmap_pipelines.sitemap.write import writable
 from newsmap_pipelines.store.meta import Key
-from newsmap_pipelines.store.news import NAME, NEWS, OUT, SitemapEntry
+from newsmap_pipelines.store.news import NAME, OUT, SitemapEntry
+from newsmap_pipelines.store.news_format import NEWS
 from newsmap_pipelines.urls import url_key
 from newsmap_pipelines.window import is_later, outside_window
 

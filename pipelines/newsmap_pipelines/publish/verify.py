@@ -12,7 +12,7 @@ from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.problems import Code
 from newsmap_pipelines.sitemap.files import SitemapFile, is_ours
 from newsmap_pipelines.store.meta import Key, StateMeta
-from newsmap_pipelines.urls import absolute, origin
+from newsmap_pipelines.urls import absolute, folder_of, origin
 
 CACHE_ALLOWANCE = timedelta(minutes=30)
 TRUSTED_FOR = timedelta(minutes=53)  # A proxy rule can break while the files stay the same.
@@ -104,7 +104,7 @@ def listed_urls(files: Iterable[SitemapFile]) -> Iterator[str]:
 
 def check_placement(sitemap_url: str, urls: Iterable[str], robots_sitemaps: Sequence[str]) -> Message | None:
     """Why Google may ignore a sitemap that lists `urls`, if nobody submitted it in Search Console."""
-    folder = sitemap_url.rpartition("/")[0] + "/"
+    folder = folder_of(sitemap_url)
     outside = next((url for url in urls if not url.startswith(folder)), None)
     site = origin(outside or sitemap_url)
     elsewhere = site != origin(sitemap_url)

@@ -9,7 +9,7 @@ from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.sitemap import content, grammar, rules
 from newsmap_pipelines.sitemap.findings import Findings, error, warning
 from newsmap_pipelines.sitemap.reader import Node, SitemapReader
-from newsmap_pipelines.urls import absolute, origin, url_key
+from newsmap_pipelines.urls import absolute, folder_of, origin, url_key
 
 MAX_FINDINGS = 500_000  # In one file: ten for each entry of the largest.
 
@@ -76,7 +76,7 @@ class Checker:
 class _FileCheck:
     def __init__(self, checker: Checker, file: str, file_url: str | None) -> None:
         self._checker, self._checked = checker, CheckedFile(file)
-        self._folder = file_url and file_url.partition("?")[0].rpartition("/")[0] + "/"
+        self._folder = file_url and folder_of(file_url)
         self._lines: dict[str, int] = {}
         self._keys: dict[str, int] = {}
         self._versions: dict[str, frozenset[str]] = {}

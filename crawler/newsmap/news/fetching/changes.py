@@ -39,6 +39,11 @@ class Changes:
         faulty = [url for url in suspects if self._pages[url].reason not in (Reason.READY, Reason.NOINDEX)]
         return problems or ([self._site_fault(faulty)] if faulty and not self.is_sound else [])
 
+    def postpone(self) -> None:
+        """Hold every change, in a run that has no request left to test them."""
+        for change, urls in list(self._groups()):
+            self._hold(change, urls)
+
     def _read_other_urls(self) -> Steps[None]:
         """A story that leaves may be back at a URL that led to it, or have a copy that is still there."""
         leaving = {
@@ -128,7 +133,7 @@ class Changes:
             if change.may_last
             else "Let newsmap past this page, such as with `headers`."
         )
-        text = f"{len(urls)} stories suddenly {change}, such as {urls[0]}. The sitemap keeps what was known."
+        text = f"Stories suddenly {change}: {len(urls)}, such as {urls[0]}. The sitemap keeps what was known."
         return Code.HELD.message(f"{text} {step}", cause=str(change), url=urls[0], count=len(urls))
 
     def _site_fault(self, urls: list[str]) -> Message:

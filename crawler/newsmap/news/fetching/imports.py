@@ -5,12 +5,11 @@ from datetime import date, datetime
 
 from newsmap.fetch.frontier import Steps
 from newsmap.history.changes import MANY, Change, Decision, Kind, Situation, decide
-from newsmap.history.comparing import OF_A_STORY
 from newsmap.history.imports import LONGEST_IMPORT, Stamp
 from newsmap.news.fetching.fetcher import PageFetcher
 from newsmap.news.fetching.moves import trace_moves
 from newsmap_pipelines.clock import WINDOW, instant
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.reasons import OF_A_STORY, Reason
 
 _BURST = 8  # So many new stories in one run are worth a request.
 

@@ -14,8 +14,9 @@ from newsmap.news.fetching.recorder import RecordedPage
 from newsmap.news.lists.following import ListingCrawler
 from newsmap.news.lists.miss_budget import ListKind
 from newsmap.news.lists.sources import MOST_SITEMAPS, STALE, Sources
-from newsmap.news.schedule.lists import HOURLY, MOST_SAMPLES, SAMPLES_PER_STORY, ListSchedule
+from newsmap.news.schedule.lists import MOST_SAMPLES, SAMPLES_PER_STORY, ListSchedule
 from newsmap.news.schedule.trust import complete_lists, has_missed
+from newsmap_pipelines.clock import HOURLY
 from newsmap_pipelines.messages import Message
 from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import Reason

@@ -5,8 +5,7 @@ from operator import itemgetter
 
 from newsmap.history.changes import MANY
 from newsmap.history.known_pages import KnownPages
-from newsmap.news.schedule.lists import HOURLY
-from newsmap_pipelines.clock import WINDOW
+from newsmap_pipelines.clock import HOURLY, WINDOW
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import BY_SETTINGS, Reason

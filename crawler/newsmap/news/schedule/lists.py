@@ -1,13 +1,13 @@
-"""When a feed, a sitemap or a section page is read again, and how much of it."""
+"""When a feed, a sitemap or a section page is read again: whatever is trusted, at least hourly."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from newsmap.news.schedule.stories import NEXT_RUN
+from newsmap_pipelines.clock import HOURLY
 from newsmap_pipelines.store.news import ListRecord
 
-HOURLY = timedelta(minutes=58)  # Whatever is trusted, a story that any list shows is listed within this.
 _EVERY_RUN = timedelta()
 _BESIDE_A_PAGE = timedelta(minutes=28)  # Editors may take over a trusted page any day.
 _RARELY = timedelta(hours=6)

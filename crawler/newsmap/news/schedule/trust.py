@@ -6,21 +6,20 @@ from itertools import takewhile
 
 from newsmap.history.known_pages import KnownPages
 from newsmap_pipelines.clock import CLOCK_SKEW
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.reasons import OF_A_STORY
 from newsmap_pipelines.store.news import ListRecord, PageRecord, link_digest
 
 PROOF = 8  # A list must show so many of the latest stories without a gap.
 DISTRUST_FOR = timedelta(days=3)  # After it has missed one.
 _LATEST = 200  # Stories to compare with. A list that shows so many in a row needs no more proof.
 _PINNED = 1  # A list may keep an earlier story on top.
-_LISTABLE = (Reason.LISTED, Reason.READY, Reason.TOO_OLD)
 
 
 def complete_lists(lists: Iterable[ListRecord], known: KnownPages) -> list[ListRecord]:
     """Those that had shown every story before this run."""
     stories = known.registry.select(
         "counts_from <= ? AND +reason IN (?, ?, ?) AND canonical IS NULL ORDER BY counts_from DESC LIMIT ?",
-        *(known.now + CLOCK_SKEW, *_LISTABLE, _LATEST),
+        *(known.now + CLOCK_SKEW, *OF_A_STORY, _LATEST),
     )
     return [record for record in lists if _is_complete(record, stories, known)]
 
