@@ -74,8 +74,7 @@ class NewsDiscovery:
             yield from self._crawler.enter(page, ListKind.SECTION)
 
     def sample(self) -> Steps[None]:
-        left = self._schedule.samples(self._fetcher.new_stories, self._store.meta[_SAMPLED_AT])
-        if left := min(left, _FEW) if self._crawler.has_feed_shown_all() else left:
+        if left := self._schedule.samples(self._fetcher.new_stories, self._store.meta[_SAMPLED_AT]):
             self._store.meta[_SAMPLED_AT] = self._known.now
         with suppress(OverBudget):  # Samples are optional, so the run is still complete.
             while left > 0 and (turn := self._crawler.samples.take(self._is_worth_a_sample)):
