@@ -10,16 +10,17 @@ from newsmap_pipelines.urls import is_same_site, path_and_query
 
 _PLACEHOLDER = re.compile(r"hidden-token-\d+")
 _OF_A_SECRET = re.compile(
-    r"k|t|pw|pwd|pin|sid|access|private|.*(?:token|key|code|secret|pass(?:word|phrase)?|auth|sig(?:nature)?|hash)"
+    r"k|pw|pwd|pin|private|access(?:.?code)?|.*(?:token|key|secret|pass(?:word|phrase|code)?|auth|sig(?:nature)?|hash)"
     r"|.*credentials?",
     re.I,
 )
+_OF_EITHER = re.compile(r"t|sid|.*code", re.I)
 _OF_A_SECTION = re.compile(
     r"id|q|s|query|search|(?:list|cat|category|section|tag|topic|channel|page|lang|country)s?_?(?:id|key|code)?",
     re.I,
 )
-_WORD = re.compile(r"(?:k|t|key|code)=[a-z]+")
-_GUESSABLE = 5  # Letters of such a word.
+_WORD = re.compile(r"(?:k|key)=[a-z]+")
+_GUESSABLE = 5  # Characters. So short a value in the links of its own page is the name of a section.
 _LETTERS_AND_DIGITS = re.compile(r"(?=.*\d)(?=.*[a-zA-Z]).{6,}")
 # A slug has its numbers at the ends of its words.
 _NO_SLUG = re.compile(
@@ -50,19 +51,24 @@ class Secrets:
         found = dict.fromkeys((url, *token) for url in urls for token in _tokens(url))
         numbers = {value: number for number, (*_, value) in reversed(list(enumerate(found, 1)))}
         self._secrets = [_Secret(*token, f"hidden-token-{numbers[token[2]]}") for token in found]
+        self._private = set(self._secrets)
+        """Those that no public page has shown."""
 
-    def hide(self, url: str) -> str:
-        """`url`, or any other text, with a placeholder for each token."""
-        return self.hide_in(url.encode(errors="replace")).decode() if self._secrets else url
+    def hide(self, text: str) -> str:
+        """`text` with a placeholder for each token."""
+        return _hidden(text.encode(errors="replace"), self._secrets).decode() if self._secrets else text
 
-    def hide_in(self, body: bytes, url: str | None = None, *, is_page: bool = False) -> bytes:
-        """`body` is from `url`. What may be public stays if that is, or if it is a short word in a page."""
-        is_public = url is not None and not _PLACEHOLDER.search(url)
-        for secret in self._secrets:
-            may_stay = is_public or (is_page and len(secret.value) <= _GUESSABLE)
-            if not (may_stay and secret.may_be_public):
-                body = _pattern(secret).sub(secret.placeholder.encode(), body)
-        return body
+    def hide_in(self, body: bytes) -> bytes:
+        """`body` with a placeholder for each token that no public page has shown."""
+        return _hidden(body, (secret for secret in self._secrets if secret in self._private))
+
+    def hide_in_page(self, body: bytes, url: str) -> bytes:
+        """As `hide_in`, after learning from the web page at `url` which values are no secrets."""
+        is_public = not _PLACEHOLDER.search(url)
+        for secret in [secret for secret in self._private if secret.may_be_public]:
+            if (is_public or len(secret.value) <= _GUESSABLE) and _pattern(secret).search(body):
+                self._private.discard(secret)
+        return self.hide_in(body)
 
     def reveal(self, url: str) -> str:
         """`url` as it is requested. Only the site that a token is meant for gets it."""
@@ -71,7 +77,8 @@ class Secrets:
 
     def are_in(self, url: str) -> bool:
         """Whether `url` has a placeholder, or a token itself."""
-        return bool(self._secrets and _PLACEHOLDER.search(self.hide_in(url.encode(), url).decode()))
+        sure = (secret for secret in self._secrets if not secret.may_be_public)
+        return bool(self._secrets and _PLACEHOLDER.search(_hidden(url.encode(), sure).decode()))
 
 
 def without_placeholders(url: str) -> str:
@@ -83,20 +90,30 @@ def without_placeholders(url: str) -> str:
     return f"{path}?{kept}" if kept else path
 
 
+def _hidden(body: bytes, secrets: Iterable[_Secret]) -> bytes:
+    for secret in secrets:
+        body = _pattern(secret).sub(secret.placeholder.encode(), body)
+    return body
+
+
 def _tokens(url: str) -> Iterator[tuple[str, str]]:
     """The prefix and the value of each part of `url` that is named like a secret, or looks like one."""
     path, _, query = path_and_query(url).partition("?")
     for before, segment in pairwise(re.sub(r"\.[a-z]{2,4}$", "", path).split("/")):
-        follows_name = _OF_A_SECRET.fullmatch(before) and _LETTERS_AND_DIGITS.fullmatch(segment)
+        follows_name = _may_name_a_secret(before) and _LETTERS_AND_DIGITS.fullmatch(segment)
         if follows_name or (_NO_SLUG.match(segment) and not _OF_A_SECTION.fullmatch(before)):
             yield "/", segment
     for name, mark, value in (pair.partition("=") for pair in query.split("&")):
-        is_named = _OF_A_SECRET.fullmatch(name) and not _OF_A_SECTION.fullmatch(name)
+        is_named = _may_name_a_secret(name) and len(value) >= _SHORTEST
         is_random = _NO_SLUG.match(value) or (len(value) >= _RANDOM and _LETTERS_AND_DIGITS.fullmatch(value))
         if not mark and _NO_SLUG.match(name):
             yield "", name
-        elif (is_named and len(value) >= _SHORTEST) or (is_random and not _OF_A_SECTION.fullmatch(name)):
+        elif (is_named or is_random) and not _OF_A_SECTION.fullmatch(name):
             yield f"{name}=", value
+
+
+def _may_name_a_secret(name: str) -> bool:
+    return bool(_OF_A_SECRET.fullmatch(name) or _OF_EITHER.fullmatch(name))
 
 
 def _pattern(secret: _Secret) -> re.Pattern[bytes]:

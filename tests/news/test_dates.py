@@ -1,7 +1,7 @@
 """A story's first date through bad feeds, changed settings and imports."""
 
 import shutil
-from datetime import UTC, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 from hypothesis import given
@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from newsmap.history.first_date import Claim, claims_json, first_date, stored_claims
 from newsmap_pipelines.problems import Code
 from tests.support.crawling import codes
-from tests.support.pages import NOW, ago, feed_link, front, prose, rss, site, story
+from tests.support.pages import NOW, ago, feed_link, front, numbered, prose, rss, site, story
 from tests.support.paper import listed
-from tests.support.server import redirect
+from tests.support.server import Reply, redirect
 
 
 def runs(number):
@@ -199,3 +199,64 @@ def test_an_import_with_new_urls_is_noticed_after_a_lost_state_too(serve, cron):
     archive.stamp, archive.folder = lambda _: runs(1), "b"
     assert Code.IMPORT in codes(cron.crawl(server, runs(3)))
     assert listed(cron.entries) == archive.truth()
+
+
+class TestAnOldStoryThatMovesAndGetsTodaysDate:
+    @pytest.fixture
+    def server(self, serve, cron):
+        old = {"/a/90": story("Harbour plan", ago(hours=60))}
+        cron.crawl(server := serve(site(old)), ago(hours=59))
+        server.pages = site(numbered(5) | old)
+        cron.crawl(server)
+        others = {f"/a/7{n}": story(f"Ferry news {n}", ago(minutes=n)) for n in range(6)}
+        server.pages = site({"/a/91": story("Harbour plan", NOW)} | others | numbered(5))
+        return server
+
+    @pytest.mark.parametrize("reply", [None, redirect("/a/91")], ids=["404", "301"])
+    def test_is_no_news(self, server, cron, reply):
+        server.pages["/a/90"] = reply
+        assert cron.crawl(server, runs(1)).exit_status == 0
+        assert "/a/91" not in cron.entries
+
+    @pytest.mark.parametrize(("reply", "limit"), [(Reply(status=503), 100), (None, 6)], ids=["503", "limit"])
+    def test_leaves_if_the_first_run_could_not_tell(self, server, cron, reply, limit):
+        server.pages["/a/90"] = reply
+        cron.crawl(server, runs(1), max_requests=limit)
+        del server.pages["/a/90"]
+        assert cron.crawl(server, runs(2)).exit_status == 0
+        assert "/a/91" not in cron.entries
+
+
+@pytest.mark.parametrize("source", ["feed", "pages"])
+def test_a_site_that_labels_every_time_with_todays_offset_as_summer_time_ends(serve, cron, source):
+    def crawl(now, offset):
+        shown = {path: when.replace(tzinfo=offset) for path, when in times.items()}
+        dates = shown if source == "pages" else dict.fromkeys(shown, "unknown")
+        server.pages = site(
+            {path: story(f"Vote {path}", dates[path]) for path in dates}, head=feed_link("/rss")
+        )
+        if source == "feed":
+            server.pages["/rss"] = rss(*((server.origin + path, when) for path, when in shown.items()))
+        assert cron.crawl(server, now, recheck=True).exit_status == 0
+        assert {path: entry.published for path, entry in cron.entries.items()} == {
+            path: when.isoformat() for path, when in times.items()
+        }
+
+    server, change, summer = serve(), datetime(2030, 10, 27, 1, tzinfo=UTC), timezone(timedelta(hours=1))
+    times = {f"/a/{n}": (change - timedelta(hours=5 + n, minutes=n)).astimezone(summer) for n in range(6)}
+    crawl(change - timedelta(hours=1), summer)
+    crawl(change + timedelta(hours=1), UTC)
+    times = {"/a/99": change + timedelta(hours=8)} | times
+    crawl(change + timedelta(hours=8, minutes=3), UTC)
+
+
+def test_an_outage_leaves_a_story_that_is_just_too_old_its_first_date(serve, cron):
+    stories = numbered(4, hours=0.5) | {
+        f"/a/9{n}": story(f"Harbour plan part {n}", "2030-03-08") for n in range(3)
+    }
+    cron.crawl(server := serve(site(stories)), timezone="UTC")
+    server.pages |= dict.fromkeys(stories)
+    assert cron.crawl(server, runs(2), timezone="UTC").exit_status != 0
+    server.pages = site(stories | {"/a/90": story("Harbour plan part 0", "2030-03-10")})
+    cron.crawl(server, runs(3), timezone="UTC")
+    assert cron.entries.keys() == numbered(4).keys()

@@ -83,6 +83,15 @@ class TestMassChanges:
         cron.crawl(server, runs(2))
         assert cron.entries["/a/99"].title == "Mill reopens"
 
+    def test_a_wall_that_numbers_its_heading_changes_no_headline(self, server, cron, stories):
+        before = cron.entries
+        for place, (path, page) in enumerate(stories.items(), 4100):
+            server.pages[path] = behind_consent(page).replace(
+                "We value your privacy", f"You are number {place}"
+            )
+        assert cron.crawl(server, runs(2)).exit_status == 3
+        assert cron.entries == before
+
     def test_a_run_that_ends_at_its_limit_lists_no_walls_heading(self, server, cron, stories):
         new = {f"/a/9{number}": story(f"Harbour plan part {number}", NOW) for number in range(6)}
         walled = {path: behind_consent(page).replace('"headline"', '"about"') for path, page in new.items()}

@@ -137,3 +137,28 @@ def test_a_word_that_public_pages_link_with_stays(serve, cron):
     )
     cron.crawl(server, start=[f"{server.origin}/list?key=politics"])
     assert cron.entries.keys() == {"/story?key=politics&id=7"}
+
+
+@pytest.mark.parametrize("pair", ["sid=101", "t=203", "section_code=S1N1", "board=news2030"])
+def test_a_section_in_start_keeps_the_value_that_the_menu_shows(serve, cron, pair):
+    stories = {f"/view?{pair}&no={n}": story(f"Harbour plan part {n}") for n in range(4)}
+    server = serve(stories | {"/": front(f"/list?{pair}"), f"/list?{pair}": front(*stories, "/")})
+    assert cron.crawl(server, start=[f"{server.origin}/list?{pair}"]).problems == []
+    assert cron.entries.keys() == stories.keys()
+
+
+def test_a_private_list_whose_stories_need_the_token_is_reported(serve, cron):
+    stories = {f"/view?member=jsmith1984&no={n}": story(f"Harbour plan part {n}") for n in range(2)}
+    server = serve(site(numbered(5)) | stories | {"/list?member=jsmith1984": front(*stories)})
+    outcome = cron.crawl(server, start=[f"{server.origin}/list?member=jsmith1984"])
+    assert (outcome.exit_status, "/list?member=hidden-token-1 in `start`" in said(outcome)) == (3, True)
+    assert files_with("jsmith", cron.state, cron.out) == []
+
+
+@pytest.mark.parametrize("pair", ["key=opensesame", "subscriber=jsmith1984", "code=4711"])
+def test_a_private_feed_that_redirects_to_a_url_without_it(serve, cron, pair):
+    server = serve(site(numbered(3)) | dict.fromkeys(("/a/7", f"/a/7?{pair}"), story()))
+    server.pages[f"/rss?{pair}"] = redirect("/feeds/members.xml", 302)
+    server.pages["/feeds/members.xml"] = rss((f"{server.origin}/a/7?{pair}", ago(hours=3)))
+    cron.crawl(server, start=[f"{server.origin}/rss?{pair}"])
+    assert ("/a/7" in cron.entries, files_with(pair, cron.state, cron.out)) == (True, [])

@@ -74,7 +74,7 @@ class ResponseParser:
             reason = Reason.FEED if source.kind == "feed" else Reason.SITEMAP
             source = self._canonicalized(source)
             return replace(bare, reason=reason, source=source, mentions=by_url(mentions_in(source)))
-        if (body := self._secrets.hide_in(result.body, result.url, is_page=True)) is not result.body:
+        if (body := self._secrets.hide_in_page(result.body, result.url)) is not result.body:
             result = replace(result, body=body)
         try:
             page, evidence = read_evidence(result, self._settings)

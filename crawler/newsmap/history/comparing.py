@@ -1,11 +1,12 @@
 """How a response differs from what was known of its story."""
 
+import re
 from datetime import datetime
 
 from newsmap.evidence.titles import is_same_title, key
 from newsmap.history.changes import Change, Kind
 from newsmap.history.feed_times import shift_by
-from newsmap.history.first_date import is_zone_mended, stored_claims, zone_shift
+from newsmap.history.first_date import Claim, has_todays_offset, is_zone_mended, stored_claims, zone_shift
 from newsmap.history.readings import Readings, is_of_earlier_version
 from newsmap_pipelines.clock import HIGHEST_OFFSET
 from newsmap_pipelines.reasons import OF_A_STORY, UNCLEAR, UNREADABLE, Reason
@@ -13,6 +14,7 @@ from newsmap_pipelines.store.news import PageRecord
 from newsmap_pipelines.urls import is_same_site, origin
 from newsmap_pipelines.window import outside_window
 
+_NUMBER = re.compile(r"\w*\d\w*")
 _NO_PAGE = (Reason.EMPTY, Reason.NOT_HTML, Reason.TOO_LARGE)
 
 
@@ -57,9 +59,10 @@ def _of_the_date(old: PageRecord, new: PageRecord) -> Change | None:
     if new.claims == old.claims or not new.claims or is_of_earlier_version(old):
         return None
     before, after = stored_claims(new.claims)[-1].when, new.claimed
-    if isinstance(before, datetime) and isinstance(after, datetime) and (shift := zone_shift(before, after)):
-        return shift_by(shift, is_sure=is_zone_mended(before, after))
-    return None
+    if not (isinstance(before, datetime) and isinstance(after, datetime)):
+        return None
+    shift = None if has_todays_offset(before, Claim(after, new.fetched_at)) else zone_shift(before, after)
+    return shift_by(shift, is_sure=is_zone_mended(before, after)) if shift else None
 
 
 def _of_the_heading(old: PageRecord, new: PageRecord, readings: Readings) -> Change | None:
@@ -77,6 +80,8 @@ def _of_the_heading(old: PageRecord, new: PageRecord, readings: Readings) -> Cha
         key(shown) in key(case.page.title) and new.claimed == old.claimed
     ):
         return None
+    if new.fingerprint != old.fingerprint:  # A wall has its own text, and may give each request a number.
+        shown = _NUMBER.sub("…", shown)
     return Change(Kind.HEADING, shown, may_last=new.headline == old.headline)
 
 

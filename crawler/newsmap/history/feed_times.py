@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from newsmap.evidence.mentions import FeedTime, Mentions
 from newsmap.history.changes import Change, Decision, Kind, Situation, decide
-from newsmap.history.first_date import Claim, first_date, is_zone_mended, zone_shift
+from newsmap.history.first_date import Claim, first_date, has_todays_offset, is_zone_mended, zone_shift
 from newsmap_pipelines.clock import SAME_TIME
 from newsmap_pipelines.store.meta import Key, StateMeta
 
@@ -42,6 +42,11 @@ class FeedTimes:
     ) -> Iterator[tuple[str, FeedTime, bool]]:
         """What is new in a response of `feed`, by story, and whether that is a later time for the story."""
         own = {url: [time for time in before[url].feed_times if time.feed == feed] for url in said}
+        said = {
+            url: new
+            for url, new in said.items()
+            if not (own[url] and has_todays_offset(own[url][-1].when, Claim(new.when, new.at)))
+        }
         pairs = [(own[url][-1], new) for url, new in said.items() if own[url]]
         self._note_shift(feed, pairs, len(said))
         for url, new in said.items():
@@ -104,9 +109,8 @@ class FeedTimes:
                 was_accepted = any(own.shift == shift and own.is_accepted for own in (_AT_FIRST, *periods))
                 is_mislabelled = is_relabelled and is_zone_mended(new.when, old.when)
                 is_sure = is_zone_mended(old.when, new.when) or (was_accepted and not is_mislabelled)
-                periods[:] = [*periods, _Period(new.at, shift, is_sure, entries, is_mislabelled)][
-                    -_PERIODS_KEPT:
-                ]
+                periods.append(_Period(new.at, shift, is_sure, entries, is_mislabelled))
+                del periods[:-_PERIODS_KEPT]
                 self._meta[_PERIODS] = self._periods
 
     def _as_at_first(self, time: FeedTime) -> datetime:
@@ -116,9 +120,8 @@ class FeedTimes:
         return next((own for own in reversed(self._periods.get(feed, ())) if own.began <= at), _AT_FIRST)
 
     def _accepted(self, feed: str) -> timedelta:
-        return next(
-            (own for own in reversed(self._periods.get(feed, ())) if own.is_accepted), _AT_FIRST
-        ).shift
+        accepted = (period for period in reversed(self._periods.get(feed, ())) if period.is_accepted)
+        return next(accepted, _AT_FIRST).shift
 
 
 def shift_by(shift: timedelta, *, is_sure: bool = False) -> Change:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import date, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
+from newsmap.site_model.time_zones import possible_zones
 from newsmap_pipelines.clock import CLOCK_SKEW, HIGHEST_OFFSET, WINDOW, instant, parse_time
 from newsmap_pipelines.window import is_later
 
@@ -30,7 +31,8 @@ def first_date(claims: Sequence[Claim], first_seen: datetime, zone: tzinfo | Non
         was_scheduled = start > first.at + CLOCK_SKEW
         is_corrected = was_scheduled or was_draft(start, instant(claim.when, zone), appeared)
         is_vaguer = isinstance(first.when, datetime) and claim.when == first.when.date()
-        if is_corrected or claim.when in taken or not (is_vaguer or is_redated(first.when, claim.when)):
+        is_worse = is_vaguer or is_redated(first.when, claim.when) or has_todays_offset(first.when, claim)
+        if is_corrected or claim.when in taken or not is_worse:
             first = claim
             taken.add(claim.when)
     return first.when
@@ -53,6 +55,14 @@ def zone_shift(before: object, after: object) -> timedelta | None:
         return None
     shift = after - before
     return shift if shift and not shift % _QUARTER and abs(shift) <= HIGHEST_OFFSET else None
+
+
+def has_todays_offset(before: datetime | date, claim: Claim) -> bool:
+    """Whether `claim` has the clock time of `before`, with an offset that summer time has changed since."""
+    if not (isinstance(before, datetime) and isinstance(after := claim.when, datetime)):
+        return False
+    is_relabelled = before != after and before.replace(tzinfo=after.tzinfo) == after
+    return is_relabelled and bool(possible_zones([before, claim.at.astimezone(after.tzinfo)]))
 
 
 def is_zone_mended(before: datetime, after: datetime) -> bool:

@@ -106,9 +106,8 @@ class KnownPages:
             AND failures = 0 ORDER BY counts_from DESC LIMIT ?""",
             *(Reason.LISTED, Reason.READY, Reason.TOO_OLD, 10 * MANY + len(suspects)),
         )
-        return [story.url for story in sound if story.url not in suspects and not self.forbidden(story.url)][
-            :MANY
-        ]
+        urls = [story.url for story in sound if story.url not in suspects and not self.forbidden(story.url)]
+        return urls[:MANY]
 
     def learn_from(self, pages: Sequence[Evidence]) -> None:
         """Learn anew if `pages` add enough, and then correct the records of this run's earlier pages."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, fields
 from datetime import date, datetime, timedelta
 from typing import Literal, Self
 
+from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.items import Article, OptionalTag
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.results import RunResult
@@ -187,16 +188,21 @@ class NewsStore:
         query = "SELECT count(*) FROM (SELECT 1 FROM pages WHERE evidence IS NOT NULL LIMIT ?)"
         return int(self._connection.execute(query, (SAMPLE,)).fetchone()[0])
 
-    def same_stories(self, since: datetime, *, same_text: bool) -> list[tuple[str, str]]:
-        """Pairs of an earlier page and one that was read `since` then. Of a daily column, the latest."""
+    def same_stories(self, now: datetime, *, same_text: bool) -> list[tuple[str, str]]:
+        """Pairs of an earlier page and one that is read `now` or has lately appeared.
+
+        Of a daily column, only the latest earlier page counts.
+        """
         rows = self._connection.execute(
             f"""SELECT old.url, new.url, max(old.counts_from) FROM pages AS new
             CROSS JOIN pages AS old USING (headline{", fingerprint" * same_text})
-            WHERE new.fetched_at >= :since AND new.evidence NOT NULL AND +old.first_seen < +new.first_seen
-            AND +old.reason != :copy AND +old.counts_from NOT NULL AND new.canonical IS NULL
-            AND length(new.fingerprint)
+            WHERE new.url IN (
+                SELECT url FROM pages WHERE fetched_at >= :now AND evidence NOT NULL
+                UNION ALL SELECT url FROM pages WHERE first_seen >= :lately AND +evidence NOT NULL
+            ) AND +old.first_seen < +new.first_seen AND +old.reason != :copy AND +old.counts_from NOT NULL
+            AND new.canonical IS NULL AND length(new.fingerprint)
             GROUP BY new.url, iif(old.fingerprint = new.fingerprint, old.url, NULL)""",
-            {"since": since.isoformat(), "copy": Reason.DUPLICATE},
+            {"now": now.isoformat(), "lately": (now - WINDOW).isoformat(), "copy": Reason.DUPLICATE},
         )
         return [(old, new) for old, new, _ in rows]
 

@@ -98,18 +98,14 @@ class Changes:
 
     def _is_accepted(self, change: Change, urls: list[str]) -> bool:
         lasted = max(self._known.now - self._since(self._registry[url], change) for url in urls)
-        is_asked = self._known.asked.issuperset(url for url in urls if url in self._listed) and bool(
-            self._known.asked
-        )
+        asked = self._known.asked
+        is_asked = bool(asked) and asked.issuperset(url for url in urls if url in self._listed)
         situation = Situation(len(urls), len(self._listed), self.is_sound, lasted, is_asked)
         return decide(change, situation) is Decision.ACCEPT
 
     def _since(self, record: PageRecord, change: Change) -> datetime:
-        return (
-            record.held_since
-            if record.held_since and record.held_for == change.kind.name
-            else self._known.now
-        )
+        held_since = record.held_since if record.held_for == change.kind.name else None
+        return held_since or self._known.now
 
     def _accept(self, change: Change, urls: list[str]) -> None:
         is_of_the_site = change.kind is Kind.SHIFT and len(urls) * 2 > max(2, len(self._listed))
@@ -120,7 +116,8 @@ class Changes:
             self._fetcher.recorder.accept(record)
 
     def _hold(self, change: Change, urls: list[str]) -> Message:
-        for record in (self._registry[url] for url in urls if not self._known.is_old(url)):
+        fresh = (self._registry[url] for url in urls if not self._known.is_old(url))
+        for record in (record for record in fresh if record.reason is not Reason.TOO_OLD):
             record.held_since, record.held_for = self._since(record, change), change.kind.name
             record.last_error = f"it is one of the stories that {change}"
             record.reason = Reason.LISTED if record.url in self._listed else Reason.HELD
@@ -140,10 +137,8 @@ class Changes:
         faults = [self._pages[url].reason for url in urls]
         example = f"For example, {urls[0]} is {faults[0]}."
         if sum(fault in UNREADABLE for fault in faults) * 2 < len(faults):
-            code, text = (
-                Code.NO_STORIES,
-                f"The site no longer serves its stories. {example} Nothing was removed.",
-            )
+            code = Code.NO_STORIES
+            text = f"The site no longer serves its stories. {example} Nothing was removed."
         else:
             text = f"Stories can no longer be read, so the site's template may have changed. {example}"
             code, text = Code.TEMPLATE, f"{text} Known stories stay listed. Try `newsmap inspect` on one."

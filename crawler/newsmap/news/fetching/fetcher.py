@@ -135,10 +135,8 @@ class PageFetcher:
         return end if end.is_new else next(copies, end)
 
     def _pass_on_mentions(self, url: str, target: str) -> PageRecord:
-        record, mentions = (
-            self._registry.record_seen(target, url),
-            stored_mentions(self._registry[url].mentions),
-        )
+        record = self._registry.record_seen(target, url)
+        mentions = stored_mentions(self._registry[url].mentions)
         self._registry.add_mentions(target, passed_on(mentions, stored_mentions(record.mentions)))
         return record
 

@@ -19,7 +19,7 @@ from newsmap.news.schedule.trust import complete_lists, has_missed
 from newsmap_pipelines.clock import HOURLY
 from newsmap_pipelines.messages import Message
 from newsmap_pipelines.problems import Code
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.reasons import GONE, Reason
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import ListRecord
 
@@ -48,9 +48,8 @@ class NewsDiscovery:
         known, sources, schedule = self._known, self._sources, self._schedule
         for url in map(self._site.own, self._site.start):
             known.registry.record_seen(url, "the setting start")
-            if (page := (yield from sources.read(url, ListKind.MAIN))) and _is_broken(
-                page, sources.lists.get(url)
-            ):
+            page = yield from sources.read(url, ListKind.MAIN)
+            if page and _is_broken(page, sources.lists.get(url)):
                 self._broken_starts.append(page.url)
         yield from sources.read_named(self._feeds, first=1)
         for url in known.readings.feeds.held(known.now):
@@ -98,11 +97,17 @@ class NewsDiscovery:
 
     def problems(self) -> Iterator[Message]:
         yield from self._sources.problems()
-        for url in self._broken_starts:
+        for url in [*self._broken_starts, *filter(self._has_dead_links, self._site.start)]:
             text = f"{url} in `start` does not list stories, so some may be missing. Correct or remove it."
             yield Code.SOURCE.message(text, url=url, cause=url)
         for trap in sorted(self._crawler.traps):
             yield Code.TRAP.message(f"Stopped at the trap {trap}: its pages go on without a story.")
+
+    def _has_dead_links(self, url: str) -> bool:
+        """Whether the links of a private list lead nowhere without its token, as Google would follow them."""
+        is_private = self._site.secrets.are_in(url)
+        linked = self._known.registry.select("via = ?", self._site.own(url)) if is_private else []
+        return any(own.reason in GONE for own in linked) and not any(own.counts_from for own in linked)
 
     def _trusted_list(self) -> Steps[ListRecord | None]:
         """The cheapest of the lists that have shown every story, if it still does. This run reads it."""

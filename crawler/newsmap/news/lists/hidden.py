@@ -99,9 +99,8 @@ def _urls(page: PageResult) -> Sequence[str]:
 
 def _new_stories(urls: Iterable[str], fetcher: PageFetcher) -> Steps[list[datetime]]:
     """Read the unread ones that look like stories, and give the times of the fresh ones."""
-    unread = [url for url in urls if fetcher.known.story_urls.match(url) and fetcher.known.is_wanted(url)][
-        :BATCH
-    ]
+    known = fetcher.known
+    unread = [url for url in urls if known.story_urls.match(url) and known.is_wanted(url)][:BATCH]
     yield from fetcher.fetch(unread)
     return _times(unread, fetcher)
 

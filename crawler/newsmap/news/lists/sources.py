@@ -124,11 +124,8 @@ class Sources:
             # A sitemap from a cache may be some minutes behind its index.
             if entry.changed and not story_urls.is_long_ago(entry.changed):
                 stored = self.lists.get(entry.url)
-                changed += (
-                    []
-                    if stored and stored.read_at > entry.changed + SOONEST
-                    else [(entry.changed, entry.url)]
-                )
+                if not stored or stored.read_at <= entry.changed + SOONEST:
+                    changed.append((entry.changed, entry.url))
         undated = [entry.url for entry in entries if entry.changed is None]
         if len(changed) > MOST_SITEMAPS:  # The dates are those of the request, and say nothing.
             changed, undated = [], undated + [url for _, url in changed]

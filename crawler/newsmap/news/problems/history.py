@@ -46,10 +46,7 @@ def recent_changes(listed: int, known: KnownPages) -> Iterator[Message]:
         text = f"The stories in {feed} suddenly {change}. The sitemap keeps their times."
         yield Code.HELD.message(text, url=feed, cause=str(change))
     for record in map(known.registry.record_seen, sorted(known.requested)):
-        if (
-            record.published
-            and record.claimed != record.published
-            and not readings.is_stamped(record.claimed)
-        ):
-            text = f"{record.url} was re-dated. It keeps its first date, {record.published.isoformat()}."
+        first = record.published
+        if first and record.claimed != first and not readings.is_stamped(record.claimed):
+            text = f"{record.url} was re-dated. It keeps its first date, {first.isoformat()}."
             yield Code.REDATED.message(text, url=record.url)

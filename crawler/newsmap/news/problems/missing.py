@@ -96,9 +96,8 @@ def _is_lost(record: PageRecord, known: KnownPages, listed: set[str], home: Reco
 
 
 def _was_listed(record: PageRecord, known: KnownPages) -> bool:
-    return (record.counts_from or known.now) >= known.now - WINDOW and known.store.entries.get(
-        record.url
-    ) is not None
+    is_fresh = (record.counts_from or known.now) >= known.now - WINDOW
+    return is_fresh and known.store.entries.get(record.url) is not None
 
 
 def _may_be_lost(record: PageRecord, known: KnownPages) -> bool:

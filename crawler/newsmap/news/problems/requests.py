@@ -22,9 +22,8 @@ def crawl_problems(home: RecordedPage | None, pages: Pages, known: KnownPages) -
     )
     if not has_unchanged_list and not any(map(known.is_story, list(known.registry.linked))):
         yield _nothing_found(home, pages, known)
-    for url in [entry.url for entry in known.listed] + [
-        own.url for own in known.store.lists.where("regular")
-    ]:
+    lists = [record.url for record in known.store.lists.where("regular")]
+    for url in [entry.url for entry in known.listed] + lists:
         reason, rule = known.forbidden(url) or (None, "")
         if reason is Reason.ROBOTS and not known.site.blocked_for_google(url, is_news=True):
             yield Code.ROBOTS.message(f"{url} can no longer be read: {rule}.", url=url, cause=rule)
@@ -37,11 +36,8 @@ def _failed_requests(pages: Pages, known: KnownPages) -> Iterator[Message]:
         is_source = listing is not None and (listing.regular or listing.found_news_at is not None)
         return record.expected or is_source or known.is_fresh(record.url)
 
-    if not (
-        failed := [
-            known.registry[url] for url, page in pages.items() if page.failed and known.registry[url].failures
-        ]
-    ):
+    records = (known.registry[url] for url, page in pages.items() if page.failed)
+    if not (failed := [record for record in records if record.failures]):
         return
     needed = list(filter(is_needed, failed))
     blocked = {url for url, page in pages.items() if page.reason is Reason.BLOCKED}
