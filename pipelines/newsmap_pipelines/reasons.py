@@ -77,7 +77,8 @@ class Verdict(NamedTuple):
 OF_A_STORY = (Reason.LISTED, Reason.READY, Reason.TOO_OLD)
 """Nothing but its age can keep such a page out of the sitemap."""
 UNREAD = frozenset({Reason.UNVISITED, Reason.LOOKS_OLD, Reason.OVER_BUDGET})
-GONE = frozenset({Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECT})
+MISSING = frozenset({Reason.NOT_FOUND, Reason.SOFT_404})
+GONE = MISSING | {Reason.REDIRECT}
 UNCLEAR = frozenset({Reason.FAILED, Reason.BLOCKED})
 """Such a result says nothing about the page, so what was read there before stays."""
 UNREADABLE = frozenset(

@@ -20,7 +20,7 @@ _OF_A_SECTION = re.compile(
     re.I,
 )
 _WORD = re.compile(r"(?:k|key)=[a-z]+")
-_GUESSABLE = 5  # Characters. So short a value in the links of its own page is the name of a section.
+_SHORT_WORD = re.compile(r"[a-z]{,5}")  # In the links of its own page, that is the name of a section.
 _LETTERS_AND_DIGITS = re.compile(r"(?=.*\d)(?=.*[a-zA-Z]).{6,}")
 # A slug has its numbers at the ends of its words.
 _NO_SLUG = re.compile(
@@ -66,7 +66,7 @@ class Secrets:
         """As `hide_in`, after learning from the web page at `url` which values are no secrets."""
         is_public = not _PLACEHOLDER.search(url)
         for secret in [secret for secret in self._private if secret.may_be_public]:
-            if (is_public or len(secret.value) <= _GUESSABLE) and _pattern(secret).search(body):
+            if (is_public or _SHORT_WORD.fullmatch(secret.value)) and _pattern(secret).search(body):
                 self._private.discard(secret)
         return self.hide_in(body)
 

@@ -104,12 +104,12 @@ def path_and_query(url: str) -> str:
     return url[len(origin(url)) :]
 
 
-@lru_cache(maxsize=1024)
 def folder_of(url: str) -> str:
     """`url` up to the last slash of its path."""
     return url.partition("?")[0].rpartition("/")[0] + "/"
 
 
+@lru_cache(maxsize=1024)
 def site_key(site_origin: str) -> str:
     """What the http, https, www and bare forms of one origin have in common."""
     return site_origin.partition("://")[2].removeprefix("www.")

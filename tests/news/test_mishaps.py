@@ -92,6 +92,15 @@ class TestMassChanges:
         assert cron.crawl(server, runs(2)).exit_status == 3
         assert cron.entries == before
 
+    def test_a_new_story_whose_title_is_a_walls_too_is_no_proof_of_a_sound_site(self, server, cron, stories):
+        before, heading = cron.entries, "We and our 842 partners value your privacy"
+        server.pages |= {"/": front("/a/99", *stories), "/a/99": story(heading, runs(2))}
+        change_all(
+            server, stories, lambda page: behind_consent(page).replace("We value your privacy", heading)
+        )
+        assert cron.crawl(server, runs(2)).exit_status == 3
+        assert cron.entries == before
+
     def test_a_run_that_ends_at_its_limit_lists_no_walls_heading(self, server, cron, stories):
         new = {f"/a/9{number}": story(f"Harbour plan part {number}", NOW) for number in range(6)}
         walled = {path: behind_consent(page).replace('"headline"', '"about"') for path, page in new.items()}

@@ -47,7 +47,9 @@ def test_a_private_source_that_repeats_it_in_its_links(serve, cron, pair, source
     assert files_with(pair, cron.state, cron.out) == []
 
 
-@pytest.mark.parametrize("token", ["?token=s3cr3t-value", "?token=opensesame", "?key=letmein"])
+@pytest.mark.parametrize(
+    "token", ["?token=s3cr3t-value", "?token=opensesame", "?key=letmein", "?code=4711", "?t=x7Kq9"]
+)
 def test_a_private_page_keeps_it_for_its_own_later_pages(serve, cron, token):
     onward = f'<a href="/list{token}&amp;page=2">Next</a>'
     server = serve(numbered(4) | {"/": front("/a/0"), f"/list{token}&page=2": front(f"/a/3{token}")})
@@ -149,9 +151,10 @@ def test_a_section_in_start_keeps_the_value_that_the_menu_shows(serve, cron, pai
 
 def test_a_private_list_whose_stories_need_the_token_is_reported(serve, cron):
     stories = {f"/view?member=jsmith1984&no={n}": story(f"Harbour plan part {n}") for n in range(2)}
-    server = serve(site(numbered(5)) | stories | {"/list?member=jsmith1984": front(*stories)})
-    outcome = cron.crawl(server, start=[f"{server.origin}/list?member=jsmith1984"])
-    assert (outcome.exit_status, "/list?member=hidden-token-1 in `start`" in said(outcome)) == (3, True)
+    server = serve(site(numbered(5)) | stories | {"/list?member=jsmith1984": front(*stories)}, etags=True)
+    for minutes in (10, 5):
+        outcome = cron.crawl(server, ago(minutes=minutes), start=[f"{server.origin}/list?member=jsmith1984"])
+        assert (outcome.exit_status, "/list?member=hidden-token-1 in `start`" in said(outcome)) == (3, True)
     assert files_with("jsmith", cron.state, cron.out) == []
 
 
@@ -162,3 +165,10 @@ def test_a_private_feed_that_redirects_to_a_url_without_it(serve, cron, pair):
     server.pages["/feeds/members.xml"] = rss((f"{server.origin}/a/7?{pair}", ago(hours=3)))
     cron.crawl(server, start=[f"{server.origin}/rss?{pair}"])
     assert ("/a/7" in cron.entries, files_with(pair, cron.state, cron.out)) == (True, [])
+
+
+def test_a_private_feed_with_redirecting_and_withdrawn_links_is_no_problem(serve, cron):
+    server = serve(site(numbered(3)) | {"/go/7": redirect("/a/7"), "/a/7": story()})
+    links = ("/go/7", "/withdrawn/8", "/withdrawn/9")
+    server.pages["/rss?k=s3cr3tvalue"] = rss(*((server.origin + link, ago(hours=3)) for link in links))
+    assert cron.crawl(server, start=[f"{server.origin}/rss?k=s3cr3tvalue"]).exit_status == 0

@@ -13,7 +13,7 @@ from newsmap.evidence.urls import is_home
 from newsmap.fetch.site import Site
 from newsmap_pipelines.copies import Originals, final_url
 from newsmap_pipelines.items import Article
-from newsmap_pipelines.reasons import BY_SECTION, UNCLEAR, UNREAD, Reason
+from newsmap_pipelines.reasons import BY_SECTION, MISSING, UNCLEAR, UNREAD, Reason
 from newsmap_pipelines.store.archive import ArchiveStore, Origins
 from newsmap_pipelines.store.archive.catalog import Entry, Kind
 from newsmap_pipelines.urls import original_of, path_and_query
@@ -118,7 +118,7 @@ class Entries:
         for (url, kind), pages in self._store.relations.aliases():
             owner = min(pages, key=len)
             row = self._store.pages.find(url)
-            if row and row["reason"] in (Reason.NOT_FOUND, Reason.SOFT_404):
+            if row and row["reason"] in MISSING:
                 continue
             if kind is Kind.FEED:
                 owner = max((each for each in pages if extends(url, each)), key=len, default=owner)

@@ -1,6 +1,5 @@
 """How a response differs from what was known of its story."""
 
-import re
 from datetime import datetime
 
 from newsmap.evidence.titles import is_same_title, key
@@ -9,12 +8,11 @@ from newsmap.history.feed_times import shift_by
 from newsmap.history.first_date import Claim, has_todays_offset, is_zone_mended, stored_claims, zone_shift
 from newsmap.history.readings import Readings, is_of_earlier_version
 from newsmap_pipelines.clock import HIGHEST_OFFSET
-from newsmap_pipelines.reasons import OF_A_STORY, UNCLEAR, UNREADABLE, Reason
+from newsmap_pipelines.reasons import MISSING, OF_A_STORY, UNCLEAR, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
 from newsmap_pipelines.urls import is_same_site, origin
 from newsmap_pipelines.window import outside_window
 
-_NUMBER = re.compile(r"\w*\d\w*")
 _NO_PAGE = (Reason.EMPTY, Reason.NOT_HTML, Reason.TOO_LARGE)
 
 
@@ -32,7 +30,7 @@ def change_of(old: PageRecord, new: PageRecord, status: int | None, readings: Re
     if not is_known_story(old):
         heading = _foreign_heading(new, readings) if new.reason is Reason.READY else None
         return Change(Kind.HEADING, heading, may_last=heading != new.headline) if heading else None
-    if new.reason in (Reason.NOT_FOUND, Reason.SOFT_404):
+    if new.reason in MISSING:
         return Change(Kind.GONE)
     if new.reason is Reason.REDIRECT:
         return Change(Kind.REDIRECT, new.detail.partition("?")[0])
@@ -80,8 +78,6 @@ def _of_the_heading(old: PageRecord, new: PageRecord, readings: Readings) -> Cha
         key(shown) in key(case.page.title) and new.claimed == old.claimed
     ):
         return None
-    if new.fingerprint != old.fingerprint:  # A wall has its own text, and may give each request a number.
-        shown = _NUMBER.sub("…", shown)
     return Change(Kind.HEADING, shown, may_last=new.headline == old.headline)
 
 

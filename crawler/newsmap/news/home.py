@@ -16,7 +16,7 @@ from newsmap.news.lists.discovery import DISCOVERED_AT
 from newsmap_pipelines.clock import HOURLY
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.problems import Code
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.reasons import MISSING, Reason
 from newsmap_pipelines.run import Run
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.urls import path_and_query
@@ -74,7 +74,7 @@ class Home:
         known.requested.update(page.url for page in pages)
         home = self.page = self._fetcher.recorder.record(pages)[-1]
         known.registry.record_seen(home.url, home.url)
-        if may_be_missing and home.reason in (Reason.NOT_FOUND, Reason.SOFT_404, Reason.EMPTY):
+        if may_be_missing and home.reason in (*MISSING, Reason.EMPTY):
             self._note_origin()
         elif known.asked and (home.status or 0) >= 500:
             pass  # Another story can show that the site is up.

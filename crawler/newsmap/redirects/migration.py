@@ -20,7 +20,7 @@ from newsmap.redirects.targets import TargetReader
 from newsmap.redirects.verify import Verification
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.messages import Message, Severity
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.reasons import MISSING
 from newsmap_pipelines.store.archive import ARCHIVE, ORIGINS, ArchiveStore, Origins
 from newsmap_pipelines.store.database import open_to_read
 from newsmap_pipelines.urls import is_same_site, origin
@@ -112,7 +112,7 @@ def _load(plan: Plan, side: str, folder: Path) -> Origins:
 def _note_dead_urls(plan: Plan, folder: Path, site: Site) -> None:
     """The old archive has requested these, so there is no use in adding them to it."""
     with open_to_read(folder, ARCHIVE) as connection:
-        dead = ArchiveStore(connection).pages.with_outcome((Reason.NOT_FOUND, Reason.SOFT_404))
+        dead = ArchiveStore(connection).pages.with_outcome(MISSING)
         plan.execute_many(
             f"""UPDATE old SET title = 'the old site did not have it either'
             WHERE address = address(?) AND kind = '{UNKNOWN}'""",

@@ -1,7 +1,8 @@
 """Deciding a run's proposed changes, after reading other stories to see whether the site is sound."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from newsmap.evidence.urls import is_home
@@ -14,6 +15,8 @@ from newsmap_pipelines.messages import Message
 from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import GONE, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
+
+_NUMBER = re.compile(r"\w*\d\w*")
 
 
 class Changes:
@@ -62,12 +65,12 @@ class Changes:
             if page.reason in UNREADABLE or (page.is_new and page.reason is Reason.NOINDEX)
         )
         suspects = sorted({*self._proposals, *(url for url in odd if self._registry[url].expected)})
-        for url in self._known.controls(suspects) if suspects else ():
+        for url in self._known.controls(suspects + self._walled_like(self._proposals)) if suspects else ():
             yield from self._fetcher.fetch_one(url)
             if self._pages[url].reason is Reason.READY and url not in self._proposals:
                 return suspects
             suspects.append(url)
-        headings = {change for _, change in self._proposals.values() if change.kind is Kind.HEADING}
+        headings = {own for own in map(self._as_shared, self._proposals.values()) if own.kind is Kind.HEADING}
         self.is_sound = len(suspects) in (0, 1, len(headings))  # A new headline for each is no wall.
         return suspects
 
@@ -75,22 +78,27 @@ class Changes:
         """Each change with its stories, and with the new ones whose headline is a wall's heading."""
         groups = defaultdict(list)
         for url, proposal in self._proposals.items():
-            groups[self._as_followed(proposal)._replace(may_last=True)].append(url)
-        new = [url for url, page in self._pages.items() if page.is_new and url not in self._proposals]
+            groups[self._as_shared(proposal)._replace(may_last=True)].append(url)
         for change, urls in groups.items():
-            alike = [
-                url
-                for url in new
-                if change.kind is Kind.HEADING and self._registry[url].headline == change.value
-            ]
+            alike = self._walled_like(urls)
             may_last = not alike and all(self._proposals[url].change.may_last for url in urls)
             yield change._replace(may_last=may_last), urls + alike
 
-    def _as_followed(self, proposal: Proposal) -> Change:
-        """A redirect withdraws its story if it is for good, or leads to the home page or a listed story."""
+    def _walled_like(self, urls: Iterable[str]) -> list[str]:
+        """The new stories that have for their headline what one of `urls` shows in place of its own."""
+        changes = (self._proposals[url].change for url in urls)
+        headings = {change.value for change in changes if change.kind is Kind.HEADING}
+        new = (url for url, page in self._pages.items() if page.is_new and url not in self._proposals)
+        return [url for url in new if self._registry[url].headline in headings] if headings else []
+
+    def _as_shared(self, proposal: Proposal) -> Change:
+        """The change in the form in which other stories would have it too."""
         record, change = proposal
+        if change.kind is Kind.HEADING and record.fingerprint != self._registry[record.url].fingerprint:
+            return change._replace(value=_NUMBER.sub("…", change.value))  # A wall may number each request.
         if change.kind is not Kind.REDIRECT:
             return change
+        # A redirect withdraws its story if it is for good, or leads to the home page or a listed story.
         target = self._registry.resolve_redirects(record.detail)
         is_merged = target.reason is Reason.LISTED and target.url not in self._proposals
         is_meant = is_merged or is_home(target.url) or not self._pages[record.url].is_temporary_redirect

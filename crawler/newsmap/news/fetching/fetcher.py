@@ -1,7 +1,7 @@
 """Fetching and recording pages within the run's budget, each through to the page that it stands for."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from hashlib import sha256
@@ -51,19 +51,15 @@ class PageFetcher:
 
     def fetch_unread(self, requests: Iterable[FetchRequest | str]) -> Steps[list[RecordedPage]]:
         """Fetch those that this run may and has not. Gives the lists and the new stories among them."""
-        known, pages, queue = self.known, [], iter(requests)
-        while batch := [
-            request_for(each) if isinstance(each, str) else each for each in islice(queue, BATCH)
-        ]:
-            unread = [
-                each for each in batch if each.url not in known.requested and not known.forbidden(each.url)
-            ]
+        known, pages, queue = self.known, [], _as_requests(requests)
+        while batch := list(islice(queue, BATCH)):
+            unread = [own for own in batch if own.url not in known.requested and not known.forbidden(own.url)]
             pages += [page for page in (yield from self.fetch(unread)) if page.is_list or page.is_new]
         return pages
 
     def fetch(self, requests: Sequence[FetchRequest | str]) -> Steps[list[RecordedPage]]:
         """For each request, the page where its redirects and its canonical link end."""
-        batch = [request_for(each) if isinstance(each, str) else each for each in requests]
+        batch = list(_as_requests(requests))
         pages = list(map(self._end_of, (yield from follow_with(self._send, batch, self._next_url))))
         self.new_stories += sum(page.is_new for page in pages)
         self.found += [page.url for page in pages if page.is_new and page.reason is Reason.READY]
@@ -139,6 +135,10 @@ class PageFetcher:
         mentions = stored_mentions(self._registry[url].mentions)
         self._registry.add_mentions(target, passed_on(mentions, stored_mentions(record.mentions)))
         return record
+
+
+def _as_requests(requests: Iterable[FetchRequest | str]) -> Iterator[FetchRequest]:
+    return (request_for(request) if isinstance(request, str) else request for request in requests)
 
 
 def _with_own_tag(request: FetchRequest, result: FetchResult) -> FetchResult:

@@ -13,13 +13,14 @@ from newsmap.news.fetching.imports import ImportWatch
 from newsmap.news.fetching.recorder import RecordedPage
 from newsmap.news.lists.following import ListingCrawler
 from newsmap.news.lists.miss_budget import ListKind
+from newsmap.news.lists.page import listing_of
 from newsmap.news.lists.sources import MOST_SITEMAPS, STALE, Sources
 from newsmap.news.schedule.lists import MOST_SAMPLES, SAMPLES_PER_STORY, ListSchedule
 from newsmap.news.schedule.trust import complete_lists, has_missed
 from newsmap_pipelines.clock import HOURLY
 from newsmap_pipelines.messages import Message
 from newsmap_pipelines.problems import Code
-from newsmap_pipelines.reasons import GONE, Reason
+from newsmap_pipelines.reasons import MISSING, Reason
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import ListRecord
 
@@ -27,6 +28,7 @@ DISCOVERED_AT = Key[datetime | None]("surveyed_at", None)
 """When a run last followed all of its lists."""
 _SAMPLED_AT = Key[datetime | None]("sampled at", None)
 _SITEMAPS_READ_AT = Key[datetime | None]("sitemaps read at", None)
+_BROKEN_STARTS = Key[list[str]]("broken starts", [])
 _FEW = 3  # Sitemaps in every run, candidates for the trusted list, and samples beside a complete feed.
 _COST = ("feed", "page", "sitemap")
 
@@ -49,7 +51,7 @@ class NewsDiscovery:
         for url in map(self._site.own, self._site.start):
             known.registry.record_seen(url, "the setting start")
             page = yield from sources.read(url, ListKind.MAIN)
-            if page and _is_broken(page, sources.lists.get(url)):
+            if page and self._is_broken(page):
                 self._broken_starts.append(page.url)
         yield from sources.read_named(self._feeds, first=1)
         for url in known.readings.feeds.held(known.now):
@@ -73,7 +75,8 @@ class NewsDiscovery:
             yield from self._crawler.enter(page, ListKind.SECTION)
 
     def sample(self) -> Steps[None]:
-        if left := self._schedule.samples(self._fetcher.new_stories, self._store.meta[_SAMPLED_AT]):
+        left = self._schedule.samples(self._fetcher.new_stories, self._store.meta[_SAMPLED_AT])
+        if left := min(left, _FEW) if self._crawler.has_feed_shown_all() else left:
             self._store.meta[_SAMPLED_AT] = self._known.now
         with suppress(OverBudget):  # Samples are optional, so the run is still complete.
             while left > 0 and (turn := self._crawler.samples.take(self._is_worth_a_sample)):
@@ -94,20 +97,29 @@ class NewsDiscovery:
             self._store.lists.save(self._sources.not_followed)
             self._crawler.save()
             self._store.meta[DISCOVERED_AT] = self._known.now
+            self._store.meta[_BROKEN_STARTS] = self._broken_starts
 
     def problems(self) -> Iterator[Message]:
         yield from self._sources.problems()
-        for url in [*self._broken_starts, *filter(self._has_dead_links, self._site.start)]:
+        for url in self._broken_starts:
             text = f"{url} in `start` does not list stories, so some may be missing. Correct or remove it."
             yield Code.SOURCE.message(text, url=url, cause=url)
         for trap in sorted(self._crawler.traps):
             yield Code.TRAP.message(f"Stopped at the trap {trap}: its pages go on without a story.")
 
-    def _has_dead_links(self, url: str) -> bool:
-        """Whether the links of a private list lead nowhere without its token, as Google would follow them."""
-        is_private = self._site.secrets.are_in(url)
-        linked = self._known.registry.select("via = ?", self._site.own(url)) if is_private else []
-        return any(own.reason in GONE for own in linked) and not any(own.counts_from for own in linked)
+    def _is_broken(self, page: RecordedPage) -> bool:
+        """Whether a URL in `start` gives no stories. A private one's links must work without its token."""
+        known, stored = self._known, self._sources.lists.get(page.url)
+        if page.reason is None:
+            return page.url in self._store.meta[_BROKEN_STARTS]
+        if self._site.secrets.are_in(page.url) and page.is_list:
+            urls = listing_of(page, known, self._home.links).in_order
+            dead = [url for url in urls if known.registry.resolve_redirects(url).reason in MISSING]
+            if len(dead) > 1 and not any(map(known.time_of, urls)):
+                return True
+        if stored and stored.kind != "page":
+            return not (page.source or page.failed or page.reason is Reason.TOO_LARGE)
+        return page.reason in MISSING
 
     def _trusted_list(self) -> Steps[ListRecord | None]:
         """The cheapest of the lists that have shown every story, if it still does. This run reads it."""
@@ -130,11 +142,8 @@ class NewsDiscovery:
         missing = []
         for stored in self._complete:
             if (record := self._as_read(stored)) and has_missed(record, self._fetcher.found):
-                for own in (
-                    stored,
-                    record,
-                    *(own for own in self._sources.not_followed if own.url == stored.url),
-                ):
+                unfollowed = (own for own in self._sources.not_followed if own.url == stored.url)
+                for own in (stored, record, *unfollowed):
                     own.missed_at = self._known.now
                 missing.append(stored)
         self._store.lists.save(missing)
@@ -170,12 +179,5 @@ class NewsDiscovery:
         known, record = self._known, self._known.registry.record_seen(url)
         is_stale = record.fetched_at is not None and known.now - record.fetched_at > STALE
         is_free = not (record.published or record.failures or url in known.requested)
-        return (
-            is_stale and is_free and not known.is_story(url) and not known.forbidden(url)
-        ) or known.is_wanted(url)
-
-
-def _is_broken(page: RecordedPage, stored: ListRecord | None) -> bool:
-    if stored and stored.kind != "page" and page.reason is not None:
-        return not (page.source or page.failed or page.reason is Reason.TOO_LARGE)
-    return page.reason in (Reason.NOT_FOUND, Reason.SOFT_404)
+        is_due = is_stale and is_free and not known.is_story(url) and not known.forbidden(url)
+        return is_due or known.is_wanted(url)

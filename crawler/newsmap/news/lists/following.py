@@ -27,6 +27,7 @@ from newsmap.news.lists.page import ListingPage, listing_of
 from newsmap.news.lists.samples import Samples
 from newsmap.news.schedule.hints import dropped
 from newsmap.news.schedule.lists import ListSchedule
+from newsmap.news.schedule.trust import PROOF
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import ListRecord, link_digest
@@ -116,6 +117,14 @@ class ListingCrawler:
             return self._store.lists.get(url)
         return None if progress.has_overflowed else progress.record
 
+    def has_feed_shown_all(self) -> bool:
+        """Whether a feed was read back to its old stories, and no other list has added one."""
+        found = self._fetcher.found
+        feeds = (progress.seen for progress in self._crawled if progress.record.kind == "feed")
+        return len(found) >= PROOF and any(
+            urls.issuperset(found) and any(map(self._known.is_old, urls)) for urls in feeds
+        )
+
     def save(self) -> None:
         """Store the lists. A tag page has found a story only if no regular list shows it."""
         regular = [progress for progress in self._crawled if progress.record.regular]
@@ -149,6 +158,8 @@ class ListingCrawler:
         onward, known = listing.next_page, self._known
         if onward is None or onward in known.requested:
             return None
+        if progress.record.url == self._home.url and self.has_feed_shown_all():
+            return None  # The section pages have borne out the feed.
         # A tag page mostly repeats what is known, so its second page is read only after a story.
         is_trusted = progress.kind > ListKind.TAG or bool(progress.found)
         if is_trusted and order.news_continues(

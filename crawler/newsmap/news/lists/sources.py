@@ -37,17 +37,15 @@ class Sources:
 
     def read(self, url: str, kind: ListKind, nesting: int = 0) -> Steps[RecordedPage | None]:
         """Read a list and follow it, unless this run has."""
-        known = self._known
+        known, schedule = self._known, self._schedule
         stored = self.lists.get(url) or self.lists.get(known.registry.resolve_redirects(url).url)
         url = stored.url if stored else url
         if url in known.requested or known.forbidden(url):
             return None
         request = replace(request_for(url), revalidate=True)
-        if stored and self._schedule.may_be_conditional(stored) and url not in known.site.scripted_lists:
+        if stored and schedule.may_be_conditional(stored) and url not in known.site.scripted_lists:
             request = replace(request, etag=stored.etag, last_modified=stored.last_modified)
-        elif (
-            stored and (stored.etag or "").startswith(OWN_TAG) and not self._schedule.is_full_read_due(stored)
-        ):
+        elif stored and (stored.etag or "").startswith(OWN_TAG) and not schedule.is_full_read_due(stored):
             request = replace(request, etag=stored.etag)
         page = yield from self._fetcher.fetch_one(request)
         if stored and not page.failed and not (page.url == url and page.is_list):

@@ -8,7 +8,7 @@ from newsmap.news.fetching.recorder import RecordedPage
 from newsmap.news.schedule.stories import PROMPT_RETRIES
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.problems import Code
-from newsmap_pipelines.reasons import UNCLEAR, Reason
+from newsmap_pipelines.reasons import MISSING, UNCLEAR, Reason
 from newsmap_pipelines.store.news import PageRecord
 
 Pages = Mapping[str, RecordedPage]
@@ -67,7 +67,7 @@ def _nothing_found(home: RecordedPage | None, pages: Pages, known: KnownPages) -
             ' set `render = "always"`, name a feed in `start`, or give a list of URLs with --urls.'
         )
     tried = [page for url, page in pages.items() if url in known.registry.linked and page.reason not in LISTS]
-    dead = [page for page in tried if page.reason in (*UNCLEAR, Reason.NOT_FOUND, Reason.SOFT_404)]
+    dead = [page for page in tried if page.reason in UNCLEAR | MISSING]
     if len(dead) * 2 > len(tried):
         cause = f"{dead[0].reason}: {dead[0].detail}"
         return Code.NO_STORIES.message(

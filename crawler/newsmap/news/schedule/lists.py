@@ -77,8 +77,4 @@ class ListSchedule:
         # A trusted list says nothing for a section that it may leave out, or for a sitemap that knew more.
         if self.trusted is None or (is_productive and (record.kind == "sitemap" or not record.is_covered)):
             return _EVERY_RUN
-        return (
-            HOURLY
-            if "feed" in (self.trusted.kind, record.kind) or record.kind == "sitemap"
-            else _BESIDE_A_PAGE
-        )
+        return _BESIDE_A_PAGE if record.kind == "page" and self.trusted.kind != "feed" else HOURLY

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from newsmap.fetch.requests import FetchRequest, FetchResult
 from newsmap.history.known_pages import LISTS, KnownPages
 from newsmap_pipelines.clock import WINDOW
-from newsmap_pipelines.reasons import UNREADABLE, Reason
+from newsmap_pipelines.reasons import BY_EDITORS, MISSING, UNREADABLE, Reason
 from newsmap_pipelines.store.news import RECENT, PageRecord
 
 # With a run every five minutes, a change then shows within 15 minutes and within 3 hours.
@@ -19,15 +19,8 @@ PROMPT_RETRIES = 3  # On the very next runs. Most failures have passed by then.
 MOST_RETRIES = 30  # About three days of them.
 WATCHED_AT_ONCE = 20  # Of the pages that are no news so far. The others wait for the next run.
 
-_MISSING = (Reason.NOT_FOUND, Reason.SOFT_404)
-_MAY_PASS = UNREADABLE | {*_MISSING, Reason.NOINDEX, Reason.PASSWORD}
-_MAY_BE_REPAIRED = (
-    Reason.NOINDEX,
-    Reason.FUTURE,
-    Reason.FOREIGN_CANONICAL,
-    Reason.NO_DATE,
-    Reason.NO_HEADLINE,
-)
+_MAY_PASS = UNREADABLE | {*MISSING, Reason.NOINDEX, Reason.PASSWORD}
+_MAY_BE_REPAIRED = (BY_EDITORS - {Reason.CLOSED_TO_GOOGLE}) | {Reason.NO_DATE, Reason.NO_HEADLINE}
 _SETTLED = LISTS | {Reason.REDIRECT, Reason.NOT_HTML, Reason.TOO_LARGE}
 _NOINDEX_HEADER = re.compile(r"noindex|unavailable_after|(?:^|[\n,:]\s*)none", re.I)
 
@@ -80,7 +73,7 @@ def stories_due(known: KnownPages, *, everything: bool) -> list[FetchRequest]:
         is_waiting = record.due_at is not None and now < record.due_at <= now + 2 * LATEST
         is_out = record.reason is not Reason.LISTED and (record.expected or record.reason in _MAY_BE_REPAIRED)
         # A first run cannot tell which links are new, so each that gave nothing may be a fresh story's.
-        is_unseen = after_problem and record.reason in _MISSING and now - record.first_seen < FIRST_HOUR
+        is_unseen = after_problem and record.reason in MISSING and now - record.first_seen < FIRST_HOUR
         may_be_repaired = is_unseen or (after_problem and is_out and record.reason is not Reason.IMPORTED)
         is_due = everything or may_be_repaired or not is_waiting or record.read_with != known.settings_digest
         if not is_due or record.url in known.requested or _is_never_listed(record, known):
