@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 from newsmap_pipelines.urls import is_same_site, path_and_query
 
 _PLACEHOLDER = re.compile(r"hidden-token-\d+")
+_MARK = "hidden-token-0"  # It stands for no value.
 _OF_A_SECRET = re.compile(
     r"k|pw|pwd|pin|private|access(?:.?code)?|.*(?:token|key|secret|pass(?:word|phrase|code)?|auth|sig(?:nature)?|hash)"
     r"|.*credentials?",
@@ -51,27 +52,32 @@ class Secrets:
         found = dict.fromkeys((url, *token) for url in urls for token in _tokens(url))
         numbers = {value: number for number, (*_, value) in reversed(list(enumerate(found, 1)))}
         self._secrets = [_Secret(*token, f"hidden-token-{numbers[token[2]]}") for token in found]
-        self._private = set(self._secrets)
-        """Those that no public page has shown."""
+        self._private = list(self._secrets)
+        """Those that no public URL has shown."""
 
     def hide(self, text: str) -> str:
         """`text` with a placeholder for each token."""
         return _hidden(text.encode(errors="replace"), self._secrets).decode() if self._secrets else text
 
-    def hide_in(self, body: bytes) -> bytes:
-        """`body` with a placeholder for each token that no public page has shown."""
-        return _hidden(body, (secret for secret in self._secrets if secret in self._private))
-
-    def hide_in_page(self, body: bytes, url: str) -> bytes:
-        """As `hide_in`, after learning from the web page at `url` which values are no secrets."""
-        is_public = not _PLACEHOLDER.search(url)
+    def hide_in(self, body: bytes, url: str | None = None, *, is_page: bool = False) -> bytes:
+        """The same for the body of `url`, but a value that a public URL has shown is no token."""
+        is_public = url is not None and not _PLACEHOLDER.search(url)
         for secret in [secret for secret in self._private if secret.may_be_public]:
-            if (is_public or _SHORT_WORD.fullmatch(secret.value)) and _pattern(secret).search(body):
-                self._private.discard(secret)
-        return self.hide_in(body)
+            may_stay = is_public or (is_page and _SHORT_WORD.fullmatch(secret.value))
+            if may_stay and _pattern(secret).search(body):
+                self._private.remove(secret)
+        return _hidden(body, self._private)
+
+    def redirected(self, url: str, target: str) -> str:
+        """`target`, marked as private where its body could otherwise make a value of `url` public."""
+        marks = [_MARK, *(secret.placeholder for secret in self._private if secret.may_be_public)]
+        if set(_PLACEHOLDER.findall(url)).isdisjoint(marks) or _PLACEHOLDER.search(target):
+            return target
+        return f"{target}{'&' if '?' in target else '?'}{_MARK}"
 
     def reveal(self, url: str) -> str:
         """`url` as it is requested. Only the site that a token is meant for gets it."""
+        url = url.removesuffix(f"?{_MARK}").removesuffix(f"&{_MARK}")
         values = {own.placeholder: own.value for own in self._secrets if is_same_site(own.url, url)}
         return _PLACEHOLDER.sub(lambda match: values.get(match[0], match[0]), url) if values else url
 
@@ -79,6 +85,11 @@ class Secrets:
         """Whether `url` has a placeholder, or a token itself."""
         sure = (secret for secret in self._secrets if not secret.may_be_public)
         return bool(self._secrets and _PLACEHOLDER.search(_hidden(url.encode(), sure).decode()))
+
+
+def with_tokens(urls: Iterable[str]) -> tuple[str, ...]:
+    """Those of `urls` that have a placeholder in their query."""
+    return tuple(url for url in urls if without_placeholders(url) != url)
 
 
 def without_placeholders(url: str) -> str:

@@ -221,16 +221,19 @@ class TestAnOldStoryThatMovesAndGetsTodaysDate:
     @pytest.mark.parametrize(("reply", "limit"), [(Reply(status=503), 100), (None, 6)], ids=["503", "limit"])
     def test_leaves_if_the_first_run_could_not_tell(self, server, cron, reply, limit):
         server.pages["/a/90"] = reply
-        cron.crawl(server, runs(1), max_requests=limit)
+        for run in range(1, 7 if reply else 2):
+            cron.crawl(server, runs(run), max_requests=limit)
         del server.pages["/a/90"]
-        assert cron.crawl(server, runs(2)).exit_status == 0
+        assert cron.crawl(server, runs(12)).exit_status == 0
         assert "/a/91" not in cron.entries
 
 
 @pytest.mark.parametrize("source", ["feed", "pages"])
 def test_a_site_that_labels_every_time_with_todays_offset_as_summer_time_ends(serve, cron, source):
-    def crawl(now, offset):
-        shown = {path: when.replace(tzinfo=offset) for path, when in times.items()}
+    def crawl(now, offset, redated=()):
+        shown = {path: when.replace(tzinfo=offset) for path, when in times.items()} | dict.fromkeys(
+            redated, now
+        )
         dates = shown if source == "pages" else dict.fromkeys(shown, "unknown")
         server.pages = site(
             {path: story(f"Vote {path}", dates[path]) for path in dates}, head=feed_link("/rss")
@@ -247,7 +250,7 @@ def test_a_site_that_labels_every_time_with_todays_offset_as_summer_time_ends(se
     crawl(change - timedelta(hours=1), summer)
     crawl(change + timedelta(hours=1), UTC)
     times = {"/a/99": change + timedelta(hours=8)} | times
-    crawl(change + timedelta(hours=8, minutes=3), UTC)
+    crawl(change + timedelta(hours=8, minutes=3), UTC, redated=["/a/0"])
 
 
 def test_an_outage_leaves_a_story_that_is_just_too_old_its_first_date(serve, cron):

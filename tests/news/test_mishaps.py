@@ -85,6 +85,7 @@ class TestMassChanges:
 
     def test_a_wall_that_numbers_its_heading_changes_no_headline(self, server, cron, stories):
         before = cron.entries
+        server.pages |= {"/": front("/a/99", *stories), "/a/99": story("You are number 4099", runs(2))}
         for place, (path, page) in enumerate(stories.items(), 4100):
             server.pages[path] = behind_consent(page).replace(
                 "We value your privacy", f"You are number {place}"

@@ -149,22 +149,38 @@ def test_a_section_in_start_keeps_the_value_that_the_menu_shows(serve, cron, pai
     assert cron.entries.keys() == stories.keys()
 
 
-def test_a_private_list_whose_stories_need_the_token_is_reported(serve, cron):
-    stories = {f"/view?member=jsmith1984&no={n}": story(f"Harbour plan part {n}") for n in range(2)}
-    server = serve(site(numbered(5)) | stories | {"/list?member=jsmith1984": front(*stories)}, etags=True)
+def test_a_section_in_start_that_only_a_deeper_page_shows_is_no_problem(serve, cron):
+    stories = {f"/view?board=news2030&no={n}": story(f"Harbour plan part {n}") for n in range(4)}
+    server = serve(stories | numbered(3) | {"/": front(*numbered(3), "/local")})
+    server.pages |= dict.fromkeys(("/local", "/list?board=news2030"), front(*stories))
+    assert cron.crawl(server, start=[f"{server.origin}/list?board=news2030"]).exit_status == 0
+    assert cron.entries.keys() == {*stories, *numbered(3)}
+
+
+@pytest.mark.parametrize("refusal", [None, Reply(status=403), redirect("/", 302)], ids=["404", "403", "302"])
+def test_a_private_list_whose_stories_need_the_token_is_reported(serve, cron, refusal):
+    server = serve(
+        site(numbered(5)) | {"/view?member=jsmith1984&no=1": story(), "/view?no=1": refusal}, etags=True
+    )
+    server.pages["/list?member=jsmith1984"] = front("/view?member=jsmith1984&no=1", "/a/0")
     for minutes in (10, 5):
         outcome = cron.crawl(server, ago(minutes=minutes), start=[f"{server.origin}/list?member=jsmith1984"])
         assert (outcome.exit_status, "/list?member=hidden-token-1 in `start`" in said(outcome)) == (3, True)
     assert files_with("jsmith", cron.state, cron.out) == []
 
 
-@pytest.mark.parametrize("pair", ["key=opensesame", "subscriber=jsmith1984", "code=4711"])
-def test_a_private_feed_that_redirects_to_a_url_without_it(serve, cron, pair):
+@pytest.mark.parametrize("pair", ["key=opensesame", "code=4711"])
+@pytest.mark.parametrize("source", ["feed", "page"])
+def test_a_private_list_that_redirects_to_a_url_without_it(serve, real_cron, pair, source):
     server = serve(site(numbered(3)) | dict.fromkeys(("/a/7", f"/a/7?{pair}"), story()))
-    server.pages[f"/rss?{pair}"] = redirect("/feeds/members.xml", 302)
-    server.pages["/feeds/members.xml"] = rss((f"{server.origin}/a/7?{pair}", ago(hours=3)))
-    cron.crawl(server, start=[f"{server.origin}/rss?{pair}"])
-    assert ("/a/7" in cron.entries, files_with(pair, cron.state, cron.out)) == (True, [])
+    server.pages[f"/list?{pair}"], link = redirect("/members", 302), f"{server.origin}/a/7?{pair}"
+    server.pages["/members"] = rss((link, ago(hours=3))) if source == "feed" else front(link)
+    for minutes in (10, 5):
+        assert (
+            real_cron.crawl(server, ago(minutes=minutes), start=[f"{server.origin}/list?{pair}"]).exit_status
+            == 0
+        )
+        assert ("/a/7" in real_cron.entries, files_with(pair, real_cron.state, real_cron.out)) == (True, [])
 
 
 def test_a_private_feed_with_redirecting_and_withdrawn_links_is_no_problem(serve, cron):

@@ -138,8 +138,10 @@ class Readings:
             before = self.of(earlier).published or before
         if before is None or earlier.reason is Reason.HELD:
             return claims
-        since = max(earlier.first_seen, instant(before, self.zone))  # Its last response may have been a 404.
-        claim = Claim(before, min(since, earlier.fetched_at or earlier.first_seen))
+        at = earlier.fetched_at or earlier.first_seen
+        if not claims:  # A story has had its first date since it appeared.
+            at = min(at, max(earlier.first_seen, instant(before, self.zone)))
+        claim = Claim(before, at)
         if is_of_earlier_version(earlier) and earlier.reason in (Reason.LISTED, Reason.DUPLICATE):
             # What an earlier version has published stays, unless a selector moves it back.
             return [

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import partial
 
 from newsmap.evidence.urls import is_home
 from newsmap.fetch.frontier import Steps
@@ -16,7 +17,7 @@ from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import GONE, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
 
-_NUMBER = re.compile(r"\w*\d\w*")
+_unnumbered = partial(re.compile(r"\w*\d\w*").sub, "…")  # A wall may give each request a number.
 
 
 class Changes:
@@ -88,14 +89,16 @@ class Changes:
         """The new stories that have for their headline what one of `urls` shows in place of its own."""
         changes = (self._proposals[url].change for url in urls)
         headings = {change.value for change in changes if change.kind is Kind.HEADING}
+        form = _unnumbered if len(headings) > 1 else str
+        shown = set(map(form, headings))
         new = (url for url, page in self._pages.items() if page.is_new and url not in self._proposals)
-        return [url for url in new if self._registry[url].headline in headings] if headings else []
+        return [url for url in new if form(self._registry[url].headline or "") in shown] if shown else []
 
     def _as_shared(self, proposal: Proposal) -> Change:
         """The change in the form in which other stories would have it too."""
         record, change = proposal
         if change.kind is Kind.HEADING and record.fingerprint != self._registry[record.url].fingerprint:
-            return change._replace(value=_NUMBER.sub("…", change.value))  # A wall may number each request.
+            return change._replace(value=_unnumbered(change.value))
         if change.kind is not Kind.REDIRECT:
             return change
         # A redirect withdraws its story if it is for good, or leads to the home page or a listed story.

@@ -3,7 +3,6 @@
 from newsmap.fetch.frontier import Steps
 from newsmap.history.changes import MANY
 from newsmap.news.fetching.fetcher import PageFetcher
-from newsmap.news.schedule.stories import PROMPT_RETRIES
 from newsmap_pipelines.reasons import GONE, Reason
 from newsmap_pipelines.store.news import PageRecord
 from newsmap_pipelines.urls import url_key
@@ -26,7 +25,9 @@ def trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
     alike = known.store.same_stories(known.now, same_text=same_text)
     recorder.first_dated |= {new for old, new in alike if _is_untraced(registry[old], registry[new])}
     pairs = [(old, new) for old, new in alike if new in recorder.first_dated]
-    yield from fetcher.fetch_unread(sorted({old for old, _ in pairs}))
+    earlier = map(registry.__getitem__, sorted({old for old, _ in pairs}))
+    due = [old.url for old in earlier if not old.failures or (old.due_at and old.due_at <= known.now)]
+    yield from fetcher.fetch_unread(due)
     twins = [(as_read(old), registry[new]) for old, new in pairs]
     moved = [
         (old, new) for old, new in twins if old.reason in GONE or old.published != old.claimed == new.claimed
@@ -48,5 +49,4 @@ def trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
 
 def _is_untraced(old: PageRecord, new: PageRecord) -> bool:
     """Whether the earlier URL has given no clear response since the new one appeared."""
-    is_unread = (old.fetched_at or old.first_seen) < new.first_seen
-    return is_unread and old.failures <= PROMPT_RETRIES and not new.claims
+    return (old.fetched_at or old.first_seen) < new.first_seen and not new.claims
