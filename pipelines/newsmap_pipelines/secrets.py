@@ -9,7 +9,6 @@ from urllib.parse import quote, unquote
 from newsmap_pipelines.urls import is_same_site, path_and_query
 
 _PLACEHOLDER = re.compile(r"hidden-token-\d+")
-_MARK = "hidden-token-0"  # It stands for no value.
 _OF_A_SECRET = re.compile(
     r"k|pw|pwd|pin|private|access(?:.?code)?|.*(?:token|key|secret|pass(?:word|phrase|code)?|auth|sig(?:nature)?|hash)"
     r"|.*credentials?",
@@ -17,11 +16,12 @@ _OF_A_SECRET = re.compile(
 )
 _OF_EITHER = re.compile(r"t|sid|.*code", re.I)
 _OF_A_SECTION = re.compile(
-    r"id|q|s|query|search|(?:list|cat|category|section|tag|topic|channel|page|lang|country)s?_?(?:id|key|code)?",
+    r"id|q|s|query|search"
+    r"|(?:\w+_)?(?:list|cat|category|section|board|tag|topic|channel|page|lang|country)s?_?(?:id|key|code)?",
     re.I,
 )
+_NUMBER = re.compile(r"(?:t|sid)=\d{,5}")  # Of a topic or a section.
 _WORD = re.compile(r"(?:k|key)=[a-z]+")
-_SHORT_WORD = re.compile(r"[a-z]{,5}")  # In the links of its own page, that is the name of a section.
 _LETTERS_AND_DIGITS = re.compile(r"(?=.*\d)(?=.*[a-zA-Z]).{6,}")
 # A slug has its numbers at the ends of its words.
 _NO_SLUG = re.compile(
@@ -46,6 +46,10 @@ class _Secret(NamedTuple):
         is_sure = self.prefix == "/" or _OF_A_SECRET.fullmatch(self.prefix[:-1]) or _NO_SLUG.match(self.value)
         return not is_sure or bool(_WORD.fullmatch(self.prefix + self.value))
 
+    @property
+    def is_short_word(self) -> bool:
+        return self.may_be_public and bool(re.fullmatch("[a-z]{,5}", self.value))
+
 
 class Secrets:
     def __init__(self, urls: Iterable[str] = ()) -> None:
@@ -53,31 +57,25 @@ class Secrets:
         numbers = {value: number for number, (*_, value) in reversed(list(enumerate(found, 1)))}
         self._secrets = [_Secret(*token, f"hidden-token-{numbers[token[2]]}") for token in found]
         self._private = list(self._secrets)
-        """Those that no public URL has shown."""
+
+    def __bool__(self) -> bool:
+        return bool(self._secrets)
 
     def hide(self, text: str) -> str:
         """`text` with a placeholder for each token."""
         return _hidden(text.encode(errors="replace"), self._secrets).decode() if self._secrets else text
 
-    def hide_in(self, body: bytes, url: str | None = None, *, is_page: bool = False) -> bytes:
-        """The same for the body of `url`, but a value that a public URL has shown is no token."""
-        is_public = url is not None and not _PLACEHOLDER.search(url)
-        for secret in [secret for secret in self._private if secret.may_be_public]:
-            may_stay = is_public or (is_page and _SHORT_WORD.fullmatch(secret.value))
-            if may_stay and _pattern(secret).search(body):
-                self._private.remove(secret)
-        return _hidden(body, self._private)
+    def hide_in(self, body: bytes, *, is_page: bool = False) -> bytes:
+        """The same for a response. What the home page shows stays, and so does a short word in a page."""
+        return _hidden(body, (secret for secret in self._private if not (is_page and secret.is_short_word)))
 
-    def redirected(self, url: str, target: str) -> str:
-        """`target`, marked as private where its body could otherwise make a value of `url` public."""
-        marks = [_MARK, *(secret.placeholder for secret in self._private if secret.may_be_public)]
-        if set(_PLACEHOLDER.findall(url)).isdisjoint(marks) or _PLACEHOLDER.search(target):
-            return target
-        return f"{target}{'&' if '?' in target else '?'}{_MARK}"
+    def note_home(self, body: bytes) -> None:
+        """Only the home page is surely public. Any other may have been reached through a private one."""
+        shown = [secret for secret in self._private if secret.may_be_public and _pattern(secret).search(body)]
+        self._private = [secret for secret in self._private if secret not in shown]
 
     def reveal(self, url: str) -> str:
         """`url` as it is requested. Only the site that a token is meant for gets it."""
-        url = url.removesuffix(f"?{_MARK}").removesuffix(f"&{_MARK}")
         values = {own.placeholder: own.value for own in self._secrets if is_same_site(own.url, url)}
         return _PLACEHOLDER.sub(lambda match: values.get(match[0], match[0]), url) if values else url
 
@@ -85,11 +83,6 @@ class Secrets:
         """Whether `url` has a placeholder, or a token itself."""
         sure = (secret for secret in self._secrets if not secret.may_be_public)
         return bool(self._secrets and _PLACEHOLDER.search(_hidden(url.encode(), sure).decode()))
-
-
-def with_tokens(urls: Iterable[str]) -> tuple[str, ...]:
-    """Those of `urls` that have a placeholder in their query."""
-    return tuple(url for url in urls if without_placeholders(url) != url)
 
 
 def without_placeholders(url: str) -> str:
@@ -114,8 +107,9 @@ def _tokens(url: str) -> Iterator[tuple[str, str]]:
         follows_name = _may_name_a_secret(before) and _LETTERS_AND_DIGITS.fullmatch(segment)
         if follows_name or (_NO_SLUG.match(segment) and not _OF_A_SECTION.fullmatch(before)):
             yield "/", segment
-    for name, mark, value in (pair.partition("=") for pair in query.split("&")):
-        is_named = _may_name_a_secret(name) and len(value) >= _SHORTEST
+    for pair in query.split("&"):
+        name, mark, value = pair.partition("=")
+        is_named = _may_name_a_secret(name) and len(value) >= _SHORTEST and not _NUMBER.fullmatch(pair)
         is_random = _NO_SLUG.match(value) or (len(value) >= _RANDOM and _LETTERS_AND_DIGITS.fullmatch(value))
         if not mark and _NO_SLUG.match(name):
             yield "", name

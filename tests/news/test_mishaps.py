@@ -181,6 +181,19 @@ class TestBadResponses:
         cron.crawl(server, runs(3))
         assert cron.entries.keys() == stories.keys()
 
+    @pytest.mark.parametrize("reply", [redirect("/notice", 302), Reply(status=500)], ids=["302", "500"])
+    def test_all_stories_that_came_in_an_outage_are_listed_in_the_run_after_it(
+        self, server, cron, stories, reply
+    ):
+        new = {f"/a/1{n:02}": story(f"Harbour plan part {n}", NOW) for n in range(45)}
+        for run, count in enumerate((15, 30, 45, 45), 1):
+            server.pages = site(dict.fromkeys([*list(new)[count - 1 :: -1], *stories], reply))
+            server.pages["/notice"] = MAINTENANCE
+            cron.crawl(server, runs(run))
+        server.pages = site(dict(reversed(new.items())) | stories)
+        assert cron.crawl(server, runs(9)).exit_status == 0
+        assert cron.entries.keys() == {*new, *stories}
+
     def test_a_temporary_redirect_in_the_first_run_is_tried_again(self, serve, cron, stories):
         cron.crawl(server := serve(site(stories) | {"/a/3": redirect("/", 302)}))
         server.pages = site(stories)

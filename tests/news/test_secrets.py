@@ -104,6 +104,9 @@ def test_an_entry_that_an_earlier_version_has_published_with_it_leaves(serve, cr
         "/news?cat=sport2030",
         "/rss?q=election2030",
         "/rss?section_key=local-news",
+        "/list?sid=101",
+        "/list?sc_section_code=S1N1",
+        "/list?board=news2030",
     ],
 )
 def test_an_ordinary_url_has_no_token(path):
@@ -141,7 +144,7 @@ def test_a_word_that_public_pages_link_with_stays(serve, cron):
     assert cron.entries.keys() == {"/story?key=politics&id=7"}
 
 
-@pytest.mark.parametrize("pair", ["sid=101", "t=203", "section_code=S1N1", "board=news2030"])
+@pytest.mark.parametrize("pair", ["code=4711", "area=north2030"])
 def test_a_section_in_start_keeps_the_value_that_the_menu_shows(serve, cron, pair):
     stories = {f"/view?{pair}&no={n}": story(f"Harbour plan part {n}") for n in range(4)}
     server = serve(stories | {"/": front(f"/list?{pair}"), f"/list?{pair}": front(*stories, "/")})
@@ -149,42 +152,39 @@ def test_a_section_in_start_keeps_the_value_that_the_menu_shows(serve, cron, pai
     assert cron.entries.keys() == stories.keys()
 
 
-def test_a_section_in_start_that_only_a_deeper_page_shows_is_no_problem(serve, cron):
-    stories = {f"/view?board=news2030&no={n}": story(f"Harbour plan part {n}") for n in range(4)}
-    server = serve(stories | numbered(3) | {"/": front(*numbered(3), "/local")})
-    server.pages |= dict.fromkeys(("/local", "/list?board=news2030"), front(*stories))
-    assert cron.crawl(server, start=[f"{server.origin}/list?board=news2030"]).exit_status == 0
-    assert cron.entries.keys() == {*stories, *numbered(3)}
-
-
 @pytest.mark.parametrize("refusal", [None, Reply(status=403), redirect("/", 302)], ids=["404", "403", "302"])
 def test_a_private_list_whose_stories_need_the_token_is_reported(serve, cron, refusal):
-    server = serve(
-        site(numbered(5)) | {"/view?member=jsmith1984&no=1": story(), "/view?no=1": refusal}, etags=True
-    )
-    server.pages["/list?member=jsmith1984"] = front("/view?member=jsmith1984&no=1", "/a/0")
+    stories = {f"/view?member=jsmith1984&no={n}": story(f"Harbour plan part {n}") for n in range(2)}
+    server = serve(site(numbered(5)) | stories | {f"/view?no={n}": refusal for n in range(2)}, etags=True)
+    server.pages["/list?member=jsmith1984"] = front(*stories, "/a/0")
     for minutes in (10, 5):
         outcome = cron.crawl(server, ago(minutes=minutes), start=[f"{server.origin}/list?member=jsmith1984"])
         assert (outcome.exit_status, "/list?member=hidden-token-1 in `start`" in said(outcome)) == (3, True)
     assert files_with("jsmith", cron.state, cron.out) == []
 
 
+def test_a_sitemap_below_a_private_index_is_private_too(serve, cron):
+    server = serve(site(numbered(3)) | {"/a/7": story()})
+    server.pages["/members.xml?code=4711"] = sitemap(f"{server.origin}/members-1.xml", index=True)
+    server.pages["/members-1.xml"] = sitemap(f"{server.origin}/a/7?code=4711")
+    cron.crawl(server, start=[f"{server.origin}/members.xml?code=4711"])
+    assert ("/a/7" in cron.entries, files_with("code=4711", cron.state, cron.out)) == (True, [])
+
+
 @pytest.mark.parametrize("pair", ["key=opensesame", "code=4711"])
 @pytest.mark.parametrize("source", ["feed", "page"])
-def test_a_private_list_that_redirects_to_a_url_without_it(serve, real_cron, pair, source):
+def test_a_private_list_that_redirects_to_a_url_without_it(serve, cron, pair, source):
     server = serve(site(numbered(3)) | dict.fromkeys(("/a/7", f"/a/7?{pair}"), story()))
     server.pages[f"/list?{pair}"], link = redirect("/members", 302), f"{server.origin}/a/7?{pair}"
     server.pages["/members"] = rss((link, ago(hours=3))) if source == "feed" else front(link)
     for minutes in (10, 5):
-        assert (
-            real_cron.crawl(server, ago(minutes=minutes), start=[f"{server.origin}/list?{pair}"]).exit_status
-            == 0
-        )
-        assert ("/a/7" in real_cron.entries, files_with(pair, real_cron.state, real_cron.out)) == (True, [])
+        outcome = cron.crawl(server, ago(minutes=minutes), start=[f"{server.origin}/list?{pair}"])
+        assert ("/a/7" in cron.entries, outcome.exit_status) == (True, 0)
+        assert files_with(pair, cron.state, cron.out) == []
 
 
 def test_a_private_feed_with_redirecting_and_withdrawn_links_is_no_problem(serve, cron):
-    server = serve(site(numbered(3)) | {"/go/7": redirect("/a/7"), "/a/7": story()})
-    links = ("/go/7", "/withdrawn/8", "/withdrawn/9")
+    server = serve(numbered(4) | {"/": front("/a/0")} | {f"/go/{n}": redirect(f"/a/{n}") for n in range(4)})
+    links = (*(f"/go/{n}" for n in range(4)), "/withdrawn/8", "/withdrawn/9")
     server.pages["/rss?k=s3cr3tvalue"] = rss(*((server.origin + link, ago(hours=3)) for link in links))
     assert cron.crawl(server, start=[f"{server.origin}/rss?k=s3cr3tvalue"]).exit_status == 0

@@ -21,6 +21,7 @@ def open_home(site: Site, url: str, parser: ResponseParser) -> Steps[list[PageRe
     `site` moves to its www or https form if it redirects there, or names that form as canonical.
     """
     chain = yield from _follow(site, url)
+    site.secrets.note_home(chain[-1].body)
     pages = list(map(parser.parse, chain))
     named = (evidence := pages[-1].evidence) and evidence.canonical and evidence.canonical.value
     if named and origin(named) != site.origin and site.admit_form(pages[-1].url, named):

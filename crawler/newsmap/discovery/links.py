@@ -12,7 +12,7 @@ from newsmap.discovery.blocks import Link, LinkBlock, blocks_of, link_of
 from newsmap.discovery.sessions import SessionParams, session_parameter
 from newsmap.extract import Page
 from newsmap.fetch.site import Site
-from newsmap_pipelines.secrets import with_tokens, without_placeholders
+from newsmap_pipelines.secrets import without_placeholders
 from newsmap_pipelines.urls import origin, original_of
 
 MAX_LINKS = 20_000  # Of a page whose links are sorted into blocks, which takes much longer than finding them.
@@ -34,8 +34,6 @@ class PageLinks:
     """The pages that a reader gets in its place."""
     anchors: tuple[Link, ...] = ()
     blocks: tuple[LinkBlock, ...] = ()
-    private: tuple[str, ...] = ()
-    """The links that repeat a token, as they were before it was taken off."""
 
 
 class LinkExtractor:
@@ -61,10 +59,8 @@ class LinkExtractor:
         anchors = self._resolve(hrefs[: MAX_LINKS if self._with_blocks else None], page)
         others = list(_other_links(root))
         urls = anchors | self._resolve([href for _, href in others], page)
-        private: tuple[str, ...] = ()
-        if self._site.secrets.are_in(page.url):  # Only its own later pages are requested with the token.
+        if self._site.secrets:  # Only a list's own later pages are requested with the token.
             later = {url for url in urls.values() if original_of(url) == (original_of(page.url) or page.url)}
-            private = with_tokens(url for url in urls.values() if url not in later)
             urls = {href: url if url in later else without_placeholders(url) for href, url in urls.items()}
         urls = self._without_sessions(urls, {href: urls[href] for href in anchors})
 
@@ -89,7 +85,6 @@ class LinkExtractor:
             frames_and_refreshes=of_kind("in its place"),
             anchors=(*following, *(link for _, link in shown)),
             blocks=tuple(blocks_of(shown)),
-            private=private,
         )
 
     def _resolve(self, hrefs: list[str], page: Page) -> dict[str, str]:

@@ -15,7 +15,7 @@ from newsmap.fetch.site import Site
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.secrets import with_tokens, without_placeholders
+from newsmap_pipelines.secrets import without_placeholders
 
 _END, _TAIL = re.compile(rb"</(?:body|html|rss|feed|rdf:RDF|urlset|sitemapindex)\s*>", re.I), 4096
 _VALIDATORS = ("etag", "last-modified")
@@ -61,8 +61,6 @@ class ResponseParser:
 
     def parse(self, result: FetchResult) -> PageResult:
         bare = PageResult(**{name: getattr(result, name) for name in _KEPT})
-        if result.reason is Reason.REDIRECT:
-            return replace(bare, detail=self._secrets.redirected(result.url, result.detail))
         if result.reason or result.status == 304:
             return bare
         if is_unfinished := result.may_be_cut and not _END.search(result.body[-_TAIL:]):
@@ -74,12 +72,9 @@ class ResponseParser:
             return replace(bare, reason=error.reason, detail=error.detail)
         if source:
             reason = Reason.FEED if source.kind == "feed" else Reason.SITEMAP
-            links = PageLinks(private=with_tokens(entry.url for entry in source.entries))
             source = self._canonicalized(source)
-            return replace(
-                bare, reason=reason, source=source, links=links, mentions=by_url(mentions_in(source))
-            )
-        if (body := self._secrets.hide_in(result.body, result.url, is_page=True)) is not result.body:
+            return replace(bare, reason=reason, source=source, mentions=by_url(mentions_in(source)))
+        if (body := self._secrets.hide_in(result.body, is_page=True)) is not result.body:
             result = replace(result, body=body)
         try:
             page, evidence = read_evidence(result, self._settings)

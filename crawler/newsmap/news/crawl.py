@@ -88,8 +88,8 @@ class NewsCrawl:
     def _explore(self, home: RecordedPage, *, recheck_all: bool) -> Steps[NewsDiscovery]:
         discovery = NewsDiscovery(self.fetcher, home, self._imports)
         yield from discovery.find_news()
-        due = stories_due(self.known, everything=recheck_all)
-        yield from discovery.follow((yield from self.fetcher.fetch_unread(due)))
+        for due in stories_due(self.known, everything=recheck_all):
+            yield from discovery.follow((yield from self.fetcher.fetch_unread(due)))
         yield from discovery.sample()
         self._result.add((yield from cached_lists(self.fetcher, home)))
         self._result.add((yield from scripted_lists(self.fetcher, home)))
@@ -97,7 +97,8 @@ class NewsCrawl:
 
     def _read_all(self, urls: list[str], *, recheck_all: bool) -> Steps[None]:
         yield from self.fetcher.fetch_unread(self._named(urls, "the list of URLs"))
-        yield from self.fetcher.fetch_unread(stories_due(self.known, everything=recheck_all))
+        for due in stories_due(self.known, everything=recheck_all):
+            yield from self.fetcher.fetch_unread(due)
 
     def _read_now(self, urls: list[str]) -> Steps[None]:
         """A 403 counts as a takedown the second time, and there is no next run to wait for."""

@@ -80,11 +80,8 @@ class Home:
             pass  # Another story can show that the site is up.
         elif not has_body or home.reason in (Reason.FAILED, *_NO_HOME):
             is_no_page = has_body and home.reason in _NO_HOME
-            text = (
-                f"The home page {home.url} is {home.reason}: {home.detail}."
-                if is_no_page
-                else why_no_home(home)
-            )
+            what_it_is = f"The home page {home.url} is {home.reason}: {home.detail}."
+            text = what_it_is if is_no_page else why_no_home(home)
             result.report(Code.HOME_PAGE.message(text, url=home.url, cause=home.detail))
         self.is_reached, robots = not result.failed, self._site.robots.get(self._site.origin)
         if self.is_reached and robots and robots is not self._kept_robots:

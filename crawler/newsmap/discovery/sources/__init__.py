@@ -48,7 +48,7 @@ def read_source(body: bytes, url: str, secrets: Secrets | None = None) -> Source
     body = body.removeprefix(codecs.BOM_UTF8).lstrip()
     if (start := _START.search(body, 0, _LONGEST_WARNING)) and start[1]:  # A warning may precede the XML.
         body = body[start.start() :]
-    body = secrets.hide_in(body, url) if secrets else body
+    body = secrets.hide_in(body) if secrets else body
     return next(filter(None, (read(body, url) for read in FORMATS)), None)
 
 

@@ -13,14 +13,14 @@ from newsmap.news.fetching.imports import ImportWatch
 from newsmap.news.fetching.recorder import RecordedPage
 from newsmap.news.lists.following import ListingCrawler
 from newsmap.news.lists.miss_budget import ListKind
+from newsmap.news.lists.page import listing_of
 from newsmap.news.lists.sources import MOST_SITEMAPS, STALE, Sources
 from newsmap.news.schedule.lists import MOST_SAMPLES, SAMPLES_PER_STORY, ListSchedule
 from newsmap.news.schedule.trust import complete_lists, has_missed
 from newsmap_pipelines.clock import HOURLY
 from newsmap_pipelines.messages import Message
 from newsmap_pipelines.problems import Code
-from newsmap_pipelines.reasons import MISSING, Reason
-from newsmap_pipelines.secrets import without_placeholders
+from newsmap_pipelines.reasons import GONE, MISSING, Reason
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.store.news import ListRecord
 
@@ -30,6 +30,7 @@ _SAMPLED_AT = Key[datetime | None]("sampled at", None)
 _SITEMAPS_READ_AT = Key[datetime | None]("sitemaps read at", None)
 _BROKEN_STARTS = Key[list[str]]("broken starts", [])
 _FEW = 3  # Sitemaps in every run, candidates for the trusted list, and samples beside a complete feed.
+_REFUSED = GONE | {Reason.BLOCKED}
 _COST = ("feed", "page", "sitemap")
 
 
@@ -42,7 +43,7 @@ class NewsDiscovery:
         self._sources = Sources(fetcher, self._crawler, self._schedule)
         self._feeds = [url for url in home.links.feeds if not is_action(url)]
         self._complete = complete_lists(self._sources.lists.values(), self._known)
-        self._starts: list[RecordedPage] = []
+        self._broken_starts: list[str] = []
 
     def find_news(self) -> Steps[None]:
         # A feed comes first because it gives the times. Sitemaps come last because they are heavy: so they
@@ -50,8 +51,9 @@ class NewsDiscovery:
         known, sources, schedule = self._known, self._sources, self._schedule
         for url in map(self._site.own, self._site.start):
             known.registry.record_seen(url, "the setting start")
-            if page := (yield from sources.read(url, ListKind.MAIN)):
-                self._starts.append(page)
+            page = yield from sources.read(url, ListKind.MAIN)
+            if page and self._is_broken(page):
+                self._broken_starts.append(page.url)
         yield from sources.read_named(self._feeds, first=1)
         for url in known.readings.feeds.held(known.now):
             yield from sources.read(url, ListKind.SECTION)
@@ -96,25 +98,26 @@ class NewsDiscovery:
             self._store.lists.save(self._sources.not_followed)
             self._crawler.save()
             self._store.meta[DISCOVERED_AT] = self._known.now
-            self._store.meta[_BROKEN_STARTS] = [page.url for page in filter(self._is_broken, self._starts)]
+            self._store.meta[_BROKEN_STARTS] = self._broken_starts
 
     def problems(self) -> Iterator[Message]:
         yield from self._sources.problems()
-        for url in (page.url for page in filter(self._is_broken, self._starts)):
+        for url in self._broken_starts:
             text = f"{url} in `start` does not list stories, so some may be missing. Correct or remove it."
             yield Code.SOURCE.message(text, url=url, cause=url)
         for trap in sorted(self._crawler.traps):
             yield Code.TRAP.message(f"Stopped at the trap {trap}: its pages go on without a story.")
 
     def _is_broken(self, page: RecordedPage) -> bool:
-        """Whether a URL in `start` gives no stories. Its links must work without a token that they repeat."""
-        known, stored, private = self._known, self._sources.lists.get(page.url), page.links.private
+        """Whether a URL in `start` gives no stories. A private one's links must work without its token."""
+        known, stored = self._known, self._sources.lists.get(page.url)
         if page.reason is None:
             return page.url in self._store.meta[_BROKEN_STARTS]
-        bare = [known.registry.record_seen(self._site.own(without_placeholders(url))) for url in private]
-        public = filter(None, (known.registry.get(self._site.secrets.reveal(url)) for url in private))
-        if any(own.fetched_at or own.failures for own in bare):
-            return not any(known.time_of(own.url) for own in (*bare, *public))
+        if self._site.secrets.are_in(page.url) and page.is_list:
+            urls = listing_of(page, known, self._home.links).main
+            refused = sum(known.registry[url].reason in _REFUSED and not known.is_story(url) for url in urls)
+            if refused > max(len(urls) / 2, 1):
+                return True
         if stored and stored.kind != "page":
             return not (page.source or page.failed or page.reason is Reason.TOO_LARGE)
         return page.reason in MISSING

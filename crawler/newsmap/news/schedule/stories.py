@@ -1,6 +1,7 @@
 """When a story is read again, and a page that has failed or may yet become a story."""
 
 import re
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from newsmap.fetch.requests import FetchRequest, FetchResult
@@ -17,7 +18,7 @@ NEXT_RUN = timedelta(minutes=4)
 
 PROMPT_RETRIES = 3  # On the very next runs. Most failures have passed by then.
 MOST_RETRIES = 30  # About three days of them.
-WATCHED_AT_ONCE = 20  # Of the pages that are no news so far. The others wait for the next run.
+WATCHED_AT_ONCE = 20  # Of the pages that are no news so far. More follow only if one of them has changed.
 
 _MAY_PASS = UNREADABLE | {*MISSING, Reason.NOINDEX, Reason.PASSWORD}
 _MAY_BE_REPAIRED = (BY_EDITORS - {Reason.CLOSED_TO_GOOGLE}) | {Reason.NO_DATE, Reason.NO_HEADLINE}
@@ -59,12 +60,13 @@ def next_try(record: PageRecord, now: datetime) -> datetime | None:
     return now + min(SOONEST * (1 << record.failures - PROMPT_RETRIES - 1), LATEST)
 
 
-def stories_due(known: KnownPages, *, everything: bool) -> list[FetchRequest]:
-    """Fresh stories, then first retries, then the other pages that have waited longest."""
+def stories_due(known: KnownPages, *, everything: bool) -> Iterator[list[FetchRequest]]:
+    """Batches to fetch in turn: fresh stories and first retries, then the other pages, new arrivals first."""
     now, after_problem = known.now, any(run.exit_status for run in known.store.runs(1))
     records = known.registry.select(
         f"""({RECENT} OR url IN (SELECT url FROM pages WHERE failures > 0 AND counts_from IS NULL))
-        AND (due_at IS NOT NULL OR (?2 AND +reason = ?3 AND first_seen >= ?1)) ORDER BY due_at""",
+        AND (due_at IS NOT NULL OR (?2 AND +reason = ?3 AND first_seen >= ?1))
+        ORDER BY NOT expected, due_at""",
         *(now - WINDOW, everything, Reason.TOO_OLD),
     )
     urgent, watched = [], []
@@ -85,23 +87,23 @@ def stories_due(known: KnownPages, *, everything: bool) -> list[FetchRequest]:
         elif record.failures or record.reason is Reason.LOOKS_OLD or known.story_urls.match(record.url):
             watched.append(record)
     if everything:
-        return [FetchRequest(record.url) for record in urgent + watched]
-    return [_request(record, known) for record in urgent + watched[:WATCHED_AT_ONCE]]
+        yield [FetchRequest(record.url) for record in urgent + watched]
+        return
+    yield [_request(record, known) for record in urgent]
+    while batch := watched[:WATCHED_AT_ONCE]:
+        yield [_request(record, known) for record in batch]
+        has_changed = any(known.registry[before.url].claimed != before.claimed for before in batch)
+        watched = watched[WATCHED_AT_ONCE:] if has_changed else []
 
 
 def _is_never_listed(record: PageRecord, known: KnownPages) -> bool:
     """Whether it is a copy that never stood for a story, a link to a story, or kept out by the settings."""
-    is_copy = record.reason is Reason.DUPLICATE and not (
-        record.expected or known.store.entries.get(record.url)
-    )
+    url, reason = record.url, record.reason
+    is_copy = reason is Reason.DUPLICATE and not (record.expected or known.store.entries.get(url))
     is_comparable = record.read_with == known.settings_digest  # Another version has other fingerprints.
-    is_link = record.reason is Reason.REDIRECT and not record.counts_from and known.is_story(record.url)
-    return (
-        (is_copy and is_comparable)
-        or is_link
-        or record.reason is Reason.NOT_INCLUDED
-        or bool(known.forbidden(record.url))
-    )
+    is_link = reason is Reason.REDIRECT and not record.counts_from and known.is_story(url)
+    is_kept_out = reason is Reason.NOT_INCLUDED or bool(known.forbidden(url))
+    return (is_copy and is_comparable) or is_link or is_kept_out
 
 
 def _request(record: PageRecord, known: KnownPages) -> FetchRequest:
