@@ -16,11 +16,10 @@ _OF_A_SECRET = re.compile(
 )
 _OF_EITHER = re.compile(r"t|sid|.*code", re.I)
 _OF_A_SECTION = re.compile(
-    r"id|q|s|query|search"
-    r"|(?:\w+_)?(?:list|cat|category|section|board|tag|topic|channel|page|lang|country)s?_?(?:id|key|code)?",
+    r"id|q|s|query|search|(?:list|cat|category|section|tag|topic|channel|page|lang|country)s?_?(?:id|key|code)?",
     re.I,
 )
-_NUMBER = re.compile(r"(?:t|sid)=\d{,5}")  # Of a topic or a section.
+_SHORT_ID = re.compile(r"(?:t|sid)=\d{,4}|(?:\w+_)?(?:section|board)(?:_code)?=\w{,10}")  # Of a section.
 _WORD = re.compile(r"(?:k|key)=[a-z]+")
 _LETTERS_AND_DIGITS = re.compile(r"(?=.*\d)(?=.*[a-zA-Z]).{6,}")
 # A slug has its numbers at the ends of its words.
@@ -109,11 +108,11 @@ def _tokens(url: str) -> Iterator[tuple[str, str]]:
             yield "/", segment
     for pair in query.split("&"):
         name, mark, value = pair.partition("=")
-        is_named = _may_name_a_secret(name) and len(value) >= _SHORTEST and not _NUMBER.fullmatch(pair)
+        is_named = _may_name_a_secret(name) and len(value) >= _SHORTEST
         is_random = _NO_SLUG.match(value) or (len(value) >= _RANDOM and _LETTERS_AND_DIGITS.fullmatch(value))
         if not mark and _NO_SLUG.match(name):
             yield "", name
-        elif (is_named or is_random) and not _OF_A_SECTION.fullmatch(name):
+        elif (is_named or is_random) and not (_OF_A_SECTION.fullmatch(name) or _SHORT_ID.fullmatch(pair)):
             yield f"{name}=", value
 
 

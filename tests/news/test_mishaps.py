@@ -194,6 +194,11 @@ class TestBadResponses:
         assert cron.crawl(server, runs(9)).exit_status == 0
         assert cron.entries.keys() == {*new, *stories}
 
+    @pytest.mark.parametrize("reply", [None, redirect("/", 302)], ids=["404", "302"])
+    def test_an_outage_is_reported_if_only_a_new_story_was_due(self, server, cron, stories, reply):
+        server.pages = site(dict.fromkeys([*stories, "/a/99"], reply))
+        assert cron.crawl(server, runs(1)).exit_status != 0
+
     def test_a_temporary_redirect_in_the_first_run_is_tried_again(self, serve, cron, stories):
         cron.crawl(server := serve(site(stories) | {"/a/3": redirect("/", 302)}))
         server.pages = site(stories)
@@ -444,6 +449,20 @@ class TestManySections:
         pages, paths = paper_with_sections(sections, 8, 4)
         assert cron.crawl(serve(pages)).problems == []
         assert cron.entries.keys() == paths
+
+    def test_later_pages_are_read_once_the_stories_are_back(self, serve, cron):
+        before, old = paper_with_sections(2, 3, 10)
+        cron.crawl(server := serve(before))
+        pages, paths = paper_with_sections(2, 12, 4)
+        server.pages = {
+            path.replace("town", "city"): page.replace("town", "city") for path, page in pages.items()
+        }
+        moved = {path.replace("town", "city") for path in paths}
+        stories = {path: server.pages.pop(path) for path in moved}
+        assert cron.crawl(server, runs(1)).exit_status != 0
+        server.pages |= stories | {path: before[path] for path in old}
+        cron.crawl(server, runs(2))
+        assert cron.entries.keys() == moved | old
 
     def test_a_run_that_cannot_finish_says_so_and_the_next_goes_on(self, serve, cron):
         pages, paths = paper_with_sections(17, 8, 4)

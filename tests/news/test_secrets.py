@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from newsmap.spiders.archive import ArchiveSpider
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.secrets import Secrets, without_placeholders
 from tests.publish.services import Webhook
@@ -31,6 +32,7 @@ def files_with(token, *folders):
         "token=s3cr3t-value-0123",
         "x=q7w8e9r0",
         "access_code=gazette2030",
+        "private_list_key=9f8e7d6c5b4a3928",
     ],
 )
 @pytest.mark.parametrize("source", ["feed", "gzipped sitemap"])
@@ -152,7 +154,11 @@ def test_a_section_in_start_keeps_the_value_that_the_menu_shows(serve, cron, pai
     assert cron.entries.keys() == stories.keys()
 
 
-@pytest.mark.parametrize("refusal", [None, Reply(status=403), redirect("/", 302)], ids=["404", "403", "302"])
+@pytest.mark.parametrize(
+    "refusal",
+    [None, Reply(status=403), redirect("/", 302), "<script>alert(1)</script>"],
+    ids=["404", "403", "302", "200"],
+)
 def test_a_private_list_whose_stories_need_the_token_is_reported(serve, cron, refusal):
     stories = {f"/view?member=jsmith1984&no={n}": story(f"Harbour plan part {n}") for n in range(2)}
     server = serve(site(numbered(5)) | stories | {f"/view?no={n}": refusal for n in range(2)}, etags=True)
@@ -188,3 +194,18 @@ def test_a_private_feed_with_redirecting_and_withdrawn_links_is_no_problem(serve
     links = (*(f"/go/{n}" for n in range(4)), "/withdrawn/8", "/withdrawn/9")
     server.pages["/rss?k=s3cr3tvalue"] = rss(*((server.origin + link, ago(hours=3)) for link in links))
     assert cron.crawl(server, start=[f"{server.origin}/rss?k=s3cr3tvalue"]).exit_status == 0
+
+
+def test_an_archive_does_not_list_a_private_page(serve, real_cron):
+    server = serve(site(numbered(1)) | numbered(3) | {"/list?token=s3cr3tvalue": front("/a/1", "/a/2")})
+    real_cron.crawl(server, spider=ArchiveSpider, start=[f"{server.origin}/list?token=s3cr3tvalue"])
+    shards = b"".join(gzip.decompress(file.read_bytes()) for file in real_cron.out.glob("*.gz"))
+    assert (b"/a/2" in shards, b"/list" in shards) == (True, False)
+
+
+def test_a_private_list_keeps_it_for_its_later_pages_behind_a_redirect(serve, cron):
+    server = serve(numbered(3) | {"/": front("/a/0"), "/list?k=s3cr3tvalue": redirect("/members", 302)})
+    server.pages["/members"] = front("/a/1", extra='<a href="/members?k=s3cr3tvalue&amp;page=2">Next</a>')
+    server.pages["/members?k=s3cr3tvalue&page=2"] = front("/a/2")
+    cron.crawl(server, start=[f"{server.origin}/list?k=s3cr3tvalue"])
+    assert cron.entries.keys() == numbered(3).keys()

@@ -11,6 +11,7 @@ from newsmap.status.health import health_of
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.problems import Code
 from tests.support.crawling import codes
+from tests.support.pages import NOW
 from tests.support.paper import listed
 from tests.support.server import Reply, redirect
 from tests.support.shaped import ON_STORIES, TOKEN, ShapedPaper
@@ -43,7 +44,7 @@ class Simulation:
         )
         self.tally, self.faults, self._backup = Counter(), [], cron.state.with_name("backup")
         self._version, self._drawn, self._ends = "1", [], -_RECOVERY
-        self._excused, self._dated_by_day = {}, set()
+        self._excused = {}
         self._notice_ends = paper.now
 
     def run(self, runs, *, every):
@@ -113,20 +114,19 @@ class Simulation:
         self.tally.update(runs=1, requests=len(paper.server.hits))
 
     def _right_by_day(self, entries, outcome):
-        """Around a change to summer time, an offset may fit several zones. Then a date alone is right.
+        """Summer time has just begun in America, so later offsets do not tell those of the earlier stories.
 
-        The run must say so, and such a story leaves 48 hours after its day has begun.
+        A date alone is right for them if the run says so. They leave 48 hours after that day has begun.
         """
-        paper = self.paper
-        for story in paper.fresh() if paper.shows_local_time else ():
+        paper, is_said = self.paper, any(problem.rule == Code.MARKUP for problem in outcome.problems)
+        is_in_america = paper.zone.utcoffset(None) < timedelta()
+        for story in paper.fresh() if paper.shows_local_time and is_in_america else ():
             path, day = paper.path(story), datetime.combine(story.published.astimezone(paper.zone), time())
-            if entries.get(path) == (story.headline, day) and Code.MARKUP in {
-                own.rule for own in outcome.problems
-            }:
-                self._dated_by_day.add(story.number)
+            has_left = path not in entries and paper.now > day.replace(tzinfo=paper.zone) + WINDOW - _HOUR
+            if story.published < NOW and (
+                has_left or (is_said and entries.get(path) == (story.headline, day))
+            ):
                 yield path
-            elif story.number in self._dated_by_day and path not in entries:
-                yield from [path] * (paper.now > day.replace(tzinfo=paper.zone) + WINDOW - _HOUR)
 
     def _excuse(self, stories, span):
         self._excused |= {str(story.number): self.paper.now + span + self.step for story in stories}

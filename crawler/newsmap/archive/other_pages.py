@@ -71,7 +71,7 @@ class OtherPages:
         if config.since or config.until or (config.include and not first_match(config.include, url)):
             return False
         is_dated = calendar_span(url) or re.search(r"/(?:19|20)\d\d/?$", url)
-        return not (is_index(url) or is_dated or first_page(url))
+        return not (is_index(url) or is_dated or first_page(url) or self._site.secrets.are_in(url))
 
     def _original(self, url: str, entry: Entry) -> str | None:
         """The page that it continues or repeats. `?page=3` may also be a section, so the title must fit."""

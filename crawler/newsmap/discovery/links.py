@@ -60,7 +60,8 @@ class LinkExtractor:
         others = list(_other_links(root))
         urls = anchors | self._resolve([href for _, href in others], page)
         if self._site.secrets:  # Only a list's own later pages are requested with the token.
-            later = {url for url in urls.values() if original_of(url) == (original_of(page.url) or page.url)}
+            first = without_placeholders(original_of(page.url) or page.url)
+            later = {url for url in urls.values() if without_placeholders(original_of(url) or "") == first}
             urls = {href: url if url in later else without_placeholders(url) for href, url in urls.items()}
         urls = self._without_sessions(urls, {href: urls[href] for href in anchors})
 

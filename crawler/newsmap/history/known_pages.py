@@ -135,6 +135,12 @@ class KnownPages:
         is_new_list = record.reason in LISTS and self.store.lists.get(record.url) is None
         return (record.read_with != self.settings_digest or is_new_list) and not self.forbidden(url)
 
+    def may_become_story(self, url: str) -> bool:
+        """Whether it is like a story's URL and has lately given none, as in an outage."""
+        record = self.registry.record_seen(url)
+        is_open = record.due_at is not None and url not in self.requested and not self.forbidden(url)
+        return is_open and self.story_urls.match(url) and not self.is_story(url)
+
     def is_story(self, url: str) -> bool:
         """Whether `url` leads to a story of any age, as far as is known."""
         record = self.registry.resolve_redirects(url)

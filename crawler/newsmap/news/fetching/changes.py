@@ -63,7 +63,9 @@ class Changes:
         odd = (
             url
             for url, page in self._pages.items()
-            if page.reason in UNREADABLE or (page.is_new and page.reason is Reason.NOINDEX)
+            if page.reason in UNREADABLE
+            or (page.reason in GONE and not self._known.is_story(url))
+            or (page.is_new and page.reason is Reason.NOINDEX)
         )
         suspects = sorted({*self._proposals, *(url for url in odd if self._registry[url].expected)})
         for url in self._known.controls(suspects + self._walled_like(self._proposals)) if suspects else ():

@@ -30,7 +30,7 @@ _SAMPLED_AT = Key[datetime | None]("sampled at", None)
 _SITEMAPS_READ_AT = Key[datetime | None]("sitemaps read at", None)
 _BROKEN_STARTS = Key[list[str]]("broken starts", [])
 _FEW = 3  # Sitemaps in every run, candidates for the trusted list, and samples beside a complete feed.
-_REFUSED = GONE | {Reason.BLOCKED}
+_REFUSED = GONE | {Reason.BLOCKED, Reason.EMPTY, Reason.NOT_ARTICLE, Reason.NO_DATE, Reason.NO_HEADLINE}
 _COST = ("feed", "page", "sitemap")
 
 
@@ -52,7 +52,7 @@ class NewsDiscovery:
         for url in map(self._site.own, self._site.start):
             known.registry.record_seen(url, "the setting start")
             page = yield from sources.read(url, ListKind.MAIN)
-            if page and self._is_broken(page):
+            if page and self._is_broken(url, page):
                 self._broken_starts.append(page.url)
         yield from sources.read_named(self._feeds, first=1)
         for url in known.readings.feeds.held(known.now):
@@ -108,12 +108,12 @@ class NewsDiscovery:
         for trap in sorted(self._crawler.traps):
             yield Code.TRAP.message(f"Stopped at the trap {trap}: its pages go on without a story.")
 
-    def _is_broken(self, page: RecordedPage) -> bool:
+    def _is_broken(self, start: str, page: RecordedPage) -> bool:
         """Whether a URL in `start` gives no stories. A private one's links must work without its token."""
         known, stored = self._known, self._sources.lists.get(page.url)
         if page.reason is None:
             return page.url in self._store.meta[_BROKEN_STARTS]
-        if self._site.secrets.are_in(page.url) and page.is_list:
+        if self._site.secrets.are_in(start) and page.is_list:
             urls = listing_of(page, known, self._home.links).main
             refused = sum(known.registry[url].reason in _REFUSED and not known.is_story(url) for url in urls)
             if refused > max(len(urls) / 2, 1):

@@ -234,7 +234,7 @@ class ListingCrawler:
         while queue and budget.left > 0:
             batch: list[str] = []
             while queue and len(batch) < min(budget.left, _AT_ONCE if block.teasers else SAMPLE_MISSES):
-                if self._known.is_wanted(url := queue.popleft()):
+                if self._known.is_wanted(url := queue.popleft()) or self._known.may_become_story(url):
                     batch.append(url)
                 elif self._known.is_fresh(url):
                     budget.hit(self._known.time_of(url), was_known=True)
