@@ -102,6 +102,19 @@ class TestMassChanges:
         assert cron.crawl(server, runs(2)).exit_status == 3
         assert cron.entries == before
 
+    def test_a_page_that_was_first_read_behind_a_wall_is_read_again(self, server, cron, stories):
+        lists = {
+            "/": front(*stories, extra='<nav><a href="/local">Local</a></nav>'),
+            "/local": front("/a/98", "/a/99"),
+        }
+        new = {f"/a/{n}": story(f"Harbour plan part {n}") for n in (98, 99)}
+        server.pages = lists | dict.fromkeys(new, "<title>Sorry</title><h1>Sorry</h1>")
+        change_all(server, stories, behind_consent)
+        assert cron.crawl(server, runs(2)).exit_status == 3
+        server.pages = lists | stories | new
+        assert cron.crawl(server, runs(3)).exit_status == 0
+        assert cron.entries.keys() == {*stories, *new}
+
     def test_a_run_that_ends_at_its_limit_lists_no_walls_heading(self, server, cron, stories):
         new = {f"/a/9{number}": story(f"Harbour plan part {number}", NOW) for number in range(6)}
         walled = {path: behind_consent(page).replace('"headline"', '"about"') for path, page in new.items()}

@@ -135,7 +135,9 @@ class Changes:
             record.last_error = f"it is one of the stories that {change}"
             record.reason = Reason.LISTED if record.url in self._listed else Reason.HELD
             self._known.read_again([record])
-        self._known.read_again(self._registry[url] for url, page in self._pages.items() if page.is_new)
+        for url, page in self._pages.items():  # The same fault may have spoiled what was first read now.
+            if page.is_new or (page.reason in UNREADABLE and self._known.story_urls.match(url)):
+                self._known.read_again([self._registry[url]])
         if change.kind is Kind.TEMPLATE or (change.kind in OF_AN_OUTAGE and not self.is_sound):
             return self._site_fault(urls)
         way_in = "Let newsmap past this page, such as with `headers`."
