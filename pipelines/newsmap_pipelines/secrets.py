@@ -15,11 +15,9 @@ _OF_A_SECRET = re.compile(
     re.I,
 )
 _OF_EITHER = re.compile(r"t|sid|.*code", re.I)
-_OF_A_SECTION = re.compile(
-    r"id|q|s|query|search|(?:list|cat|category|section|tag|topic|channel|page|lang|country)s?_?(?:id|key|code)?",
-    re.I,
-)
-_SHORT_ID = re.compile(r"(?:t|sid)=\d{,4}|(?:\w+_)?(?:section|board)(?:_code)?=\w{,10}")  # Of a section.
+_SECTION = r"(?:list|cat|category|section|tag|topic|channel|page|lang|country)s?"
+_OF_A_SECTION = re.compile(rf"id|q|s|query|search|{_SECTION}_?(?:id|key|code)?", re.I)
+_SHORT_ID = re.compile(rf"(?:t|sid)=\d{{,4}}|(?:\w+_)?(?:{_SECTION}|board)(?:_?id|_?code)?=\w{{,10}}", re.I)
 _WORD = re.compile(r"(?:k|key)=[a-z]+")
 _LETTERS_AND_DIGITS = re.compile(r"(?=.*\d)(?=.*[a-zA-Z]).{6,}")
 # A slug has its numbers at the ends of its words.

@@ -10,7 +10,20 @@ from email.utils import format_datetime
 import pytest
 
 from tests.support.crawling import said
-from tests.support.pages import NAME, NOW, ago, feed_link, front, numbered, prose, rss, site, sitemap, story
+from tests.support.pages import (
+    NAME,
+    NOW,
+    ago,
+    feed_link,
+    front,
+    links,
+    numbered,
+    prose,
+    rss,
+    site,
+    sitemap,
+    story,
+)
 from tests.support.process import newsmap
 from tests.support.server import Reply, redirect
 
@@ -108,8 +121,8 @@ class TestMassChanges:
             "/local": front("/a/98", "/a/99"),
         }
         new = {f"/a/{n}": story(f"Harbour plan part {n}") for n in (98, 99)}
-        server.pages = lists | dict.fromkeys(new, "<title>Sorry</title><h1>Sorry</h1>")
-        change_all(server, stories, behind_consent)
+        server.pages = lists | dict.fromkeys(new, f"<title>{NAME}</title><h1>Sorry</h1>{links(*stories)}")
+        server.pages |= stories | {f"/a/{n}": behind_consent(stories[f"/a/{n}"]) for n in range(5, 10)}
         assert cron.crawl(server, runs(2)).exit_status == 3
         server.pages = lists | stories | new
         assert cron.crawl(server, runs(3)).exit_status == 0

@@ -109,6 +109,7 @@ def test_an_entry_that_an_earlier_version_has_published_with_it_leaves(serve, cr
         "/list?sid=101",
         "/list?sc_section_code=S1N1",
         "/list?board=news2030",
+        "/list?news_cat_code=1001",
     ],
 )
 def test_an_ordinary_url_has_no_token(path):
@@ -162,7 +163,7 @@ def test_a_section_in_start_keeps_the_value_that_the_menu_shows(serve, cron, pai
 def test_a_private_list_whose_stories_need_the_token_is_reported(serve, cron, refusal):
     stories = {f"/view?member=jsmith1984&no={n}": story(f"Harbour plan part {n}") for n in range(2)}
     server = serve(site(numbered(5)) | stories | {f"/view?no={n}": refusal for n in range(2)}, etags=True)
-    server.pages["/list?member=jsmith1984"] = front(*stories, "/a/0")
+    server.pages["/list?member=jsmith1984"] = front(*stories)
     for minutes in (10, 5):
         outcome = cron.crawl(server, ago(minutes=minutes), start=[f"{server.origin}/list?member=jsmith1984"])
         assert (outcome.exit_status, "/list?member=hidden-token-1 in `start`" in said(outcome)) == (3, True)

@@ -44,7 +44,7 @@ class Simulation:
         )
         self.tally, self.faults, self._backup = Counter(), [], cron.state.with_name("backup")
         self._version, self._drawn, self._ends = "1", [], -_RECOVERY
-        self._excused = {}
+        self._excused, self._has_lacked_a_zone = {}, False
         self._notice_ends = paper.now
 
     def run(self, runs, *, every):
@@ -119,12 +119,15 @@ class Simulation:
         A date alone is right for them if the run says so. They leave 48 hours after that day has begun.
         """
         paper, is_said = self.paper, any(problem.rule == Code.MARKUP for problem in outcome.problems)
+        self._has_lacked_a_zone |= is_said
         is_in_america = paper.zone.utcoffset(None) < timedelta()
         for story in paper.fresh() if paper.shows_local_time and is_in_america else ():
             path, day = paper.path(story), datetime.combine(story.published.astimezone(paper.zone), time())
             has_left = path not in entries and paper.now > day.replace(tzinfo=paper.zone) + WINDOW - _HOUR
-            if story.published < NOW and (
-                has_left or (is_said and entries.get(path) == (story.headline, day))
+            if (
+                story.published < NOW
+                and self._has_lacked_a_zone
+                and (has_left or (is_said and entries.get(path) == (story.headline, day)))
             ):
                 yield path
 

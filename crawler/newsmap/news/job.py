@@ -38,9 +38,8 @@ class NewsJob(Job):
     def articles(self) -> Iterator[Article]:
         run, site, meta = self._run, self._site, self._meta
         if site.stopped:
-            run.result.report(
-                Code.SERVER.message(f"The run stopped because {site.stopped}.", cause=site.stopped)
-            )
+            text = f"The run stopped because {site.stopped}."
+            run.result.report(Code.SERVER.message(text, cause=site.stopped))
         meta[PAUSED_UNTIL] = site.paused_until or meta[PAUSED_UNTIL]
         meta[_APP_TEMPLATES] = sorted(site.app_templates)[:_MOST_TEMPLATES]
         meta[_SCRIPTED_LISTS] = sorted(site.scripted_lists)
