@@ -15,9 +15,11 @@ _OF_A_SECRET = re.compile(
     re.I,
 )
 _OF_EITHER = re.compile(r"t|sid|.*code", re.I)
-_SECTION = r"(?:list|cat|category|section|tag|topic|channel|page|lang|country)s?"
-_OF_A_SECTION = re.compile(rf"id|q|s|query|search|{_SECTION}_?(?:id|key|code)?", re.I)
-_SHORT_ID = re.compile(rf"(?:t|sid)=\d{{,4}}|(?:\w+_)?(?:{_SECTION}|board)(?:_?id|_?code)?=\w{{,10}}", re.I)
+_OF_A_SECTION = re.compile(
+    r"id|q|s|query|search|(?:list|cat|category|section|tag|topic|channel|page|lang|country)s?_?(?:id|key|code)?",
+    re.I,
+)
+_SHORT_SECTION_ID = re.compile(r"(?:t|sid)=\d{,4}|(?:\w+_)?(?:section|board|cat|category)(?:_code)?=\w{,10}")
 _WORD = re.compile(r"(?:k|key)=[a-z]+")
 _LETTERS_AND_DIGITS = re.compile(r"(?=.*\d)(?=.*[a-zA-Z]).{6,}")
 # A slug has its numbers at the ends of its words.
@@ -108,9 +110,10 @@ def _tokens(url: str) -> Iterator[tuple[str, str]]:
         name, mark, value = pair.partition("=")
         is_named = _may_name_a_secret(name) and len(value) >= _SHORTEST
         is_random = _NO_SLUG.match(value) or (len(value) >= _RANDOM and _LETTERS_AND_DIGITS.fullmatch(value))
+        is_short_id = _SHORT_SECTION_ID.fullmatch(pair) and not _NO_SLUG.match(value)
         if not mark and _NO_SLUG.match(name):
             yield "", name
-        elif (is_named or is_random) and not (_OF_A_SECTION.fullmatch(name) or _SHORT_ID.fullmatch(pair)):
+        elif (is_named or is_random) and not (_OF_A_SECTION.fullmatch(name) or is_short_id):
             yield f"{name}=", value
 
 

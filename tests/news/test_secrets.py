@@ -11,7 +11,7 @@ from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.secrets import Secrets, without_placeholders
 from tests.publish.services import Webhook
 from tests.support.crawling import read_entries, said
-from tests.support.pages import ago, canonical, front, numbered, rss, site, sitemap, story
+from tests.support.pages import NAME, ago, canonical, front, numbered, rss, site, sitemap, story
 from tests.support.process import newsmap
 from tests.support.server import Reply, redirect
 
@@ -116,6 +116,21 @@ def test_an_ordinary_url_has_no_token(path):
     assert Secrets([SITE + path]).hide(SITE + path) == SITE + path
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "private_list=x7Kq9Zp2Lm",
+        "private_section=x7Kq9Zp2Lm",
+        "private_list_code=gazette30",
+        "preview_page=a1b2c3d4",
+        "access_page_code=4711",
+    ],
+)
+def test_a_name_that_only_ends_like_a_sections_has_a_token(pair):
+    url = f"{SITE}/rss?{pair}"
+    assert Secrets([url]).hide(url).endswith("=hidden-token-1")
+
+
 @given(
     st.sampled_from(["k", "key", "token", "api_key"]),
     st.from_regex(r"[\w.~-]{3,40}(%2B|%3D)?", fullmatch=True).filter(str.isascii),
@@ -168,6 +183,19 @@ def test_a_private_list_whose_stories_need_the_token_is_reported(serve, cron, re
         outcome = cron.crawl(server, ago(minutes=minutes), start=[f"{server.origin}/list?member=jsmith1984"])
         assert (outcome.exit_status, "/list?member=hidden-token-1 in `start`" in said(outcome)) == (3, True)
     assert files_with("jsmith", cron.state, cron.out) == []
+
+
+@pytest.mark.parametrize(
+    ("other", "age"), [("/a/0", {"hours": 3}), ("/a/99", {"days": 40})], ids=["free", "old"]
+)
+def test_one_free_or_old_story_does_not_hide_that_the_others_need_the_token(serve, cron, other, age):
+    paths = [f"/a/{n}" for n in range(10, 18)]
+    server = serve(site(numbered(5)) | dict.fromkeys(paths, f"<title>{NAME}</title><h1>Members only</h1>"))
+    items = dict.fromkeys(paths, ago(hours=3)) | {other: ago(**age)}
+    feed = rss(*((f"{server.origin}{path}?k=s3cr3tvalue", time) for path, time in items.items()))
+    server.pages["/rss?k=s3cr3tvalue"] = feed
+    outcome = cron.crawl(server, start=[f"{server.origin}/rss?k=s3cr3tvalue"])
+    assert (outcome.exit_status, "/rss?k=hidden-token-1 in `start`" in said(outcome)) == (3, True)
 
 
 def test_a_sitemap_below_a_private_index_is_private_too(serve, cron):

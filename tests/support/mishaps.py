@@ -116,7 +116,8 @@ class Simulation:
     def _right_by_day(self, entries, outcome):
         """Summer time has just begun in America, so later offsets do not tell those of the earlier stories.
 
-        A date alone is right for them if the run says so. They leave 48 hours after that day has begun.
+        A date alone is right for them if the run says so. Once a run has, they may leave 48 hours after that
+        day has begun.
         """
         paper, is_said = self.paper, any(problem.rule == Code.MARKUP for problem in outcome.problems)
         self._has_lacked_a_zone |= is_said

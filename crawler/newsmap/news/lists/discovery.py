@@ -30,8 +30,7 @@ _SAMPLED_AT = Key[datetime | None]("sampled at", None)
 _SITEMAPS_READ_AT = Key[datetime | None]("sitemaps read at", None)
 _BROKEN_STARTS = Key[list[str]]("broken starts", [])
 _FEW = 3  # Sitemaps in every run, candidates for the trusted list, and samples beside a complete feed.
-_REFUSED = GONE | {Reason.BLOCKED}
-_NO_STORY = {Reason.EMPTY, Reason.NOT_ARTICLE, Reason.NO_DATE, Reason.NO_HEADLINE}
+_REFUSED = GONE | {Reason.BLOCKED, Reason.EMPTY, Reason.NOT_ARTICLE, Reason.NO_DATE, Reason.NO_HEADLINE}
 _COST = ("feed", "page", "sitemap")
 
 
@@ -116,9 +115,8 @@ class NewsDiscovery:
             return page.url in self._store.meta[_BROKEN_STARTS]
         if self._site.secrets.are_in(start) and page.is_list:
             urls = listing_of(page, known, self._home.links).main
-            others = [known.registry[url].reason for url in urls if not known.is_story(url)]
-            faults = _REFUSED if len(others) < len(urls) else _REFUSED | _NO_STORY
-            if sum(reason in faults for reason in others) > max(len(urls) / 2, 1):
+            refused = sum(known.registry[url].reason in _REFUSED and not known.is_story(url) for url in urls)
+            if refused > max(len(urls) / 2, 1):
                 return True
         if stored and stored.kind != "page":
             return not (page.source or page.failed or page.reason is Reason.TOO_LARGE)
