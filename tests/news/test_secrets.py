@@ -127,6 +127,7 @@ def test_an_ordinary_url_has_no_token(path):
     ],
 )
 def test_a_name_that_only_ends_like_a_sections_has_a_token(pair):
+    """After `_section`, `_board` or `_category`, only a random value is one."""
     url = f"{SITE}/rss?{pair}"
     assert Secrets([url]).hide(url).endswith("=hidden-token-1")
 
@@ -178,7 +179,7 @@ def test_a_section_in_start_keeps_the_value_that_the_menu_shows(serve, cron, pai
 def test_a_private_list_whose_stories_need_the_token_is_reported(serve, cron, refusal):
     stories = {f"/view?member=jsmith1984&no={n}": story(f"Harbour plan part {n}") for n in range(2)}
     server = serve(site(numbered(5)) | stories | {f"/view?no={n}": refusal for n in range(2)}, etags=True)
-    server.pages["/list?member=jsmith1984"] = front(*stories)
+    server.pages["/list?member=jsmith1984"] = front(*stories, "/a/0")
     for minutes in (10, 5):
         outcome = cron.crawl(server, ago(minutes=minutes), start=[f"{server.origin}/list?member=jsmith1984"])
         assert (outcome.exit_status, "/list?member=hidden-token-1 in `start`" in said(outcome)) == (3, True)
