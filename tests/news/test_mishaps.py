@@ -106,6 +106,45 @@ class TestMassChanges:
         assert cron.crawl(server, runs(2)).exit_status == 3
         assert cron.entries == before
 
+    def test_a_numbered_wall_changes_no_headline_of_stories_without_text(self, serve, cron, stories):
+        server = serve(site(stories))
+        change_all(server, stories, lambda page: re.sub("</h1>.*</article>", "</h1></article>", page))
+        cron.crawl(server)
+        before = cron.entries
+        for place, (path, page) in enumerate(stories.items(), 4100):
+            server.pages[path] = re.sub(
+                "<h1>.*</article>", f"<h1>You are number {place}</h1></article>", page
+            )
+        assert cron.crawl(server, runs(2)).exit_status == 3
+        assert (len(before), cron.entries) == (20, before)
+
+    def test_a_wall_that_the_selector_matches_stays_one_when_another_setting_changes(
+        self, cron, server, stories
+    ):
+        cron.crawl(server, runs(1), headline_selector="h1")
+        before = cron.entries
+        change_all(
+            server, stories, lambda page: page.replace("<body>", "<body><h1>We value your privacy</h1>")
+        )
+        assert cron.crawl(server, runs(2), headline_selector="h1", exclude=["/tag/"]).exit_status == 3
+        assert cron.crawl(server, runs(3), headline_selector="h1, .headline").exit_status == 3
+        assert cron.entries == before
+        assert cron.crawl(server, runs(4), headline_selector="article h1").exit_status == 0
+        assert cron.entries == before
+
+    def test_new_stories_whose_headings_differ_in_a_number_are_no_wall(self, cron, server, stories):
+        titles = {
+            410: "Baker wins the town lottery",
+            411: "No luck for the choir",
+            412: "Jackpot goes to a nurse",
+        }
+        new = {
+            f"/a/{n}": re.sub("<h1>.*</h1>", f"<h1>Winning ticket in draw {n}</h1>", story(title, NOW))
+            for n, title in titles.items()
+        }
+        server.pages = site(new | stories)
+        assert (cron.crawl(server, runs(2)).exit_status, len(cron.entries)) == (0, 23)
+
     def test_a_new_story_whose_title_is_a_walls_too_is_no_proof_of_a_sound_site(self, server, cron, stories):
         before, heading = cron.entries, "We and our 842 partners value your privacy"
         server.pages |= {"/": front("/a/99", *stories), "/a/99": story(heading, runs(2))}

@@ -91,6 +91,16 @@ def test_one_headline_on_all_stories_until_a_selector_settles_it(serve, cron):
     assert days(cron.entries) == {path: (f"Sub {path[-1]}", day) for path, (_, day) in DAYS.items()}
 
 
+def test_a_selector_that_gives_a_daily_column_its_one_headline_is_no_wall(serve, cron):
+    server = serve(paper(lambda story: f"<b>Morning notes</b><i>Evening notes</i>{post(story)}"))
+    cron.crawl(server)
+    for selector, headline in (("b", "Morning notes"), ("i", "Evening notes")):
+        assert cron.crawl(server, headline_selector=selector).exit_status == 0
+        assert {entry.title for entry in cron.entries.values()} == {headline}
+    assert cron.crawl(server).exit_status == 0
+    assert days(cron.entries) == DAYS
+
+
 @pytest.mark.parametrize(("pages", "stories", "is_said"), [(1, 5, False), (2, 5, True), (2, 200, False)])
 def test_the_errors_to_expect_count_against_the_size_of_the_sitemap(pages, stories, is_said):
     doubts = Doubts()

@@ -84,6 +84,7 @@ class Evidence(StoredModel):
     names: tuple[Candidate, ...] = ()
     """What the page calls its site."""
     headlines: tuple[Candidate, ...] = ()
+    headline_selector: str | None = None
     dates: tuple[Candidate, ...] = ()
     """In ISO 8601, as precise as the page is. `A|B` is the day-first and the month-first reading."""
     times: tuple[str, ...] = ()

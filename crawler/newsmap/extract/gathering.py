@@ -27,14 +27,12 @@ from newsmap.extract.page_features import page_features
 from newsmap.extract.sections import sections
 from newsmap.extract.tags import optional_tags
 from newsmap.extract.teasers import Teasers
-from newsmap.extract.text import MAX_CANDIDATES, MAX_LINE, SHORT_LINE, weight
+from newsmap.extract.text import MAX_CANDIDATES, MAX_LINE, MAX_PLACES, SHORT_LINE, weight
 
 _UTF8_AS_LATIN = re.compile("[ÃÐ][\x80-\xbf€‚„…†‡ŒŸœž–—]|â€")
 _TIME = re.compile(r"(?<![\d:.])(\d\d?)[:h](\d\d)(?!\d|[:\d]* ?(?:[ap]m )?(?:UTC|GMT|Z\b|\+00))", re.I)
 _GREETING = words("^{home_page}$|^{welcome} ")
 _TEXT_KEPT = 1500  # Enough to tell a story's language, and the story from another.
-_DATES_KEPT = 12
-_TEASERS_KEPT = 12
 
 
 def gather(page: Page, settings: ReadingSettings) -> Evidence:
@@ -72,6 +70,7 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         title=metadata.title[:MAX_LINE],
         names=(*names, *_used_names(layout, metadata.title[:MAX_LINE])),
         headlines=tuple(headlines),
+        headline_selector=settings.headline_selector,
         dates=tuple(dates),
         times=_times(layout),
         modified=modification_date(metadata, parser),
@@ -82,7 +81,7 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         fingerprint=hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest() if text else "",
         text_length=sum(weight(layout.lines[at].text) for at in layout.text),
         prose=layout.prose_above[layout.comments_start],
-        teaser_lines=tuple((at, layout.prose_above[at]) for at in teasers.title_lines()[:_TEASERS_KEPT]),
+        teaser_lines=tuple((at, layout.prose_above[at]) for at in teasers.title_lines()[:MAX_PLACES]),
         short_links=teasers.short_links(),
         garbled=page.encoding if is_garbled else "",
         noindex=robots.noindex,
@@ -108,7 +107,7 @@ def _placed(shown: list[ShownDate], taken: dict[int, str], layout: Layout) -> li
         found.append(layout.placed(slot, date.value, features, date.element, date.line))
     aside = {date.line for date in shown if id(date) in taken or layout.is_aside(date.element)}
     kept = sorted(numbered(found, 2), key=lambda date: (date.line in aside, date.has("within_text")))
-    return sorted(kept[:_DATES_KEPT], key=lambda date: date.line)
+    return sorted(kept[:MAX_PLACES], key=lambda date: date.line)
 
 
 def _times(layout: Layout) -> tuple[str, ...]:

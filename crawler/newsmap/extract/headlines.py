@@ -16,7 +16,7 @@ from newsmap.extract.layout import Layout
 from newsmap.extract.lines import Line
 from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
-from newsmap.extract.text import HEADINGS, MAX_ITEMS, MAX_LINE, SMALL_BOX, text_of, tidy
+from newsmap.extract.text import HEADINGS, MAX_ITEMS, MAX_LINE, MAX_PLACES, SMALL_BOX, text_of, tidy
 from newsmap_pipelines.urls import is_same_site, path_and_query
 
 LONGEST_HEADLINE = 300  # A longer heading is a summary, or a tag that was left open.
@@ -41,7 +41,6 @@ _EMPHASIS = word_set("em i sup sub code abbr cite")
 _PERMALINK = re.compile(r"\s*[¶§🔗]$|\s+#$")
 _JOINERS = " :|·•–—-"  # What stands between a headline and a date or a label.
 _LINES_ABOVE = 12  # Bylines and share buttons may fill so many lines between a headline and its text.
-_KEPT = 12
 
 
 def headline_candidates(
@@ -92,7 +91,7 @@ class _ShownTexts:
                 abs(start - place.line),
             )
 
-        kept = sorted(sorted(numbered(slots, 4), key=rank)[:_KEPT], key=lambda place: place.line)
+        kept = sorted(sorted(numbered(slots, 4), key=rank)[:MAX_PLACES], key=lambda place: place.line)
         return [found for place in kept for found in self._forms(place, elements[place.line])]
 
     def _is_likely(self, at: int) -> bool:

@@ -23,6 +23,7 @@ MAX_VALUE = 8000  # Characters of one attribute or piece of text.
 MAX_LINE = 400  # Characters of a title, a class list or a date's value.
 MAX_ELEMENTS = 100  # Elements that a rule looks into.
 MAX_ITEMS = 400  # Things that a rule only steps through.
+MAX_PLACES = 12  # Headings, dates or teasers kept with their place on the page.
 MAX_CANDIDATES = 5  # Values kept for a field.
 
 SHORT_LINE = 100  # A line of fewer characters may be a label or a date, and not running text.

@@ -6,7 +6,7 @@ from newsmap.evidence.titles import is_same_title, key
 from newsmap.history.changes import Change, Kind
 from newsmap.history.feed_times import shift_by
 from newsmap.history.first_date import Claim, has_todays_offset, is_zone_mended, stored_claims, zone_shift
-from newsmap.history.readings import Readings, is_of_earlier_version
+from newsmap.history.readings import Readings, is_of_earlier_version, is_only_selector_changed
 from newsmap_pipelines.clock import HIGHEST_OFFSET
 from newsmap_pipelines.reasons import MISSING, OF_A_STORY, UNCLEAR, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
@@ -66,7 +66,7 @@ def _of_the_date(old: PageRecord, new: PageRecord) -> Change | None:
 def _of_the_heading(old: PageRecord, new: PageRecord, readings: Readings) -> Change | None:
     """A wall shows its own words where the headline was, and a correction is in the page's title too."""
     case = readings.with_headline(new)
-    if case.heading is None or not old.headline:
+    if case.heading is None or not old.headline or is_only_selector_changed(new, old):
         return None
     shown = case.heading.value
     if any(

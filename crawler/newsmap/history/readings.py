@@ -189,6 +189,13 @@ def _is_another_story(record: PageRecord, earlier: PageRecord) -> bool:
     return was_free or is_alias(earlier.url)
 
 
+def is_only_selector_changed(record: PageRecord, earlier: PageRecord) -> bool:
+    """Whether the page has the same text, and another `headline_selector` was used. A wall stays held."""
+    new, old = _evidence(record), _evidence(earlier)
+    is_same_text = earlier.evidence is not None and new.fingerprint == old.fingerprint
+    return is_same_text and new.headline_selector != old.headline_selector and not earlier.held_since
+
+
 def is_of_earlier_version(record: PageRecord) -> bool:
     return _evidence(record).earlier_kind is not None
 

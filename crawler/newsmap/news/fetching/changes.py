@@ -99,7 +99,8 @@ class Changes:
     def _as_shared(self, proposal: Proposal) -> Change:
         """The change in the form in which other stories would have it too."""
         record, change = proposal
-        if change.kind is Kind.HEADING and record.fingerprint != self._registry[record.url].fingerprint:
+        is_known = record is not self._registry[record.url]  # New headlines may well differ only in a number.
+        if change.kind is Kind.HEADING and is_known:
             return change._replace(value=_unnumbered(change.value))
         if change.kind is not Kind.REDIRECT:
             return change
