@@ -126,6 +126,28 @@ def test_a_maintenance_page_that_is_gone_at_once_costs_no_story(serve, tmp_path,
     assert listed(tmp_path, site.origin) == sorted(map(path_of, range(90)))
 
 
+def test_one_url_that_keeps_the_maintenance_page_does_not_hide_the_next_outage(serve, tmp_path):
+    pages, down = paper(150, per_page=150), {path_of(number) for number in range(20, 26)}
+
+    def respond(hit):
+        is_down = hit.path == path_of(22) or (hit.path in down and site.paths.count(hit.path) == 1)
+        return NOTICE if is_down or len(site.hits) > 80 else pages.get(hit.path)
+
+    site = serve(fallback=respond)
+    result = newsmap("archive", site.url, cwd=tmp_path)
+    assert (result.returncode, "the same page for every URL" in result.stderr) == (1, True)
+
+
+def test_a_maintenance_page_that_arrives_before_the_last_story_costs_no_story(serve, tmp_path):
+    pages, down = paper(90, per_page=90), {path_of(number) for number in (38, *range(42, 50))}
+    site = serve(dict(pages))
+    site.pages |= {
+        path: lambda hit: NOTICE if site.paths.count(hit.path) == 1 else pages[hit.path] for path in down
+    }
+    archive(tmp_path, site.url)
+    assert listed(tmp_path, site.origin) == sorted(map(path_of, range(90)))
+
+
 def test_a_daily_column_is_no_maintenance_page(serve, tmp_path):
     pages = {f"/a/{n}": story("Letters to the editor", ago(days=4000 + n), text=prose(n)) for n in range(12)}
     site = serve(pages | {"/": front("/a/0", "/page/2/"), "/page/2/": front(*pages)})
