@@ -48,6 +48,11 @@ class Code(StrEnum):
     BROWSER = "browser", _ATTENTION, "Scripts add stories, and no browser can run them."
     SOURCE = "source", _ATTENTION, "A feed, a sitemap or a URL in `start` cannot be read."
     DOUBT = "doubt", _ATTENTION, "newsmap is not sure how to read some pages."
+    UNMATCHED = (
+        "unmatched",
+        _ATTENTION,
+        "A selector matches nothing. For a section or a pattern, it is a note.",
+    )
     CLOCK = "clock", _ATTENTION, "This machine's clock and the server's differ by an hour or more."
     SILENCE = "silence", _ATTENTION, "The site has had no new story for unusually long."
     OVERDUE = "overdue", _ATTENTION, "No run has finished lately."

@@ -84,6 +84,8 @@ UNCLEAR = frozenset({Reason.FAILED, Reason.BLOCKED})
 UNREADABLE = frozenset(
     {Reason.NO_DATE, Reason.NO_HEADLINE, Reason.BAD_ENCODING, Reason.NOT_ARTICLE, Reason.LISTING}
 )
+TEACHABLE = UNREADABLE - {Reason.BAD_ENCODING} | {Reason.TOO_OLD, Reason.FUTURE}
+"""If a story has one of these by mistake, an example mends it."""
 BY_EDITORS = frozenset({Reason.NOINDEX, Reason.FOREIGN_CANONICAL, Reason.CLOSED_TO_GOOGLE, Reason.FUTURE})
 """An editor may have wanted each of these."""
 BY_SECTION = frozenset({Reason.EXCLUDED_SECTION, Reason.OTHER_SECTION})

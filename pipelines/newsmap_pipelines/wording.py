@@ -1,9 +1,11 @@
 """Numbers, spans of time and URLs as a person would put them."""
 
 import re
+import shlex
 from datetime import timedelta
 from urllib.parse import unquote
 
+from newsmap_pipelines.reasons import TEACHABLE, Reason
 from newsmap_pipelines.urls import origin, path_and_query
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -30,6 +32,18 @@ def duration(span: timedelta) -> str:
 def short_url(url: str, home: str) -> str:
     """`url` without escapes, and without its origin if that is the site's."""
     return unquote(path_and_query(url) if origin(url) == origin(home) else url)
+
+
+def teach_command(url: str = "", flags: str = "") -> str:
+    """The command that mends the reading of a page, ready to be pasted into a shell."""
+    return f"`newsmap teach {shlex.quote(url.replace('`', '%60') or 'URL')} {flags}".rstrip() + "`"
+
+
+def way_out(reason: Reason, url: str) -> str:
+    """A sentence, after a space, on what may change the outcome for `url`."""
+    if reason in TEACHABLE:
+        return f" If it is misread, run {teach_command(url)}."
+    return f" The setting `{reason.setting}` may help." if reason.setting else ""
 
 
 def site_name(home: str) -> str:

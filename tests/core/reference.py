@@ -5,8 +5,9 @@ from collections import defaultdict
 from pathlib import Path
 
 from newsmap.config.crawling import ArchivingSettings, CrawlingSettings
+from newsmap.config.examples import Example, TeachingSettings
 from newsmap.config.output import DeliverySettings, OutputSettings, TagRule
-from newsmap.config.reading import Edition, ReadingSettings
+from newsmap.config.reading import Edition, ReadingSettings, Template
 from newsmap.extract import locales
 from newsmap.extract.dates.vocabulary import month_names
 from newsmap_pipelines.problems import Code
@@ -19,6 +20,9 @@ SECTIONS = {
     "Crawling": CrawlingSettings,
     "Reading": ReadingSettings,
     "Each of `editions`": Edition,
+    "Each of `templates`": Template,
+    "Teaching": TeachingSettings,
+    "Each of `examples`": Example,
     "Output": OutputSettings,
     "Each of `tag_rules`": TagRule,
     "Delivery": DeliverySettings,

@@ -23,7 +23,7 @@ _COMPONENTS = (
 
 for name in (*_LIBRARIES.split(), *(path.rpartition(".")[0] for path in _COMPONENTS)):
     import_module(name)
-for package in ("archive", "check", "diagnose", "redirects", "report", "spiders"):
+for package in ("archive", "check", "diagnose", "redirects", "report", "spiders", "teach"):
     for module in pkgutil.iter_modules([f"{newsmap.__path__[0]}/{package}"]):
         import_module(f"newsmap.{package}.{module.name}")
 for page in (

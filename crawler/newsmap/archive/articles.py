@@ -8,6 +8,7 @@ from datetime import datetime
 from newsmap.config import Config
 from newsmap.decide.doubt import Doubt, Doubts
 from newsmap.discovery.responses import article_of
+from newsmap.discovery.unmatched import SettingMatches
 from newsmap.evidence.mentions import stored_mentions
 from newsmap.extract import Evidence, Reading, SiteProfile, learn, settle
 from newsmap.fetch.site import Site
@@ -25,6 +26,7 @@ _UNDATED = 0.3  # How much of an error a story without a date is, where those li
 class Gaps:
     """What may be missing or wrong in an archive's articles."""
 
+    matches: SettingMatches
     wanting: Counter[str] = field(default_factory=Counter)
     """How many articles each setting would improve."""
     doubts: Doubts = field(default_factory=lambda: Doubts(undated=_UNDATED))
@@ -55,7 +57,9 @@ def read_all_again(
     while rows := store.readings.evidence(after=page, limit=_BATCH):
         with store.transaction():
             for page, url, mentions, json in rows:
-                reading = settle(Evidence.from_json(json), config, profile, stored_mentions(mentions))
+                evidence = Evidence.from_json(json)
+                reading = settle(evidence, config, profile, stored_mentions(mentions))
+                gaps.matches.note(evidence, reading.reason, reading.sections)
                 article = article_in(reading, site, now)
                 if reading.doubt and reading.published and not article:
                     left_out.append((url, story_key(reading), reading.doubt))

@@ -10,6 +10,7 @@ from newsmap.archive.replay import WARC_POSITION, replay
 from newsmap.archive.summary import report_gaps, write_tables
 from newsmap.config import Config
 from newsmap.discovery.sources.traffic import urls_to_archive
+from newsmap.discovery.unmatched import SettingMatches
 from newsmap.fetch.frontier import Job
 from newsmap.fetch.site import Site
 from newsmap_pipelines.copies import Originals
@@ -49,7 +50,7 @@ class ArchiveJob(Job):
             )
         super().__init__(ArchiveFrontier(run, config, site, urls, self._begin))
         self._verdicts: list[tuple[str, Verdict]] = []
-        self._gaps = Gaps()
+        self._gaps = Gaps(SettingMatches(config))
 
     def articles(self) -> Iterator[Article | None]:
         run, config, site, store = self._run, self._config, self._site, self._store
@@ -88,6 +89,7 @@ class ArchiveJob(Job):
         write_tables(store, self._config.state, result)
         report_gaps(store, self._config.state, result, self._gaps.wanting)
         result.add(self._gaps.doubts.messages(result.listed))
+        result.add(self._gaps.matches.messages(str(url) for url, *_ in store.pages.outcomes()))
         if result.published:
             store.catalog.add_to_next(Entries(store, self._site))
             store.catalog.replace_with_next()

@@ -8,12 +8,14 @@ from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.run import ArchiveResult
 from newsmap_pipelines.store.archive import ArchiveStore
 from newsmap_pipelines.tables import save_csv
+from newsmap_pipelines.wording import teach_command
 
 _USUALLY_BLOCKED = 0.02  # A few blocked pages are usual, such as an account or a members' area.
 _WANTING = {
-    "timezone": "have a time without a time zone, and keep only their date",
-    "date_format": "have a date whose order of day and month is unknown, and stay undated",
-    "encoding": "have a headline that does not fit their character set, and stay without one",
+    "timezone": "have a time without a time zone, and keep only their date. Set `timezone`",
+    "date_format": "have a date whose order of day and month is unknown, and stay undated."
+    f" Run {teach_command()} on one of them, or set `date_format`",
+    "encoding": "have a headline that does not fit their character set, and stay without one. Set `encoding`",
 }
 
 
@@ -38,7 +40,7 @@ def report_gaps(store: ArchiveStore, folder: Path, result: ArchiveResult, wantin
     """`wanting` says how many articles each setting would improve."""
     for setting, count in wanting.items():
         if count:
-            result.report(Code.MARKUP.message(f"{count:,} articles {_WANTING[setting]}. Set `{setting}`."))
+            result.report(Code.MARKUP.message(f"{count:,} articles {_WANTING[setting]}."))
     if failed := store.pages.count(Reason.FAILED):
         retry = f"To try those again, add --urls {folder / 'broken-links.csv'}"
         text = f"{failed:,} requests failed, so articles may be missing. {retry}"

@@ -24,6 +24,7 @@ COMMANDS = (
     "status",
     "test-alert",
     "why",
+    "teach",
     "report",
     "check",
     "inspect",

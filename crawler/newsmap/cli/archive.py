@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, cast
 from typer import Exit
 
 from newsmap.cli.options import OUTPUT, READING, Flags, Json, Quiet, Verbose, with_flags
-from newsmap.cli.summary import show
+from newsmap.cli.summary import IF_MISREAD, show
 from newsmap.cli.terminal import progress
+from newsmap_pipelines.reasons import TEACHABLE
 
 if TYPE_CHECKING:
     from newsmap_pipelines.run import ArchiveResult
@@ -40,6 +41,7 @@ def _summary(result: "ArchiveResult", state: Path) -> list[str]:
     rows = {
         "Listed": f"{result.listed:,} articles{undated}",
         "Left out": _counts(result.left_out, len(result.left_out)),
+        "": TEACHABLE & set(result.left_out) and IF_MISREAD,
         "Copies": _counts(result.copies, _SHOWN_PATTERNS),
         "Traps": _counts(result.traps, _SHOWN_PATTERNS),
         "Broken": result.broken_links and f"{result.broken_links:,} links",

@@ -11,11 +11,12 @@ from typer import Argument, Exit, Option
 
 from newsmap.cli.options import OUTPUT, READING, Flags, Quiet, Verbose, with_flags
 from newsmap.cli.summary import show_problems
-from newsmap.cli.terminal import print_fields, print_row, progress, stdout
+from newsmap.cli.terminal import is_interactive, print_fields, print_row, progress, stdout
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.wording import counted, printable, short_url
 
 if TYPE_CHECKING:
+    from newsmap.config import Config
     from newsmap.diagnose.explanation import Explanation
     from newsmap.diagnose.survey import Survey
 
@@ -51,6 +52,9 @@ def command(
     if found.probe.reached_home and not quiet:
         _print(found)
 
+    is_asking = is_interactive() and not quiet and bool(found.stories or found.others)
+    if is_asking:
+        config = _confirmed(found, config)
     verdict = replace(found.result, problems=diagnose(found, config))
     show_problems(verdict)
     if not verdict.failed:
@@ -61,10 +65,36 @@ def command(
             "public_url": config.public_url,
         }
         settings_file.write(file, settings_file.settings_text(found, given), force=force)
+        if is_asking and _settle_doubts(found, file):
+            verdict.problems = []
         if not quiet:
             option = "" if file == DEFAULT_FILE else f" --config {shlex.quote(str(file))}"
             stdout.print(printable(f"Wrote {file}. Look it over, then run: newsmap crawl{option}"))
     raise Exit(verdict.exit_status)
+
+
+def _confirmed(found: "Survey", config: "Config") -> "Config":
+    """With the name and the time zone that the user gives or accepts."""
+    from newsmap.cli.teaching import ask_setting
+
+    if not found.editions:
+        found.name = ask_setting("name", "The publication's name in Google News", found.name)
+    guess = config.timezone.key if config.timezone else found.likely_zone
+    zone = ask_setting("timezone", "The site's time zone, such as Europe/Berlin", guess)
+    found.zone_missing &= zone is None
+    return config.model_copy(update={"timezone": zone})
+
+
+def _settle_doubts(found: "Survey", file: Path) -> bool:
+    """Ask about the pages that may be misread. Says whether that has settled them all."""
+    from newsmap.cli.teaching import settle_doubts
+    from newsmap.config.sources import load
+    from newsmap.diagnose.problems import pages_to_ask_about
+    from newsmap.teach.sample import Sample
+
+    if not (urls := pages_to_ask_about(found)):
+        return False
+    return settle_doubts(urls, Sample(load(file), found.profile, found.pages, found.responses), file)
 
 
 def _print(found: "Survey") -> None:

@@ -9,7 +9,8 @@ from typer import Argument, Exit, Option
 
 from newsmap.cli.options import READING, Flags, Json, Verbose, with_flags
 from newsmap.cli.terminal import print_json, print_row, start_logging, stdout
-from newsmap_pipelines.wording import printable
+from newsmap_pipelines.reasons import TEACHABLE
+from newsmap_pipelines.wording import printable, way_out
 
 if TYPE_CHECKING:
     from newsmap.extract import Reading
@@ -57,7 +58,7 @@ def _as_json(reading: "Reading") -> dict[str, Any]:
 
 def _warnings(reading: "Reading") -> list[str]:
     no_zone = "The page's time has no time zone, so the date stands alone. Set `timezone` to keep the time."
-    doubts = [reading.doubt.about("This page")] if reading.doubt else []
+    doubts = [reading.doubt.about(reading.url)] if reading.doubt else []
     return [*reading.warnings, *([no_zone] if reading.zone_missing else []), *doubts]
 
 
@@ -67,6 +68,8 @@ def _print(reading: "Reading", title: str, *, first: bool) -> None:
     if reading.reason:
         said = reading.detail == reading.sources.get("article")
         print_row("left out", reading.reason, reading.reason.meaning if said else reading.detail)
+        if reading.reason in TEACHABLE:
+            print_row("", way_out(reading.reason, reading.url).strip())
     if "url" in reading.sources:
         print_row("url", reading.canonical or reading.url, reading.sources["url"])
     for field, candidates in reading.candidates.items():

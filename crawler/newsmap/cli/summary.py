@@ -2,9 +2,11 @@
 
 from newsmap.cli.terminal import complain, print_json, stderr, stdout
 from newsmap_pipelines.messages import Severity
+from newsmap_pipelines.reasons import TEACHABLE
 from newsmap_pipelines.results import RunResult
-from newsmap_pipelines.wording import printable
+from newsmap_pipelines.wording import printable, teach_command
 
+IF_MISREAD = f"If a story is missing or misread, run {teach_command()}."
 _LABELS = {
     Severity.NOTE: ("warning", "yellow"),
     Severity.ATTENTION: ("attention", "magenta"),
@@ -37,6 +39,7 @@ def news_summary(result: RunResult) -> list[str]:
     return [
         f"Listed    {result.listed} ({result.new} new, {result.expired} expired{removed})",
         f"Left out  {left_out or 'nothing'}",
+        *([f"{'':10}{IF_MISREAD}"] if TEACHABLE & set(result.left_out) else []),
         f"Requests  {result.requests}",
         f"Written   {', '.join(result.files_changed) or 'nothing, as the files are up to date'}",
         "",

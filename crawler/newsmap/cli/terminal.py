@@ -25,6 +25,11 @@ stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
 
+def is_interactive() -> bool:
+    """Whether a person can see a question and answer it."""
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
 def complain(message: str, label: str = "error", colour: str = "red") -> None:
     stderr.print(Text.assemble((f"{label}: ", f"bold {colour}"), printable(message)))
 

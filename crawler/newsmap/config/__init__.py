@@ -6,12 +6,15 @@ from pydantic import ConfigDict
 
 from newsmap import __version__
 from newsmap.config.crawling import ArchivingSettings, CrawlingSettings
+from newsmap.config.examples import TeachingSettings
 from newsmap.config.output import DeliverySettings, OutputSettings
 from newsmap.config.reading import ReadingSettings
 from newsmap_pipelines.errors import UsageError
 
 
-class Config(ArchivingSettings, DeliverySettings, OutputSettings, ReadingSettings, CrawlingSettings):
+class Config(
+    TeachingSettings, ArchivingSettings, DeliverySettings, OutputSettings, ReadingSettings, CrawlingSettings
+):
     """Every setting of one site, under flat names. `newsmap.config.sources.load` builds it."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)

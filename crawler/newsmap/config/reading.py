@@ -2,36 +2,14 @@
 
 import re
 from datetime import UTC, datetime
-from functools import cache
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from newsmap.config.selectors import FIELDS, WHOLE_SITE, SelectorRule, compile_selector
 from newsmap.config.values import Names, Pattern, Patterns, TimeZone
 from newsmap_pipelines.languages import google_code
 from newsmap_pipelines.urls import first_match
-
-if TYPE_CHECKING:
-    from lxml.etree import XPath
-
-
-@cache
-def compile_selector(selector: str) -> "XPath":
-    """Compile XPath, or CSS that may end in `::text` or `::attr(name)` as it does in Scrapy."""
-    from cssselect import SelectorError
-    from lxml import etree
-    from parsel.csstranslator import css2xpath
-
-    is_xpath = re.match(r"\.?/|\(|(?:string|normalize-space|concat|substring[\w-]*)\(", selector.strip())
-    try:
-        compiled = etree.XPath(selector if is_xpath else css2xpath(selector))
-        # An unknown function or prefix shows only in use, on an element that gets as far as the predicate.
-        sample = etree.Element("html")
-        sample.extend(map(etree.Element, re.findall(r"(?<=/)[a-z][a-z0-9]*", selector)))
-        compiled(sample)
-    except (SelectorError, etree.XPathError, RecursionError) as error:
-        raise ValueError(f"{selector!r} is no valid {'XPath' if is_xpath else 'CSS'}: {error}") from None
-    return compiled
 
 
 def _selector(text: str) -> str:
@@ -89,6 +67,24 @@ class Edition(BaseModel):
     language: Language | None = Field(None, description="The language of all its articles.")
 
 
+class Template(BaseModel):
+    """Where one kind of story has its values."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    pattern: Pattern | None = Field(None, description="Its URLs. By default, all where a selector matches.")
+    headline_selector: Selector | None = Field(None, description="CSS or XPath for its headline.")
+    published_selector: Selector | None = Field(None, description="CSS or XPath for its publication time.")
+    image_selector: Selector | None = Field(None, description="CSS or XPath for its lead image.")
+    date_format: DateFormat | None = Field(None, description="How that time is written.")
+
+    @model_validator(mode="after")
+    def _format_has_a_selector(self) -> Self:
+        if self.date_format and not self.published_selector:
+            raise ValueError("a template's date_format needs its published_selector")
+        return self
+
+
 class ReadingSettings(BaseModel):
     name: Name | None = Field(None, description="The publication's name, as Google News shows it.")
     language: Language | None = Field(None, description="The language of articles that show none.")
@@ -109,7 +105,24 @@ class ReadingSettings(BaseModel):
     date_format: DateFormat | None = Field(
         None, description="How dates are written, such as `%d/%m/%Y %H:%M`."
     )
+    templates: tuple[Template, ...] = Field(
+        (), description="Selectors for other kinds of story. They are tried in order, before those above."
+    )
     encoding: Encoding | None = Field(None, description="The pages' character set, whatever they declare.")
+
+    @property
+    def selector_rules(self) -> list[SelectorRule]:
+        """In the order in which they are tried."""
+        tables: list[tuple[Template | Self, str | None]] = [(own, own.pattern) for own in self.templates]
+        return [
+            SelectorRule(field, selector, pattern, table.date_format if field == "published" else None)
+            for table, pattern in (*tables, (self, WHOLE_SITE))
+            for field in FIELDS
+            if (selector := getattr(table, f"{field}_selector", None))
+        ]
+
+    def selectors_for(self, field: str, url: str) -> list[SelectorRule]:
+        return [rule for rule in self.selector_rules if rule.field == field and rule.is_for(url)]
 
     def edition_for(self, url: str) -> tuple[str | None, str | None]:
         """The name and the language that the user has set for `url`."""

@@ -36,7 +36,7 @@ def load(file: Path | None = None, **flags: Any) -> Config:
         mistake = error.errors()[0]
         name = str(mistake["loc"][0]) if mistake["loc"] else ""
         source = f"{file}: " if name in values and name not in given else ""
-        source = f"{_PREFIX}{name.upper()}: " if name in variables and name not in given else source
+        source = f"{variable_for(name)}: " if name in variables and name not in given else source
         if mistake["type"] == "extra_forbidden" and len(mistake["loc"]) == 1:
             raise UsageError(source + _unknown(name, Config.model_fields)) from None
         where = ".".join(part for part in mistake["loc"] if isinstance(part, str))
@@ -56,7 +56,7 @@ def load_what_is_right(file: Path | None = None, **flags: Any) -> Config:
         for line in takewhile(lambda line: not line.lstrip().startswith("[["), text.splitlines()):
             with suppress(tomllib.TOMLDecodeError, RecursionError):
                 values |= _by_name(tomllib.loads(line))
-    typed = {name: flags.get(name) or os.environ.get(_PREFIX + name.upper()) for name in _FOR_THE_STATUS}
+    typed = {name: flags.get(name) or os.environ.get(variable_for(name)) for name in _FOR_THE_STATUS}
     right = {}
     for name in _FOR_THE_STATUS:
         with suppress(ValidationError):
@@ -105,11 +105,19 @@ def _from_file(file: Path) -> dict[str, Any]:
 
 
 def _by_name(values: dict[str, Any]) -> dict[str, Any]:
-    return {name.lower().replace("-", "_"): value for name, value in values.items()}
+    return {name_of(name): value for name, value in values.items()}
+
+
+def name_of(spelled: str) -> str:
+    return spelled.lower().replace("-", "_")
+
+
+def variable_for(name: str) -> str:
+    return _PREFIX + name.upper()
 
 
 def _from_environment() -> dict[str, Any]:
-    known = [f"{_PREFIX}{name.upper()}" for name in (*Config.model_fields, "config")]
+    known = [variable_for(name) for name in (*Config.model_fields, "config")]
     for name in os.environ:
         if name.startswith(_PREFIX) and name.upper() not in known:
             raise UsageError(_unknown(name, known))

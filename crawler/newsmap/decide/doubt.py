@@ -11,7 +11,7 @@ from newsmap.site_model.repetition import SEVERAL
 from newsmap_pipelines.messages import Message
 from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import Reason
-from newsmap_pipelines.wording import counted
+from newsmap_pipelines.wording import counted, teach_command
 
 _THIN = 0.4  # An answer with this chance of being wrong is in doubt.
 _ERRORS_ALLOWED = 0.7  # A run asks for attention if it expects more errors than these,
@@ -22,26 +22,25 @@ _PATTERNS_KEPT = 1000
 class Doubt(NamedTuple):
     what: str
     """In words that follow "this page"."""
-    remedy: str
+    flags: str
+    """Those of `teach` that settle it."""
     chance: float = 1
     """That of an error."""
 
-    def about(self, page: str, others: int = 0) -> str:
+    def about(self, url: str, others: int = 0) -> str:
         more = f" The same holds for {counted(others, 'other page')}." if others else ""
-        return f"{page} {self.what}.{more} To settle it, {self.remedy}."
+        remedy = f"To settle it, run {teach_command(url)} with {self.flags}."
+        return f"{url or 'This page'} {self.what}.{more} {remedy}"
 
     def message(self, example: str, pages: int) -> Message:
         return Code.DOUBT.message(self.about(example, pages - 1), subject=self.what, url=example, count=pages)
 
 
-LISTED = Doubt("is listed, but may be no story", "add its URL pattern to `not_articles`, or to `articles`")
-LEFT_OUT = Doubt("is left out, but may be a story", "add its URL pattern to `articles`, or to `not_articles`")
-NO_DATE = Doubt(
-    "seems to be a story, but shows no date that is certain",
-    "show the date on the page, set `published_selector` or `date_format`, or add it to `not_articles`",
-)
-DATE = Doubt("has a date that may not be that of its publication", "set `published_selector`")
-HEADLINE = Doubt("has a headline that may be some other text", "set `headline_selector`")
+LISTED = Doubt("is listed, but may be no story", "`--not-story` or `--story`")
+LEFT_OUT = Doubt("is left out, but may be a story", "`--story` or `--not-story`")
+NO_DATE = Doubt("seems to be a story, but shows no date that is certain", "`--published` or `--not-story`")
+DATE = Doubt("has a date that may not be that of its publication", "`--published`")
+HEADLINE = Doubt("has a headline that may be some other text", "`--headline`")
 
 
 def doubt_about(case: Case, kind: Reason | None, *, is_dated: bool, is_set: bool) -> Doubt | None:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache, partial
 from importlib.resources import files
 from math import exp, log
+from operator import eq
 
 from newsmap.decide.case import Answer, Case, Question, Weighed
 from newsmap.evidence.page import FIXED
@@ -25,11 +26,13 @@ def shipped_weights() -> Weights:
 
 
 def weigh_alone(question: Question, options: Sequence[Option], weights: Weights) -> list[Weighed]:
-    """The options as the page's own evidence weighs them. A fixed one has no rivals."""
-    table = weights[question.name]
-    if fixed := [option for option in options if option.candidate.has(FIXED)]:
-        return [Weighed(fixed[0], _CERTAIN, 1) if fixed[0].candidate.value else Weighed(fixed[0], -_CERTAIN)]
-    return _weighed(question, [Weighed(option, _score(option.all_features, table)) for option in options])
+    """The options as the page's own evidence weighs them. Beside a fixed one, only those that agree stay."""
+    scored = [Weighed(option, _score(option.all_features, weights[question.name])) for option in options]
+    if not options or not (fixed := options[0].candidate).has(FIXED):
+        return _weighed(question, scored)
+    same = (own for own in scored[1:] if (question.is_same or eq)(own.option.candidate.value, fixed.value))
+    first = Weighed(options[0], _CERTAIN, 1) if fixed.value else Weighed(options[0], -_CERTAIN)
+    return [first, *(own._replace(probability=1) for own in same)]
 
 
 def answer(question: Question, case: Case, alone: Sequence[Weighed], weights: Weights) -> Answer:

@@ -38,7 +38,7 @@ def explain_archived(typed: str, config: Config) -> Explanation:
             listed=is_listed,
             reason=reason,
             meaning="It was not read." if is_unread else reason.meaning,
-            next_step="" if is_unread else next_step(reason),
+            next_step="" if is_unread else next_step(reason, url),
             rule=detail,
             setting=None if is_unread else reason.setting,
             fields=_fields(archive, url, page, evidence, config),

@@ -1,14 +1,20 @@
 """A news run with other steps, on a scratch state. It decides as a crawl does, and publishes nothing."""
 
+import signal
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from newsmap.config import Config
+from newsmap.evidence.mentions import Mentions
+from newsmap.evidence.page import Evidence
 from newsmap.fetch.frontier import Steps
+from newsmap.fetch.requests import FetchResult
 from newsmap.fetch.site import Site
+from newsmap.history.readings import Readings, evidence_of
 from newsmap.news.crawl import NewsCrawl
 from newsmap.news.job import NewsJob
 from newsmap_pipelines.results import RunResult
@@ -24,10 +30,16 @@ def dry_run(
     steps: Callable[[NewsCrawl], Steps[None]],
     show_progress: Callable[[str], None],
     state: sqlite3.Connection | None = None,
+    responses: dict[str, FetchResult] | None = None,
 ) -> Iterator[tuple[RunResult, NewsStore]]:
-    """The result, and the state after the run. That starts as a copy of `state`, or else empty."""
+    """The result, and the state after the run. That starts as a copy of `state`, or else empty.
+
+    `responses` gets that of each page, without the user's tokens.
+    """
     from newsmap.spiders.runner import DryRunSpider, run_spider
 
+    kept = {} if responses is None else responses
+    ctrl_c = signal.getsignal(signal.SIGINT)
     with TemporaryDirectory(prefix="newsmap-") as folder:
         config = config.model_copy(update={"state": Path(folder)})
         if state:
@@ -37,8 +49,23 @@ def dry_run(
             DryRunSpider,
             config,
             site=site,
-            job=lambda run: NewsJob(run, config, site, steps),
+            job=lambda run: NewsJob(run, config, site, lambda crawl: _keeping(steps(crawl), site, kept)),
             show_progress=show_progress,
         )
+        signal.signal(signal.SIGINT, ctrl_c)  # Scrapy's handler stays, and questions may follow.
         with open_to_read(config.state, NEWS) as connection:
             yield run.result, NewsStore(connection)
+
+
+def stored_pages(store: NewsStore, readings: Readings) -> list[tuple[Evidence, Mentions]]:
+    return [(evidence_of(record), readings.mentions_of(record)) for record in store.sample()]
+
+
+def _keeping(steps: Steps[None], site: Site, responses: dict[str, FetchResult]) -> Steps[None]:
+    with suppress(StopIteration):
+        requests = next(steps)
+        while True:
+            results = yield requests
+            for result in (own for own in results if own.status == 200):
+                responses[result.url] = replace(result, body=site.secrets.hide_in(result.body, is_page=True))
+            requests = steps.send(results)

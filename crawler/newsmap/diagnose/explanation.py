@@ -99,7 +99,7 @@ def explanation_of(records: list[PageRecord], store: NewsStore, config: Config) 
         listed=is_listed,
         reason=record.reason,
         meaning=record.reason.meaning,
-        next_step=next_step(record.reason),
+        next_step=next_step(record.reason, record.url),
         rule=record.detail
         or (sources.get("article", "") if record.reason in (Reason.LISTED, Reason.READY) else ""),
         setting=_setting(record, reading, config),
@@ -112,7 +112,7 @@ def explanation_of(records: list[PageRecord], store: NewsStore, config: Config) 
         listed_at=entry.listed_at if entry else None,
         left_at=entry.left_at if entry else None,
         notes=_notes(record, reading)
-        + ([reading.doubt.about("This page")] if reading and reading.doubt else []),
+        + ([reading.doubt.about(record.url)] if reading and reading.doubt else []),
     )
 
 

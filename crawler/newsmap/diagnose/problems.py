@@ -8,6 +8,7 @@ from newsmap.diagnose.survey import Survey
 from newsmap.news.fetching.recorder import RecordedPage
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.wording import teach_command, way_out
 
 _USUAL = (Reason.READY, Reason.TOO_OLD, Reason.FUTURE, Reason.DUPLICATE)
 _BLOCKED = (Reason.BLOCKED, Reason.ROBOTS)
@@ -32,6 +33,12 @@ def diagnose(found: Survey, config: Config) -> list[Message]:
     if not found.stories:
         return [*reported, _no_stories(found, config)]
     return [*reported, *_left_out(found), *_gaps(found)]
+
+
+def pages_to_ask_about(found: Survey) -> list[str]:
+    """Those that newsmap may misread."""
+    unread = [page.url for page in found.others if page.reason in _MISREAD or not found.stories]
+    return list(dict.fromkeys([*found.doubts, *unread]))
 
 
 def _blocked(page: RecordedPage, config: Config) -> Message:
@@ -70,10 +77,7 @@ def _no_stories(found: Survey, config: Config) -> Message:
     return Message(
         Severity.ATTENTION,
         f"No page could be read as a story. For example, {page.url} is {page.reason}: {page.rule}.",
-        (
-            "`newsmap inspect URL` shows how a story's page is read.\n"
-            "The settings `articles`, `published_selector` and `headline_selector` say where to look."
-        ),
+        f"Show newsmap one story: run {teach_command(page.url)}, or give another story's URL.",
     )
 
 
@@ -90,13 +94,16 @@ def _left_out(found: Survey) -> Iterator[Message]:
                 Severity.ATTENTION if count * 2 > total else Severity.NOTE,
                 f"{count} of {total} stories would be left out as {reason}, such as {page.url}."
                 f" {page.meaning}",
-                f"See the setting `{page.setting}`." if page.setting else "",
+                way_out(reason, page.url).strip(),
             )
     if found.render_advice:
         yield Message(Severity.NOTE, f"Feeds and sitemaps must show every story. {found.render_advice}")
 
 
 def _gaps(found: Survey) -> Iterator[Message]:
+    for url, doubt in list(found.doubts.items())[:1]:
+        others = sum(own.what == doubt.what for own in found.doubts.values()) - 1
+        yield Message(Severity.NOTE, doubt.about(url, others))
     if found.name is None:
         yield Message(Severity.NOTE, "Could not work out the publication's name. Set `name`.")
     if found.language is None:

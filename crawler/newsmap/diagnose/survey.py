@@ -10,10 +10,11 @@ from zoneinfo import ZoneInfo
 import langcodes
 
 from newsmap.config import Config
-from newsmap.diagnose.dry_run import dry_run
+from newsmap.diagnose.dry_run import dry_run, stored_pages
 from newsmap.diagnose.explanation import explanation_of, records_from
 from newsmap.diagnose.learned import learned
 from newsmap.diagnose.probe import MAX_REQUESTS, SiteProbe
+from newsmap.fetch.requests import FetchResult
 from newsmap.fetch.site import Site
 from newsmap.history.readings import Readings
 from newsmap_pipelines.reasons import Reason
@@ -28,8 +29,13 @@ class Survey:
         config = config.model_copy(update={"max_requests": min(config.max_requests, MAX_REQUESTS)})
         site = Site.of(config)
         self.probe = SiteProbe(site)
-        with dry_run(config, site, self.probe.steps, show_progress) as (self.result, store):
+        self.responses: dict[str, FetchResult] = {}
+        with dry_run(config, site, self.probe.steps, show_progress, None, self.responses) as (
+            self.result,
+            store,
+        ):
             readings = Readings(store, site, config)
+            self.pages, self.profile = stored_pages(store, readings), readings.profile
             ends = (records_from(page.url, store, site)[-1] for page in self.probe.stories)
             records = sorted(
                 {each.url: each for each in ends}.values(), key=lambda each: each.reason is not Reason.READY
@@ -39,6 +45,8 @@ class Survey:
             """The pages that could be read as articles, fresh ones first."""
             self.others = [explanation_of([each], store, config) for each in records if each not in stories]
             """The pages whose links looked like those of stories, but which could not."""
+            doubts = ((each.url, readings.of(each).doubt) for each in records if each.evidence)
+            self.doubts = {url: doubt for url, doubt in doubts if doubt}
             found = (readings.of(each).sections for each in stories if each.evidence)
             self.sections = Counter(name for names in found for name in names)
             """The stories' own sections, categories and tags."""

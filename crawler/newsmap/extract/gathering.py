@@ -8,7 +8,7 @@ from newsmap.config.reading import ReadingSettings
 from newsmap.evidence.page import Candidate, Evidence
 from newsmap.evidence.titles import name_keys, parts
 from newsmap.evidence.urls import is_home
-from newsmap.extract import directives, selectors
+from newsmap.extract import directives
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.dates.shown import ShownDate, shown_dates
 from newsmap.extract.dates.stated import modification_date, stated_dates
@@ -24,7 +24,8 @@ from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.page import Page
 from newsmap.extract.page_features import page_features
-from newsmap.extract.sections import sections
+from newsmap.extract.sections import labels, sections
+from newsmap.extract.selectors import Selection
 from newsmap.extract.tags import optional_tags
 from newsmap.extract.teasers import Teasers
 from newsmap.extract.text import MAX_CANDIDATES, MAX_LINE, MAX_PLACES, SHORT_LINE, weight
@@ -43,20 +44,21 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
 
     declared = declarations(metadata)
     sample = max(text, metadata.value("og:description", "description"), key=len)
-    codes = selectors.language(page, settings.language_selector) or languages(declared, sample)
+    selection = Selection(layout, settings)
+    codes = selection.candidates("language") or languages(declared, sample)
     spoken = tuple(dict.fromkeys(code.value for code in codes)) or tuple(filter(None, [settings.language]))
     country = region(declared, spoken[0]) if spoken else ""
 
     parser = DateParser(page.fetched_at, spoken, country, settings.date_format, settings.timezone)
     shown = shown_dates(layout, parser)
     teasers = Teasers(layout, shown)
-    dates = selectors.published(page, settings.published_selector, parser)
-    dates = dates or [*stated_dates(metadata, parser), *_placed(shown, teasers.features_of_dates(), layout)]
+    dates = selection.candidates("published", parser)
+    dates += [*stated_dates(metadata, parser), *_placed(shown, teasers.features_of_dates(), layout)]
 
     keys = name_keys(page.url, [settings.name, *(name.value for name in names)])
-    headlines = selectors.headline(layout, settings.headline_selector)
-    headlines = headlines or headline_candidates(metadata, layout, keys, {date.line for date in shown})
-    images = selectors.image(page, settings.image_selector) or image_candidates(metadata, layout)
+    headlines = selection.candidates("headline")
+    headlines += headline_candidates(metadata, layout, keys, {date.line for date in shown})
+    images = selection.candidates("image") or image_candidates(metadata, layout)
     image = images[0].value if images else None
     tags = optional_tags(metadata, image)
     robots, web_rules = (directives.robots_rules(metadata, is_news=is_news) for is_news in (True, False))
@@ -70,7 +72,8 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         title=metadata.title[:MAX_LINE],
         names=(*names, *_used_names(layout, metadata.title[:MAX_LINE])),
         headlines=tuple(headlines),
-        headline_selector=settings.headline_selector,
+        labels=tuple(dict.fromkeys(labels(layout, headlines))),
+        selectors=selection.outcomes,
         dates=tuple(dates),
         times=_times(layout),
         modified=modification_date(metadata, parser),

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from lxml.html import HtmlElement
 
+from newsmap.evidence.page import Candidate
 from newsmap.evidence.titles import key
 from newsmap.extract.elements import class_words
 from newsmap.extract.layout import ASIDE, PARAGRAPH, Layout
@@ -16,6 +17,8 @@ from newsmap.extract.metadata import Metadata
 from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE
 
 _MOST = 100
+_LABEL_LINES = 3  # A date or a picture's credit may stand between a label and the headline.
+_LABEL = re.compile(r"(?:[^\d\s|>»›]{1,25}+ ?){1,4}")
 _META = ("article:section", "section", "category", "parsely-section")
 _TAG_META = ("article:tag", "parsely-tags", "news_keywords")
 _CLASS = re.compile(r"(?<!\S)(?:category|tag|section)-(?!\d+(?!\S))(\S+)")
@@ -39,6 +42,25 @@ def sections(metadata: Metadata, layout: Layout) -> tuple[str, ...]:
         if len(name := " ".join(name.split())) < SHORT_LINE and key(name):
             found.setdefault(key(name), name)
     return tuple(found.values())[:_MOST]
+
+
+def labels(layout: Layout, headlines: list[Candidate]) -> Iterator[tuple[int, str]]:
+    """A word or three above a headline, or at the start of its heading, such as "Advertisement feature"."""
+    for text in (
+        text for text in headlines if 0 <= text.line <= min(layout.text_start, len(layout.lines) - 1)
+    ):
+        own, start = layout.lines[text.line], text.box[0]
+        found = [own.text.partition(text.value)[0]] if text.value in own.text else []
+        for at in range(max(text.line - _LABEL_LINES, start - 1, 0), text.line):
+            line, is_boxed = layout.lines[at], 0 < start <= at
+            regions = layout.regions(line.holder) - layout.regions(own.holder) - {"overlay" * is_boxed}
+            is_in_menu = line.link is not None and (
+                not is_boxed or layout.lines[at - 1].is_link * (at > start)
+            )
+            found += [line.text] * (not regions and not is_in_menu and (is_boxed or at + 1 == text.line))
+        yield from (
+            (text.line, label.strip(" :")) for label in found if _LABEL.fullmatch(label) and key(label)
+        )
 
 
 def _story_box(layout: Layout) -> HtmlElement:

@@ -1,11 +1,13 @@
 """What the user's selectors find. It is not weighed. Where they find nothing, the usual candidates count."""
 
-from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
 
 from lxml.etree import XPathError
 from lxml.html import HtmlElement
 
-from newsmap.config.reading import compile_selector
+from newsmap.config.reading import ReadingSettings
+from newsmap.config.selectors import SelectorRule, compile_selector
 from newsmap.evidence.page import FIXED, Candidate
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.images import source_of
@@ -16,51 +18,70 @@ from newsmap.extract.text import MAX_ELEMENTS, MAX_VALUE, text_of, tidy
 from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.languages import google_code
 
-Match = HtmlElement | str
+_ATTRIBUTES = {
+    "headline": ("content",),
+    "published": ("datetime", "content"),
+    "language": ("lang", "content"),
+}
 
 
-def headline(layout: Layout, selector: str | None) -> list[Candidate]:
-    """With its place on the page, since the date and the picture are looked for around it."""
-    for match in _matches(layout.doc.page, selector):
-        if text := _text(match, "content"):
-            element = match if isinstance(match, HtmlElement) else getattr(match, "getparent", lambda: None)()
-            if element is None or element.tag in ("meta", "title"):
-                return [Candidate("headline_selector", text, FIXED)]
-            at, box = layout.doc.span(element).start, layout.doc.span(layout.box_of(element))
-            found = layout.placed("headline_selector", text, [FIXED], element, at)
-            return [found._replace(box=(box.start, box.stop))]
-    return []
+class Selected(NamedTuple):
+    value: str
+    element: HtmlElement | None
 
 
-def published(page: Page, selector: str | None, parser: DateParser) -> list[Candidate]:
-    texts = (_text(each, "datetime", "content") for each in _matches(page, selector))
-    return _first("published_selector", (parser.value(text) or parser.relative(text) for text in texts))
+class Selection:
+    def __init__(self, layout: Layout, settings: ReadingSettings) -> None:
+        self._layout, self._settings = layout, settings
+        self.outcomes: dict[str, bool | None] = {}
+
+    def candidates(self, field: str, parser: DateParser | None = None) -> list[Candidate]:
+        """The value of the first selector that finds one. A headline has its place on the page."""
+        layout, found, slot = self._layout, None, f"{field}_selector"
+        for rule in self._settings.selectors_for(field, layout.doc.page.url):
+            self.outcomes[str(rule)] = None if found else bool(found := select(layout.doc.page, rule, parser))
+        if (
+            not found
+            or field != "headline"
+            or found.element is None
+            or found.element.tag in ("meta", "title")
+        ):
+            return [Candidate(slot, found.value, FIXED)] if found else []
+        at, box = layout.doc.span(found.element).start, layout.doc.span(layout.box_of(found.element))
+        return [
+            layout.placed(slot, found.value, [FIXED], found.element, at)._replace(box=(box.start, box.stop))
+        ]
 
 
-def language(page: Page, selector: str | None) -> list[Candidate]:
-    tags = (_text(each, "lang", "content") for each in _matches(page, selector))
-    return _first("language_selector", map(google_code, tags))
-
-
-def image(page: Page, selector: str | None) -> list[Candidate]:
-    matches = _matches(page, selector)
-    sources = (each if isinstance(each, str) else source_of(next(each.iter("img"), each)) for each in matches)
-    return _first("image_selector", (page.source(each) for each in sources if each.strip()))
-
-
-def _matches(page: Page, selector: str | None) -> list[Match]:
+def select(page: Page, rule: SelectorRule, parser: DateParser | None) -> Selected | None:
+    """The first match that gives a value."""
     try:
-        found = compile_selector(selector)(page.root) if selector else []
+        matches = several(compile_selector(rule.selector)(page.root))[:MAX_ELEMENTS]
     except XPathError as error:  # A fault inside a predicate shows only once an element gets that far.
-        raise UsageError(f"The selector {selector!r} is no valid XPath: {error}.") from None
-    return [each for each in several(found)[:MAX_ELEMENTS] if isinstance(each, Match)]
+        raise UsageError(f"The selector {rule.selector!r} is no valid XPath: {error}.") from None
+    for match in (match for match in matches if isinstance(match, HtmlElement | str)):
+        if (text := _text(match, rule.field)) and (value := _value(text, page, rule, parser)):
+            owner = getattr(match, "getparent", lambda: None)
+            return Selected(value, match if isinstance(match, HtmlElement) else owner())
+    return None
 
 
-def _text(match: Match, *attributes: str) -> str:
+def _text(match: HtmlElement | str, field: str) -> str:
     if isinstance(match, str):
         return tidy(match)[:MAX_VALUE]
-    return (tidy(next(filter(None, map(match.get, attributes)), "")) or text_of(match))[:MAX_VALUE]
+    if field == "image":
+        return source_of(next(match.iter("img"), match))
+    return (tidy(next(filter(None, map(match.get, _ATTRIBUTES[field])), "")) or text_of(match))[:MAX_VALUE]
 
 
-def _first(slot: str, values: Iterable[str | None]) -> list[Candidate]:
-    return next(([Candidate(slot, value, FIXED)] for value in values if value), [])
+def _value(text: str, page: Page, rule: SelectorRule, parser: DateParser | None) -> str | None:
+    if parser and rule.field == "published":
+        parser = replace(parser, date_format=rule.date_format or parser.date_format)
+        return parser.value(text) or parser.relative(text)
+    return (
+        page.source(text)
+        if rule.field == "image"
+        else google_code(text)
+        if rule.field == "language"
+        else text
+    )

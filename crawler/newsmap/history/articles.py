@@ -7,10 +7,12 @@ from functools import partial
 
 from newsmap.decide.doubt import Doubt, Doubts
 from newsmap.discovery.responses import article_of
+from newsmap.discovery.unmatched import SettingMatches
 from newsmap.discovery.url_patterns import is_alias
+from newsmap.evidence.mentions import stored_mentions
 from newsmap.fetch.robots import GOOGLE_NEWS, Robots
 from newsmap.history.known_pages import KnownPages
-from newsmap.history.readings import is_of_earlier_version
+from newsmap.history.readings import evidence_of, is_of_earlier_version
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.copies import Originals, rank
 from newsmap_pipelines.items import Article
@@ -22,6 +24,7 @@ from newsmap_pipelines.urls import is_marked_copy, url_key
 from newsmap_pipelines.wording import counted
 
 _BY_READING = (Reason.LISTING, Reason.NOT_ARTICLE, Reason.NO_DATE)  # Other reasons hold whatever the doubt.
+_LATEST_STORIES = 30  # If a selector matches on none of these, the layout has changed.
 _RECENT = WINDOW + timedelta(days=1)  # A corrected time zone can move a story back into the window.
 
 
@@ -75,11 +78,19 @@ class Articles:
         if self._closed:
             yield Code.CLOSED_TO_GOOGLE.message(f"Google cannot read the site: {self._closed}.")
         yield from self._doubts.messages(listed) if with_doubts else ()
+        yield from self._unmatched() if with_doubts else ()
         if self._without_zone:
             stories = counted(len(self._without_zone), "story", "stories")
             yield Code.MARKUP.message(
                 f"Only the date is written for {stories} without a time zone. Set `timezone`."
             )
+
+    def _unmatched(self) -> Iterator[Message]:
+        store, matches = self._known.store, SettingMatches(self._known.config, latest=_LATEST_STORIES)
+        for record in store.sample() if matches.needs_pages else ():
+            page, fed = evidence_of(record), stored_mentions(record.mentions).feed_sections
+            matches.note(page, record.reason, (*page.sections, *(label for _, label in page.labels), *fed))
+        return matches.messages(store.urls())
 
     def _article(self, record: PageRecord) -> Article:
         now, before, reading = self._registry.now, replace(record), self._readings.update(record)

@@ -44,9 +44,8 @@ def change_of(old: PageRecord, new: PageRecord, status: int | None, readings: Re
         return Change(Kind.NOINDEX)
     if new.canonical and not is_same_site(new.canonical, new.url) and new.canonical != old.canonical:
         return Change(Kind.FOREIGN, origin(new.canonical))
-    return (
-        _of_the_heading(old, new, readings) or _of_the_date(old, new) if new.reason is Reason.READY else None
-    )
+    is_comparable = new.reason is Reason.READY and not is_only_selector_changed(new, old)
+    return _of_the_heading(old, new, readings) or _of_the_date(old, new) if is_comparable else None
 
 
 def _of_the_date(old: PageRecord, new: PageRecord) -> Change | None:
@@ -66,7 +65,7 @@ def _of_the_date(old: PageRecord, new: PageRecord) -> Change | None:
 def _of_the_heading(old: PageRecord, new: PageRecord, readings: Readings) -> Change | None:
     """A wall shows its own words where the headline was, and a correction is in the page's title too."""
     case = readings.with_headline(new)
-    if case.heading is None or not old.headline or is_only_selector_changed(new, old):
+    if case.heading is None or not old.headline:
         return None
     shown = case.heading.value
     if any(

@@ -51,7 +51,7 @@ class Readings:
     def learn(self, new: Sequence[Evidence] = ()) -> SiteProfile:
         """Learn from the pages that were read last, and from `new` ones that are not stored yet."""
         meta, records = self._store.meta, self._store.sample()
-        pages = {record.url: _evidence(record) for record in records} | {page.url: page for page in new}
+        pages = {record.url: evidence_of(record) for record in records} | {page.url: page for page in new}
         records += filter(None, (self._store.pages.get(page.url) for page in new))
         mentions = {record.url: self.mentions_of(record) for record in records}
         self.profile = learn(pages.values(), mentions)
@@ -67,14 +67,14 @@ class Readings:
         return self.feeds.applied_to(stored_mentions(record.mentions), record.first_seen)
 
     def of(self, record: PageRecord) -> Reading:
-        return settle(_evidence(record), self._config, self.profile, self.mentions_of(record))
+        return settle(evidence_of(record), self._config, self.profile, self.mentions_of(record))
 
     def case_of(self, record: PageRecord) -> Case:
-        return case_of(_evidence(record), self._config, self.profile, self.mentions_of(record))
+        return case_of(evidence_of(record), self._config, self.profile, self.mentions_of(record))
 
     def with_headline(self, record: PageRecord) -> Case:
         """As `case_of`, with only the headline decided."""
-        case = Case(_evidence(record), stored_mentions(record.mentions), self.profile, self._config.name)
+        case = Case(evidence_of(record), stored_mentions(record.mentions), self.profile, self._config.name)
         return decide(case, shipped_weights(), [HEADLINE])
 
     def update(self, record: PageRecord, earlier: PageRecord | None = None) -> Reading:
@@ -146,7 +146,7 @@ class Readings:
             # What an earlier version has published stays, unless a selector moves it back.
             return [
                 *claims,
-                claim._replace(kept_under=None if self._config.published_selector else record.read_with),
+                claim._replace(kept_under=None if self._has_date_selector(record) else record.read_with),
             ]
         if before == claimed or self._is_read_otherwise(record, earlier):
             return claims
@@ -161,12 +161,15 @@ class Readings:
         if (chosen := self.case_of(earlier).answers["date"].chosen) is None:
             return True
         length = len("2030-03-10") if chosen.is_shown else None
-        dates = _evidence(record).dates
+        dates = evidence_of(record).dates
         if any(date.value[:length] == chosen.value[:length] for date in dates):
             return True
         is_same_place = any(date.slot == chosen.slot for date in dates)
         has_moved = is_same_place or is_of_earlier_version(earlier)
-        return not has_moved or bool(self._config.date_format or self._config.published_selector)
+        return not has_moved or bool(self._config.date_format) or self._has_date_selector(record)
+
+    def _has_date_selector(self, record: PageRecord) -> bool:
+        return bool(self._config.selectors_for("published", record.url))
 
     def _take_name_of(self, later: SiteProfile) -> None:
         old = self.profile
@@ -190,14 +193,14 @@ def _is_another_story(record: PageRecord, earlier: PageRecord) -> bool:
 
 
 def is_only_selector_changed(record: PageRecord, earlier: PageRecord) -> bool:
-    """Whether the page has the same text, and another `headline_selector` was used. A wall stays held."""
-    new, old = _evidence(record), _evidence(earlier)
+    """Whether the page has the same text, and other selectors were used. A wall stays held."""
+    new, old = evidence_of(record), evidence_of(earlier)
     is_same_text = earlier.evidence is not None and new.fingerprint == old.fingerprint
-    return is_same_text and new.headline_selector != old.headline_selector and not earlier.held_since
+    return is_same_text and new.selectors.keys() != old.selectors.keys() and not earlier.held_since
 
 
 def is_of_earlier_version(record: PageRecord) -> bool:
-    return _evidence(record).earlier_kind is not None
+    return evidence_of(record).earlier_kind is not None
 
 
 @lru_cache(maxsize=1024)
@@ -205,5 +208,5 @@ def _parsed(text: str) -> Evidence:
     return Evidence.from_json(text)
 
 
-def _evidence(record: PageRecord) -> Evidence:
+def evidence_of(record: PageRecord) -> Evidence:
     return _parsed(record.evidence or "{}")

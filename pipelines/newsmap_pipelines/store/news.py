@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields
 from datetime import date, datetime, timedelta
@@ -183,6 +183,9 @@ class NewsStore:
     def sample(self) -> list[PageRecord]:
         """The pages that were read last."""
         return self.pages.where("evidence IS NOT NULL ORDER BY fetched_at DESC LIMIT ?", SAMPLE)
+
+    def urls(self) -> Iterator[str]:
+        yield from (url for (url,) in self._connection.execute("SELECT url FROM pages"))
 
     def sample_size(self) -> int:
         query = "SELECT count(*) FROM (SELECT 1 FROM pages WHERE evidence IS NOT NULL LIMIT ?)"

@@ -16,6 +16,7 @@ from newsmap_pipelines.messages import Message
 from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import GONE, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
+from newsmap_pipelines.wording import teach_command
 
 _unnumbered = partial(re.compile(r"\w*\d\w*").sub, "…")  # A wall may give each request a number.
 
@@ -154,5 +155,5 @@ class Changes:
             text = f"The site no longer serves its stories. {example} Nothing was removed."
         else:
             text = f"Stories can no longer be read, so the site's template may have changed. {example}"
-            code, text = Code.TEMPLATE, f"{text} Known stories stay listed. Try `newsmap inspect` on one."
+            code, text = Code.TEMPLATE, f"{text} Known stories stay listed. Run {teach_command(urls[0])}."
         return code.message(text, cause=str(faults[0]), url=urls[0], count=len(urls))

@@ -20,7 +20,7 @@ from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import BY_EDITORS, GONE, UNCLEAR, UNREAD, UNREADABLE, Reason
 from newsmap_pipelines.store.news import RECENT, PageRecord
 from newsmap_pipelines.urls import first_match, origin
-from newsmap_pipelines.wording import counted
+from newsmap_pipelines.wording import counted, way_out
 
 HEAD = 3  # The links at the top of the home page's first list are news.
 _NAMED = 3  # Stories in one message.
@@ -165,7 +165,6 @@ def _domain(url: str) -> list[str]:
 
 def _message(lead: str, records: list[PageRecord]) -> Message:
     named = "; ".join(f"{each.url} ({each.last_error or each.reason})" for each in records[:_NAMED])
-    setting = records[0].reason.setting
-    step = f"`newsmap why URL` explains each{f', and the setting `{setting}` may help' if setting else ''}."
+    step = f"`newsmap why URL` explains each.{way_out(records[0].reason, records[0].url)}"
     text = f"{lead}: {named}{'; …' * (len(records) > _NAMED)}. {step}"
     return Code.MISSING.message(text, url=records[0].url, count=len(records), cause=records[0].reason)

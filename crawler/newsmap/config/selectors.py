@@ -1,0 +1,60 @@
+"""The user's selectors: how they are written, and which of them counts for a page."""
+
+import re
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from newsmap_pipelines.urls import first_match
+
+if TYPE_CHECKING:
+    from lxml.etree import XPath
+
+FIELDS = ("headline", "published", "language", "image")
+WHOLE_SITE = "/"
+
+# A browser puts a table's rows into a tbody, whether the page has one or not.
+_TBODY = re.compile(
+    r"(/|child::|descendant::|descendant-or-self::)tbody(\[1\]|\[count\(preceding-sibling::\*\) = \d\])?(?=/)"
+)
+_TABLE_OR_TBODY = (
+    "*[self::tbody{} or self::tr[parent::table]]/ancestor-or-self::*[self::table or self::tbody][1]"
+)
+
+
+class SelectorRule(NamedTuple):
+    field: str
+    selector: str
+    pattern: str | None
+    """The URLs that it is for. Without one, it is for whichever pages it matches."""
+    date_format: str | None = None
+
+    def is_for(self, url: str) -> bool:
+        return not self.pattern or self.pattern == WHOLE_SITE or bool(first_match([self.pattern], url))
+
+    def __str__(self) -> str:
+        where = "" if self.pattern in (None, WHOLE_SITE) else f" for {self.pattern}"
+        return f"{self.field}_selector `{self.selector}`{where}"
+
+
+@lru_cache(maxsize=256)
+def compile_selector(selector: str) -> "XPath":
+    """Compile XPath, or CSS that may end in `::text` or `::attr(name)` as it does in Scrapy."""
+    from cssselect import SelectorError
+    from lxml import etree
+    from parsel.csstranslator import css2xpath
+
+    is_xpath = re.match(r"\.?/|\(|(?:string|normalize-space|concat|substring[\w-]*)\(", selector.strip())
+    try:
+        compiled = etree.XPath(_TBODY.sub(_optional_tbody, selector if is_xpath else css2xpath(selector)))
+        # An unknown function or prefix shows only in use, on an element that gets as far as the predicate.
+        sample = etree.Element("html")
+        sample.extend(map(etree.Element, re.findall(r"(?<=/)[a-z][a-z0-9]*", selector)))
+        compiled(sample)
+    except (SelectorError, etree.XPathError, RecursionError) as error:
+        raise ValueError(f"{selector!r} is no valid {'XPath' if is_xpath else 'CSS'}: {error}") from None
+    return compiled
+
+
+def _optional_tbody(step: re.Match[str]) -> str:
+    place = "[not(preceding-sibling::tbody)]" if step[2] == "[1]" else step[2] or ""
+    return step[1] + _TABLE_OR_TBODY.format(place)

@@ -1,0 +1,1 @@
+"""From one page, and what the user sees on it, to settings for all pages like it."""

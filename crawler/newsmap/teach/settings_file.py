@@ -1,0 +1,100 @@
+"""Changing settings in the user's file. Its comments, its order and its line ends stay."""
+
+import os
+import tomllib
+from codecs import BOM_UTF8
+from collections.abc import Mapping, MutableMapping, MutableSequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from pydantic import BaseModel
+from tomlkit.items import AoT
+
+from newsmap.config.sources import name_of, variable_for
+from newsmap_pipelines.atomic import replace_text, temp_name
+from newsmap_pipelines.errors import UsageError
+
+
+def plain(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """As TOML has them."""
+    return {name: _plain(value) for name, value in settings.items()}
+
+
+def as_text(settings: Mapping[str, Any]) -> str:
+    return edited("", settings).strip()
+
+
+def check_not_overruled(settings: Mapping[str, Any]) -> None:
+    for variable in filter(os.environ.get, map(variable_for, settings)):
+        raise UsageError(f"The variable {variable} would beat the file. Move its value there first.")
+
+
+def save(file: Path, settings: Mapping[str, Any], site: str) -> None:
+    """A new file also gets the site's URL."""
+    try:
+        file = file.resolve()
+        old, status = (file.read_bytes(), file.stat()) if file.exists() else (b"", None)
+        text = old.decode("utf-8-sig")
+        new = edited(text.replace("\r\n", "\n"), settings if status else {"url": site, **settings})
+        encoding, mode = (
+            "utf-8-sig" if old.startswith(BOM_UTF8) else "utf-8",
+            status and status.st_mode & 0o777,
+        )
+        with replace_text(file, temp_name(file.name), encoding, mode) as stream:
+            stream.write(new.replace("\n", "\r\n") if "\r\n" in text else new)
+        with suppress(PermissionError, AttributeError):  # Cron may run as another user than this command.
+            if status:
+                os.chown(file, status.st_uid, status.st_gid)
+    except OSError as error:
+        raise UsageError(f"{file} cannot be written: {error.strerror}.") from None
+
+
+def edited(text: str, settings: Mapping[str, Any]) -> str:
+    document = tomlkit.parse(text if text.endswith("\n") or not text else f"{text}\n")
+    spelled = {name_of(name): name for name in document}
+    for name, value in plain(settings).items():
+        old = document.get(name := spelled.get(name, name))
+        if isinstance(old, MutableSequence) and isinstance(value, list):
+            _update_list(old, value)
+        elif isinstance(value, list):
+            document[name] = rows = tomlkit.array().multiline(any(isinstance(row, dict) for row in value))
+            _update_list(rows, value)
+        else:
+            document[name] = _item(value)
+    new = tomlkit.dumps(document)
+    tomllib.loads(new)
+    return new
+
+
+def _update_list(rows: MutableSequence[Any], values: list[Any]) -> None:
+    """Rows that stay keep their comments."""
+    if len(rows) == len(values) and all(isinstance(row, MutableMapping) for row in rows):
+        for row, value in zip(rows, values, strict=True):
+            for name in set(row) - set(value):
+                del row[name]
+            row.update({name: _item(own) for name, own in value.items() if row.get(name) != own})
+        return
+    for at in reversed(range(len(rows))):
+        if rows[at] not in values:
+            del rows[at]
+    for at, value in enumerate(values):
+        if value not in list(rows):
+            rows.insert(at, value if isinstance(rows, AoT) else _item(value))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, BaseModel):
+        return value.model_dump(exclude_none=True)
+    return list(map(_plain, value)) if isinstance(value, tuple) else value
+
+
+def _item(value: Any) -> Any:
+    """A row is one line, so that a setting which the user adds at the end does not land in it."""
+    if isinstance(value, dict):
+        row = tomlkit.inline_table()
+        row.update({name: _item(own) for name, own in value.items()})
+        return row
+    is_literal = isinstance(value, str) and "\\" in value and "'" not in value and value.isprintable()
+    return tomlkit.string(value, literal=True) if is_literal else value

@@ -1,0 +1,183 @@
+import re
+import shlex
+import tomllib
+from datetime import timedelta
+
+import pytest
+
+from tests.support.pages import prose
+from tests.teach.paper import STORIES, fresh, paper, stories, two_dates, written
+
+BLOG = stories("/blog/{}.html", " again")
+EVENTS = stories("/stage/{}.html", " on stage")
+
+
+def dated(story):
+    return f'<div class="post"><h1>{story.headline}</h1><p class="date">{written(story.day)}</p>{prose(story.path)}</div>'
+
+
+def odd(story):
+    return dated(story).replace(written(story.day), f"{story.day:%d%m%y}")
+
+
+def swapped(story):
+    """The markup of `two_dates`, with the dates in each other's places."""
+    one, other = written(story.day), written(story.day - timedelta(days=3))
+    return two_dates(story).replace(f"Desk: {one}", f"Desk: {other}").replace(written(story.other_day), one)
+
+
+@pytest.mark.parametrize("has_crawled", [False, True])
+def test_one_example_mends_a_table_site_with_two_dates(webmaster, has_crawled):
+    user = webmaster()
+    if has_crawled:
+        assert user.listed(None) != fresh(STORIES)
+    user.server.hits.clear()
+    said = user.teach(STORIES[5], "--published", written(STORIES[5].day))
+    assert len(user.server.hits) <= (25 if has_crawled else 60)
+    assert len(re.findall(r"^/story.php\?id=\d+\n  Published .*\(was ", said, re.M)) == 10
+    assert user.listed() == fresh(STORIES)
+
+
+def test_the_selector_outlasts_a_new_row_and_a_new_wrapper(webmaster):
+    user = webmaster()
+    user.teach(STORIES[0], "--published", str(STORIES[0].day))
+
+    def changed(story):
+        return f"<div>{two_dates(story).replace('<tr>', '<tr><td>Share</td></tr><tr>', 1)}</div>"
+
+    user.server.pages = paper((STORIES, changed))
+    assert user.listed() == fresh(STORIES)
+
+
+def test_stories_that_were_listed_by_a_wrong_date_leave_at_once(webmaster):
+    def stamped(story):
+        return two_dates(story).replace(written(story.other_day), written(STORIES[story.day.day % 2 * 2].day))
+
+    user = webmaster((STORIES, stamped))
+    user.file.write_text("published_selector = 'table table tr:nth-child(2)'\n")
+    assert len(user.listed(None)) == len(STORIES)
+    user.teach(STORIES[5], "--published", str(STORIES[5].day))
+    assert user.listed(None) == fresh(STORIES)
+    assert "nth-child(2)" not in user.file.read_text()
+
+
+def test_two_kinds_with_the_same_markup_are_taught_each(webmaster):
+    user = webmaster((STORIES, two_dates), (BLOG, swapped))
+    user.teach(STORIES[5], "--published", str(STORIES[5].day))
+    user.teach(BLOG[5], "--published", str(BLOG[5].day))
+    assert user.listed() == fresh(STORIES, BLOG)
+
+
+def test_another_kind_that_is_read_right_stays_so(webmaster):
+    user = webmaster((STORIES, two_dates), (BLOG, dated))
+    user.teach(STORIES[5], "--published", str(STORIES[5].day))
+    assert user.listed() == fresh(STORIES, BLOG)
+
+
+def test_an_example_that_would_undo_an_earlier_one_is_refused(webmaster):
+    user = webmaster()
+    user.teach(STORIES[5], "--published", str(STORIES[5].day))
+    before = user.file.read_text()
+    said = user.teach(STORIES[6], "--published", str(STORIES[6].other_day), status=1)
+    assert STORIES[5].path in said and user.file.read_text() == before
+
+
+def test_teaching_the_same_page_again_corrects_the_example_and_says_so(webmaster):
+    user = webmaster()
+    user.teach(STORIES[5], "--published", str(STORIES[5].day))
+    assert "replaces your earlier example" in user.teach(STORIES[5], "--published", str(STORIES[5].other_day))
+    assert len(tomllib.loads(user.file.read_text())["examples"]) == 1
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [("--published", "2001-01-01"), ("--headline", "Ferry strike"), ("--image", "/no/such-picture.jpg")],
+)
+def test_a_value_that_is_not_on_the_page_changes_nothing(webmaster, flags):
+    user = webmaster()
+    said = user.teach(STORIES[0], *flags, status=1)
+    assert "is not on" in said and "Nothing was changed" in said and not user.file.exists()
+
+
+def test_a_folder_of_other_pages_is_taught_and_a_story_in_it_narrows_that(webmaster):
+    user = webmaster((STORIES, dated), (BLOG, dated), (EVENTS, dated))
+    assert user.listed() == fresh(STORIES, BLOG, EVENTS)
+    user.teach(EVENTS[0], "--not-story")
+    assert tomllib.loads(user.file.read_text())["not_articles"] == ["/stage/"]
+    assert user.listed() == fresh(STORIES, BLOG)
+    user.teach(EVENTS[1], "--story")
+    assert EVENTS[1].path in (listed := user.listed()) and EVENTS[0].path not in listed
+
+
+def test_a_page_that_no_pattern_separates_needs_only(webmaster):
+    user = webmaster((STORIES, dated))
+    assert "No URL pattern separates" in user.teach(STORIES[0], "--not-story", status=1)
+    assert not user.file.exists()
+    user.teach(STORIES[0], "--not-story", "--only")
+    assert set(user.listed()) == set(fresh(STORIES)) - {STORIES[0].path}
+
+
+def test_a_pattern_of_the_users_own_is_not_overruled(webmaster):
+    user = webmaster((STORIES, dated), (BLOG, dated))
+    user.file.write_text('not_articles = ["/blog/"]\n')
+    assert "`/blog/` in `not_articles`" in user.teach(BLOG[0], "--story", status=1)
+
+
+def test_a_page_that_is_read_right_changes_nothing(webmaster):
+    user = webmaster((STORIES, dated))
+    assert "already" in user.teach(STORIES[0], "--headline", STORIES[0].headline.upper(), "--story")
+    assert not user.file.exists()
+
+
+def test_without_a_terminal_nothing_waits_and_only_yes_writes(webmaster):
+    user, url = (user := webmaster()), user.server.origin + STORIES[0].path
+    asked = user.run("teach", url)
+    assert asked.returncode == 2 and f"Desk: {written(STORIES[0].day)}" in asked.stdout
+    shown = user.run("teach", url, "--published", str(STORIES[0].day))
+    assert "Add --yes" in shown.stdout and list(user.folder.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env", "cause"),
+    [
+        (["--story", "--not-story"], {}, "cannot stand with"),
+        (["--only"], {}, "--only needs"),
+        (["--published", "last Tuesday"], {}, "no certain date"),
+        (["--headline", " - "], {}, "--headline needs"),
+        (
+            ["--published", str(STORIES[0].day)],
+            {"NEWSMAP_PUBLISHED_SELECTOR": ".none"},
+            "would beat the file",
+        ),
+    ],
+)
+def test_a_mistake_is_named(webmaster, arguments, env, cause):
+    user = webmaster()
+    result = user.run("teach", user.server.origin + STORIES[0].path, *arguments, "--yes", env=env)
+    assert result.returncode == 2 and cause in result.stderr and not user.file.exists()
+
+
+def test_a_page_that_is_missing_or_closed_is_named_so(webmaster):
+    user = webmaster()
+    user.server.pages["/robots.txt"] = "User-agent: *\nDisallow: /story.php?id=1$"
+    assert "not-found" in user.teach("/story.php?id=99", "--story", status=1)
+    assert "robots" in user.teach(STORIES[0], "--story", status=1)
+    assert STORIES[0].path not in user.server.paths
+
+
+def test_the_command_in_a_runs_message_mends_the_site(webmaster):
+    user = webmaster((STORIES, odd))
+    result = user.run("crawl", user.server.url)
+    assert result.returncode and "newsmap teach" in (user.folder / ".newsmap/report.html").read_text()
+    [command] = re.findall(r"`newsmap (teach .*?)`", user.run("why", STORIES[4].path).stdout)[:1]
+    assert user.run(*shlex.split(command), "--published", str(STORIES[4].day), "--yes").returncode == 0
+    assert user.listed() == fresh(STORIES)
+
+
+def test_an_archive_is_taught_from_its_own_state(webmaster):
+    user = webmaster()
+    assert "newsmap teach" in user.run("archive", user.server.url).stdout
+    assert user.run("teach", STORIES[5].path, "--published", str(STORIES[5].day), "--yes").returncode == 0
+    assert user.run("archive").returncode == 0
+    inventory = (user.folder / ".newsmap/inventory.csv").read_text()
+    assert all(f"{story.headline},{story.day}" in inventory for story in STORIES)

@@ -1,0 +1,170 @@
+"""From an example to settings, without a server."""
+
+from datetime import date, timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from newsmap.config import Config
+from newsmap.config.examples import Example
+from newsmap.discovery.responses import read_evidence
+from newsmap.evidence.mentions import NO_MENTIONS
+from newsmap.extract import learn
+from newsmap.fetch.requests import FetchResult
+from newsmap.teach.fields import FieldLesson
+from newsmap.teach.lesson import work_out
+from newsmap.teach.patterns import exact_pattern, patterns_for
+from newsmap.teach.sample import Sample
+from newsmap.teach.values import WANTED
+from newsmap_pipelines.errors import NewsmapError
+from newsmap_pipelines.urls import first_match, normalize
+from tests.site_model.paper import STORIES as HEADLINES
+from tests.support.pages import NOW, prose
+from tests.teach.paper import Story, frame, written
+
+SITE = "http://news.example"
+# Day and month are both below 13, so no page shows their order.
+STORIES = [
+    Story(f"/a/{each.number}.html", each.headline, date(2029, each.number, 13 - each.number))
+    for each in HEADLINES[:6]
+]
+
+
+def sample_of(post, **more):
+    config = Config(url=f"{SITE}/", **more)
+    bodies = {SITE + story.path: frame(post(story) + prose(story.path)) for story in STORIES}
+    responses = {
+        url: FetchResult(url=url, at=NOW, status=200, body=body.encode()) for url, body in bodies.items()
+    }
+    pages = [read_evidence(response, config)[1] for response in responses.values()]
+    profile = learn(pages)
+    return Sample(
+        config, profile, [(page, profile.mentions.get(page.url, NO_MENTIONS)) for page in pages], responses
+    )
+
+
+def taught(post, field, typed):
+    """Each story's value with the selector that is chosen, even if the page was read right before."""
+    sample = sample_of(post)
+    page = sample.fetched[SITE + STORIES[0].path]
+    chosen = FieldLesson(WANTED[field](typed, page), page, sample).settings()
+    after = sample.under(chosen)
+    assert {page.reading.sources[field] for page in after.fetched.values()} == {f"{field}_selector"}
+    return [
+        str(getattr(page.reading, field))[: 10 if field == "published" else None]
+        for page in after.fetched.values()
+    ]
+
+
+def edited(story):
+    return story.day + timedelta(days=STORIES.index(story) * 3)
+
+
+DATES = {
+    "both in one text": lambda s: f"<small>Seen {written(s.other_day)} | Filed {written(s.day)}</small>",
+    "lines of one cell": lambda s: f"<font>{written(s.other_day)}<br>{written(s.day)}</font>",
+    "label in its own cell": lambda s: (
+        f"<table>{f'<tr><td>Event:</td><td>{written(s.other_day)}</td></tr>' * (s.day.month % 2)}"
+        f"<tr><td>Filed:</td><td>{written(s.day)}</td></tr></table>"
+    ),
+    "an update of the same day": lambda s: (
+        f"<p class='a'>Updated {written(edited(s))}</p><p class='b'>{written(s.day)}</p>"
+    ),
+    "an attribute": lambda s: f"<span data-at='{s.day}'>some time ago</span>",
+    "a script": lambda s: f"<script>var seen = '{s.other_day}', filed = '{s.day}';</script>",
+    "day first": lambda s: f"<i>{s.day:%d/%m/%Y}</i>",
+    "month first": lambda s: f"<i>Filed {s.day:%m/%d/%y} by the desk</i>",
+    "month first with dots": lambda s: f"<i>{s.day:%m.%d.%Y}</i>",
+    "year first and short": lambda s: f"<i>{s.day:%y/%m/%d}</i>",
+    "no separators": lambda s: f"<i>Ref:{s.day:%d%m%Y}</i>",
+    "parts in elements": lambda s: f"<div><b>{s.day.day}</b> <i>{s.day:%b}</i> <u>{s.day.year}</u></div>",
+    "ids of the story's own": lambda s: (
+        f"<p>{written(s.other_day)}</p><p id='d{s.day:%j}' class='c-{s.day:%j}'>{written(s.day)}</p>"
+    ),
+    "a tag of Word": lambda s: f"<p>{written(s.other_day)}</p><o:p>{written(s.day)}</o:p>",
+}
+
+
+@pytest.mark.parametrize("case", DATES)
+def test_a_date_is_found_wherever_the_pages_have_it(case):
+    days = taught(
+        lambda story: f"<h1>{story.headline}</h1>{DATES[case](story)}", "published", str(STORIES[0].day)
+    )
+    assert days == [str(story.day) for story in STORIES]
+
+
+HEADINGS = {
+    "plain text in a cell": lambda s: f"<b>Local</b><br>{s.headline}<br><i>By the desk</i>",
+    "after a kicker": lambda s: f"<h1><span>Local</span> <span>{s.headline}</span></h1>",
+    "beside a date": lambda s: f"<h2>{s.day} - {s.headline}</h2>",
+    "before the site's name": lambda s: f"<h2>{s.headline} | The Post</h2>",
+    "second of its kind": lambda s: f"<h2>News</h2><h2>{s.headline}</h2>",
+    "with emphasis on some": lambda s: f"<h3>{s.headline.replace('for', '<em>for</em>')}</h3>",
+}
+
+
+@pytest.mark.parametrize("case", HEADINGS)
+def test_a_headline_is_found_wherever_the_pages_have_it(case):
+    assert taught(HEADINGS[case], "headline", STORIES[0].headline) == [story.headline for story in STORIES]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<img src='/ad.jpg'><div class='photo'><img src='{}'></div>",
+        "<img src='data:,' data-src='{}' class='lazy'>",
+        "<a href='{}'>Enlarge</a>",
+        "<div style=\"background-image: url('{}')\"></div>",
+    ],
+)
+def test_a_picture_is_found_wherever_the_pages_have_it(markup):
+    def post(story):
+        return f"<h1>{story.headline}</h1>" + markup.format(f"/p/view{story.day:%j}.jpg")
+
+    urls = [f"{SITE}/p/view{story.day:%j}.jpg" for story in STORIES]
+    assert taught(post, "image", urls[0]) == urls
+
+
+def test_a_date_that_may_mean_two_days_is_asked_for_again():
+    sample = sample_of(lambda story: f"<h1>{story.headline}</h1><i>{story.day:%d/%m/%Y}</i>")
+    page = sample.fetched[SITE + STORIES[0].path]
+    with pytest.raises(NewsmapError, match="may be 2029-01-12 or 2029-12-01"):
+        work_out(Example(page=page.path, published="12/01/2029"), page, sample)
+
+
+def test_a_taught_day_keeps_the_time_that_the_metadata_has():
+    def post(story):
+        stamp = f"<meta property='article:published_time' content='{story.day}T09:15:00+01:00'>"
+        return f"{stamp}<h1>{story.headline}</h1><i>{written(story.day)}</i>"
+
+    page = sample_of(post, published_selector="i").fetched[SITE + STORIES[0].path]
+    assert page.reading.published.isoformat() == f"{STORIES[0].day}T09:15:00+01:00"
+
+
+_BOXES = st.lists(
+    st.sampled_from(["div", "div class='x'", "span", "font size=2", "center", "b id='k'"]), max_size=4
+)
+
+
+@settings(max_examples=15)
+@given(_BOXES, _BOXES, st.booleans())
+def test_any_nesting_of_two_dates_can_be_taught(outer, inner, is_first):
+    def boxed(tags, text):
+        return (
+            "".join(f"<{tag}>" for tag in tags) + text + "".join(f"</{tag.split()[0]}>" for tag in tags[::-1])
+        )
+
+    def post(story):
+        days = [f"<div>{boxed(inner, written(day))}</div>" for day in (story.day, story.other_day)]
+        return f"<h1>{story.headline}</h1>" + boxed(outer, "".join(days if is_first else days[::-1]))
+
+    assert taught(post, "published", written(STORIES[0].day)) == [str(story.day) for story in STORIES]
+
+
+@given(st.text("/ab1-_.?&=%*$^[]()|\\'\" é", max_size=20))
+def test_every_pattern_for_a_url_is_valid_and_matches_it(path):
+    url = normalize(f"{SITE}/{path}")
+    patterns = [exact_pattern(url), *patterns_for(url)]
+    assert all(first_match([pattern], url) for pattern in Config(articles=patterns).articles)
+    assert not first_match(patterns[:1], f"{url}x")

@@ -1,0 +1,123 @@
+"""Settings that match nothing, selectors from a browser, and labels as sections."""
+
+import pytest
+
+from newsmap.extract import ReadingSettings, read_page
+from tests.site_model.paper import DAYS, STORIES, days, paper, post
+from tests.support.crawling import codes, said
+from tests.support.pages import NOW, ago, numbered, prose, site, story
+from tests.support.process import newsmap
+
+
+def read(body, **settings):
+    return read_page(
+        body.encode(), "http://news.example/a/1", fetched_at=NOW, settings=ReadingSettings(**settings)
+    )
+
+
+@pytest.mark.parametrize("field", ["headline", "published", "image", "language"])
+def test_a_selector_that_matches_nothing_needs_attention_on_every_run(serve, cron, field):
+    server = serve(paper(), etags=True)
+    for minutes in (0, -5):
+        outcome = cron.crawl(server, ago(minutes=minutes), **{f"{field}_selector": ".none"})
+        assert codes(outcome) == {"unmatched"} and f"{field}_selector `.none`" in said(outcome)
+    assert days(cron.entries) == DAYS
+    assert cron.crawl(server, ago(minutes=-10)).exit_status == 0
+
+
+def test_an_archive_reports_it_too(serve, tmp_path):
+    lately = site({f"/a/{n}": story(f"Council vote {n}", f"2020-03-0{n}") for n in range(1, 5)})
+    env = {"NEWSMAP_HEADLINE_SELECTOR": ".none", "NEWSMAP_EXCLUDE": "/nowhere/"}
+    result = newsmap("archive", serve(lately).url, cwd=tmp_path, env=env)
+    assert (
+        result.returncode == 3 and "`.none` matches nothing" in result.stderr and "/nowhere/" in result.stderr
+    )
+
+
+def test_a_selector_that_has_stopped_matching_is_noticed(serve, cron):
+    pages = numbered(40)
+    first = dict(list(pages.items())[:5])
+    server = serve(site({path: page.replace("<h1>", "<h1 class='old'>") for path, page in first.items()}))
+    assert cron.crawl(server, headline_selector="h1.old").exit_status == 0
+    server.pages = site(pages) | {path: server.pages[path] for path in first}
+    assert "unmatched" in codes(cron.crawl(server, ago(minutes=-5), headline_selector="h1.old"))
+
+
+def test_a_selector_for_some_stories_or_a_rare_kind_raises_no_alarm(serve, cron):
+    server = serve(
+        paper(lambda story: post(story).replace("<h2>", "<h2 id='one'>" if story.number == 1 else "<h2>"))
+    )
+    templates = [{"headline_selector": ".rare"}, {"pattern": "/blog/", "headline_selector": ".none"}]
+    outcome = cron.crawl(server, headline_selector="#one", templates=templates)
+    assert outcome.exit_status == 0 and "`.rare`" in said(outcome) and "`/blog/`" in said(outcome)
+
+
+def test_a_section_or_a_pattern_that_matches_nothing_is_a_note(serve, cron):
+    outcome = cron.crawl(serve(paper()), exclude_sections=["Sprot"], not_articles=["/evnets/", "/info.php"])
+    assert outcome.exit_status == 0
+    assert "“Sprot”" in said(outcome) and "`/evnets/`" in said(outcome) and "info.php" not in said(outcome)
+
+
+@pytest.mark.parametrize("tbody", ["", "<tbody>"])
+@pytest.mark.parametrize(
+    "selector",
+    [
+        "body > table > tbody > tr:nth-child(2) > td > table > tbody > tr:nth-child(2) > td",
+        "body > table:nth-child(1) > tbody:nth-child(1) > tr:nth-child(2) > td:nth-child(1) > table > tbody > tr:nth-child(2)",
+        "#inner tbody tr:nth-child(2) td",
+        "/html/body/table/tbody/tr[2]/td/table/tbody/tr[2]/td",
+        '//*[@id="inner"]/tbody[1]/tr[2]/td/text()',
+    ],
+)
+def test_a_selector_from_a_browser_works_with_its_tbody(selector, tbody):
+    inner = f"<table id=inner>{tbody}<tr><td>1 March 2030<tr><td>9 March 2030</table>"
+    reading = read(
+        f"<body><table><tr><td><h1>Mill reopens</h1><tr><td>{inner}</table>", published_selector=selector
+    )
+    assert (str(reading.published), reading.sources["published"]) == ("2030-03-09", "published_selector")
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<article><p class='advert'>{}</p><h1>Mill reopens</h1>TEXT</article>",
+        "<div>{}</div><div class='story'><h1>Mill reopens</h1>TEXT</div>",
+        "<article><h1><span class='kicker'>{}</span> Mill reopens</h1>TEXT</article>",
+        "<article><header><a href='/x'>{}</a><p>9 March 2030</p><h1>Mill reopens</h1></header>TEXT</article>",
+        "<table><tr><td><font size=1>{}:</font><br><font size=5>Mill reopens</font><br>TEXT</td></tr></table>",
+    ],
+)
+def test_a_label_above_the_headline_is_a_section(markup):
+    body = "<title>Mill reopens</title><p><a href='/'>Home</a></p>" + markup.replace("TEXT", prose(1))
+    assert "Advertisement feature" in read(body.format("Advertisement feature")).sections
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<nav><a href='/a'>News</a><br><a href='/b'>Sport</a></nav><article>STORY</article>",
+        "<div><a href='/a'>News</a><br><a href='/b'>Sport</a><br>STORY</div>",
+        "<div><a href='/a'>News</a> <a href='/b'>Sport</a>STORY</div>",
+        "<aside><h3>Sport</h3></aside><article>STORY</article>",
+        "<div class='ad'>Sport</div><article>STORY</article>",
+        "<article>STORY<h2>Sport</h2><h3>More on this</h3></article>",
+    ],
+)
+def test_a_menu_or_a_side_box_above_the_headline_is_none(markup):
+    story = f"<h1>Mill reopens</h1>{prose(1)}"
+    assert (
+        "Sport"
+        not in read("<title>Mill reopens</title><p>The Post</p>" + markup.replace("STORY", story)).sections
+    )
+
+
+def test_a_labelled_story_is_left_out_by_its_section(serve, cron):
+    def labelled(story):
+        return post(story).replace(
+            "<h2>", "<small>Advertisement feature</small>" * (story.number == 2) + "<h2>"
+        )
+
+    outcome = cron.crawl(serve(paper(labelled)), exclude_sections=["advertisement feature"])
+    assert set(cron.entries) == set(DAYS) - {STORIES[1].path} and "unmatched" not in {
+        own.rule for own in outcome.problems
+    }
