@@ -78,7 +78,7 @@ class Recorded:
             unquote(row["path"]): {
                 "--headline": row["title"],
                 "--published": row["published"][:16],
-                "--image": row["image"] and self._picture(row),
+                "--image": self._picture(row) if row["image"] else "none",
             }
             for row in self._site["truth"]
             if row["kind"] == "story"

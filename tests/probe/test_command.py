@@ -134,7 +134,7 @@ def test_a_site_that_cannot_be_read_is_diagnosed_and_gets_no_file(tmp_path, serv
 @pytest.mark.parametrize(
     ("page", "words"),
     [
-        (lambda n: f"<title>Vote {n}</title><h1>Vote {n}</h1>{pages.prose(n)}", "published_selector"),
+        (lambda n: f"<title>Vote {n}</title><h1>Vote {n}</h1>{pages.prose(n)}", "newsmap teach"),
         (lambda n: pages.story(f"Vote {n}", NOW, head='<meta name="robots" content="noindex">'), "4 of 4"),
     ],
 )

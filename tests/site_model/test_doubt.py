@@ -33,9 +33,7 @@ def old_stories(headline):
 def test_stories_without_dates(serve, cron):
     outcome = cron.crawl(serve(paper(undated)))
     assert (outcome.exit_status, cron.entries) == (3, {})
-    assert all(
-        words in said(outcome) for words in ("/story.php?id=1 ", "shows no date", "`published_selector`")
-    )
+    assert all(words in said(outcome) for words in ("/story.php?id=1 ", "shows no date", "newsmap teach"))
 
 
 def test_a_story_of_the_feed_that_is_taken_for_another_page(serve, cron):
@@ -86,7 +84,7 @@ def test_one_headline_on_all_stories_until_a_selector_settles_it(serve, cron):
     server = serve(paper(under_one_heading, plain_link, titled=False))
     outcome = cron.crawl(server)
     assert outcome.exit_status == 3
-    assert "`headline_selector`" in said(outcome)
+    assert "with `--headline`" in said(outcome)
     assert cron.crawl(server, headline_selector=".post i").exit_status == 0
     assert days(cron.entries) == {path: (f"Sub {path[-1]}", day) for path, (_, day) in DAYS.items()}
 

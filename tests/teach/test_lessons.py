@@ -126,6 +126,19 @@ def test_a_picture_is_found_wherever_the_pages_have_it(markup):
     assert taught(post, "image", urls[0]) == urls
 
 
+def test_a_picture_that_stands_in_for_missing_ones_can_be_taught_away():
+    def post(story):
+        name = "harbour-view" if story.day.month < 3 else f"view{story.day:%j}"
+        return (
+            f"<meta property='og:image' content='/p/{name}.jpg'><h1>{story.headline}</h1>{written(story.day)}"
+        )
+
+    sample = sample_of(post)
+    page = sample.fetched[SITE + STORIES[0].path]
+    lesson = work_out(Example(page=page.path, image="None"), page, sample)
+    assert [bool(own.reading.image) for own in lesson.after.fetched.values()] == [False] * 2 + [True] * 4
+
+
 def test_a_date_that_may_mean_two_days_is_asked_for_again():
     sample = sample_of(lambda story: f"<h1>{story.headline}</h1><i>{story.day:%d/%m/%Y}</i>")
     page = sample.fetched[SITE + STORIES[0].path]

@@ -17,7 +17,7 @@ def command(
     published: Annotated[
         str | None, Option(metavar="TEXT", help="Its date, as the page writes it or as 2030-03-25.")
     ] = None,
-    image: Annotated[str | None, Option(metavar="URL", help="Its lead image.")] = None,
+    image: Annotated[str | None, Option(metavar="URL", help="Its lead image, or `none`.")] = None,
     story: Annotated[bool, Option("--story", help="It is a story.")] = False,
     not_story: Annotated[bool, Option("--not-story", help="It is no story.")] = False,
     only: Annotated[

@@ -91,6 +91,7 @@ class ReadingSettings(BaseModel):
     timezone: TimeZone | None = Field(None, description="The time zone of times that are given without one.")
     articles: Patterns = Field((), description="URL patterns that are articles, whatever they look like.")
     not_articles: Patterns = Field((), description="URL patterns that are never articles.")
+    not_images: Patterns = Field((), description="URL patterns of pictures that never lead a story.")
     include_sections: Names = Field(
         (), description="If set, only stories of these sections, categories or tags are listed."
     )

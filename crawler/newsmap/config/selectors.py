@@ -1,13 +1,18 @@
 """The user's selectors: how they are written, and which of them counts for a page."""
 
 import re
+import zlib
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from newsmap_pipelines.errors import UsageError
 from newsmap_pipelines.urls import first_match
 
 if TYPE_CHECKING:
     from lxml.etree import XPath
+    from lxml.html import HtmlElement
+
+Match: TypeAlias = "HtmlElement | str"
 
 FIELDS = ("headline", "published", "language", "image")
 WHOLE_SITE = "/"
@@ -28,12 +33,36 @@ class SelectorRule(NamedTuple):
     """The URLs that it is for. Without one, it is for whichever pages it matches."""
     date_format: str | None = None
 
+    @property
+    def slot(self) -> str:
+        """That of the values which it finds."""
+        return f"{self.field}_selector~{zlib.crc32(ascii(self).encode()):08x}"
+
+    def matches(self, root: "HtmlElement") -> "list[Match]":
+        from lxml.etree import XPathError
+        from lxml.html import HtmlElement
+
+        try:
+            found = compile_selector(self.selector)(root)
+        except XPathError as error:  # A fault inside a predicate shows only once an element gets that far.
+            raise UsageError(f"The selector {self.selector!r} is no valid XPath: {error}.") from None
+        return [
+            own
+            for own in (found if isinstance(found, list) else [found])
+            if isinstance(own, HtmlElement | str)
+        ]
+
     def is_for(self, url: str) -> bool:
         return not self.pattern or self.pattern == WHOLE_SITE or bool(first_match([self.pattern], url))
 
     def __str__(self) -> str:
         where = "" if self.pattern in (None, WHOLE_SITE) else f" for {self.pattern}"
         return f"{self.field}_selector `{self.selector}`{where}"
+
+
+def owner_of(match: Match) -> "HtmlElement | None":
+    """The element itself, or that of a text or an attribute. What a string function gives has none."""
+    return getattr(match, "getparent", lambda: None)() if isinstance(match, str) else match
 
 
 @lru_cache(maxsize=256)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from newsmap.evidence.features import present, size
 from newsmap.evidence.mentions import Mentions
-from newsmap.evidence.page import NAME_SLOTS, Candidate, Evidence
+from newsmap.evidence.page import FIXED, NAME_SLOTS, Candidate, Evidence
 from newsmap.evidence.titles import name_keys
 from newsmap.evidence.urls import group_pattern
 from newsmap.site_model.groups import NO_GROUPS, NO_VOTES, Option
@@ -38,6 +38,11 @@ class Answer(NamedTuple):
     @property
     def candidates(self) -> tuple[Candidate, ...]:
         return tuple(own.option.candidate for own in self.options)
+
+    @property
+    def weighed(self) -> Option:
+        """The best option that has features, which a selector's value lacks."""
+        return min((own.option for own in self.options[:2]), key=lambda option: option.candidate.has(FIXED))
 
     @property
     def probability(self) -> float:

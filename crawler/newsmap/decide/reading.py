@@ -73,8 +73,7 @@ def settle(
     kind, why = _kind(case, settings, time)
     unfit = _OF_TEASERS if kind is Reason.LISTING else ("links_away",) * bool(kind)
     headline = next((text for text in answers["headline"].candidates if not any(map(text.has, unfit))), None)
-    labels = (label for line, label in evidence.labels if case.heading and line == case.heading.line)
-    sections = tuple(dict.fromkeys((*evidence.sections, *labels, *case.mentions.feed_sections)))
+    sections = tuple(dict.fromkeys((*evidence.sections, *case.mentions.feed_sections)))
     excluded = _exclusion(evidence, headline, time) or _by_section(evidence, sections, settings)
     verdict = Verdict(kind, why) if kind else excluded
     modified = instant_of(evidence.modified, zone)
@@ -183,7 +182,7 @@ def _exclusion(evidence: Evidence, headline: Candidate | None, time: Published) 
         return Verdict(Reason.NO_HEADLINE, "it has no heading or title but the site's name")
     if time.possible:
         days = " or ".join(map(str, time.possible))
-        return Verdict(Reason.NO_DATE, f"its date may be {days}")
+        return Verdict(Reason.NO_DATE, f"its date may be {days}; teach it, or set `date_format`")
     if time.when is None:
         return Verdict(Reason.NO_DATE, "neither its metadata nor a byline or its URL gives a date")
     return None

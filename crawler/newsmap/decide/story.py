@@ -1,6 +1,6 @@
 """Is the page a story?"""
 
-from newsmap.decide.case import Answer, Case, Question
+from newsmap.decide.case import Case, Question
 from newsmap.evidence.features import present, size, word_set
 from newsmap.evidence.page import FIXED, Candidate, link_digest
 from newsmap.evidence.titles import SECTION_WORDS, is_same_title, key, word_count
@@ -21,7 +21,7 @@ def _options(case: Case) -> list[Option]:
     page, headline, shown = case.page, case.answers["headline"], _shown_date(case)
     date = shown or case.answers["date"].chosen
     date_slot = "" if date is None or date.has("of_a_teaser") else date.slot
-    slot = f"{_weighed(headline).candidate.slot if headline.chosen else ''}, {date_slot}"
+    slot = f"{headline.weighed.candidate.slot if headline.chosen else ''}, {date_slot}"
     if page.earlier_kind:
         return [Option(Candidate("", "" if page.earlier_kind[0] else page.url, FIXED), {})]
     own = [name for name in page.features.split() if name not in case.site.repetition.page_features]
@@ -36,12 +36,6 @@ def _options(case: Case) -> list[Option]:
     return [Option(Candidate(slot, headline.value or page.url), features, is_in_feed, links, traits, day)]
 
 
-def _weighed(answer: Answer) -> Option:
-    """The chosen option with its features, which a selector's value lacks."""
-    options = [own.option for own in answer.options[:2]]
-    return options[-1 if options[0].candidate.has(FIXED) else 0]
-
-
 def _shown_date(case: Case) -> Candidate | None:
     """The chosen date as readers see it."""
     answer = case.answers["date"]
@@ -53,7 +47,7 @@ def _of_headline(case: Case) -> list[str]:
     answer = case.answers["headline"]
     if answer.value is None:
         return ["no_headline"]
-    features = _weighed(answer).all_features
+    features = answer.weighed.all_features
     found = [f"headline_{name}" for name in features if name in _OF_HEADLINE]
     return found + present(
         size("words_in_headline", word_count(answer.value), (2, 3, 5)),

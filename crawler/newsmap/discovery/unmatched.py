@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from newsmap.config import Config
 from newsmap.evidence.page import Evidence
@@ -27,6 +28,10 @@ class _Trials:
     examples: dict[str, str] = field(default_factory=dict)
 
 
+def _field(slot: str) -> str:
+    return slot.partition("~")[0]
+
+
 class SettingMatches:
     def __init__(self, config: Config, *, latest: float = float("inf")) -> None:
         """A selector must match on one of the `latest` stories, which are those that are noted first."""
@@ -47,25 +52,27 @@ class SettingMatches:
             return
         self._story_count += reason is not Reason.NOT_ARTICLE
         trials = self._others if reason is Reason.NOT_ARTICLE else self._stories
-        for rule, has_matched in page.selectors.items():
-            if has_matched and trials.misses[rule] < self._latest:
-                trials.matched.add(rule)
-            elif has_matched is False:
-                trials.misses[rule] += 1
-                trials.examples.setdefault(rule, page.url)
+        found = {own.slot for own in (*page.headlines, *page.dates, *page.languages, *page.images)}
+        for _, slots in groupby(sorted(page.selectors, key=_field), _field):
+            for slot in slots:  # Those after the first that matches are not tried.
+                if slot in found:
+                    trials.matched.update([slot] * (trials.misses[slot] < self._latest))
+                    break
+                trials.misses[slot] += 1
+                trials.examples.setdefault(slot, page.url)
 
     def messages(self, urls: Iterable[str]) -> Iterator[Message]:
         """`urls` are all that have been seen."""
         trials = self._stories if self._story_count else self._others
         for rule in self._config.selector_rules:
-            if (url := trials.examples.get(name := str(rule))) and name not in trials.matched:
+            if (url := trials.examples.get(name := rule.slot)) and name not in trials.matched:
                 count = int(min(trials.misses[name], self._latest))
                 way_out = (
                     "Remove it" if rule.field == "language" else f"Remove it, or run {teach_command(url)}"
                 )
-                text = f"The {name} matches nothing on {counted(count, 'page')}, such as {url}. {way_out}."
+                text = f"The {rule} matches nothing on {counted(count, 'page')}, such as {url}. {way_out}."
                 severity = None if rule.pattern else Severity.NOTE  # Its kind of story may be rare.
-                yield Code.UNMATCHED.message(text, severity, subject=name, url=url, count=count)
+                yield Code.UNMATCHED.message(text, severity, subject=str(rule), url=url, count=count)
         for name, section in sorted(self._unseen):
             text = f"No story that was read is in “{section}”, which `{name}` names. Check its spelling."
             yield Code.UNMATCHED.message(text, Severity.NOTE, subject=f"{name} {section}")

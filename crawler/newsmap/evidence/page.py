@@ -84,10 +84,8 @@ class Evidence(StoredModel):
     names: tuple[Candidate, ...] = ()
     """What the page calls its site."""
     headlines: tuple[Candidate, ...] = ()
-    labels: tuple[tuple[int, str], ...] = ()
-    """The short texts above each possible headline, with that headline's line."""
-    selectors: dict[str, bool | None] = {}
-    """Whether each of the user's selectors for this URL has matched. None if an earlier one has."""
+    selectors: tuple[str, ...] = ()
+    """The slots of the user's selectors for this URL."""
     dates: tuple[Candidate, ...] = ()
     """In ISO 8601, as precise as the page is. `A|B` is the day-first and the month-first reading."""
     times: tuple[str, ...] = ()

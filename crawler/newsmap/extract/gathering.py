@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import partial
 from itertools import islice
 
 from newsmap.config.reading import ReadingSettings
@@ -24,11 +25,12 @@ from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.page import Page
 from newsmap.extract.page_features import page_features
-from newsmap.extract.sections import labels, sections
-from newsmap.extract.selectors import Selection
+from newsmap.extract.sections import sections
+from newsmap.extract.selectors import selected
 from newsmap.extract.tags import optional_tags
 from newsmap.extract.teasers import Teasers
 from newsmap.extract.text import MAX_CANDIDATES, MAX_LINE, MAX_PLACES, SHORT_LINE, weight
+from newsmap_pipelines.urls import first_match
 
 _UTF8_AS_LATIN = re.compile("[ÃÐ][\x80-\xbf€‚„…†‡ŒŸœž–—]|â€")
 _TIME = re.compile(r"(?<![\d:.])(\d\d?)[:h](\d\d)(?!\d|[:\d]* ?(?:[ap]m )?(?:UTC|GMT|Z\b|\+00))", re.I)
@@ -37,28 +39,28 @@ _TEXT_KEPT = 1500  # Enough to tell a story's language, and the story from anoth
 
 
 def gather(page: Page, settings: ReadingSettings) -> Evidence:
-    metadata = Metadata(page)
+    metadata, rules = Metadata(page), partial(settings.selectors_for, url=page.url)
     canonical, names = directives.canonical(metadata), metadata.site_names()
     layout = Layout(Document(page, canonical and canonical.value))
     text = " ".join(layout.lines[at].text for at in layout.text)[:_TEXT_KEPT]
 
     declared = declarations(metadata)
     sample = max(text, metadata.value("og:description", "description"), key=len)
-    selection = Selection(layout, settings)
-    codes = selection.candidates("language") or languages(declared, sample)
+    codes = selected(layout, rules("language")) or languages(declared, sample)
     spoken = tuple(dict.fromkeys(code.value for code in codes)) or tuple(filter(None, [settings.language]))
     country = region(declared, spoken[0]) if spoken else ""
 
     parser = DateParser(page.fetched_at, spoken, country, settings.date_format, settings.timezone)
     shown = shown_dates(layout, parser)
     teasers = Teasers(layout, shown)
-    dates = selection.candidates("published", parser)
+    dates = selected(layout, rules("published"), parser)
     dates += [*stated_dates(metadata, parser), *_placed(shown, teasers.features_of_dates(), layout)]
 
     keys = name_keys(page.url, [settings.name, *(name.value for name in names)])
-    headlines = selection.candidates("headline")
+    headlines = selected(layout, rules("headline"))
     headlines += headline_candidates(metadata, layout, keys, {date.line for date in shown})
-    images = selection.candidates("image") or image_candidates(metadata, layout)
+    images = selected(layout, rules("image")) or image_candidates(metadata, layout)
+    images = [image for image in images if not first_match(settings.not_images, image.value)]
     image = images[0].value if images else None
     tags = optional_tags(metadata, image)
     robots, web_rules = (directives.robots_rules(metadata, is_news=is_news) for is_news in (True, False))
@@ -72,8 +74,7 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         title=metadata.title[:MAX_LINE],
         names=(*names, *_used_names(layout, metadata.title[:MAX_LINE])),
         headlines=tuple(headlines),
-        labels=tuple(dict.fromkeys(labels(layout, headlines))),
-        selectors=selection.outcomes,
+        selectors=tuple(rule.slot for rule in settings.selector_rules if rule.is_for(page.url)),
         dates=tuple(dates),
         times=_times(layout),
         modified=modification_date(metadata, parser),
@@ -94,7 +95,7 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         tags=tags,
         tagged_image=image if tags else None,
         alternates=directives.alternates(metadata),
-        sections=sections(metadata, layout),
+        sections=sections(metadata, layout, headlines),
         is_sponsored="advertisercontentarticle" in types_of(metadata.article) | types_of(metadata.item),
         warnings=tuple(metadata.warnings[:MAX_CANDIDATES]),
         teasers=teasers.by_target(),

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from lxml.html import HtmlElement
 
-from newsmap.evidence.page import Candidate
+from newsmap.evidence.page import FIXED, Candidate
 from newsmap.evidence.titles import key
 from newsmap.extract.elements import class_words
 from newsmap.extract.layout import ASIDE, PARAGRAPH, Layout
@@ -18,6 +18,7 @@ from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE
 
 _MOST = 100
 _LABEL_LINES = 3  # A date or a picture's credit may stand between a label and the headline.
+_OF_THE_HEADLINE = (FIXED, "equals_title", "long_part_of_title", "like_title", "h1", "without_label", "h2")
 _LABEL = re.compile(r"(?:[^\d\s|>»›]{1,25}+ ?){1,4}")
 _META = ("article:section", "section", "category", "parsely-section")
 _TAG_META = ("article:tag", "parsely-tags", "news_keywords")
@@ -27,15 +28,14 @@ _SECTION_CLASS = re.compile(r"\b(?:categor\w*|cat|tags?|section|kicker|rubri[ck]
 _OTHERS = re.compile(r"\b(?:widget|side|cat-item|cloud|tagcloud)\b")
 
 
-def sections(metadata: Metadata, layout: Layout) -> tuple[str, ...]:
-    def stated(*values: str) -> Iterator[str]:
-        return (part for text in values for part in (*text.split(","), text))
-
-    own = (each.value for each in metadata.stated("articleSection", "name"))
-    named = stated(*own, *(value for name in _META for value in metadata.values(name)))
+def sections(metadata: Metadata, layout: Layout, headlines: list[Candidate]) -> tuple[str, ...]:
+    own = [each.value for each in metadata.stated("articleSection", "name")]
+    own += [value for name in _META for value in metadata.values(name)]
+    named = [part for text in own for part in (*text.split(","), text)]
     tags = [each.value for each in metadata.stated("keywords", "name")]
     tags += [value for name in _TAG_META for value in metadata.values(name)]
     keywords = (word for text in tags for word in text.split(","))
+    named += [text.strip(" :") for text in _labels(layout, headlines) if _LABEL.fullmatch(text)]
     box = _story_box(layout)
     found: dict[str, str] = {}
     for name in chain(named, _linked(box, layout), _breadcrumb(metadata, layout), _in_classes(box), keywords):
@@ -44,23 +44,17 @@ def sections(metadata: Metadata, layout: Layout) -> tuple[str, ...]:
     return tuple(found.values())[:_MOST]
 
 
-def labels(layout: Layout, headlines: list[Candidate]) -> Iterator[tuple[int, str]]:
-    """A word or three above a headline, or at the start of its heading, such as "Advertisement feature"."""
-    for text in (
-        text for text in headlines if 0 <= text.line <= min(layout.text_start, len(layout.lines) - 1)
-    ):
+def _labels(layout: Layout, headlines: list[Candidate]) -> Iterator[str]:
+    """A few words above the likeliest headline or at its start, such as "Advertisement feature"."""
+    shown = (text for text in headlines if 0 <= text.line < min(layout.text_start + 1, len(layout.lines)))
+    for text in sorted(shown, key=lambda text: [*map(text.has, _OF_THE_HEADLINE), text.line])[-1:]:
         own, start = layout.lines[text.line], text.box[0]
-        found = [own.text.partition(text.value)[0]] if text.value in own.text else []
+        yield own.text.partition(text.value)[0] * (text.value in own.text)
         for at in range(max(text.line - _LABEL_LINES, start - 1, 0), text.line):
             line, is_boxed = layout.lines[at], 0 < start <= at
-            regions = layout.regions(line.holder) - layout.regions(own.holder) - {"overlay" * is_boxed}
-            is_in_menu = line.link is not None and (
-                not is_boxed or layout.lines[at - 1].is_link * (at > start)
-            )
-            found += [line.text] * (not regions and not is_in_menu and (is_boxed or at + 1 == text.line))
-        yield from (
-            (text.line, label.strip(" :")) for label in found if _LABEL.fullmatch(label) and key(label)
-        )
+            is_apart = layout.regions(line.holder) - layout.regions(own.holder) - {"overlay" * is_boxed}
+            is_in_menu = line.link is not None and not (is_boxed and at == start)
+            yield line.text * (not is_apart and not is_in_menu and (is_boxed or at + 1 == text.line))
 
 
 def _story_box(layout: Layout) -> HtmlElement:

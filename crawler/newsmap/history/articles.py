@@ -89,7 +89,7 @@ class Articles:
         store, matches = self._known.store, SettingMatches(self._known.config, latest=_LATEST_STORIES)
         for record in store.sample() if matches.needs_pages else ():
             page, fed = evidence_of(record), stored_mentions(record.mentions).feed_sections
-            matches.note(page, record.reason, (*page.sections, *(label for _, label in page.labels), *fed))
+            matches.note(page, record.reason, (*page.sections, *fed))
         return matches.messages(store.urls())
 
     def _article(self, record: PageRecord) -> Article:

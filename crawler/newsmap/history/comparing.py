@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from newsmap.decide.case import Case
 from newsmap.evidence.titles import is_same_title, key
 from newsmap.history.changes import Change, Kind
 from newsmap.history.feed_times import shift_by
@@ -68,9 +69,7 @@ def _of_the_heading(old: PageRecord, new: PageRecord, readings: Readings) -> Cha
     if case.heading is None or not old.headline:
         return None
     shown = case.heading.value
-    if any(
-        is_same_title(key(text.value), key(old.headline)) for text in case.page.headlines if text.is_shown
-    ):
+    if any(is_same_title(text, key(old.headline)) for text in _shown_keys(case)):
         return None
     before = readings.with_headline(old).heading if old.evidence else None
     if (before and before.value == shown) or (
@@ -80,12 +79,17 @@ def _of_the_heading(old: PageRecord, new: PageRecord, readings: Readings) -> Cha
     return Change(Kind.HEADING, shown, may_last=new.headline == old.headline)
 
 
+def _shown_keys(case: Case) -> list[str]:
+    """Those of the texts that may be its headline. A selector leaves only its own."""
+    return [key(text.value) for text in case.answers["headline"].candidates if text.is_shown]
+
+
 def _foreign_heading(record: PageRecord, readings: Readings) -> str | None:
     """What a new story shows in place of the headline that its title, a feed or a teaser names."""
     case = readings.with_headline(record)
     if case.heading is None:
         return None
-    shown = [key(text.value) for text in case.page.headlines if text.is_shown]
+    shown = _shown_keys(case)
     is_named = any(is_same_title(key(title), text) for title in case.mentions.titles for text in shown)
     is_unlike_feed = bool(case.mentions.feed_titles) and not case.heading.has("like_title")
     return (

@@ -196,7 +196,7 @@ def is_only_selector_changed(record: PageRecord, earlier: PageRecord) -> bool:
     """Whether the page has the same text, and other selectors were used. A wall stays held."""
     new, old = evidence_of(record), evidence_of(earlier)
     is_same_text = earlier.evidence is not None and new.fingerprint == old.fingerprint
-    return is_same_text and new.selectors.keys() != old.selectors.keys() and not earlier.held_since
+    return is_same_text and new.selectors != old.selectors and not earlier.held_since
 
 
 def is_of_earlier_version(record: PageRecord) -> bool:

@@ -84,14 +84,9 @@ def possible_zones(times: Collection[datetime]) -> tuple[str, ...]:
 
 @cache
 def _offsets_around(zone: str, year: int) -> tuple[timedelta | None, ...]:
-    return tuple(map(ZoneInfo(zone).utcoffset, _weeks_around(year)))
-
-
-@cache
-def _weeks_around(year: int) -> list[datetime]:
-    """A local time in each week from the year before to the year after."""
+    """The offset in each week from the year before to the year after."""
     first = datetime(year - 1, 1, 1, 12)  # noqa: DTZ001
-    return [first + timedelta(weeks=week) for week in range(3 * 52 + 1)]
+    return tuple(ZoneInfo(zone).utcoffset(first + timedelta(weeks=week)) for week in range(3 * 52 + 1))
 
 
 @cache

@@ -1,7 +1,7 @@
 """Getting the sample for an example. Nothing is stored or published."""
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -14,7 +14,7 @@ from newsmap.diagnose.explanation import records_from
 from newsmap.diagnose.probe import MAX_REQUESTS, SiteProbe
 from newsmap.diagnose.typed_urls import typed_url
 from newsmap.discovery.url_patterns import family, shape
-from newsmap.evidence.mentions import stored_mentions
+from newsmap.evidence.mentions import Mentions, stored_mentions
 from newsmap.evidence.page import Evidence
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.requests import FetchResult
@@ -79,6 +79,9 @@ def fetch_sample(
             f"{chain[-1].reason}, {chain[-1].detail or chain[-1].reason.meaning}" if chain else "no response"
         )
         raise NewsmapError(f"{url} cannot be read: {cause.rstrip('.')}.")
+    fresh |= {
+        own: (fresh[own][0], said) for own, said in _saved_mentions(config, fresh.keys() - saved.pages.keys())
+    }
     responses = {own: responses[own] for own in fresh if own in responses}
     sample = Sample(config, saved.profile or readings.profile, (fresh | saved.pages).values(), responses)
     return sample, sample.fetched[record.url]
@@ -102,6 +105,19 @@ def _read_saved(config: Config) -> _Saved:
             saved.unread = [record.url for record in latest if record.reason in UNREAD]
     saved.profile = saved.profile if saved.pages else None
     return saved
+
+
+def _saved_mentions(config: Config, urls: Collection[str]) -> Iterator[tuple[str, Mentions]]:
+    """What the runs have seen of these pages on others, so that they are read as a run reads them."""
+    if (config.state / ARCHIVE.file_name).exists():
+        with read_archive(config) as archive:
+            for url, row in ((url, row) for url in urls if (row := archive.store.pages.find(url))):
+                yield url, stored_mentions(archive.store.readings.mentions(row["id"]))
+    if (config.state / NEWS.file_name).exists():
+        with read_state(config) as state:
+            readings = Readings(state.store, Site.of(state.config), state.config)
+            for record in filter(None, map(state.store.pages.get, urls)):
+                yield record.url, readings.mentions_of(record)
 
 
 def _requests(crawl: NewsCrawl, url: str, known: list[SitePage], unread: list[str]) -> Steps[None]:

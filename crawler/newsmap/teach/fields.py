@@ -9,11 +9,11 @@ from newsmap.config import Config
 from newsmap.config.reading import Template
 from newsmap.config.selectors import WHOLE_SITE, SelectorRule
 from newsmap.evidence.page import FIXED
-from newsmap.evidence.times import SAME_DAY, closeness
+from newsmap.evidence.times import SAME_DAY, SAME_MINUTE, closeness
 from newsmap.evidence.titles import key, parts
 from newsmap.extract.selectors import select
 from newsmap.teach.patterns import is_folder, patterns_for, series_of
-from newsmap.teach.sample import FetchedPage, Sample
+from newsmap.teach.sample import NONE, FetchedPage, Sample
 from newsmap.teach.selectors import Selector, context_of, selectors_for
 from newsmap.teach.values import Wanted
 from newsmap_pipelines.errors import NewsmapError
@@ -74,7 +74,7 @@ class FieldLesson:
     def _value(self, rule: SelectorRule, page: FetchedPage) -> str | None:
         if (asked := (page.url, rule.selector, rule.date_format)) not in self._values:
             found = select(page.tree, rule, page.parser)
-            self._values[asked] = found.value if found else None
+            self._values[asked] = found[0] if found else None
         return self._values[asked]
 
     def _deciding(self, config: Config, page: FetchedPage) -> tuple[SelectorRule | None, str | None]:
@@ -124,7 +124,11 @@ class FieldLesson:
 
     def _is_as_before(self, value: str, page: FetchedPage) -> bool:
         before = page.shown(self._field)
-        return value[:10] == before[:10] if self._field == "published" else value == before
+        if self._field != "published" or before == NONE:
+            return value == before
+        return "|" not in value and closeness(value, before) >= (
+            SAME_MINUTE if "T" in value and "T" in before else SAME_DAY
+        )
 
     def _support(self, value: str, page: FetchedPage) -> float:
         """Whether a feed, a teaser or the metadata gives the same."""
@@ -193,9 +197,11 @@ class FieldLesson:
         value = self._deciding(config, self._page)[1]
         if value is None or self._wanted.distance(value) is None:
             return False
-        return all(
-            self._deciding(config, own)[1] == self._deciding(self._config, own)[1] for own in self._earlier
-        )
+        for earlier in self._earlier:
+            before, after = (self._deciding(own, earlier)[1] for own in (self._config, config))
+            if before != after and not (after and self._is_as_before(after, earlier)):
+                return False
+        return True
 
     def _score(self, option: _Option, worths: dict[str, float]) -> float:
         """A page counts against it if it loses the value that another selector has given it."""

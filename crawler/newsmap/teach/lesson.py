@@ -7,7 +7,8 @@ from newsmap.config import Config
 from newsmap.config.examples import Example
 from newsmap.teach.fields import FieldLesson, Settings
 from newsmap.teach.kinds import Inseparable, KindLesson
-from newsmap.teach.sample import FetchedPage, Sample
+from newsmap.teach.patterns import exact_pattern
+from newsmap.teach.sample import NONE, FetchedPage, Sample
 from newsmap.teach.values import WANTED, Wanted
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.reasons import Reason
@@ -63,7 +64,10 @@ def work_out(example: Example, page: FetchedPage, sample: Sample, *, only: bool 
     """None if the page and those like it are read so already. Raises `NewsmapError` if nothing gives that."""
     after, url, is_story = sample, page.url, example.story is not False
     for field, typed in example.values.items():
-        after = _with_value(WANTED[field](typed, page), after.fetched[url], after)
+        if field == "image" and typed.strip().casefold() == NONE:
+            after = _without_image(url, after)
+        else:
+            after = _with_value(WANTED[field](typed, page), after.fetched[url], after)
     after = _with_kind(example, page, after, only=only)
     if after is sample:
         return None
@@ -83,9 +87,20 @@ def _with_value(wanted: Wanted, page: FetchedPage, sample: Sample) -> Sample:
         raise NewsmapError(
             f"“{wanted.typed}” may be {' or '.join(map(str, days))}. Give the right one in that form."
         )
-    stories = (own for own in sample.fetched.values() if own.reading.article or own is page)
+    alike = sample.like(page)
+    stories = (own for own in sample.fetched.values() if own.reading.article or own in alike)
     is_same = all(own.shown(field) == taught.fetched[own.url].shown(field) for own in stories)
     return sample if is_same and not page.is_in_doubt(f"--{field}") else taught
+
+
+def _without_image(url: str, sample: Sample) -> Sample:
+    """A site may give one picture, such as its logo, to all stories that have none."""
+    if (image := sample.fetched[url].reading.image) is None:
+        return sample
+    after = sample.under({"not_images": (*sample.config.not_images, exact_pattern(image))})
+    if other := after.fetched[url].reading.image:
+        raise NewsmapError(f"Without {image}, the page would get {other}. Name both in `not_images`.")
+    return after
 
 
 def _with_kind(example: Example, page: FetchedPage, sample: Sample, *, only: bool) -> Sample:

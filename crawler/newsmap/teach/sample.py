@@ -19,6 +19,7 @@ from newsmap.fetch.requests import FetchResult
 from newsmap.teach.likeness import ALIKE, Likeness
 from newsmap_pipelines.urls import origin, path_and_query
 
+NONE = "none"
 Stored = tuple[Evidence, Mentions]
 
 
@@ -50,7 +51,7 @@ class SitePage:
     def shown(self, field: str) -> str:
         """A value of its reading, as text."""
         value = getattr(self.reading, field)
-        return value.isoformat() if isinstance(value, date) else value or "none"
+        return value.isoformat() if isinstance(value, date) else value or NONE
 
     def is_in_doubt(self, flag: str) -> bool:
         """Whether that flag of `teach` would settle a doubt about it."""

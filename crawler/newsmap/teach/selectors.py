@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from newsmap.config.selectors import SelectorRule, compile_selector
+from newsmap.config.selectors import SelectorRule, compile_selector, owner_of
 from newsmap.extract.dates.forms import UPDATED
 from newsmap.extract.elements import ancestry, class_words, slot_of
 from newsmap.extract.selectors import select
@@ -66,7 +66,13 @@ def selectors_for(wanted: Wanted, page: FetchedPage) -> list[Selector]:
         proposed = sorted(_selectors(wanted, place), key=lambda own: own.cost)
         working = filter(None, (_tried(own, wanted, place, page) for own in proposed))
         found |= {own.rule: own for own in islice(working, _MOST_PER_PLACE) if own.rule not in found}
-    return sorted(found.values(), key=lambda own: (own.cost, len(own.rule.selector)))
+    exact = [own for own in found.values() if wanted.field == "headline" and _is_exact(own, wanted, page)]
+    return sorted(exact or found.values(), key=lambda own: (own.cost, len(own.rule.selector)))
+
+
+def _is_exact(selector: Selector, wanted: Wanted, page: FetchedPage) -> bool:
+    chosen = select(page.tree, selector.rule, page.parser)
+    return chosen is not None and wanted.distance(chosen[0]) == 0
 
 
 def context_of(selector: Selector, page: FetchedPage) -> Context | None:
@@ -76,7 +82,7 @@ def context_of(selector: Selector, page: FetchedPage) -> Context | None:
     is_cut = selector.nodes != selector.rule.selector
     for node in nodes if chosen else ():
         element = node if isinstance(node, HtmlElement) else node.getparent()
-        if chosen and (is_cut or element is chosen.element):
+        if chosen and (is_cut or element is owner_of(chosen[1])):
             is_tail = getattr(node, "is_tail", False)
             text = text_of(node) if isinstance(node, HtmlElement) else tidy(node)
             label = text_of(element) if is_tail else _text_before(element)
@@ -89,9 +95,12 @@ def context_of(selector: Selector, page: FetchedPage) -> Context | None:
 def _tried(selector: Selector, wanted: Wanted, place: _Place, page: FetchedPage) -> Selector | None:
     """With the cost of all that speaks against it, or None if it gives another value."""
     chosen = select(page.tree, selector.rule, page.parser)
-    if chosen is None or (distance := wanted.distance(chosen.value)) is None:
+    if chosen is None or (distance := wanted.distance(chosen[0])) is None:
         return None
     nodes = compile_selector(selector.nodes)(page.tree.root)
+    owner = owner_of(nodes[0] if selector.nodes != selector.rule.selector else chosen[1])
+    if owner is None or place.element not in ancestry(owner, int("text()" in selector.nodes)):
+        return None  # It has found the value elsewhere, by chance.
     cost = selector.cost + _NEARLY * distance + 3 * min(len(nodes) - 1, 3)
     is_hidden = place.element.tag in ("meta", "title", "script")
     cost += _HIDDEN * (is_hidden and wanted.field != "image") * (3 if place.element.tag == "script" else 1)

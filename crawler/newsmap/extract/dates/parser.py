@@ -85,9 +85,10 @@ class DateParser:
                     return self._written((self.now - int(match[1]) * unit).replace(second=0))
             if self.zone and (clock := forms.time_pattern(self.languages).search(text)):
                 words = re.findall(r"\w+", text[: clock.start()].casefold())[-2:]
-                for days in (days for word, days in vocabulary.day_words(code).items() if word in words):
-                    today = self.now.astimezone(self.zone).date()
-                    return self._written(self._at(today - timedelta(days), clock))
+                for days, name in enumerate(("today", "yesterday")):
+                    if any(word in words for word in language(code).relative.get(name, ())):
+                        today = self.now.astimezone(self.zone).date()
+                        return self._written(self._at(today - timedelta(days), clock))
         return None
 
     def _formatted(self, text: str) -> Found | None:

@@ -101,12 +101,6 @@ def _babel_ago(code: str, unit: timedelta) -> list[str]:
     return [each.replace(r"\#", r"(\d{1,3})").replace(r"\ ", " ?").replace(r"\.", r"\.?") for each in usable]
 
 
-def day_words(code: str) -> dict[str, int]:
-    """The words for today and yesterday, with how many days back each is."""
-    own = language(code).relative
-    return {word: days for days, name in enumerate(("today", "yesterday")) for word in own.get(name, ())}
-
-
 @cache
 def month_names(code: str) -> dict[str, int]:
     tables = [

@@ -74,8 +74,3 @@ def _users() -> dict[str, list[str]]:
         for word in each.common_words.split():
             users.setdefault(word, []).append(code)
     return users
-
-
-def word_list_for(code: str, script: str) -> str:
-    own = language(code)
-    return code if own.common_words and own.script == script else own.common_words_from or code

@@ -71,8 +71,9 @@ def _of_text(text: str, declared: list[str]) -> Candidate | None:
         return Candidate("script", fitting[0]) if fitting else _detected(text, script, {})
     shares = clues.by_words(text)
     best, top = next(iter(shares.items()), ("", 0))
-    for code in fitting:
-        share = top if are_close(code, best) else shares.get(clues.word_list_for(code, script), 0)
+    for code, own in zip(fitting, map(language, fitting), strict=True):
+        word_list = code if own.common_words and own.script == script else own.common_words_from or code
+        share = top if are_close(code, best) else shares.get(word_list, 0)
         if share >= max(_SHARE_TO_CONFIRM, _SHARE_OF_BEST * top):
             return Candidate("common words", code)
     if fitting and fitting[0] not in _profiles():
