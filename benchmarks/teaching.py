@@ -156,7 +156,7 @@ class User:
             "is not on" in done.stderr and len(flags) > 2
         ):  # A user would not give what the page does not show.
             return self._teach(path, ["--story"])
-        return "Wrote" in done.stdout
+        return "The next run" in done.stdout
 
 
 def spoil(folder: Path, noise: float, seed: str) -> None:

@@ -91,7 +91,7 @@ def test_teaching_the_same_page_again_corrects_the_example_and_says_so(webmaster
 
 @pytest.mark.parametrize(
     "flags",
-    [("--published", "2001-01-01"), ("--headline", "Ferry strike"), ("--image", "/no/such-picture.jpg")],
+    [("--published", "2001-01-01"), ("--headline", "Ferry strike"), ("--image", "/info.php")],
 )
 def test_a_value_that_is_not_on_the_page_changes_nothing(webmaster, flags):
     user = webmaster()
@@ -106,7 +106,7 @@ def test_a_folder_of_other_pages_is_taught_and_a_story_in_it_narrows_that(webmas
     assert tomllib.loads(user.file.read_text())["not_articles"] == ["/stage/"]
     assert user.listed() == fresh(STORIES, BLOG)
     user.teach(EVENTS[1], "--story")
-    assert EVENTS[1].path in (listed := user.listed()) and EVENTS[0].path not in listed
+    assert set(user.listed()) == {*fresh(STORIES, BLOG), EVENTS[1].path}
 
 
 def test_a_page_that_no_pattern_separates_needs_only(webmaster):
@@ -121,12 +121,39 @@ def test_a_pattern_of_the_users_own_is_not_overruled(webmaster):
     user = webmaster((STORIES, dated), (BLOG, dated))
     user.file.write_text('not_articles = ["/blog/"]\n')
     assert "`/blog/` in `not_articles`" in user.teach(BLOG[0], "--story", status=1)
+    user.teach(BLOG[0], "--story", "--only")
+    assert set(user.listed()) == {*fresh(STORIES), BLOG[0].path}
 
 
-def test_a_page_that_is_read_right_changes_nothing(webmaster):
-    user = webmaster((STORIES, dated))
-    assert "already" in user.teach(STORIES[0], "--headline", STORIES[0].headline.upper(), "--story")
-    assert not user.file.exists()
+def test_a_page_that_is_read_right_is_only_kept_as_an_example(webmaster):
+    user = webmaster((STORIES, dated), (BLOG, dated), (EVENTS, dated))
+    assert "already" in user.teach(BLOG[0], "--headline", BLOG[0].headline.upper(), "--story")
+    assert set(tomllib.loads(user.file.read_text())) == {"url", "examples"}
+    assert "No URL pattern separates" in user.teach(BLOG[1], "--not-story", status=1)
+
+
+def test_no_other_section_is_lost_with_the_pages_that_are_no_stories(webmaster):
+    user = webmaster((STORIES, two_dates), (BLOG[:3], dated), (EVENTS[:5], dated))
+    user.teach(EVENTS[0], "--not-story", "--only")
+    user.teach(EVENTS[0], "--not-story")
+    assert tomllib.loads(user.file.read_text())["not_articles"] == ["/stage/"]
+
+
+def test_a_selector_is_not_for_the_whole_site_if_half_the_stories_lack_it(webmaster):
+    user = webmaster((STORIES, two_dates), (BLOG, dated))
+    user.listed(None)
+    user.teach(STORIES[5], "--published", str(STORIES[5].day))
+    assert tomllib.loads(user.file.read_text())["templates"][0]["pattern"] == "/story.php?id="
+
+
+def test_a_token_in_the_typed_url_is_neither_shown_nor_written(webmaster):
+    user, token = webmaster(), "token=S3CRETVALUE12345"
+    env, url = (
+        {"NEWSMAP_START": f"{user.server.url}rss?{token}"},
+        f"{user.server.origin}{STORIES[5].path}&{token}",
+    )
+    result = user.run("teach", url, "--published", str(STORIES[5].day), "--yes", env=env)
+    assert "S3CRET" not in result.stdout + result.stderr + user.file.read_text()
 
 
 def test_without_a_terminal_nothing_waits_and_only_yes_writes(webmaster):

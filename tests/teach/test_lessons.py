@@ -99,6 +99,7 @@ HEADINGS = {
     "after a kicker": lambda s: f"<h1><span>Local</span> <span>{s.headline}</span></h1>",
     "beside a date": lambda s: f"<h2>{s.day} - {s.headline}</h2>",
     "before the site's name": lambda s: f"<h2>{s.headline} | The Post</h2>",
+    "after a label on some": lambda s: f"{'<b>Exclusive</b>' * (s.day.month % 2 == 0)}<b>{s.headline}</b>",
     "second of its kind": lambda s: f"<h2>News</h2><h2>{s.headline}</h2>",
     "with emphasis on some": lambda s: f"<h3>{s.headline.replace('for', '<em>for</em>')}</h3>",
 }
@@ -137,6 +138,8 @@ def test_a_picture_that_stands_in_for_missing_ones_can_be_taught_away():
     page = sample.fetched[SITE + STORIES[0].path]
     lesson = work_out(Example(page=page.path, image="None"), page, sample)
     assert [bool(own.reading.image) for own in lesson.after.fetched.values()] == [False] * 2 + [True] * 4
+    example = Example(page=page.path, image="/p/harbour-view.jpg")
+    assert work_out(example, lesson.after.fetched[page.url], lesson.after).after.config.not_images == ()
 
 
 def test_a_date_that_may_mean_two_days_is_asked_for_again():
@@ -146,13 +149,28 @@ def test_a_date_that_may_mean_two_days_is_asked_for_again():
         work_out(Example(page=page.path, published="12/01/2029"), page, sample)
 
 
-def test_a_taught_day_keeps_the_time_that_the_metadata_has():
-    def post(story):
-        stamp = f"<meta property='article:published_time' content='{story.day}T09:15:00+01:00'>"
-        return f"{stamp}<h1>{story.headline}</h1><i>{written(story.day)}</i>"
+def stamped(story):
+    stamp = f"<meta property='article:published_time' content='{story.day}T09:15:00+01:00'>"
+    return f"{stamp}<h1>{story.headline}</h1><i>{written(story.day)}, 07:15</i>"
 
-    page = sample_of(post, published_selector="i").fetched[SITE + STORIES[0].path]
-    assert page.reading.published.isoformat() == f"{STORIES[0].day}T09:15:00+01:00"
+
+def test_a_taught_day_is_read_where_the_page_also_has_its_time_and_zone():
+    sample = sample_of(stamped)
+    page = sample.fetched[SITE + STORIES[0].path]
+    chosen = FieldLesson(WANTED["published"](str(STORIES[0].day), page), page, sample).settings()
+    assert chosen == {"published_selector": "meta[property='article:published_time']"}
+
+
+def test_no_other_date_changes_the_time_that_a_selector_gives():
+    page = sample_of(stamped, published_selector="i", timezone="Europe/Berlin").fetched[
+        SITE + STORIES[0].path
+    ]
+    assert page.shown("published") == f"{STORIES[0].day}T07:15:00+01:00"
+
+
+def test_a_date_in_numbers_is_not_taken_for_one_in_the_future():
+    page = sample_of(stamped).fetched[SITE + STORIES[0].path]
+    assert WANTED["published"]("03.09.30", page).value == "2030-03-09"
 
 
 _BOXES = st.lists(

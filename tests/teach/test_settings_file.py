@@ -50,6 +50,7 @@ def test_a_file_keeps_its_comments_and_its_form(tmp_path, saved, templates):
     config, text = load(file), file.read_bytes().decode()
     assert {name: getattr(config, name) for name in NEW} == NEW and config.templates == templates
     assert all(line.partition("#")[2] in text for line in FILE.splitlines())
+    assert "# The blog\n[[templates]]" in text.replace("\r", "")
     assert text[0] == saved[0] and text.count("\r\n") == text.count("\n") * ("\r" in saved)
     assert file.stat().st_mode & 0o777 == 0o640 and list(tmp_path.iterdir()) == [file]
 

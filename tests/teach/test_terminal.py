@@ -51,10 +51,11 @@ def test_teach_lists_the_candidates_and_writes_on_a_yes(webmaster, terminal):
     user, story = webmaster(), STORIES[5]
     child = terminal("teach", user.server.origin + story.path)
     answer(child, "Is it a news story")
-    assert f"1  {story.headline}" in answer(child, "Type a number", "77")
-    assert "no number 77" in answer(child, "Type a number")
-    answer(child, "Type a number", number_of_the_desks_date)
-    answer(child, "Type a number")
+    assert f"1  {story.headline}" in answer(child, "Enter keeps", "77")
+    assert "no number 77" in answer(child, "Enter keeps", "Ferri strike")
+    assert "is not on" in answer(child, "Enter keeps")
+    answer(child, "Enter keeps", number_of_the_desks_date)
+    answer(child, "Enter keeps")
     assert f"{story.day}  (was {story.other_day})" in answer(child, "Write these", "y")
     assert status_of(child) == 0
     assert user.listed() == fresh(STORIES)
@@ -97,9 +98,9 @@ def test_init_asks_about_a_site_that_is_in_doubt(webmaster, terminal):
     answer(child, "The site's time zone")
     answer(child, "Look at one now")
     shown = answer(child, "Is it a news story")
-    answer(child, "Type a number")
-    answer(child, "Type a number", str(next(story.day for story in STORIES if f"{story.path}\r" in shown)))
-    answer(child, "Type a number")
+    answer(child, "Enter keeps")
+    answer(child, "Enter keeps", str(next(story.day for story in STORIES if f"{story.path}\r" in shown)))
+    answer(child, "Enter keeps")
     answer(child, "Write these", "y")
     assert status_of(child) == 0
     assert "# The publication's name" in user.file.read_text()

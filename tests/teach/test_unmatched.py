@@ -35,12 +35,33 @@ def test_an_archive_reports_it_too(serve, tmp_path):
 
 
 def test_a_selector_that_has_stopped_matching_is_noticed(serve, cron):
-    pages = numbered(40)
-    first = dict(list(pages.items())[:5])
+    pages = numbered(14)
+    first = dict(list(pages.items())[-8:])
     server = serve(site({path: page.replace("<h1>", "<h1 class='old'>") for path, page in first.items()}))
     assert cron.crawl(server, headline_selector="h1.old").exit_status == 0
     server.pages = site(pages) | {path: server.pages[path] for path in first}
     assert "unmatched" in codes(cron.crawl(server, ago(minutes=-5), headline_selector="h1.old"))
+
+
+def test_pages_that_the_user_leaves_out_do_not_count_against_a_selector(serve, cron):
+    own = {path: page.replace("<h1>", "<h1 class='own'>") for path, page in numbered(8).items()}
+    server, settings = serve(site(own)), {"headline_selector": "h1.own", "include": ["/a/"]}
+    cron.crawl(server, **settings)
+    server.pages = site({f"/wire/{n}": story(f"Wire report {n}", ago(hours=1)) for n in range(9)} | own)
+    assert "unmatched" not in codes(cron.crawl(server, ago(minutes=-5), **settings))
+
+
+@pytest.mark.parametrize("start", ["<caption>Dates</caption>", "<thead><tr><th>Dates</thead>", "<form>"])
+def test_a_row_has_the_number_that_it_has_in_a_browser(start):
+    table = f"<table id=t>{start}<tr><td>1 March 2030</td></tr><tr><td>9 March 2030</td></tr></table>"
+    reading = read(f"<h1>Mill reopens</h1>{table}", published_selector="#t > tbody > tr:nth-child(2) > td")
+    assert str(reading.published) == "2030-03-09"
+
+
+def test_the_caption_of_an_advertisement_on_every_story_is_no_section(serve, cron):
+    pages = paper(lambda story: post(story).replace("<h2>", "<div class='ad'>Advertisement</div><h2>"))
+    cron.crawl(serve(pages), exclude_sections=["Advertisement"])
+    assert days(cron.entries) == DAYS
 
 
 def test_a_selector_for_some_stories_or_a_rare_kind_raises_no_alarm(serve, cron):
@@ -83,7 +104,7 @@ def test_a_selector_from_a_browser_works_with_its_tbody(selector, tbody):
         "<article><p class='advert'>{}</p><h1>Mill reopens</h1>TEXT</article>",
         "<div>{}</div><div class='story'><h1>Mill reopens</h1>TEXT</div>",
         "<article><h1><span class='kicker'>{}</span> Mill reopens</h1>TEXT</article>",
-        "<article><header><a href='/x'>{}</a><p>9 March 2030</p><h1>Mill reopens</h1></header>TEXT</article>",
+        "<article><header><p>9 March 2030</p><a href='/x'>{}</a><h1>Mill reopens</h1></header>TEXT</article>",
         "<table><tr><td><font size=1>{}:</font><br><font size=5>Mill reopens</font><br>TEXT</td></tr></table>",
     ],
 )

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from newsmap.archive.processor import Outcome
 from newsmap.discovery.responses import PageResult
+from newsmap.evidence.page import FIXED
 from newsmap.history.changes import LASTING, MANY, Change, Decision, Kind, Situation, decide
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive.pages import QueuedPage
@@ -77,9 +78,8 @@ class SamePages:
 def _shown_by(result: PageResult) -> Change | None:
     """A wall may keep each story's title and metadata, and shows the same heading."""
     if page := result.evidence:
-        return Change(
-            Kind.HEADING, " ".join(text.value for text in page.headlines if text.is_shown) or page.title
-        )
+        texts = [text for text in page.headlines if text.has(FIXED)] or page.headlines
+        return Change(Kind.HEADING, " ".join(text.value for text in texts if text.is_shown) or page.title)
     if result.reason is Reason.REDIRECT:
         kind = Kind.REDIRECT if result.is_temporary_redirect else Kind.GONE
         return Change(kind, result.detail.partition("?")[0])

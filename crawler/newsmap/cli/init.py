@@ -50,7 +50,7 @@ def command(
     with progress(quiet=quiet, verbose=verbose) as show_progress:
         found = Survey(config, show_progress)
     if found.probe.reached_home and not quiet:
-        _print(found)
+        _print(found, config)
 
     is_asking = is_interactive() and not quiet and bool(found.stories or found.others)
     if is_asking:
@@ -66,7 +66,7 @@ def command(
         }
         settings_file.write(file, settings_file.settings_text(found, given), force=force)
         if is_asking and _settle_doubts(found, file):
-            verdict.problems = []
+            verdict.problems = found.result.problems  # Those of the requests stay.
         if not quiet:
             option = "" if file == DEFAULT_FILE else f" --config {shlex.quote(str(file))}"
             stdout.print(printable(f"Wrote {file}. Look it over, then run: newsmap crawl{option}"))
@@ -97,7 +97,7 @@ def _settle_doubts(found: "Survey", file: Path) -> bool:
     return settle_doubts(urls, Sample(load(file), found.profile, found.pages, found.responses), file)
 
 
-def _print(found: "Survey") -> None:
+def _print(found: "Survey", config: "Config") -> None:
     def short(urls: list[str]) -> str:
         return ", ".join(short_url(url, found.url) for url in urls) or "none found"
 
@@ -108,7 +108,10 @@ def _print(found: "Survey") -> None:
         print_row("Edition", name, edition)
     print_row("Language", found.language or "unknown")
     guess = found.likely_zone and f"probably {found.likely_zone}"
-    print_row("Time zone", ", ".join(found.offsets) or "unknown", guess)
+    if config.timezone:
+        print_row("Time zone", config.timezone.key)
+    else:
+        print_row("Time zone", ", ".join(found.offsets) or "unknown", guess)
     print_row("Feeds", short([page.url for page in probe.feeds]))
     print_row("Sitemaps", short([page.url for page in probe.sitemaps]))
     print_row("Sections", ", ".join(probe.sections.values()) or "none found")

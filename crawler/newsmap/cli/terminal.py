@@ -75,9 +75,9 @@ def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[obj
     stdout.print(table, soft_wrap=False)
 
 
-def print_row(label: str, value: str, remark: str | None = None) -> None:
+def print_row(label: str, value: str, remark: str | None = None, *, width: int = 12) -> None:
     aside = f"  ({printable(remark)})" if remark else ""
-    stdout.print(Text.assemble((f"  {label:<12}", "bold"), printable(value), (aside, "dim")))
+    stdout.print(Text.assemble((f"  {label:<{width}}", "bold"), printable(value), (aside, "dim")))
 
 
 def print_fields(fields: Mapping[str, "Value"]) -> None:

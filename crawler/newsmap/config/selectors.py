@@ -22,7 +22,8 @@ _TBODY = re.compile(
     r"(/|child::|descendant::|descendant-or-self::)tbody(\[1\]|\[count\(preceding-sibling::\*\) = \d\])?(?=/)"
 )
 _TABLE_OR_TBODY = (
-    "*[self::tbody{} or self::tr[parent::table]]/ancestor-or-self::*[self::table or self::tbody][1]"
+    "*[self::tbody{} or self::tr[parent::table] or self::form[tr]]"
+    "/ancestor-or-self::*[self::table or self::tbody or self::form][1]"
 )
 
 
@@ -74,14 +75,21 @@ def compile_selector(selector: str) -> "XPath":
 
     is_xpath = re.match(r"\.?/|\(|(?:string|normalize-space|concat|substring[\w-]*)\(", selector.strip())
     try:
-        compiled = etree.XPath(_TBODY.sub(_optional_tbody, selector if is_xpath else css2xpath(selector)))
+        compiled = etree.XPath(_as_in_a_browser(selector if is_xpath else css2xpath(selector)))
         # An unknown function or prefix shows only in use, on an element that gets as far as the predicate.
         sample = etree.Element("html")
         sample.extend(map(etree.Element, re.findall(r"(?<=/)[a-z][a-z0-9]*", selector)))
         compiled(sample)
     except (SelectorError, etree.XPathError, RecursionError) as error:
-        raise ValueError(f"{selector!r} is no valid {'XPath' if is_xpath else 'CSS'}: {error}") from None
+        fault = f"{selector!r} is no valid {'XPath' if is_xpath else 'CSS'}: {error}"
+        raise ValueError(f"{fault}. Remove it, and `newsmap teach URL` can write one") from None
     return compiled
+
+
+def _as_in_a_browser(xpath: str) -> str:
+    """There, a row's number does not count a caption or a thead."""
+    xpath = re.sub(r"(tbody(?:\[[^]]*\])?/tr\[count\(\w+-sibling::)\*", r"\1tr", xpath)
+    return _TBODY.sub(_optional_tbody, xpath)
 
 
 def _optional_tbody(step: re.Match[str]) -> str:

@@ -80,6 +80,20 @@ class Case:
         """The headline where the page shows it, or else the likeliest text that it does show."""
         return next((text for text in self.answers["headline"].candidates if text.is_shown), None)
 
+    @property
+    def labels(self) -> list[str]:
+        """Those above its headline. What most stories have there is an advertisement's caption or a motto."""
+        own = (
+            label
+            for label in self.page.labels
+            if label.value and self.heading and label.line == self.heading.line
+        )
+        return [
+            label.value
+            for label in own
+            if "same_on_most_pages" not in self.site.repetition.features_of(label)
+        ]
+
     def place_of(self, found: Candidate) -> list[str]:
         """The features of where a date or a picture stands, as seen from the headline."""
         if self.heading is None:

@@ -22,25 +22,25 @@ _PATTERNS_KEPT = 1000
 class Doubt(NamedTuple):
     what: str
     """In words that follow "this page"."""
-    flags: str
+    flags: tuple[str, ...]
     """Those of `teach` that settle it."""
     chance: float = 1
     """That of an error."""
 
     def about(self, url: str, others: int = 0) -> str:
         more = f" The same holds for {counted(others, 'other page')}." if others else ""
-        remedy = f"To settle it, run {teach_command(url)} with {self.flags}."
+        remedy = f"To settle it, run {teach_command(url)} with `{'` or `'.join(self.flags)}`."
         return f"{url or 'This page'} {self.what}.{more} {remedy}"
 
     def message(self, example: str, pages: int) -> Message:
         return Code.DOUBT.message(self.about(example, pages - 1), subject=self.what, url=example, count=pages)
 
 
-LISTED = Doubt("is listed, but may be no story", "`--not-story` or `--story`")
-LEFT_OUT = Doubt("is left out, but may be a story", "`--story` or `--not-story`")
-NO_DATE = Doubt("seems to be a story, but shows no date that is certain", "`--published` or `--not-story`")
-DATE = Doubt("has a date that may not be that of its publication", "`--published`")
-HEADLINE = Doubt("has a headline that may be some other text", "`--headline`")
+LISTED = Doubt("is listed, but may be no story", ("--not-story", "--story"))
+LEFT_OUT = Doubt("is left out, but may be a story", ("--story", "--not-story"))
+NO_DATE = Doubt("seems to be a story, but shows no date that is certain", ("--published", "--not-story"))
+DATE = Doubt("has a date that may not be that of its publication", ("--published",))
+HEADLINE = Doubt("has a headline that may be some other text", ("--headline",))
 
 
 def doubt_about(case: Case, kind: Reason | None, *, is_dated: bool, is_set: bool) -> Doubt | None:

@@ -48,9 +48,9 @@ def credible_dates(case: Case, false_utc: bool = False) -> list[Candidate]:
     answer = case.answers["date"]
     if (chosen := answer.chosen) is None:
         return []
-    likely = (own.option.candidate for own in answer.options[1:] if own.score > 0)
+    likely = (own.option.candidate for own in answer.options[1:] if own.score > 0 and not chosen.has(FIXED))
     found = [chosen, *(date for date in likely if closeness(date.value, chosen.value))]
-    if instant_of(chosen.value, None) and not chosen.has(FIXED):  # Themes get offsets wrong more often.
+    if instant_of(chosen.value, None):  # Themes get the offset of a time wrong more often than metadata does.
         declared = [date for date in found if date.has("declared_published") and instant_of(date.value, None)]
         found.sort(key=lambda date: date not in declared or closeness(date.value, chosen.value) < SAME_MINUTE)
     if any(_FIRST.intersection(date.features.split()) for date in found):  # An edit may be of the same day.

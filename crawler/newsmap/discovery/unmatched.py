@@ -1,84 +1,105 @@
 """The settings that match nothing on the site: selectors, sections and URL patterns."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass
 
 from newsmap.config import Config
+from newsmap.config.selectors import SelectorRule
 from newsmap.evidence.page import Evidence
 from newsmap.evidence.titles import key
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.problems import Code
-from newsmap_pipelines.reasons import Reason
+from newsmap_pipelines.reasons import BY_SETTINGS, MISSING, UNCLEAR, Reason
 from newsmap_pipelines.urls import first_match
 from newsmap_pipelines.wording import counted, teach_command
 
 _SECTIONS = ("include_sections", "exclude_sections")
 _PATTERNS = ("include", "exclude", "articles", "not_articles")
 _TABLES = ("editions", "templates", "tag_rules")
+_NOT_TRIED = {*BY_SETTINGS, *MISSING, *UNCLEAR, Reason.LISTING, Reason.PASSWORD}
+_IN_A_ROW, _BY_CHANCE = 5, 0.002  # A selector for some of the stories misses a few in a row every day.
 
 
 @dataclass
-class _Trials:
-    """How the selectors have fared on some pages."""
+class _Tally:
+    """How a selector has fared on pages, from the newest back."""
 
-    matched: set[str] = field(default_factory=set)
-    misses: Counter[str] = field(default_factory=Counter)
-    examples: dict[str, str] = field(default_factory=dict)
+    example: str = ""
+    newest_misses: int = 0
+    matches: int = 0
+    older_misses: int = 0
 
+    def add(self, url: str, has_matched: bool) -> None:
+        if has_matched:
+            self.matches += 1
+        elif self.matches:
+            self.older_misses += 1
+        else:
+            self.example, self.newest_misses = self.example or url, self.newest_misses + 1
 
-def _field(slot: str) -> str:
-    return slot.partition("~")[0]
+    @property
+    def has_stopped(self) -> bool:
+        usual = (self.older_misses + 1) / (self.older_misses + self.matches + 2)
+        return self.newest_misses >= _IN_A_ROW and usual**self.newest_misses < _BY_CHANCE
 
 
 class SettingMatches:
-    def __init__(self, config: Config, *, latest: float = float("inf")) -> None:
-        """A selector must match on one of the `latest` stories, which are those that are noted first."""
-        self._config, self._latest = config, latest
+    def __init__(self, config: Config, *, is_newest_first: bool = False) -> None:
+        """If the pages come newest first, it also notices a selector that a new design has broken."""
+        self._config, self._rules, self._is_newest_first = config, config.selector_rules, is_newest_first
         self._unseen = {(name, section) for name in _SECTIONS for section in getattr(config, name)}
-        self._stories, self._others, self._story_count = _Trials(), _Trials(), 0
+        self._of_stories, self._of_others = (
+            defaultdict[SelectorRule, _Tally](_Tally),
+            defaultdict[SelectorRule, _Tally](_Tally),
+        )
+        self._has_stories = False
 
     @property
     def needs_pages(self) -> bool:
-        return bool(self._unseen or self._config.selector_rules)
+        return bool(self._unseen or self._rules)
 
     def note(self, page: Evidence, reason: Reason | None, sections: Iterable[str]) -> None:
-        """`reason` is that of the page's reading."""
+        """`reason` is the page's outcome."""
         if self._unseen:
             keys = set(map(key, sections))
             self._unseen = {(name, section) for name, section in self._unseen if key(section) not in keys}
-        if reason in (Reason.LISTING, Reason.SOFT_404, Reason.BLOCKED, Reason.PASSWORD):
+        if (
+            not self._rules
+            or reason in _NOT_TRIED
+            or not first_match(self._config.include or ["/"], page.url)
+        ):
             return
-        self._story_count += reason is not Reason.NOT_ARTICLE
-        trials = self._others if reason is Reason.NOT_ARTICLE else self._stories
+        self._has_stories |= reason is not Reason.NOT_ARTICLE
+        tallies, settled = self._of_others if reason is Reason.NOT_ARTICLE else self._of_stories, set()
         found = {own.slot for own in (*page.headlines, *page.dates, *page.languages, *page.images)}
-        for _, slots in groupby(sorted(page.selectors, key=_field), _field):
-            for slot in slots:  # Those after the first that matches are not tried.
-                if slot in found:
-                    trials.matched.update([slot] * (trials.misses[slot] < self._latest))
-                    break
-                trials.misses[slot] += 1
-                trials.examples.setdefault(slot, page.url)
+        for rule in self._rules:
+            if rule.slot in page.selectors and rule.field not in settled:
+                tallies[rule].add(page.url, rule.slot in found)
+                settled |= {rule.field} if rule.slot in found else set()
 
     def messages(self, urls: Iterable[str]) -> Iterator[Message]:
         """`urls` are all that have been seen."""
-        trials = self._stories if self._story_count else self._others
-        for rule in self._config.selector_rules:
-            if (url := trials.examples.get(name := rule.slot)) and name not in trials.matched:
-                count = int(min(trials.misses[name], self._latest))
-                way_out = (
-                    "Remove it" if rule.field == "language" else f"Remove it, or run {teach_command(url)}"
-                )
-                text = f"The {rule} matches nothing on {counted(count, 'page')}, such as {url}. {way_out}."
-                severity = None if rule.pattern else Severity.NOTE  # Its kind of story may be rare.
-                yield Code.UNMATCHED.message(text, severity, subject=str(rule), url=url, count=count)
+        for rule, tally in (self._of_stories if self._has_stories else self._of_others).items():
+            if not tally.matches or (self._is_newest_first and rule.pattern and tally.has_stopped):
+                yield self._about(rule, tally)
         for name, section in sorted(self._unseen):
             text = f"No story that was read is in “{section}”, which `{name}` names. Check its spelling."
             yield Code.UNMATCHED.message(text, Severity.NOTE, subject=f"{name} {section}")
         for name, pattern in self._unmatched_patterns(iter(urls)):
             text = f"The pattern `{pattern}` in `{name}` matches no URL that was seen."
             yield Code.UNMATCHED.message(text, Severity.NOTE, subject=f"{name} {pattern}")
+
+    def _about(self, rule: SelectorRule, tally: _Tally) -> Message:
+        """It is only a note if its kind of story may be rare, or if `not_images` may have taken its value."""
+        url, count = tally.example, tally.newest_misses
+        pages = f"the latest {count} stories" if tally.matches else counted(count, "page")
+        way_out = "Remove it" if rule.field == "language" else f"Remove it, or run {teach_command(url)}"
+        is_sure = rule.pattern and not (rule.field == "image" and self._config.not_images)
+        text = f"The {rule} matches nothing on {pages}, such as {url}. {way_out}."
+        return Code.UNMATCHED.message(
+            text, None if is_sure else Severity.NOTE, subject=str(rule), url=url, count=count
+        )
 
     def _unmatched_patterns(self, urls: Iterator[str]) -> list[tuple[str, str]]:
         config = self._config

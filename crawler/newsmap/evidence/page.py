@@ -119,6 +119,7 @@ class Evidence(StoredModel):
     alternates: dict[str, str] = {}
     sections: tuple[str, ...] = ()
     """Its own sections, categories and tags."""
+    labels: tuple[Candidate, ...] = ()
     is_sponsored: bool = False
     warnings: tuple[str, ...] = ()
     teasers: tuple[tuple[str, Teaser], ...] = Field((), exclude=True)

@@ -25,7 +25,7 @@ from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.page import Page
 from newsmap.extract.page_features import page_features
-from newsmap.extract.sections import sections
+from newsmap.extract.sections import labels, sections
 from newsmap.extract.selectors import selected
 from newsmap.extract.tags import optional_tags
 from newsmap.extract.teasers import Teasers
@@ -95,7 +95,8 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         tags=tags,
         tagged_image=image if tags else None,
         alternates=directives.alternates(metadata),
-        sections=sections(metadata, layout, headlines),
+        sections=sections(metadata, layout),
+        labels=tuple(dict.fromkeys(labels(layout, headlines))) if text else (),
         is_sponsored="advertisercontentarticle" in types_of(metadata.article) | types_of(metadata.item),
         warnings=tuple(metadata.warnings[:MAX_CANDIDATES]),
         teasers=teasers.by_target(),

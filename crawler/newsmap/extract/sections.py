@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from lxml.html import HtmlElement
 
-from newsmap.evidence.page import FIXED, Candidate
+from newsmap.evidence.page import Candidate
 from newsmap.evidence.titles import key
 from newsmap.extract.elements import class_words
 from newsmap.extract.layout import ASIDE, PARAGRAPH, Layout
@@ -18,8 +18,7 @@ from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE
 
 _MOST = 100
 _LABEL_LINES = 3  # A date or a picture's credit may stand between a label and the headline.
-_OF_THE_HEADLINE = (FIXED, "equals_title", "long_part_of_title", "like_title", "h1", "without_label", "h2")
-_LABEL = re.compile(r"(?:[^\d\s|>»›]{1,25}+ ?){1,4}")
+_LABEL = re.compile(r"(?:[^\d\s|>»›]{1,25}+ ?){0,4}")  # An empty one lets a page without a label count too.
 _META = ("article:section", "section", "category", "parsely-section")
 _TAG_META = ("article:tag", "parsely-tags", "news_keywords")
 _CLASS = re.compile(r"(?<!\S)(?:category|tag|section)-(?!\d+(?!\S))(\S+)")
@@ -28,14 +27,13 @@ _SECTION_CLASS = re.compile(r"\b(?:categor\w*|cat|tags?|section|kicker|rubri[ck]
 _OTHERS = re.compile(r"\b(?:widget|side|cat-item|cloud|tagcloud)\b")
 
 
-def sections(metadata: Metadata, layout: Layout, headlines: list[Candidate]) -> tuple[str, ...]:
+def sections(metadata: Metadata, layout: Layout) -> tuple[str, ...]:
     own = [each.value for each in metadata.stated("articleSection", "name")]
     own += [value for name in _META for value in metadata.values(name)]
     named = [part for text in own for part in (*text.split(","), text)]
     tags = [each.value for each in metadata.stated("keywords", "name")]
     tags += [value for name in _TAG_META for value in metadata.values(name)]
     keywords = (word for text in tags for word in text.split(","))
-    named += [text.strip(" :") for text in _labels(layout, headlines) if _LABEL.fullmatch(text)]
     box = _story_box(layout)
     found: dict[str, str] = {}
     for name in chain(named, _linked(box, layout), _breadcrumb(metadata, layout), _in_classes(box), keywords):
@@ -44,17 +42,23 @@ def sections(metadata: Metadata, layout: Layout, headlines: list[Candidate]) -> 
     return tuple(found.values())[:_MOST]
 
 
-def _labels(layout: Layout, headlines: list[Candidate]) -> Iterator[str]:
-    """A few words above the likeliest headline or at its start, such as "Advertisement feature"."""
-    shown = (text for text in headlines if 0 <= text.line < min(layout.text_start + 1, len(layout.lines)))
-    for text in sorted(shown, key=lambda text: [*map(text.has, _OF_THE_HEADLINE), text.line])[-1:]:
-        own, start = layout.lines[text.line], text.box[0]
-        yield own.text.partition(text.value)[0] * (text.value in own.text)
-        for at in range(max(text.line - _LABEL_LINES, start - 1, 0), text.line):
-            line, is_boxed = layout.lines[at], 0 < start <= at
-            is_apart = layout.regions(line.holder) - layout.regions(own.holder) - {"overlay" * is_boxed}
-            is_in_menu = line.link is not None and not (is_boxed and at == start)
-            yield line.text * (not is_apart and not is_in_menu and (is_boxed or at + 1 == text.line))
+def labels(layout: Layout, headlines: list[Candidate]) -> Iterator[Candidate]:
+    """A few words above each possible headline or at its start, with that headline's line."""
+    for text in (own for own in headlines if 0 <= own.line < min(layout.text_start + 1, len(layout.lines))):
+        found = [layout.lines[text.line].text.rpartition(text.value)[0], *_lines_above(text, layout)]
+        yield from (
+            Candidate("label", own.strip(" :"), line=text.line) for own in found if _LABEL.fullmatch(own)
+        )
+
+
+def _lines_above(text: Candidate, layout: Layout) -> Iterator[str]:
+    """Those in the story's own box, or the one right above it. A link after a link is in a menu."""
+    start, regions = text.box[0], layout.regions(layout.lines[text.line].holder)
+    for at in range(max(text.line - (_LABEL_LINES if 0 < start < text.line else 1), start - 1, 0), text.line):
+        line, is_boxed = layout.lines[at], 0 < start <= at
+        is_in_menu = line.link is not None and (not is_boxed or (at > start and layout.lines[at - 1].is_link))
+        if not is_in_menu and layout.regions(line.holder) <= (regions | {"overlay"} if is_boxed else regions):
+            yield line.text
 
 
 def _story_box(layout: Layout) -> HtmlElement:

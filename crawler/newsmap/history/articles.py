@@ -24,7 +24,6 @@ from newsmap_pipelines.urls import is_marked_copy, url_key
 from newsmap_pipelines.wording import counted
 
 _BY_READING = (Reason.LISTING, Reason.NOT_ARTICLE, Reason.NO_DATE)  # Other reasons hold whatever the doubt.
-_LATEST_STORIES = 30  # If a selector matches on none of these, the layout has changed.
 _RECENT = WINDOW + timedelta(days=1)  # A corrected time zone can move a story back into the window.
 
 
@@ -86,10 +85,13 @@ class Articles:
             )
 
     def _unmatched(self) -> Iterator[Message]:
-        store, matches = self._known.store, SettingMatches(self._known.config, latest=_LATEST_STORIES)
-        for record in store.sample() if matches.needs_pages else ():
+        store, matches = self._known.store, SettingMatches(self._known.config, is_newest_first=True)
+        records = store.sample() if matches.needs_pages else []
+        for record in sorted(
+            records, key=lambda own: (own.first_seen, own.counts_from or own.first_seen), reverse=True
+        ):
             page, fed = evidence_of(record), stored_mentions(record.mentions).feed_sections
-            matches.note(page, record.reason, (*page.sections, *fed))
+            matches.note(page, record.reason, (*page.sections, *(label.value for label in page.labels), *fed))
         return matches.messages(store.urls())
 
     def _article(self, record: PageRecord) -> Article:

@@ -20,7 +20,7 @@ _STEPS = {
     Reason.CLOSED_TO_GOOGLE: "If Google should show it, remove the rule from robots.txt.",
     Reason.ROBOTS: "If it should be listed, allow the user agent newsmap in robots.txt.",
     Reason.PRIVATE: "Link to the story by a URL without the token, or name that URL as its canonical.",
-    Reason.HELD: "Wait for the next runs. If it lasts, let newsmap past that page, such as with `headers`.",
+    Reason.HELD: "If that is a wall, let newsmap past it, such as with `headers`. If not, run {teach}.",
     Reason.IMPORTED: "Restore the true dates in the CMS. If this story is news, run `newsmap refresh URL`.",
     Reason.NOT_INCLUDED: "If it should be listed, add a pattern for it to `include`.",
     Reason.EXCLUDED: "If it should be listed, remove the pattern from `exclude`.",

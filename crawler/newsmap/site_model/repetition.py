@@ -78,7 +78,7 @@ def _is_home(url: str, pages: Sequence[Evidence]) -> bool:
 
 
 def _candidates(page: Evidence) -> tuple[Candidate, ...]:
-    return (*page.headlines, *page.dates, *page.images)
+    return (*page.headlines, *page.dates, *page.images, *page.labels)
 
 
 def _is_alone(found: Candidate) -> bool:

@@ -1,41 +1,39 @@
 """A page's candidates, as a person can choose among them."""
 
-from newsmap.evidence.page import Candidate
+from newsmap.extract.dates.shown import ShownDate, shown_dates
+from newsmap.extract.layout import Layout
 from newsmap.extract.lines import Document
 from newsmap.teach.sample import FetchedPage
+from newsmap.teach.values import past_reading
 
 _MOST = 9
-_CONTEXT = 70
-_LABEL = 25  # A short line above a date says what it is.
+_HIDDEN = "only in the page's source"
+_BEFORE = 30  # Characters before a date, which say what it is.
 
 
 def choices(page: FetchedPage, field: str) -> dict[str, str]:
     """Each value with what tells it from the others, the likeliest first."""
-    lines = [line.text for line in Document(page.tree, None).lines]
-    own = {
-        "headline": page.evidence.headlines,
-        "published": page.evidence.dates,
-        "image": page.evidence.images,
-    }
-    on_the_page = (
-        found for found in (*page.reading.candidates[field], *own[field]) if _is_on_the_page(found)
+    own = {"headline": page.evidence.headlines, "image": page.evidence.images}.get(field, ())
+    candidates = [*page.reading.candidates[field], *own]
+    shown = {found.value: "" for found in candidates if found.is_shown or found.has("declared_and_shown")}
+    if field == "published":
+        layout = Layout(Document(page.tree, None))
+        dates = reversed(shown_dates(layout, page.parser))
+        shown = {past_reading(date.text, date.value, page.parser): _context(date, layout) for date in dates}
+        candidates = [
+            own for own in candidates if own.value in shown or (not own.is_shown and own.slot != "URL")
+        ]
+    values = [found.value for found in candidates if not found.has("of_a_teaser")] + list(shown)[::-1]
+    readings = (
+        (one, value) for value in values for one in (value.split("|") if field == "published" else [value])
     )
-    contexts: dict[str, str] = {}
-    for found in on_the_page:
-        for value in found.value.split("|") if field == "published" else [found.value]:
-            context = _context(found, lines) if field == "published" else "not shown" * (not found.is_shown)
-            if value not in contexts or (found.is_shown and not contexts[value].startswith("“")):
-                contexts[value] = context
-    return dict(list(contexts.items())[:_MOST])
+    return dict(list({one: shown.get(value, _HIDDEN) for one, value in readings}.items())[:_MOST])
 
 
-def _is_on_the_page(found: Candidate) -> bool:
-    return not found.has("of_a_teaser") and found.slot != "URL"
-
-
-def _context(date: Candidate, lines: list[str]) -> str:
-    if not 0 <= date.line < len(lines):
-        return date.label
-    above = lines[date.line - 1] if date.line and lines[date.line][0].isdigit() else ""
-    text = f"{above} {lines[date.line]}" if 0 < len(above) < _LABEL else lines[date.line]
-    return f"“{text[:_CONTEXT]}{'…' * (len(text) > _CONTEXT)}”"
+def _context(date: ShownDate, layout: Layout) -> str:
+    text = " ".join(line.text for line in layout.lines[date.line : date.line + 1])
+    before = text.partition(date.text)[0] if date.text else ""
+    if not before and date.line and len(above := layout.lines[date.line - 1].text) < _BEFORE:
+        before = f"{above} "
+    cut = before if len(before) <= _BEFORE else f"…{before[-_BEFORE:]}"
+    return f"“{cut}{date.text or text[: 2 * _BEFORE]}”"

@@ -29,6 +29,7 @@ from newsmap.teach.sample import FetchedPage, Sample, SitePage, Stored
 from newsmap_pipelines.errors import NewsmapError, UsageError
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.reasons import UNREAD
+from newsmap_pipelines.secrets import without_placeholders
 from newsmap_pipelines.store.archive import ARCHIVE
 from newsmap_pipelines.store.meta import SITE
 from newsmap_pipelines.store.news_format import NEWS
@@ -56,6 +57,7 @@ def fetch_sample(
     url = typed_url(typed, saved.home)
     config = config.model_copy(update={"url": saved.home or f"{origin(url)}/"})
     site = Site.of(config)
+    url = without_placeholders(site.secrets.hide(url))
     site.obey_robots = not config.ignore_robots
     if not site.contains(url):
         raise UsageError(f"{url} is not on {site.origin}. For another site, give its --config.")
@@ -68,8 +70,8 @@ def fetch_sample(
     budget = config.model_copy(update={"max_requests": 3 * MAX_REQUESTS + len(config.examples)})
     responses: dict[str, FetchResult] = {}
     with dry_run(budget, site, steps, show_progress, responses=responses) as (result, store):
-        for problem in (each for each in result.problems if each.severity is Severity.FAILURE):
-            raise NewsmapError(problem.text)
+        if failures := [problem.text for problem in result.problems if problem.severity is Severity.FAILURE]:
+            raise NewsmapError(failures[0])
         chain = records_from(site.own(url), store, site)
         readings = Readings(store, site, config)
         fresh = {page.url: (page, mentions) for page, mentions in stored_pages(store, readings)}

@@ -4,8 +4,9 @@ from collections.abc import Collection, Mapping
 from statistics import median
 
 from newsmap.discovery.url_patterns import family, shape
+from newsmap.evidence.urls import first_folder
 from newsmap.teach.likeness import ALIKE
-from newsmap.teach.patterns import exact_pattern, is_folder, series_of, shapes_of, starts_of
+from newsmap.teach.patterns import exact_pattern, is_folder, series_of, shapes_of, starts_of, without
 from newsmap.teach.sample import Sample, SitePage
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.urls import compile_pattern, first_match, is_marked_copy
@@ -15,9 +16,10 @@ Worths = Mapping[SitePage, float]
 """What it is worth that a pattern matches each page. Those with 1 are like the example."""
 
 _HARM = -4  # A page that a pattern turns wrongly outweighs so many that it turns rightly.
-_TAUGHT = -1e6
+_TAUGHT, _LIKELY, _UNLIKELY = -1e6, 0.3, -0.1
 _NEAR, _FAR = 0.7, 0.3  # Shares of the likeness that is usual among the example's neighbours.
 _UNUSUAL = 1.5  # A pattern that cuts a name may fit by chance, so it must gain so much more.
+_ANY_FOLDER = "re:^/[^/?&]+/"  # It will take in folders that do not exist yet, so its gain counts half.
 _MOST_PATTERNS, _MOST_TRIES, _MOST_COMPARED = 12, 40, 40
 
 
@@ -25,6 +27,8 @@ class Inseparable(NewsmapError):
     def __init__(self, page: SitePage, other: SitePage) -> None:
         kind = "a story" if other.reading.article else "no story"
         self.cause = f"No URL pattern separates the pages like {page.url} from {other.url}, which is {kind}."
+        if own := [name for name in page.reading.sections if name not in other.reading.sections]:
+            self.cause += f" If they are all in “{own[-1]}”, add that to `exclude_sections`."
         super().__init__(f"{self.cause} To teach this one page alone, add --only.")
 
 
@@ -44,10 +48,11 @@ class KindLesson:
         if not self._is_story:
             new = [exact] if only else self._cover(self._page, self._as_no_story())
             articles = tuple(pattern for pattern in config.articles if pattern != exact)
-            return {"articles": articles, "not_articles": _joined(config.not_articles, new)}
+            kept = [pattern for pattern in config.not_articles if pattern != exact]
+            return {"articles": articles, "not_articles": _joined(kept, new)}
         worths = {} if only else self._as_story()
         new = self._cover(self._page, worths) if worths else [exact]
-        kept = [narrow for pattern in config.not_articles for narrow in self._narrowed(pattern)]
+        kept = [narrow for pattern in config.not_articles for narrow in self._narrowed(pattern, only=only)]
         unlike = (own for own in worths if worths[own] == _HARM and first_match(new, own.url))
         series = series_of(self._page.url)[:1]
         static = [
@@ -71,12 +76,12 @@ class KindLesson:
         usual = median([like for like in near if like >= ALIKE / 2] or [2 * ALIKE])
 
         def worth(own: SitePage) -> float:
-            like = self._like(own, page) / usual * (own.is_in_a_menu <= page.is_in_a_menu)
+            like = 0 if own.is_in_a_menu and not page.is_in_a_menu else self._like(own, page) / usual
             if like >= _NEAR or own in self._stories:
                 return 1
             if own.reading.article or own.standing:
-                return 0.3 * (like >= _FAR)
-            return -0.1 if like >= _FAR else _HARM
+                return _LIKELY if like >= _FAR else 0
+            return _UNLIKELY if like >= _FAR else _HARM
 
         return {own: worth(own) for own in self._pages}
 
@@ -91,25 +96,26 @@ class KindLesson:
             like, as_story = self._like(own, page), self._like(own, typical) if typical else 0
             if own in self._stories:
                 return _TAUGHT
+            is_lesser = typical is not None and own.standing < typical.standing
+            may_be_news = own.reading.article and not (is_lesser or own.is_list or own.is_in_a_menu)
+            if may_be_news and own.reading.published and first_folder(own.url) != first_folder(page.url):
+                return _HARM  # The user has said nothing of that section.
             is_nearer = like > as_story and like >= ALIKE / 2 and own.is_in_a_menu >= page.is_in_a_menu
             if own is page or (is_nearer and own.standing <= level):
-                return 1 if own.reading.article or own is page else 0.2
+                return 1 if own.reading.article or own is page else _LIKELY
             if as_story >= ALIKE or own.standing > level:
                 return _HARM
-            return -1 * (own.reading.article and not (typical and own.standing < typical.standing))
+            return -1 if may_be_news else 0
 
         return {own: worth(own) for own in self._pages}
 
     def _surest_stories(self) -> list[SitePage]:
         """Those that the user or the site calls so, or else those that newsmap does."""
-        page, evidence = self._page, self._page.evidence
-        is_list = len(evidence.teaser_lines) > 1 or any(
-            "many_alike" in date.features for date in evidence.dates
-        )
-        others = [own for own in self._pages if self._taught.get(own.path, True)]
-        others = [
-            own for own in others if not (is_list and self._like(own, page) >= ALIKE and not own.standing)
-        ]
+        page = self._page
+        lists = {
+            own for own in self._pages if page.is_list and not own.standing and self._like(own, page) >= ALIKE
+        }
+        others = [own for own in self._pages if self._taught.get(own.path, True) and own not in lists]
         highest = max((own.standing for own in others), default=0)
         surest = [own for own in others if own.standing == highest and (highest or own.reading.article)]
         taught = [own for own in surest if any(self._like(own, story) >= ALIKE for story in self._stories)]
@@ -135,12 +141,12 @@ class KindLesson:
         for member in list({family(own.url): own for own in turned}.values())[:_MOST_TRIES]:
             if member in left and len(found) < _MOST_PATTERNS:
                 gain, pattern = _best(member.url, left, is_story=self._is_story)
-                found += [pattern] * (gain > 1 + self._is_story)
+                found += [pattern] if gain > (2 if self._is_story else 1) else []
                 left = {own: worth for own, worth in left.items() if not first_match(found, own.url)}
         missed = [own for own in turned if own in left and shape(own.url) == shape(page.url)]
-        if found[0] == exact_pattern(page.url) and len(missed) > 1 and not page.is_in_a_menu:
-            for rival in (own for own in worths if worths[own] < 0 and shape(own.url) == shape(page.url)):
-                raise Inseparable(page, rival)
+        rivals = [own for own in worths if worths[own] < 0 and shape(own.url) == shape(page.url)]
+        if found[0] == exact_pattern(page.url) and len(missed) > 1 and rivals and not page.is_in_a_menu:
+            raise Inseparable(page, rivals[0])
         return found
 
     def _exceptions(self, pages: Pages, kept: list[str], worths: Worths) -> list[str]:
@@ -152,24 +158,24 @@ class KindLesson:
                 found.append(_best(page.url, opposite, is_story=False)[1])
         return found
 
-    def _narrowed(self, pattern: str) -> list[str]:
+    def _narrowed(self, pattern: str, *, only: bool) -> list[str]:
         """What takes the place of a pattern in `not_articles`, if it matches this story."""
         page = self._page
-        if not first_match([pattern], page.url):
-            return [pattern]
+        if not first_match([pattern], page.url) or pattern == exact_pattern(page.url):
+            return [] if pattern == exact_pattern(page.url) else [pattern]
         paths = [own.page for own in self._config.examples if own.story is False]
         earlier = [url for path in paths if first_match([pattern], url := page.origin + path)]
-        if not earlier and pattern != exact_pattern(page.url):
-            raise NewsmapError(
-                f"{page.url} matches `{pattern}` in `not_articles`. Remove or narrow that pattern."
-            )
-        inside = dict.fromkeys(_matched(pattern, self._pages), 1)
-        worths = (
-            {own: _HARM * own.reading.article for own in self._pages}
-            | inside
-            | dict.fromkeys(self._stories, _TAUGHT)
-        )
-        return [_best(url, worths, is_story=False)[1] for url in earlier if url != page.url]
+        if only:
+            return [without(pattern, page.url)]
+        if not earlier:
+            advice = "Remove that pattern or, to take this one page out of it, add --only."
+            raise NewsmapError(f"{page.url} matches `{pattern}` in `not_articles`. {advice}")
+        inside = _matched(pattern, self._pages)
+        worths = {own: _HARM if own.reading.article else float(own in inside) for own in self._pages}
+        worths |= dict.fromkeys(self._stories, _TAUGHT)
+        narrower = [_best(url, worths, is_story=False)[1] for url in earlier if url != page.url]
+        is_only_the_examples = bool(narrower) and set(narrower) <= set(map(exact_pattern, earlier))
+        return [without(pattern, page.url)] if is_only_the_examples else narrower
 
 
 def _best(url: str, worths: Worths, *, is_story: bool) -> tuple[float, str]:
@@ -178,7 +184,8 @@ def _best(url: str, worths: Worths, *, is_story: bool) -> tuple[float, str]:
 
     def gain(pattern: str) -> float:
         is_usual = pattern == exact or is_folder(pattern) or (is_story and pattern in shapes)
-        return sum(worths[page] for page in _matched(pattern, worths)) - _UNUSUAL * (not is_usual)
+        total = sum(worths[page] for page in _matched(pattern, worths)) - (0 if is_usual else _UNUSUAL)
+        return min(total, total / 2) if pattern.startswith(_ANY_FOLDER) else total
 
     ranked = [*shapes, *starts, exact] if is_story else [*starts, exact, *series_of(url), *shapes]
     return max(((gain(pattern), pattern) for pattern in ranked), key=lambda pair: round(pair[0], 6))

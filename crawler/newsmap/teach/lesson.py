@@ -36,6 +36,11 @@ class Lesson:
         return {name: value for name, value in new if getattr(old, name) != value}
 
     @property
+    def visible_settings(self) -> Settings:
+        """Those that change how a page is read."""
+        return {name: value for name, value in self.settings.items() if name != "examples"}
+
+    @property
     def replaced(self) -> Example | None:
         """An earlier example on the same page, if this one says otherwise."""
         path = self.before.pages[self.url].path
@@ -60,37 +65,51 @@ class Lesson:
         return {url: found for url, found in pages.items() if found} | {url: pages[url] for url in same}
 
 
-def work_out(example: Example, page: FetchedPage, sample: Sample, *, only: bool = False) -> Lesson | None:
-    """None if the page and those like it are read so already. Raises `NewsmapError` if nothing gives that."""
-    after, url, is_story = sample, page.url, example.story is not False
+def work_out(example: Example, page: FetchedPage, sample: Sample, *, only: bool = False) -> Lesson:
+    """Raises `NewsmapError` if no settings give what the example says."""
+    after, url = sample, page.url
     for field, typed in example.values.items():
-        if field == "image" and typed.strip().casefold() == NONE:
+        if (wanted := wanted_on(page, field, typed)) is None:
             after = _without_image(url, after)
         else:
-            after = _with_value(WANTED[field](typed, page), after.fetched[url], after)
+            after = _with_value(wanted, url, after)
     after = _with_kind(example, page, after, only=only)
-    if after is sample:
-        return None
-    if (taught := after.fetched[url]).reading.article != is_story:
-        raise NewsmapError(f"{url} cannot be a story: {taught.reading.detail}.")
-    values = _example_for(page.path, sample.config).values | {
-        name: taught.shown(name) for name in example.values
-    }
-    kept = Example(page=page.path, story=example.story, **(values if is_story else {}))
-    examples = (*(own for own in sample.config.examples if own.page != page.path), kept)
-    return Lesson(url, sample, after.under({"examples": examples}))
+    earlier = _example_for(page.path, sample.config)
+    values = earlier.values | {name: after.fetched[url].shown(name) for name in example.values}
+    story = (earlier.story or None) if example.story is None else example.story
+    kept = Example(page=page.path, story=story, **({} if story is False else values))
+    examples = {own.page: own for own in (*sample.config.examples, kept)}
+    return Lesson(url, sample, after.under({"examples": tuple(examples.values())}))
 
 
-def _with_value(wanted: Wanted, page: FetchedPage, sample: Sample) -> Sample:
-    field, taught = wanted.field, sample.under(FieldLesson(wanted, page, sample).settings())
-    if field == "published" and (days := taught.fetched[page.url].reading.possible_dates):
+def wanted_on(page: FetchedPage, field: str, typed: str) -> Wanted | None:
+    """None if the user says that the story has no picture."""
+    return None if field == "image" and typed.strip().casefold() == NONE else WANTED[field](typed, page)
+
+
+def _with_value(wanted: Wanted, url: str, sample: Sample) -> Sample:
+    """A page that is right needs a selector only to settle a doubt, or to mend several others."""
+    field, unwanted = wanted.field, sample.config.not_images
+    if field == "image" and (pattern := exact_pattern(wanted.typed)) in unwanted:
+        sample = sample.under({"not_images": tuple(own for own in unwanted if own != pattern)})
+    lesson = FieldLesson(wanted, page := sample.fetched[url], sample)
+    taught = sample.under(lesson.settings())
+    if field == "published" and (days := taught.fetched[url].reading.possible_dates):
         raise NewsmapError(
             f"“{wanted.typed}” may be {' or '.join(map(str, days))}. Give the right one in that form."
         )
-    alike = sample.like(page)
-    stories = (own for own in sample.fetched.values() if own.reading.article or own in alike)
-    is_same = all(own.shown(field) == taught.fetched[own.url].shown(field) for own in stories)
-    return sample if is_same and not page.is_in_doubt(f"--{field}") else taught
+    is_wrong = page.shown(field) != taught.fetched[url].shown(field) and not _is_given(wanted, page)
+    mended = (
+        own
+        for own in lesson.trials.stories
+        if not lesson.trials.is_as_before(taught.fetched[own.url].shown(field), own)
+    )
+    return taught if is_wrong or page.is_in_doubt(f"--{field}") or len(list(mended)) > 1 else sample
+
+
+def _is_given(wanted: Wanted, page: FetchedPage) -> bool:
+    value = page.shown(wanted.field)
+    return value != NONE and wanted.distance(value) == 0
 
 
 def _without_image(url: str, sample: Sample) -> Sample:
@@ -106,20 +125,29 @@ def _without_image(url: str, sample: Sample) -> Sample:
 def _with_kind(example: Example, page: FetchedPage, sample: Sample, *, only: bool) -> Sample:
     """`page` is as it was read before the example. One that has a headline or a date is a story."""
     is_story, now = example.story is not False, sample.pages[page.url]
-    is_wrong = page.reading.article != is_story or now.reading.article != is_story
-    is_open = page.is_in_doubt("--story") or page.reading.reason is Reason.SPONSORED
-    alike = sample.like(now) if example.story else []
-    are_others_wrong = (
-        sum(not own.reading.article and own.standing >= now.standing for own in alike) > 2 + len(alike) / 5
-    )
-    if not (is_wrong or (example.story is not None and is_open) or are_others_wrong):
+    is_wrong = page.reading.article != is_story
+    if not is_wrong and (example.story is None or not _has_more_to_teach(page, sample, only=only)):
         return sample
     try:
-        return sample.under(KindLesson(now, sample, is_story=is_story).settings(only=only))
+        after = sample.under(KindLesson(now, sample, is_story=is_story).settings(only=only))
     except Inseparable:
-        if now.reading.article != is_story:
+        if is_wrong and now.reading.article != is_story:
             raise
         return sample
+    if (reading := after.pages[page.url].reading).article != is_story:
+        raise NewsmapError(f"{page.url} cannot be a story: {reading.detail}.")
+    return after
+
+
+def _has_more_to_teach(page: FetchedPage, sample: Sample, *, only: bool) -> bool:
+    """Although the page itself is taken for what it is."""
+    config, alike = sample.config, sample.like(page)
+    was_alone = not only and exact_pattern(page.url) in (*config.articles, *config.not_articles)
+    missed = [own for own in alike if not own.reading.article and own.standing >= page.standing]
+    are_many_missed = page.reading.article and len(missed) > 2 + len(alike) / 5
+    return (
+        was_alone or are_many_missed or page.is_in_doubt("--story") or page.reading.reason is Reason.SPONSORED
+    )
 
 
 def _example_for(path: str, config: Config) -> Example:

@@ -49,7 +49,7 @@ def locators(element: HtmlElement) -> Iterator[Locator]:
     own = [*names, *_places(element)]
     yield from own
     for level, box in enumerate(islice(element.iterancestors(), _LEVELS)):
-        for outer in _names(box) + _places(box) * (level < 2):
+        for outer in _names(box) + (_places(box) if level < 2 else []):
             yield from (outer.then(" " if level else " > ", name) for name in own)
     for before in islice(element.itersiblings("*", preceding=True), 1):
         yield from (first.then(" + ", name) for first in _names(before) for name in names)
@@ -79,7 +79,7 @@ def _places(element: HtmlElement) -> list[Locator]:
     kind = "child" if tag == "*" else "of-type"
     found = [Locator(f"{tag}:nth-{kind}({number})", f"{tag}[{number}]", _BY_PLACE)]
     is_last = next(element.itersiblings(tag), None) is None
-    return found + [Locator(f"{tag}:last-{kind}", f"{tag}[last()]", _BY_PLACE + 1)] * (is_last and number > 1)
+    return [*found, Locator(f"{tag}:last-{kind}", f"{tag}[last()]", _BY_PLACE + 1)] if is_last else found
 
 
 def _paths(element: HtmlElement) -> Iterator[Locator]:

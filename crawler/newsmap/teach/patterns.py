@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice, product
 from urllib.parse import unquote
 
-from newsmap_pipelines.urls import first_match, path_and_query
+from newsmap_pipelines.urls import compile_pattern, first_match, path_and_query
 
 _PART = re.compile(r"([/?&=])")
 _DIGITS = re.compile(r"\d+")
@@ -22,6 +22,12 @@ def exact_pattern(url: str) -> str:
     path = unquote(path_and_query(url))
     plain = _matching(url, [f"{path}$"]) if not {"*", "%"} & set(path) else []
     return plain[0] if plain else f"re:^{_escaped(path)}$"
+
+
+def without(pattern: str, url: str) -> str:
+    """A pattern for all that `pattern` matches but `url`."""
+    flags, rest = re.fullmatch(r"(\(\?[a-z]+\))?(.*)", compile_pattern(pattern).pattern, re.S).groups("")  # type: ignore[union-attr]
+    return f"re:{flags}^(?!{_escaped(unquote(path_and_query(url)))}$).*?(?:{rest})"
 
 
 def is_folder(pattern: str) -> bool:

@@ -17,7 +17,7 @@ from newsmap.extract.language.rules import declarations, region
 from newsmap.extract.metadata import Metadata
 from newsmap.fetch.requests import FetchResult
 from newsmap.teach.likeness import ALIKE, Likeness
-from newsmap_pipelines.urls import origin, path_and_query
+from newsmap_pipelines.urls import first_match, origin, path_and_query
 
 NONE = "none"
 Stored = tuple[Evidence, Mentions]
@@ -75,6 +75,11 @@ class SitePage:
         return int(any(is_same_title(title, text) for title in titles for text in own))
 
     @cached_property
+    def is_list(self) -> bool:
+        has_many_dates = any("many_alike" in date.features for date in self.evidence.dates)
+        return len(self.evidence.teaser_lines) > 1 or has_many_dates or is_index(self.url)
+
+    @cached_property
     def is_in_a_menu(self) -> bool:
         return bool(self.mentions.teasers) and all(link.in_menu for link in self.mentions.teasers)
 
@@ -108,6 +113,10 @@ class Sample:
                 tree, evidence = read_evidence(response, config)
                 self.pages[url] = self.fetched[url] = FetchedPage(evidence, mentions, config, profile, tree)
             else:
+                images = tuple(
+                    own for own in evidence.images if not first_match(config.not_images, own.value)
+                )
+                evidence = evidence.model_copy(update={"images": images})
                 self.pages[url] = SitePage(evidence, mentions, config, profile)
 
     @cached_property
@@ -116,6 +125,9 @@ class Sample:
 
     def like(self, page: SitePage) -> list[SitePage]:
         return [other for other in self.pages.values() if self.likeness.of(other.url, page.url) >= ALIKE]
+
+    def most_like(self, page: SitePage, fetched: list[FetchedPage]) -> FetchedPage:
+        return max(fetched, key=lambda other: self.likeness.of(other.url, page.url))
 
     def under(self, settings: Mapping[str, object]) -> "Sample":
         """The same pages with other settings. Selectors change only those that are fetched."""

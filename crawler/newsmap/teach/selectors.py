@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -10,21 +11,24 @@ from lxml.html import HtmlElement
 from newsmap.config.selectors import SelectorRule, compile_selector, owner_of
 from newsmap.extract.dates.forms import UPDATED
 from newsmap.extract.elements import ancestry, class_words, slot_of
+from newsmap.extract.image_files import PHOTO_FORMAT
 from newsmap.extract.selectors import select
 from newsmap.extract.text import MAX_LINE, MAX_VALUE, text_of, tidy
 from newsmap.teach.locators import Locator, locators
 from newsmap.teach.sample import FetchedPage
 from newsmap.teach.values import Span, Wanted
+from newsmap_pipelines.errors import NewsmapError
 
 _READ_ANYWAY = ("datetime", "content", "src", "srcset", "href")  # A selector for the element reads these.
 _ATTRIBUTE = re.compile(r"datetime|content|title|value|data-[a-z-]+")
-_OF_A_PICTURE = re.compile(r"src|srcset|href|style|poster")
+_OF_A_PICTURE = re.compile(r"src|srcset|style|poster")
 _LABEL = re.compile(r"[^\d'\"]{2,30}")
 _LAST_WORD = re.compile(r"[^\W\d]+\W{0,4}$")
 _OF_AN_UPDATE = re.compile("updat|modif|edited|lastmod", re.I)
 _SMALL = 30  # An element with more descendants holds more than one value.
 _MOST_PLACES, _MOST_PER_PLACE = 16, 60
-_NEARLY, _HIDDEN, _UPDATE = 12, 4, 30  # Costs.
+_NEARLY, _UPDATE = 12, 30  # Costs.
+_HIDDEN = {"headline": 100, "published": 4, "image": 0}  # The headline is the one that readers see.
 
 
 class Selector(NamedTuple):
@@ -57,7 +61,7 @@ class _Place(NamedTuple):
 
 
 def selectors_for(wanted: Wanted, page: FetchedPage) -> list[Selector]:
-    """The sturdiest first."""
+    """The sturdiest first. Raises `NewsmapError` if the page lacks the value."""
     found: dict[SelectorRule, Selector] = {}
     places = sorted(
         _places(wanted, page), key=lambda place: len(place.text) - place.span.end + place.span.start
@@ -66,6 +70,14 @@ def selectors_for(wanted: Wanted, page: FetchedPage) -> list[Selector]:
         proposed = sorted(_selectors(wanted, place), key=lambda own: own.cost)
         working = filter(None, (_tried(own, wanted, place, page) for own in proposed))
         found |= {own.rule: own for own in islice(working, _MOST_PER_PLACE) if own.rule not in found}
+    if not found:
+        shown = [
+            own.value
+            for own in page.reading.candidates[wanted.field]
+            if own.is_shown and "|" not in own.value
+        ]
+        hint = "".join(f" The closest is “{close}”." for close in get_close_matches(wanted.typed, shown, n=1))
+        raise NewsmapError(f"“{wanted.typed}” is not on {page.url}.{hint}")
     exact = [own for own in found.values() if wanted.field == "headline" and _is_exact(own, wanted, page)]
     return sorted(exact or found.values(), key=lambda own: (own.cost, len(own.rule.selector)))
 
@@ -102,8 +114,8 @@ def _tried(selector: Selector, wanted: Wanted, place: _Place, page: FetchedPage)
     if owner is None or place.element not in ancestry(owner, int("text()" in selector.nodes)):
         return None  # It has found the value elsewhere, by chance.
     cost = selector.cost + _NEARLY * distance + 3 * min(len(nodes) - 1, 3)
-    is_hidden = place.element.tag in ("meta", "title", "script")
-    cost += _HIDDEN * (is_hidden and wanted.field != "image") * (3 if place.element.tag == "script" else 1)
+    if place.element.tag in ("meta", "title", "script"):
+        cost += _HIDDEN[wanted.field] + (_NEARLY if place.element.tag == "script" else 0)
     if wanted.field == "published":
         words = (place.text[: place.span.start] or place.label)[-30:]
         names = f"{words} {class_words(place.element)} {' '.join(place.element.values())} {place.step}"
@@ -123,7 +135,7 @@ def _places(wanted: Wanted, page: FetchedPage) -> Iterator[_Place]:
 
 def _texts(element: HtmlElement, *, is_picture: bool) -> Iterator[tuple[str, str]]:
     for name, value in element.items():
-        if _ATTRIBUTE.fullmatch(name) or (is_picture and _OF_A_PICTURE.fullmatch(name)):
+        if _ATTRIBUTE.fullmatch(name) or (is_picture and _may_be_picture(name, value)):
             yield f"/@{name}", tidy(value[:MAX_VALUE])
     if is_picture or element.tag == "style":
         return
@@ -133,8 +145,12 @@ def _texts(element: HtmlElement, *, is_picture: bool) -> Iterator[tuple[str, str
     texts = element.xpath("text()[normalize-space()]") if len(element) else []
     for number, text in enumerate(texts, 1):
         yield f"/text()[normalize-space()][{number}]", tidy(text[:MAX_VALUE])
-        if number == len(texts) > 1:
+        if number == len(texts):
             yield "/text()[normalize-space()][last()]", tidy(text[:MAX_VALUE])
+
+
+def _may_be_picture(attribute: str, value: str) -> bool:
+    return bool(PHOTO_FORMAT.search(value) if attribute == "href" else _OF_A_PICTURE.fullmatch(attribute))
 
 
 def _label(element: HtmlElement, step: str) -> str:

@@ -1,12 +1,13 @@
 """Changing settings in the user's file. Its comments, its order and its line ends stay."""
 
 import os
+import re
 import tomllib
 from codecs import BOM_UTF8
 from collections.abc import Mapping, MutableMapping, MutableSequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import tomlkit
 from pydantic import BaseModel
@@ -27,7 +28,7 @@ def as_text(settings: Mapping[str, Any]) -> str:
 
 
 def check_not_overruled(settings: Mapping[str, Any]) -> None:
-    for variable in filter(os.environ.get, map(variable_for, settings)):
+    if variable := next(filter(os.environ.get, map(variable_for, settings)), None):
         raise UsageError(f"The variable {variable} would beat the file. Move its value there first.")
 
 
@@ -52,20 +53,30 @@ def save(file: Path, settings: Mapping[str, Any], site: str) -> None:
 
 
 def edited(text: str, settings: Mapping[str, Any]) -> str:
-    document = tomlkit.parse(text if text.endswith("\n") or not text else f"{text}\n")
+    document, added = (
+        tomlkit.parse(text if text.endswith("\n") or not text else f"{text}\n"),
+        tomlkit.document(),
+    )
     spelled = {name_of(name): name for name in document}
     for name, value in plain(settings).items():
-        old = document.get(name := spelled.get(name, name))
-        if isinstance(old, MutableSequence) and isinstance(value, list):
-            _update_list(old, value)
-        elif isinstance(value, list):
-            document[name] = rows = tomlkit.array().multiline(any(isinstance(row, dict) for row in value))
-            _update_list(rows, value)
-        else:
-            document[name] = _item(value)
-    new = tomlkit.dumps(document)
-    tomllib.loads(new)
-    return new
+        holder, name = (document, spelled[name]) if name in spelled else (added, name)
+        if not isinstance(value, list):
+            holder[name] = _item(value)
+            continue
+        if not isinstance(holder.get(name), MutableSequence):
+            holder[name] = tomlkit.array().multiline(any(isinstance(row, dict) for row in value))
+        _update_list(cast(MutableSequence[Any], holder[name]), value)
+    top, tables = _split_at_tables(tomlkit.dumps(document))
+    return top + tomlkit.dumps(added) + tables
+
+
+def _split_at_tables(text: str) -> tuple[str, str]:
+    """A setting must stand above the first table, and that table's comment belongs to it."""
+    for header in re.finditer(r"^(?:[ \t]*\n)*(?:[ \t]*#.*\n)*[ \t]*\[", text, re.M):
+        with suppress(tomllib.TOMLDecodeError):  # The bracket may be inside a value.
+            tomllib.loads(text[: header.start()])
+            return text[: header.start()], text[header.start() :]
+    return text, ""
 
 
 def _update_list(rows: MutableSequence[Any], values: list[Any]) -> None:

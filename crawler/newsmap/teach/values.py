@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import NamedTuple, Protocol
 from urllib.parse import unquote
 
 from newsmap.evidence.times import SAME_MINUTE, closeness, meanings
 from newsmap.evidence.titles import key
+from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.image_files import marks_of
 from newsmap.extract.text import tidy
 from newsmap.teach.sample import FetchedPage
@@ -99,13 +100,14 @@ class Published:
                     f"{typed!r} is no certain date. Write it as 2030-03-25, or as 2030-03-25 14:30."
                 )
             value = days.pop().isoformat()
-        self.value = value
+        self.value = past_reading(self.typed, value, parser)
 
     def spans(self, text: str) -> Iterator[Span]:
         found, days = self._parser.find(text), set(map(day_of, meanings(self.value)))
         yield from (Span(own.start, own.end) for own in found if self.distance(own.value) is not None)
-        if not found and (value := self._parser.value(text) or self._parser.relative(text)):
-            yield from [Span(0, len(text))] * (self.distance(value) is not None)
+        value = None if found else self._parser.value(text) or self._parser.relative(text)
+        if value and self.distance(value) is not None:
+            yield Span(0, len(text))
         is_plain = found and not any("|" in own.value or own.form or "." in text for own in found)
         if len(days) == 1 and len(text) <= _LONGEST and not is_plain:
             yield from (span for span, day in _formats(text) if day in days)
@@ -118,6 +120,15 @@ class Published:
         return (
             0 if value[:16] == self.value[:16] else 1 if closeness(value, self.value) == SAME_MINUTE else None
         )
+
+
+def past_reading(text: str, value: str, parser: DateParser) -> str:
+    """`value`, unless that is in the future and the other order of day and month in `text` is not."""
+    latest = parser.now.date() + timedelta(days=1)
+    if "|" in value or day_of(meanings(value)[0]) <= latest:
+        return value
+    past = {day for _, day in _formats(text) if day <= latest and str(day.year) == value[:4]}
+    return past.pop().isoformat() + value[10:] if len(past) == 1 and not re.match(r"\d{4}", text) else value
 
 
 def _formats(text: str) -> Iterator[tuple[Span, date]]:

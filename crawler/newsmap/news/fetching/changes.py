@@ -142,7 +142,7 @@ class Changes:
                 self._known.read_again([self._registry[url]])
         if change.kind is Kind.TEMPLATE or (change.kind in OF_AN_OUTAGE and not self.is_sound):
             return self._site_fault(urls)
-        way_in = "Let newsmap past this page, such as with `headers`."
+        way_in = f"Let newsmap past this page, such as with `headers`, or run {teach_command(urls[0])}."
         step = "If this lasts, it counts." if change.may_last else way_in
         text = f"Stories suddenly {change}: {len(urls)}, such as {urls[0]}. The sitemap keeps what was known."
         return Code.HELD.message(f"{text} {step}", cause=str(change), url=urls[0], count=len(urls))
