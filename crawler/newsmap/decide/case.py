@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from newsmap.evidence.features import present, size
 from newsmap.evidence.mentions import Mentions
-from newsmap.evidence.page import FIXED, NAME_SLOTS, Candidate, Evidence
+from newsmap.evidence.page import NAME_SLOTS, Candidate, Evidence
 from newsmap.evidence.titles import name_keys
 from newsmap.evidence.urls import group_pattern
 from newsmap.site_model.groups import NO_GROUPS, NO_VOTES, Option
@@ -38,11 +38,6 @@ class Answer(NamedTuple):
     @property
     def candidates(self) -> tuple[Candidate, ...]:
         return tuple(own.option.candidate for own in self.options)
-
-    @property
-    def weighed(self) -> Option:
-        """The best option that has features, which a selector's value lacks."""
-        return min((own.option for own in self.options[:2]), key=lambda option: option.candidate.has(FIXED))
 
     @property
     def probability(self) -> float:
@@ -83,16 +78,9 @@ class Case:
     @property
     def labels(self) -> list[str]:
         """Those above its headline. What most stories have there is an advertisement's caption or a motto."""
-        own = (
-            label
-            for label in self.page.labels
-            if label.value and self.heading and label.line == self.heading.line
-        )
-        return [
-            label.value
-            for label in own
-            if "same_on_most_pages" not in self.site.repetition.features_of(label)
-        ]
+        line, features_of = self.heading and self.heading.line, self.site.repetition.features_of
+        own = (label for label in self.page.labels if label.value and label.line == line)
+        return [label.value for label in own if "same_on_most_pages" not in features_of(label)]
 
     def place_of(self, found: Candidate) -> list[str]:
         """The features of where a date or a picture stands, as seen from the headline."""

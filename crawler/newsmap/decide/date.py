@@ -29,6 +29,7 @@ _NO_WITNESS = word_set(
     "in_a_sentence 30_or_more_words_beside same_on_most_pages beside_a_teaser now_to_the_second"
 )
 _BY_THE_STORY = word_set("in_the_story_box no_text_before_it")
+_TEASER_SLOT = "date beside its teaser~"
 _TRUSTED = 0.8
 _FIRST_YEAR = "1990"  # There was no web before.
 
@@ -40,16 +41,12 @@ def _options(case: Case) -> list[Option]:
     return [_option(date, found, near, witnesses, case) for date in found]
 
 
-def teaser_slot(slot: str) -> str:
-    return f"date beside its teaser~{slot}"
-
-
 def trusted_teaser_dates(mentions: Mentions, site: SiteProfile) -> list[str]:
     """Those from lists that lead to stories, and whose dates are chosen for them. Others may be of events."""
     dates, stories = (site.groups.get(name, NO_GROUPS) for name in ("date", "story"))
 
     def is_trusted(slot: str) -> bool:
-        tallies = dates.by_slot.get(teaser_slot(slot), NO_VOTES), stories.by_link.get(slot, NO_VOTES)
+        tallies = dates.by_slot.get(_TEASER_SLOT + slot, NO_VOTES), stories.by_link.get(slot, NO_VOTES)
         return all(tally.pages >= SEVERAL and tally.support > _TRUSTED * tally.pages for tally in tallies)
 
     return [teaser.date for teaser in mentions.teasers if teaser.date and is_trusted(teaser.slot)]
@@ -62,7 +59,7 @@ def _of_teasers(case: Case) -> list[Candidate]:
         if teaser.date:
             is_titled = is_same_title(key(teaser.title), headline)
             features = "of_a_teaser " + ("under_its_headline" if is_titled else "under_another_title")
-            found[teaser.slot] = Candidate(teaser_slot(teaser.slot), teaser.date, features)
+            found[teaser.slot] = Candidate(_TEASER_SLOT + teaser.slot, teaser.date, features)
     return sorted(found.values())
 
 

@@ -55,7 +55,8 @@ def credible_dates(case: Case, false_utc: bool = False) -> list[Candidate]:
         found.sort(key=lambda date: date not in declared or closeness(date.value, chosen.value) < SAME_MINUTE)
     if any(_FIRST.intersection(date.features.split()) for date in found):  # An edit may be of the same day.
         found = [date for date in found if _LATER.isdisjoint(date.features.split())] or found
-    return [_without_utc(date) for date in found] if false_utc else found
+    false_label = _UTC if false_utc and not chosen.has(FIXED) else ""
+    return [date._replace(value=date.value.removesuffix(false_label)) for date in found]
 
 
 def feed_time_of(case: Case) -> datetime | None:
@@ -85,10 +86,6 @@ def instant_of(value: str | None, zone: tzinfo | None, *, whole_days: bool = Fal
     if not isinstance(when, datetime):
         return None
     return when if when.tzinfo else in_zone(when, zone or (UTC if whole_days else None))
-
-
-def _without_utc(found: Candidate) -> Candidate:
-    return found if found.has(FIXED) else found._replace(value=found.value.removesuffix(_UTC))
 
 
 def _relabelled(found: Candidate, case: Case, zone: tzinfo) -> Candidate:

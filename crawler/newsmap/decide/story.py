@@ -21,13 +21,15 @@ def _options(case: Case) -> list[Option]:
     page, headline, shown = case.page, case.answers["headline"], _shown_date(case)
     date = shown or case.answers["date"].chosen
     date_slot = "" if date is None or date.has("of_a_teaser") else date.slot
-    slot = f"{headline.weighed.candidate.slot if headline.chosen else ''}, {date_slot}"
+    # A selector's value has no features, but the same text among the usual candidates has.
+    best = sorted((own.option for own in headline.options[:2]), key=lambda own: own.candidate.has(FIXED))[:1]
+    slot = f"{best[0].candidate.slot if headline.chosen else ''}, {date_slot}"
     if page.earlier_kind:
         return [Option(Candidate("", "" if page.earlier_kind[0] else page.url, FIXED), {})]
     own = [name for name in page.features.split() if name not in case.site.repetition.page_features]
     if shown and page.fingerprint:  # A bot challenge has no byline.
         own = [name for name in own if name != "titled_as_a_challenge"]
-    own += [*_of_headline(case), *_of_date(case, shown), *_of_text(case), *_of_mentions(case)]
+    own += [*_of_headline(case, best), *_of_date(case, shown), *_of_text(case), *_of_mentions(case)]
     features = dict.fromkeys(own, 1.0) | {"prior": 1, "sure_of_its_date": case.answers["date"].probability}
     links = tuple(sorted({link.slot for link in case.mentions.teasers if link.date}))
     day = date.value[:10] if date else ""
@@ -43,11 +45,11 @@ def _shown_date(case: Case) -> Candidate | None:
     return next((own.option.candidate for own in same if own.option.candidate.is_shown), None)
 
 
-def _of_headline(case: Case) -> list[str]:
+def _of_headline(case: Case, best: list[Option]) -> list[str]:
     answer = case.answers["headline"]
     if answer.value is None:
         return ["no_headline"]
-    features = answer.weighed.all_features
+    features = best[0].all_features
     found = [f"headline_{name}" for name in features if name in _OF_HEADLINE]
     return found + present(
         size("words_in_headline", word_count(answer.value), (2, 3, 5)),

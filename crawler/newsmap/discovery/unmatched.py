@@ -59,13 +59,15 @@ class SettingMatches:
     def needs_pages(self) -> bool:
         return bool(self._unseen or self._rules)
 
-    def note(self, page: Evidence, reason: Reason | None, sections: Iterable[str]) -> None:
-        """`reason` is the page's outcome."""
+    def note(
+        self, page: Evidence, reason: Reason | None, sections: Iterable[str], *, is_current: bool = True
+    ) -> None:
+        """`reason` is the page's outcome. It `is_current` if it was read with these settings."""
         if self._unseen:
             keys = set(map(key, sections))
             self._unseen = {(name, section) for name, section in self._unseen if key(section) not in keys}
         if (
-            not self._rules
+            not (self._rules and is_current)
             or reason in _NOT_TRIED
             or not first_match(self._config.include or ["/"], page.url)
         ):
@@ -74,7 +76,7 @@ class SettingMatches:
         tallies, settled = self._of_others if reason is Reason.NOT_ARTICLE else self._of_stories, set()
         found = {own.slot for own in (*page.headlines, *page.dates, *page.languages, *page.images)}
         for rule in self._rules:
-            if rule.slot in page.selectors and rule.field not in settled:
+            if rule.is_for(page.url) and rule.field not in settled:
                 tallies[rule].add(page.url, rule.slot in found)
                 settled |= {rule.field} if rule.slot in found else set()
 

@@ -84,8 +84,6 @@ class Evidence(StoredModel):
     names: tuple[Candidate, ...] = ()
     """What the page calls its site."""
     headlines: tuple[Candidate, ...] = ()
-    selectors: tuple[str, ...] = ()
-    """The slots of the user's selectors for this URL."""
     dates: tuple[Candidate, ...] = ()
     """In ISO 8601, as precise as the page is. `A|B` is the day-first and the month-first reading."""
     times: tuple[str, ...] = ()

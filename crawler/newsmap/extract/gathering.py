@@ -74,7 +74,6 @@ def gather(page: Page, settings: ReadingSettings) -> Evidence:
         title=metadata.title[:MAX_LINE],
         names=(*names, *_used_names(layout, metadata.title[:MAX_LINE])),
         headlines=tuple(headlines),
-        selectors=tuple(rule.slot for rule in settings.selector_rules if rule.is_for(page.url)),
         dates=tuple(dates),
         times=_times(layout),
         modified=modification_date(metadata, parser),

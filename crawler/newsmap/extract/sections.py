@@ -46,9 +46,8 @@ def labels(layout: Layout, headlines: list[Candidate]) -> Iterator[Candidate]:
     """A few words above each possible headline or at its start, with that headline's line."""
     for text in (own for own in headlines if 0 <= own.line < min(layout.text_start + 1, len(layout.lines))):
         found = [layout.lines[text.line].text.rpartition(text.value)[0], *_lines_above(text, layout)]
-        yield from (
-            Candidate("label", own.strip(" :"), line=text.line) for own in found if _LABEL.fullmatch(own)
-        )
+        for label in filter(_LABEL.fullmatch, found):
+            yield Candidate("label", label.strip(" :"), line=text.line)
 
 
 def _lines_above(text: Candidate, layout: Layout) -> Iterator[str]:

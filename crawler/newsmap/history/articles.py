@@ -91,7 +91,10 @@ class Articles:
             records, key=lambda own: (own.first_seen, own.counts_from or own.first_seen), reverse=True
         ):
             page, fed = evidence_of(record), stored_mentions(record.mentions).feed_sections
-            matches.note(page, record.reason, (*page.sections, *(label.value for label in page.labels), *fed))
+            sections = (*page.sections, *(label.value for label in page.labels), *fed)
+            matches.note(
+                page, record.reason, sections, is_current=record.read_with == self._known.settings_digest
+            )
         return matches.messages(store.urls())
 
     def _article(self, record: PageRecord) -> Article:

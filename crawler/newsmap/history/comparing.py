@@ -7,7 +7,7 @@ from newsmap.evidence.titles import is_same_title, key
 from newsmap.history.changes import Change, Kind
 from newsmap.history.feed_times import shift_by
 from newsmap.history.first_date import Claim, has_todays_offset, is_zone_mended, stored_claims, zone_shift
-from newsmap.history.readings import Readings, is_of_earlier_version, is_only_selector_changed
+from newsmap.history.readings import Readings, is_of_earlier_version
 from newsmap_pipelines.clock import HIGHEST_OFFSET
 from newsmap_pipelines.reasons import MISSING, OF_A_STORY, UNCLEAR, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
@@ -45,7 +45,7 @@ def change_of(old: PageRecord, new: PageRecord, status: int | None, readings: Re
         return Change(Kind.NOINDEX)
     if new.canonical and not is_same_site(new.canonical, new.url) and new.canonical != old.canonical:
         return Change(Kind.FOREIGN, origin(new.canonical))
-    is_comparable = new.reason is Reason.READY and not is_only_selector_changed(new, old)
+    is_comparable = new.reason is Reason.READY and not readings.is_only_selector_changed(new, old)
     return _of_the_heading(old, new, readings) or _of_the_date(old, new) if is_comparable else None
 
 

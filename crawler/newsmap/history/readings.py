@@ -12,6 +12,7 @@ from newsmap.decide.reading import case_of
 from newsmap.decide.weighing import shipped_weights
 from newsmap.discovery.url_patterns import is_alias
 from newsmap.evidence.mentions import Mentions, stored_mentions
+from newsmap.evidence.page import FIXED
 from newsmap.extract import Evidence, Reading, SiteProfile, learn, settle
 from newsmap.fetch.site import Site
 from newsmap.history.feed_times import FeedTimes
@@ -94,6 +95,15 @@ class Readings:
         instants = (instant(when, self.zone) for when in dates)
         record.counts_from = min(instants, key=lambda start: abs(start - record.first_seen), default=None)
         return reading
+
+    def is_only_selector_changed(self, record: PageRecord, earlier: PageRecord) -> bool:
+        """Whether the page has the same text, and a selector has come or gone. A wall stays held."""
+        pages = evidence_of(record), evidence_of(earlier)
+        new, old = ({own.slot for own in (*page.headlines, *page.dates) if own.has(FIXED)} for page in pages)
+        is_removed = not old <= {rule.slot for rule in self._config.selector_rules}
+        is_changed = record.read_with != earlier.read_with and bool(new - old or is_removed)
+        is_same_text = not is_of_earlier_version(earlier) and pages[0].fingerprint == pages[1].fingerprint
+        return is_changed and is_same_text and earlier.evidence is not None and not earlier.held_since
 
     def is_dated_by_feed(self, record: PageRecord) -> bool:
         return record.evidence is not None and self.of(record).sources.get("published") == "feed"
@@ -190,13 +200,6 @@ def _is_another_story(record: PageRecord, earlier: PageRecord) -> bool:
     old, new = (set((page.headline or "").casefold().split()) for page in (earlier, record))
     was_free = earlier.reason in (*GONE, Reason.DUPLICATE) and len(old & new) * 2 < len(old | new)
     return was_free or is_alias(earlier.url)
-
-
-def is_only_selector_changed(record: PageRecord, earlier: PageRecord) -> bool:
-    """Whether the page has the same text, and other selectors were used. A wall stays held."""
-    new, old = evidence_of(record), evidence_of(earlier)
-    is_same_text = earlier.evidence is not None and new.fingerprint == old.fingerprint
-    return is_same_text and new.selectors != old.selectors and not earlier.held_since
 
 
 def is_of_earlier_version(record: PageRecord) -> bool:

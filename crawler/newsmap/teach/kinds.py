@@ -53,15 +53,16 @@ class KindLesson:
         worths = {} if only else self._as_story()
         new = self._cover(self._page, worths) if worths else [exact]
         kept = [narrow for pattern in config.not_articles for narrow in self._narrowed(pattern, only=only)]
-        unlike = (own for own in worths if worths[own] == _HARM and first_match(new, own.url))
-        series = series_of(self._page.url)[:1]
         static = [
-            own
-            for own in unlike
-            if own.is_in_a_menu or not (own.reading.published or first_match(series, own.url))
+            own for own in worths if worths[own] < 0 and first_match(new, own.url) and self._is_static(own)
         ]
         others = self._exceptions(static, kept, worths)
         return {"articles": _joined(config.articles, new), "not_articles": _joined(kept, others)}
+
+    def _is_static(self, page: SitePage) -> bool:
+        """Of a page that is unlike the example, and left out so far. A numbered one may be an odd story."""
+        is_lesser = not page.reading.published or page.standing < self._page.standing
+        return page.is_in_a_menu or (is_lesser and not first_match(series_of(self._page.url)[:1], page.url))
 
     def _like(self, one: SitePage, other: SitePage) -> float:
         return self._likeness.of(one.url, other.url)
@@ -154,7 +155,7 @@ class KindLesson:
         found: list[str] = []
         opposite = {own: float(own in pages) or (_TAUGHT if worths[own] > 0 else 0) for own in worths}
         for page in pages:
-            if not first_match([*kept, *found], page.url) and len(found) < _MOST_PATTERNS:
+            if not first_match([*kept, *found], page.url) and len(found) < _MOST_TRIES:
                 found.append(_best(page.url, opposite, is_story=False)[1])
         return found
 

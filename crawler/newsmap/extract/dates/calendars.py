@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
-from typing import Literal
+from typing import Literal, cast
 
 from newsmap.extract.dates.vocabulary import folded, weekday_in
 
@@ -38,8 +38,7 @@ def from_solar_hijri(year: int, month: int, day: int) -> date | None:
     import jdatetime
 
     with suppress(ValueError):
-        converted: date = jdatetime.date(year, month, day).togregorian()
-        return converted
+        return cast(date, jdatetime.date(year, month, day).togregorian())
     return None
 
 
