@@ -140,6 +140,9 @@ def test_a_picture_that_stands_in_for_missing_ones_can_be_taught_away():
     assert [bool(own.reading.image) for own in lesson.after.fetched.values()] == [False] * 2 + [True] * 4
     example = Example(page=page.path, image="/p/harbour-view.jpg")
     assert work_out(example, lesson.after.fetched[page.url], lesson.after).after.config.not_images == ()
+    other = lesson.after.fetched[SITE + STORIES[1].path]
+    with pytest.raises(NewsmapError, match="undo your earlier example"):
+        work_out(example.model_copy(update={"page": other.path}), other, lesson.after)
 
 
 def test_a_date_that_may_mean_two_days_is_asked_for_again():

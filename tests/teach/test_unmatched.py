@@ -64,6 +64,17 @@ def test_the_caption_of_an_advertisement_on_every_story_is_no_section(serve, cro
     assert days(cron.entries) == DAYS
 
 
+@pytest.mark.parametrize("name", ["include_sections", "exclude_sections"])
+def test_a_label_that_most_stories_have_is_a_section(serve, cron, name):
+    def labelled(story):
+        return post(story).replace(
+            "<h2>", f"<small>{'Opinion' if story.number < 3 else 'Local news'}</small><h2>"
+        )
+
+    cron.crawl(serve(paper(labelled)), **{name: ["Local news"]})
+    assert len(cron.entries) == (4 if name == "include_sections" else 2)
+
+
 def test_a_selector_for_some_stories_or_a_rare_kind_raises_no_alarm(serve, cron):
     server = serve(
         paper(lambda story: post(story).replace("<h2>", "<h2 id='one'>" if story.number == 1 else "<h2>"))

@@ -78,7 +78,7 @@ class SamePages:
 def _shown_by(result: PageResult) -> Change | None:
     """A wall may keep each story's title and metadata, and shows the same heading."""
     if page := result.evidence:
-        texts = [text for text in page.headlines if text.has(FIXED)] or page.headlines
+        texts = [text for text in page.headlines if text.has(FIXED) and text.is_shown] or page.headlines
         return Change(Kind.HEADING, " ".join(text.value for text in texts if text.is_shown) or page.title)
     if result.reason is Reason.REDIRECT:
         kind = Kind.REDIRECT if result.is_temporary_redirect else Kind.GONE

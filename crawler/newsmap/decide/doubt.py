@@ -22,14 +22,13 @@ _PATTERNS_KEPT = 1000
 class Doubt(NamedTuple):
     what: str
     """In words that follow "this page"."""
-    flags: tuple[str, ...]
-    """Those of `teach` that settle it."""
+    teach_flags: tuple[str, ...]
     chance: float = 1
     """That of an error."""
 
     def about(self, url: str, others: int = 0) -> str:
         more = f" The same holds for {counted(others, 'other page')}." if others else ""
-        remedy = f"To settle it, run {teach_command(url)} with `{'` or `'.join(self.flags)}`."
+        remedy = f"To settle it, run {teach_command(url)} with `{'` or `'.join(self.teach_flags)}`."
         return f"{url or 'This page'} {self.what}.{more} {remedy}"
 
     def message(self, example: str, pages: int) -> Message:

@@ -52,9 +52,9 @@ def learn_profile(
     for question in QUESTIONS:
         for case, alone in zip(cases, hold_vote(question, cases, weights), strict=True):
             case.answers[question.name] = answer(question, case, alone, weights)
-    editions = naming.editions(pages, [case.page for case in cases if case.answers["story"].chosen])
-    timed = [case for case in cases if case.answers["story"].chosen or case.mentions.feed_time]
-    return site.model_copy(update={"editions": editions, **_of_time(timed, pages)})
+    stories = [case for case in cases if case.answers["story"].chosen]
+    times = _of_time(stories or [case for case in cases if case.mentions.feed_time], pages)
+    return site.model_copy(update={"editions": naming.editions(pages, [own.page for own in stories])} | times)
 
 
 def hold_vote(question: Question, cases: Sequence[Case], weights: Weights) -> list[list[Weighed]]:

@@ -73,7 +73,8 @@ def settle(
     kind, why = _kind(case, settings, time)
     unfit = _OF_TEASERS if kind is Reason.LISTING else ("links_away",) * bool(kind)
     headline = next((text for text in answers["headline"].candidates if not any(map(text.has, unfit))), None)
-    sections = tuple(dict.fromkeys((*evidence.sections, *case.labels, *case.mentions.feed_sections)))
+    labels = case.labels(settings.include_sections)
+    sections = tuple(dict.fromkeys((*evidence.sections, *labels, *case.mentions.feed_sections)))
     excluded = _exclusion(evidence, headline, time) or _by_section(evidence, sections, settings)
     verdict = Verdict(kind, why) if kind else excluded
     modified = instant_of(evidence.modified, zone)

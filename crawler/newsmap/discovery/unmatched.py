@@ -83,7 +83,8 @@ class SettingMatches:
     def messages(self, urls: Iterable[str]) -> Iterator[Message]:
         """`urls` are all that have been seen."""
         for rule, tally in (self._of_stories if self._has_stories else self._of_others).items():
-            if not tally.matches or (self._is_newest_first and rule.pattern and tally.has_stopped):
+            is_always_there = rule.pattern and rule.field != "image"
+            if not tally.matches or (self._is_newest_first and is_always_there and tally.has_stopped):
                 yield self._about(rule, tally)
         for name, section in sorted(self._unseen):
             text = f"No story that was read is in “{section}”, which `{name}` names. Check its spelling."

@@ -45,19 +45,20 @@ def sections(metadata: Metadata, layout: Layout) -> tuple[str, ...]:
 def labels(layout: Layout, headlines: list[Candidate]) -> Iterator[Candidate]:
     """A few words above each possible headline or at its start, with that headline's line."""
     for text in (own for own in headlines if 0 <= own.line < min(layout.text_start + 1, len(layout.lines))):
-        found = [layout.lines[text.line].text.rpartition(text.value)[0], *_lines_above(text, layout)]
-        for label in filter(_LABEL.fullmatch, found):
-            yield Candidate("label", label.strip(" :"), line=text.line)
+        found = [(layout.lines[text.line].text.rpartition(text.value)[0], ""), *_lines_above(text, layout)]
+        for label, features in (pair for pair in found if _LABEL.fullmatch(pair[0])):
+            yield Candidate("label", label.strip(" :"), features, text.line)
 
 
-def _lines_above(text: Candidate, layout: Layout) -> Iterator[str]:
+def _lines_above(text: Candidate, layout: Layout) -> Iterator[tuple[str, str]]:
     """Those in the story's own box, or the one right above it. A link after a link is in a menu."""
     start, regions = text.box[0], layout.regions(layout.lines[text.line].holder)
     for at in range(max(text.line - (_LABEL_LINES if 0 < start < text.line else 1), start - 1, 0), text.line):
         line, is_boxed = layout.lines[at], 0 < start <= at
+        more = layout.regions(line.holder) - regions
         is_in_menu = line.link is not None and (not is_boxed or (at > start and layout.lines[at - 1].is_link))
-        if not is_in_menu and layout.regions(line.holder) <= (regions | {"overlay"} if is_boxed else regions):
-            yield line.text
+        if not is_in_menu and (not more or (is_boxed and more == {"overlay"})):
+            yield line.text, "" if is_boxed and not more else "set_apart"
 
 
 def _story_box(layout: Layout) -> HtmlElement:

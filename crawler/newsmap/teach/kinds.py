@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from statistics import median
 
 from newsmap.discovery.url_patterns import family, shape
-from newsmap.evidence.urls import first_folder
+from newsmap.evidence.urls import NUMBER, first_folder
 from newsmap.teach.likeness import ALIKE
 from newsmap.teach.patterns import exact_pattern, is_folder, series_of, shapes_of, starts_of, without
 from newsmap.teach.sample import Sample, SitePage
@@ -62,7 +62,8 @@ class KindLesson:
     def _is_static(self, page: SitePage) -> bool:
         """Of a page that is unlike the example, and left out so far. A numbered one may be an odd story."""
         is_lesser = not page.reading.published or page.standing < self._page.standing
-        return page.is_in_a_menu or (is_lesser and not first_match(series_of(self._page.url)[:1], page.url))
+        is_taught, is_numbered = self._taught.get(page.path) is False, NUMBER.search(page.plain_path)
+        return is_taught or page.is_in_a_menu or (is_lesser and not is_numbered)
 
     def _like(self, one: SitePage, other: SitePage) -> float:
         return self._likeness.of(one.url, other.url)
@@ -77,6 +78,8 @@ class KindLesson:
         usual = median([like for like in near if like >= ALIKE / 2] or [2 * ALIKE])
 
         def worth(own: SitePage) -> float:
+            if self._taught.get(own.path) is False:
+                return _HARM
             like = 0 if own.is_in_a_menu and not page.is_in_a_menu else self._like(own, page) / usual
             if like >= _NEAR or own in self._stories:
                 return 1

@@ -58,6 +58,18 @@ class Lesson:
         found += [Difference(name, old.shown(name), new.shown(name)) for name in WANTED] if is_story else []
         return [own for own in found if own.before != own.after]
 
+    def undone(self) -> list[str]:
+        """The earlier examples whose kind or picture would change. `FieldLesson` keeps the other values."""
+        taught = {example.page: example for example in self.before.config.examples}
+        earlier = ((own.url, taught[own.path]) for own in self.before.fetched.values() if own.path in taught)
+        return [
+            url
+            for url, example in earlier
+            for field, before, _ in (self.differences(url) if url != self.url else ())
+            if before
+            == {_STORY: "no" if example.story is False else "yes", "image": example.image}.get(field)
+        ]
+
     def others(self) -> dict[str, list[Difference]]:
         """The pages that change, and then the fetched stories that do not."""
         pages = {url: self.differences(url) for url in self.before.pages if url != self.url}
@@ -79,7 +91,12 @@ def work_out(example: Example, page: FetchedPage, sample: Sample, *, only: bool 
     story = (earlier.story or None) if example.story is None else example.story
     kept = Example(page=page.path, story=story, **({} if story is False else values))
     examples = {own.page: own for own in (*sample.config.examples, kept)}
-    return Lesson(url, sample, after.under({"examples": tuple(examples.values())}))
+    lesson = Lesson(url, sample, after.under({"examples": tuple(examples.values())}))
+    if undone := lesson.undone():
+        raise NewsmapError(
+            f"That would undo your earlier example {undone[0]}. If that was a mistake, teach it again."
+        )
+    return lesson
 
 
 def wanted_on(page: FetchedPage, field: str, typed: str) -> Wanted | None:

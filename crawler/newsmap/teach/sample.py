@@ -55,7 +55,7 @@ class SitePage:
 
     def is_in_doubt(self, flag: str) -> bool:
         """Whether that flag of `teach` would settle a doubt about it."""
-        return self.reading.doubt is not None and flag in self.reading.doubt.flags
+        return self.reading.doubt is not None and flag in self.reading.doubt.teach_flags
 
     @cached_property
     def plain_path(self) -> str:
