@@ -164,6 +164,17 @@ def test_a_taught_day_is_read_where_the_page_also_has_its_time_and_zone():
     assert chosen == {"published_selector": "meta[property='article:published_time']"}
 
 
+def test_a_meta_tag_is_named_and_not_found_by_its_place():
+    def post(story):
+        name = "modified" if story.day.month > 2 else "published"
+        return f"<meta name='robots'><meta property='{name}' content='{story.day}'><h1>{story.headline}</h1>"
+
+    sample = sample_of(post)
+    page = sample.fetched[SITE + STORIES[0].path]
+    chosen = FieldLesson(WANTED["published"](str(STORIES[0].day), page), page, sample).settings()
+    assert "meta[property='published']" in str(chosen)
+
+
 def test_no_other_date_changes_the_time_that_a_selector_gives():
     page = sample_of(stamped, published_selector="i", timezone="Europe/Berlin").fetched[
         SITE + STORIES[0].path

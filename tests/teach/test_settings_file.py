@@ -55,6 +55,12 @@ def test_a_file_keeps_its_comments_and_its_form(tmp_path, saved, templates):
     assert file.stat().st_mode & 0o777 == 0o640 and list(tmp_path.iterdir()) == [file]
 
 
+def test_a_file_with_the_line_ends_of_an_old_mac_is_read_as_a_run_reads_it(tmp_path):
+    (file := tmp_path / "newsmap.toml").write_bytes(FILE.replace("\n", "\r").encode())
+    save(file, NEW, SITE)
+    assert load(file).published_selector == NEW["published_selector"]
+
+
 def test_a_link_to_the_file_stays_a_link(tmp_path):
     (real := tmp_path / "site.toml").write_text('articles = "/a/"\n')
     (link := tmp_path / "newsmap.toml").symlink_to(real)

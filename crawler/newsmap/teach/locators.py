@@ -46,6 +46,9 @@ class Locator(NamedTuple):
 def locators(element: HtmlElement) -> Iterator[Locator]:
     """Each matches `element`, and perhaps others too. An `xpath` lacks its leading slashes."""
     names = _names(element)
+    if element.tag == "meta" and names[1:]:  # Its place says nothing, and its neighbour may be an update's.
+        yield from names[1:]
+        return
     own = [*names, *_places(element)]
     yield from own
     for level, box in enumerate(islice(element.iterancestors(), _LEVELS)):

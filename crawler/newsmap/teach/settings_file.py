@@ -37,14 +37,14 @@ def save(file: Path, settings: Mapping[str, Any], site: str) -> None:
     try:
         file = file.resolve()
         old, status = (file.read_bytes(), file.stat()) if file.exists() else (b"", None)
-        text = old.decode("utf-8-sig")
-        new = edited(text.replace("\r\n", "\n"), settings if status else {"url": site, **settings})
+        text = file.read_text("utf-8-sig") if status else ""
+        new = edited(text, settings if status else {"url": site, **settings})
         encoding, mode = (
             "utf-8-sig" if old.startswith(BOM_UTF8) else "utf-8",
             status and status.st_mode & 0o777,
         )
         with replace_text(file, temp_name(file.name), encoding, mode) as stream:
-            stream.write(new.replace("\n", "\r\n") if "\r\n" in text else new)
+            stream.write(new.replace("\n", "\r\n") if b"\r\n" in old else new)
         with suppress(PermissionError, AttributeError):  # Cron may run as another user than this command.
             if status:
                 os.chown(file, status.st_uid, status.st_gid)
