@@ -132,8 +132,14 @@ def test_a_page_that_is_read_right_is_only_kept_as_an_example(webmaster):
     assert "No URL pattern separates" in user.teach(BLOG[1], "--not-story", status=1)
 
 
-def test_no_other_section_is_lost_with_the_pages_that_are_no_stories(webmaster):
-    user = webmaster((STORIES, two_dates), (BLOG[:3], dated), (EVENTS[:5], dated))
+@pytest.mark.parametrize("teasers", [0, 3])
+def test_no_other_section_is_lost_with_the_pages_that_are_no_stories(webmaster, teasers):
+    def with_teasers(story):
+        return dated(story) + "".join(
+            f'<h3><a href="{own.path}">{own.headline}</a></h3>' for own in STORIES[:teasers]
+        )
+
+    user = webmaster((STORIES, two_dates), (BLOG[:3], with_teasers), (EVENTS[:5], with_teasers))
     user.teach(EVENTS[0], "--not-story", "--only")
     user.teach(EVENTS[0], "--not-story")
     assert tomllib.loads(user.file.read_text())["not_articles"] == ["/stage/"]

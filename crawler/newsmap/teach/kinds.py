@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from statistics import median
 
-from newsmap.discovery.url_patterns import family, shape
+from newsmap.discovery.url_patterns import family, is_index, shape
 from newsmap.evidence.urls import NUMBER, first_folder
 from newsmap.teach.likeness import ALIKE
 from newsmap.teach.patterns import exact_pattern, is_folder, series_of, shapes_of, starts_of, without
@@ -19,6 +19,7 @@ _HARM = -4  # A page that a pattern turns wrongly outweighs so many that it turn
 _TAUGHT, _LIKELY, _UNLIKELY = -1e6, 0.3, -0.1
 _NEAR, _FAR = 0.7, 0.3  # Shares of the likeness that is usual among the example's neighbours.
 _UNUSUAL = 1.5  # A pattern that cuts a name may fit by chance, so it must gain so much more.
+_URLS_OF_LISTS = ("url_of_a_section", "url_of_a_calendar", "url_of_a_later_page")
 _ANY_FOLDER = "re:^/[^/?&]+/"  # It will take in folders that do not exist yet, so its gain counts half.
 _MOST_PATTERNS, _MOST_TRIES, _MOST_COMPARED = 12, 40, 40
 
@@ -61,9 +62,8 @@ class KindLesson:
 
     def _is_static(self, page: SitePage) -> bool:
         """Of a page that is unlike the example, and left out so far. A numbered one may be an odd story."""
-        is_lesser = not page.reading.published or page.standing < self._page.standing
         is_taught, is_numbered = self._taught.get(page.path) is False, NUMBER.search(page.plain_path)
-        return is_taught or page.is_in_a_menu or (is_lesser and not is_numbered)
+        return is_taught or page.is_in_a_menu or not (page.reading.published or is_numbered)
 
     def _like(self, one: SitePage, other: SitePage) -> float:
         return self._likeness.of(one.url, other.url)
@@ -102,7 +102,7 @@ class KindLesson:
                 return _TAUGHT
             is_lesser = typical is not None and own.standing < typical.standing
             may_be_news = own.reading.article and not (is_lesser or own.is_list or own.is_in_a_menu)
-            if may_be_news and own.reading.published and first_folder(own.url) != first_folder(page.url):
+            if first_folder(own.url) != first_folder(page.url) and _is_listed_as_news(own):
                 return _HARM  # The user has said nothing of that section.
             is_nearer = like > as_story and like >= ALIKE / 2 and own.is_in_a_menu >= page.is_in_a_menu
             if own is page or (is_nearer and own.standing <= level):
@@ -180,6 +180,13 @@ class KindLesson:
         narrower = [_best(url, worths, is_story=False)[1] for url in earlier if url != page.url]
         is_only_the_examples = bool(narrower) and set(narrower) <= set(map(exact_pattern, earlier))
         return [without(pattern, page.url)] if is_only_the_examples else narrower
+
+
+def _is_listed_as_news(page: SitePage) -> bool:
+    has_url_of_a_list = is_index(page.url) or any(map(page.evidence.has, _URLS_OF_LISTS))
+    return bool(page.reading.article and page.reading.published) and not (
+        page.is_in_a_menu or has_url_of_a_list
+    )
 
 
 def _best(url: str, worths: Worths, *, is_story: bool) -> tuple[float, str]:
