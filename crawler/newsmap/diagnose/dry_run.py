@@ -1,6 +1,5 @@
 """A news run with other steps, on a scratch state. It decides as a crawl does, and publishes nothing."""
 
-import signal
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -38,8 +37,9 @@ def dry_run(
     """
     from newsmap.spiders.runner import DryRunSpider, run_spider
 
-    kept = {} if responses is None else responses
-    ctrl_c = signal.getsignal(signal.SIGINT)
+    def own_steps(crawl: NewsCrawl) -> Steps[None]:
+        return steps(crawl) if responses is None else _keeping(steps(crawl), site, responses)
+
     with TemporaryDirectory(prefix="newsmap-") as folder:
         config = config.model_copy(update={"state": Path(folder)})
         if state:
@@ -49,10 +49,9 @@ def dry_run(
             DryRunSpider,
             config,
             site=site,
-            job=lambda run: NewsJob(run, config, site, lambda crawl: _keeping(steps(crawl), site, kept)),
+            job=lambda run: NewsJob(run, config, site, own_steps),
             show_progress=show_progress,
         )
-        signal.signal(signal.SIGINT, ctrl_c)  # Scrapy's handler stays, and questions may follow.
         with open_to_read(config.state, NEWS) as connection:
             yield run.result, NewsStore(connection)
 

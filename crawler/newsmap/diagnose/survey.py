@@ -45,12 +45,12 @@ class Survey:
             """The pages that could be read as articles, fresh ones first."""
             self.others = [explanation_of([each], store, config) for each in records if each not in stories]
             """The pages whose links looked like those of stories, but which could not."""
-            doubts = ((each.url, readings.of(each).doubt) for each in records if each.evidence)
-            self.doubts = {url: doubt for url, doubt in doubts if doubt}
-            found = (readings.of(each).sections for each in stories if each.evidence)
-            self.sections = Counter(name for names in found for name in names)
+            read = {each.url: readings.of(each) for each in records if each.evidence}
+            self.doubts = {url: reading.doubt for url, reading in read.items() if reading.doubt}
+            of_stories = [read[each.url] for each in stories if each.url in read]
+            self.sections = Counter(name for reading in of_stories for name in reading.sections)
             """The stories' own sections, categories and tags."""
-            self.zone_missing = any(readings.of(each).zone_missing for each in stories if each.evidence)
+            self.zone_missing = any(reading.zone_missing for reading in of_stories)
         self.url, self.folder, self.render_advice = site.own(config.site), site.folder, site.render_advice
         self.is_rendered = bool(site.app_templates)
         self.learned = learned(readings.profile)

@@ -67,12 +67,14 @@ def crawl_to_end(process: AsyncCrawlerProcess, crawler: Crawler, **arguments: An
         if callable(scrapys):
             signal.signal(signal.SIGINT, handle)
 
+    ctrl_c = signal.getsignal(signal.SIGINT)
     crawler.signals.connect(notice_ctrl_c, signals.engine_started)
     crawl = process.crawl(crawler, **arguments)
     # Each page makes thousands of short-lived objects, so the collector would keep walking the imports.
     gc.freeze()
     gc.set_threshold(20_000)
     process.start()
+    signal.signal(signal.SIGINT, ctrl_c)  # Scrapy's handler would stay, and questions may follow.
     if not crawl.done():
         raise Interrupted
     crawl.result()

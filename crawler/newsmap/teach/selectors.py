@@ -10,6 +10,7 @@ from lxml.html import HtmlElement
 
 from newsmap.config.selectors import SelectorRule, compile_selector, owner_of
 from newsmap.extract.dates.forms import UPDATED
+from newsmap.extract.dates.shown import UPDATE_CLASS
 from newsmap.extract.elements import ancestry, class_words, slot_of
 from newsmap.extract.image_files import PHOTO_FORMAT
 from newsmap.extract.selectors import select
@@ -24,7 +25,6 @@ _ATTRIBUTE = re.compile(r"datetime|content|title|value|data-[a-z-]+")
 _OF_A_PICTURE = re.compile(r"src|srcset|style|poster")
 _LABEL = re.compile(r"[^\d'\"]{2,30}")
 _LAST_WORD = re.compile(r"[^\W\d]+\W{0,4}$")
-_OF_AN_UPDATE = re.compile("updat|modif|edited|lastmod", re.I)
 _SMALL = 30  # An element with more descendants holds more than one value.
 _MOST_PLACES, _MOST_PER_PLACE = 16, 60
 _NEARLY, _UPDATE = 12, 30  # Costs.
@@ -93,8 +93,8 @@ def context_of(selector: Selector, page: FetchedPage) -> Context | None:
     chosen = select(page.tree, selector.rule, page.parser)
     is_cut = selector.nodes != selector.rule.selector
     for node in nodes if chosen else ():
-        element = node if isinstance(node, HtmlElement) else node.getparent()
-        if chosen and (is_cut or element is owner_of(chosen[1])):
+        element = owner_of(node)
+        if chosen and element is not None and (is_cut or element is owner_of(chosen[1])):
             is_tail = getattr(node, "is_tail", False)
             text = text_of(node) if isinstance(node, HtmlElement) else tidy(node)
             label = text_of(element) if is_tail else _text_before(element)
@@ -119,7 +119,7 @@ def _tried(selector: Selector, wanted: Wanted, place: _Place, page: FetchedPage)
     if wanted.field == "published":
         words = (place.text[: place.span.start] or place.label)[-30:]
         names = f"{words} {class_words(place.element)} {' '.join(place.element.values())} {place.step}"
-        is_update = (UPDATED().search(words) or _OF_AN_UPDATE.search(names)) and "publish" not in names
+        is_update = (UPDATED().search(words) or UPDATE_CLASS.search(names.lower())) and "publish" not in names
         form, is_day_first = selector.rule.date_format or "", page.profile.day_first
         is_unusual = form[:2] == {True: "%m", False: "%d", None: None}[is_day_first]
         cost += _UPDATE * bool(is_update) + _UPDATE * is_unusual - bool(form)

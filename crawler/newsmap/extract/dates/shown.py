@@ -27,7 +27,7 @@ _CLASSES = {
     "event_class": words(r"event|\b(?:when|dt(?:start|end)|(?:start|end) ?date|date (?:start|end))\b"),
     "clock_class": words(r"\b(?:today|current ?(?:date|time)|weather|clock)\b"),
 }
-_UPDATE_CLASS = re.compile("updat|modif|edited|lastmod")
+UPDATE_CLASS = re.compile("updat|modif|edited|lastmod")
 _CHANGE_CLASS = re.compile("modif|edited|lastmod")
 # hAtom has themes add "updated" to the one date that they show.
 _DATE_TOO = re.compile(r"\bdate\b|publish|post|meta")
@@ -158,7 +158,7 @@ class _Reader:
 
 def _of_classes(element: HtmlElement, *, is_labelled: bool) -> list[str]:
     near, around = class_words(element, 1), class_words(element, 2)
-    is_update = _UPDATE_CLASS.search(near)
+    is_update = UPDATE_CLASS.search(near)
     return [name for name, pattern in _CLASSES.items() if pattern().search(around)] + present(
         hint_of_an_update=is_update and "publish" not in near,
         update_class=_CHANGE_CLASS.search(near),
