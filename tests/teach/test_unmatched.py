@@ -43,8 +43,46 @@ def test_a_selector_that_has_stopped_matching_is_noticed(serve, cron):
     assert "unmatched" in codes(cron.crawl(server, ago(minutes=-5), headline_selector="h1.old"))
 
 
+def with_class(pages):
+    return {path: page.replace("<h1>", "<h1 class='own'>") for path, page in pages.items()}
+
+
+@pytest.mark.parametrize("are_dated", [True, False])
+def test_old_stories_and_static_pages_are_not_the_latest(serve, cron, are_dated):
+    own = with_class(numbered(10))
+    old = {f"/old/{n}": story(f"Flood report number {n}", ago(days=900 + n)) for n in range(6)}
+    static = {
+        f"/a/1{n}": f"<title>How we work {n}</title><article><h1>How we work {n}</h1>{prose(n, 5)}"
+        for n in range(6)
+    }
+    server = serve(site(own))
+    cron.crawl(server, headline_selector="h1.own")
+    server.pages = site((old if are_dated else static) | own)
+    assert "unmatched" not in codes(cron.crawl(server, ago(minutes=-5), headline_selector="h1.own"))
+
+
+def test_a_design_that_hides_the_dates_needs_attention(serve, cron):
+    pages = numbered(8)
+    server, settings = serve(site(pages)), {"published_selector": "string(//script)"}
+    assert cron.crawl(server, **settings).exit_status == 0
+    new = {
+        f"/a/1{n}": f"<title>Vote on plan {n}</title><article><h1>Vote on plan {n}</h1>{prose(n, 5)}"
+        for n in range(6)
+    }
+    server.pages = site(new | pages)
+    assert cron.crawl(server, ago(minutes=-5), **settings).exit_status == 3
+
+
+def test_a_match_still_counts_after_another_setting_has_changed(serve, cron):
+    others = numbered(4, hours=130)
+    server = serve(site(others | with_class({"/a/9": story("Flood report", ago(days=5))})))
+    assert cron.crawl(server, headline_selector="h1.own").exit_status == 0
+    server.pages["/"] = site(others)["/"]
+    assert cron.crawl(server, ago(minutes=-5), headline_selector="h1.own", timezone="UTC").exit_status == 0
+
+
 def test_pages_that_the_user_leaves_out_do_not_count_against_a_selector(serve, cron):
-    own = {path: page.replace("<h1>", "<h1 class='own'>") for path, page in numbered(8).items()}
+    own = with_class(numbered(8))
     server, settings = serve(site(own)), {"headline_selector": "h1.own", "include": ["/a/"]}
     cron.crawl(server, **settings)
     server.pages = site({f"/wire/{n}": story(f"Wire report {n}", ago(hours=1)) for n in range(9)} | own)
@@ -58,9 +96,18 @@ def test_a_row_has_the_number_that_it_has_in_a_browser(start):
     assert str(reading.published) == "2030-03-09"
 
 
-def test_the_caption_of_an_advertisement_on_every_story_is_no_section(serve, cron):
-    pages = paper(lambda story: post(story).replace("<h2>", "<div class='ad'>Advertisement</div><h2>"))
-    cron.crawl(serve(pages), exclude_sections=["Advertisement"])
+@pytest.mark.parametrize("start", ["<script>show()</script>", "<input type=hidden>"])
+def test_all_that_stands_in_a_tbody_counts_as_in_a_browser(start):
+    table = f"<table id=t><tbody>{start}<tr><td>1 March 2030</td></tr><tr><td>9 March 2030</td></tr></table>"
+    reading = read(f"<h1>Mill reopens</h1>{table}", published_selector="#t > tbody > tr:nth-child(2) > td")
+    assert str(reading.published) == "2030-03-01"
+
+
+@pytest.mark.parametrize("box", ["ad", "slot-top"])
+@pytest.mark.parametrize("name", ["include_sections", "exclude_sections"])
+def test_a_label_on_every_story_leaves_none_out(serve, cron, box, name):
+    pages = paper(lambda story: post(story).replace("<h2>", f"<div class='{box}'>Advertisement</div><h2>"))
+    cron.crawl(serve(pages), **{name: ["Advertisement"]})
     assert days(cron.entries) == DAYS
 
 
@@ -68,7 +115,7 @@ def test_the_caption_of_an_advertisement_on_every_story_is_no_section(serve, cro
 def test_a_label_that_most_stories_have_is_a_section(serve, cron, name):
     def labelled(story):
         return post(story).replace(
-            "<h2>", f"<small>{'Opinion' if story.number < 3 else 'Local news'}</small><h2>"
+            "<h2>", f"<small>{'Opinion' if story.number % 3 == 0 else 'Local news'}</small><h2>"
         )
 
     cron.crawl(serve(paper(labelled)), **{name: ["Local news"]})

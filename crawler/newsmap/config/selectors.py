@@ -21,6 +21,7 @@ WHOLE_SITE = "/"
 _TBODY = re.compile(
     r"(/|child::|descendant::|descendant-or-self::)tbody(\[1\]|\[count\(preceding-sibling::\*\) = \d\])?(?=/)"
 )
+_IN_A_TBODY = "*[not(self::caption or self::colgroup or self::col or self::thead or self::tfoot)]"
 _TABLE_OR_TBODY = (
     "*[self::tbody{} or self::tr[parent::table] or self::form[tr]]"
     "/ancestor-or-self::*[self::table or self::tbody or self::form][1]"
@@ -87,8 +88,7 @@ def compile_selector(selector: str) -> "XPath":
 
 
 def _as_in_a_browser(xpath: str) -> str:
-    """There, a row's number does not count a caption or a thead."""
-    xpath = re.sub(r"(tbody(?:\[[^]]*\])?/tr\[count\(\w+-sibling::)\*", r"\1tr", xpath)
+    xpath = re.sub(r"(tbody(?:\[[^]]*\])?/tr\[count\(\w+-sibling::)\*", rf"\1{_IN_A_TBODY}", xpath)
     return _TBODY.sub(_optional_tbody, xpath)
 
 

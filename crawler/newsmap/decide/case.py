@@ -1,6 +1,6 @@
 """A page with all that bears on it, and the answers so far."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from newsmap.evidence.features import present, size
 from newsmap.evidence.mentions import Mentions
 from newsmap.evidence.page import NAME_SLOTS, Candidate, Evidence
-from newsmap.evidence.titles import key, name_keys
+from newsmap.evidence.titles import name_keys
 from newsmap.evidence.urls import group_pattern
 from newsmap.site_model.groups import NO_GROUPS, NO_VOTES, Option
 from newsmap.site_model.profile import SiteProfile
@@ -75,12 +75,9 @@ class Case:
         """The headline where the page shows it, or else the likeliest text that it does show."""
         return next((text for text in self.answers["headline"].candidates if text.is_shown), None)
 
-    def labels(self, wanted: Collection[str]) -> list[str]:
-        """Those above its headline. One that is set apart on most pages may be an advertisement's caption."""
-        line, features_of = self.heading and self.heading.line, self.site.repetition.features_of
-        own = [label for label in self.page.labels if label.value and label.line == line]
-        usual = [label for label in own if label.features and "same_on_most_pages" in features_of(label)]
-        return [label.value for label in own if label not in usual or key(label.value) in map(key, wanted)]
+    @property
+    def labels(self) -> list[str]:
+        return [own.value for own in self.page.labels if self.heading and own.line == self.heading.line]
 
     def place_of(self, found: Candidate) -> list[str]:
         """The features of where a date or a picture stands, as seen from the headline."""

@@ -73,14 +73,15 @@ def settle(
     kind, why = _kind(case, settings, time)
     unfit = _OF_TEASERS if kind is Reason.LISTING else ("links_away",) * bool(kind)
     headline = next((text for text in answers["headline"].candidates if not any(map(text.has, unfit))), None)
-    labels = case.labels(settings.include_sections)
+    included = set(map(key, settings.include_sections))
+    labels = (label for label in case.labels if label not in site.captions or key(label) in included)
     sections = tuple(dict.fromkeys((*evidence.sections, *labels, *case.mentions.feed_sections)))
     excluded = _exclusion(evidence, headline, time) or _by_section(evidence, sections, settings)
     verdict = Verdict(kind, why) if kind else excluded
     modified = instant_of(evidence.modified, zone)
     chosen = {"url": evidence.canonical, "headline": headline, "language": language, "image": image}
     sources = {name: found.label for name, found in chosen.items() if found} | {"article": why}
-    if name := next((name for name in sections if key(name) in map(key, settings.include_sections)), None):
+    if name := next((name for name in sections if key(name) in included), None):
         sources["article"] += f", and it is in {name}"
     canonical = evidence.canonical.value if evidence.canonical else None
     has_tags = image is not None and image.value == evidence.tagged_image

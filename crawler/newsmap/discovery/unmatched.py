@@ -62,12 +62,12 @@ class SettingMatches:
     def note(
         self, page: Evidence, reason: Reason | None, sections: Iterable[str], *, is_current: bool = True
     ) -> None:
-        """`reason` is the page's outcome. It `is_current` if it was read with these settings."""
+        """`reason` is the page's outcome. A miss counts only if it `is_current`: read with these settings."""
         if self._unseen:
             keys = set(map(key, sections))
             self._unseen = {(name, section) for name, section in self._unseen if key(section) not in keys}
         if (
-            not (self._rules and is_current)
+            not self._rules
             or reason in _NOT_TRIED
             or not first_match(self._config.include or ["/"], page.url)
         ):
@@ -76,7 +76,7 @@ class SettingMatches:
         tallies, settled = self._of_others if reason is Reason.NOT_ARTICLE else self._of_stories, set()
         found = {own.slot for own in (*page.headlines, *page.dates, *page.languages, *page.images)}
         for rule in self._rules:
-            if rule.is_for(page.url) and rule.field not in settled:
+            if rule.is_for(page.url) and rule.field not in settled and (is_current or rule.slot in found):
                 tallies[rule].add(page.url, rule.slot in found)
                 settled |= {rule.field} if rule.slot in found else set()
 

@@ -16,9 +16,8 @@ from newsmap.extract.locales import words
 from newsmap.extract.metadata import Metadata
 from newsmap.extract.text import MAX_ELEMENTS, SHORT_LINE
 
-_MOST = 100
 _LABEL_LINES = 3  # A date or a picture's credit may stand between a label and the headline.
-_LABEL = re.compile(r"(?:[^\d\s|>»›]{1,25}+ ?){0,4}")  # An empty one lets a page without a label count too.
+_LABEL = re.compile(r"(?:[^\d\s|>»›]{1,25}+ ?){1,4}")
 _META = ("article:section", "section", "category", "parsely-section")
 _TAG_META = ("article:tag", "parsely-tags", "news_keywords")
 _CLASS = re.compile(r"(?<!\S)(?:category|tag|section)-(?!\d+(?!\S))(\S+)")
@@ -39,18 +38,17 @@ def sections(metadata: Metadata, layout: Layout) -> tuple[str, ...]:
     for name in chain(named, _linked(box, layout), _breadcrumb(metadata, layout), _in_classes(box), keywords):
         if len(name := " ".join(name.split())) < SHORT_LINE and key(name):
             found.setdefault(key(name), name)
-    return tuple(found.values())[:_MOST]
+    return tuple(found.values())[:MAX_ELEMENTS]
 
 
 def labels(layout: Layout, headlines: list[Candidate]) -> Iterator[Candidate]:
     """A few words above each possible headline or at its start, with that headline's line."""
     for text in (own for own in headlines if 0 <= own.line < min(layout.text_start + 1, len(layout.lines))):
-        found = [(layout.lines[text.line].text.rpartition(text.value)[0], ""), *_lines_above(text, layout)]
-        for label, features in (pair for pair in found if _LABEL.fullmatch(pair[0])):
-            yield Candidate("label", label.strip(" :"), features, text.line)
+        found = [layout.lines[text.line].text.rpartition(text.value)[0], *_lines_above(text, layout)]
+        yield from (Candidate("", own.strip(" :"), "", text.line) for own in found if _LABEL.fullmatch(own))
 
 
-def _lines_above(text: Candidate, layout: Layout) -> Iterator[tuple[str, str]]:
+def _lines_above(text: Candidate, layout: Layout) -> Iterator[str]:
     """Those in the story's own box, or the one right above it. A link after a link is in a menu."""
     start, regions = text.box[0], layout.regions(layout.lines[text.line].holder)
     for at in range(max(text.line - (_LABEL_LINES if 0 < start < text.line else 1), start - 1, 0), text.line):
@@ -58,7 +56,7 @@ def _lines_above(text: Candidate, layout: Layout) -> Iterator[tuple[str, str]]:
         more = layout.regions(line.holder) - regions
         is_in_menu = line.link is not None and (not is_boxed or (at > start and layout.lines[at - 1].is_link))
         if not is_in_menu and (not more or (is_boxed and more == {"overlay"})):
-            yield line.text, "" if is_boxed and not more else "set_apart"
+            yield line.text
 
 
 def _story_box(layout: Layout) -> HtmlElement:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from operator import attrgetter
 
 from newsmap.decide.doubt import Doubt, Doubts
 from newsmap.discovery.responses import article_of
@@ -87,9 +88,8 @@ class Articles:
     def _unmatched(self) -> Iterator[Message]:
         store, matches = self._known.store, SettingMatches(self._known.config, is_newest_first=True)
         records = store.sample() if matches.needs_pages else []
-        for record in sorted(
-            records, key=lambda own: (own.first_seen, own.counts_from or own.first_seen), reverse=True
-        ):
+        dated = sorted((own for own in records if own.counts_from), key=attrgetter("counts_from"))
+        for record in (*reversed(dated), *(own for own in records if not own.counts_from)):
             page, fed = evidence_of(record), stored_mentions(record.mentions).feed_sections
             sections = (*page.sections, *(label.value for label in page.labels), *fed)
             matches.note(

@@ -9,10 +9,9 @@ from newsmap.evidence.mentions import NO_MENTIONS, Mentions
 from newsmap.evidence.page import NAME_SLOTS, Evidence
 from newsmap.evidence.titles import key, parts, splits, without_parentheses
 from newsmap.evidence.urls import first_folder, is_home
-from newsmap.site_model.repetition import SEVERAL
+from newsmap.site_model.repetition import MOST, SEVERAL
 from newsmap_pipelines.languages import google_code
 
-_TITLE_SHARE = 0.6  # Fewer titles share a section's name than the site's.
 _MAX_AFFIXES = 4  # Enough for the site's name and a section's, alone and together.
 
 
@@ -30,7 +29,7 @@ class Naming:
             # Headlines have colons of their own, so a few titles prove nothing about what stands before one.
             sides = [(before, after) for before, mark, after in splits(title) if mark != ":" or are_many]
             counts.update({title, *chain.from_iterable(sides)})
-        enough = max(2, _TITLE_SHARE * len(titles))
+        enough = max(2, MOST * len(titles))
         shared = [text for text, count in counts.items() if count >= enough and key(text)]
         own = [text for text in shared if not self._heads_all(text, pages)]
         return tuple(sorted(own, key=lambda text: (-counts[text], -len(text), text))[:_MAX_AFFIXES])
@@ -49,7 +48,7 @@ class Naming:
         names += [parts(affix)[0] for affix in affixes if all(page.title.startswith(affix) for page in pages)]
         names += sorted(_names_in("home title", homes), key=lambda part: key(part) not in used)
         titles = Counter(page.title for page in pages if page.title)
-        usual = (title for title, count in titles.items() if count >= max(SEVERAL, _TITLE_SHARE * len(pages)))
+        usual = (title for title, count in titles.items() if count >= max(SEVERAL, MOST * len(pages)))
         names += [title for title in usual if len(parts(title)) == 1 and not self._heads_all(title, pages)]
         names.append(commonest(_names_in("home link", pages)) or "")
         return next(filter(None, map(without_parentheses, names)), None)

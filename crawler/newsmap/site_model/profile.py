@@ -20,6 +20,8 @@ class SiteProfile(StoredModel):
     affixes: tuple[str, ...] = ()
     """What the site puts before or after the headline in its titles."""
     logos: tuple[str, ...] = ()
+    captions: tuple[str, ...] = ()
+    """The labels that are no sections, because too many stories have them."""
     repetition: Repetition = Repetition()
     groups: dict[str, Groups] = Field(default={})
     """By question."""

@@ -14,8 +14,8 @@ from newsmap.evidence.urls import is_home
 
 SEVERAL = 3  # Two pages may agree by chance.
 _FEW = 0.05  # On a large site, a few stories on one subject may share a photograph.
-_MOST = 0.6
-_NEARLY_ALL = 0.9
+MOST = 0.6  # Fewer pages share a section's name than the site's.
+NEARLY_ALL = 0.9
 _SAME_SECOND = timedelta(seconds=2)  # Pages round down, and the response takes a moment.
 
 
@@ -49,7 +49,7 @@ def learn_repetition(pages: Sequence[Evidence], mentions: Mapping[str, Mentions]
     texts = Counter(pair for pair, _ in alone)
     home_values, repeated = {found[:2] for found in on_home}, {}
     for (slot, value), count in values.items():
-        is_usual = count >= max(_MOST * slots[slot], 2 if (slot, value) in home_values else SEVERAL)
+        is_usual = count >= max(MOST * slots[slot], 2 if (slot, value) in home_values else SEVERAL)
         if is_usual or texts[slot, value] >= max(SEVERAL, _FEW * slots[slot]):
             features = present(
                 same_on_most_pages=is_usual,
@@ -59,11 +59,11 @@ def learn_repetition(pages: Sequence[Evidence], mentions: Mapping[str, Mentions]
             repeated[_key(Candidate(slot, value))] = " ".join(features)
     links = Counter(link for page in distinct for link in page.short_links.split())
     counts = Counter(feature for page in distinct for feature in page.features.split())
-    everywhere = (name for name in counts if counts[name] >= max(_NEARLY_ALL * len(distinct), SEVERAL))
+    everywhere = (name for name in counts if counts[name] >= max(NEARLY_ALL * len(distinct), SEVERAL))
     return Repetition(
         homes=urls,
         values=dict(sorted(repeated.items())),
-        links=tuple(sorted(link for link in links if links[link] >= max(_MOST * len(distinct), SEVERAL))),
+        links=tuple(sorted(link for link in links if links[link] >= max(MOST * len(distinct), SEVERAL))),
         menus=tuple(sorted({link.slot for url in urls if url in mentions for link in mentions[url].teasers})),
         date_slots=_date_slots(distinct, {found.slot for found in on_home}),
         page_features=tuple(sorted(name for name in everywhere if any(page.has(name) for page in homes))),
@@ -74,11 +74,11 @@ def _is_home(url: str, pages: Sequence[Evidence]) -> bool:
     is_folder = url.endswith("/") and len(pages) > 2 * SEVERAL and pages[len(pages) // 2].url.startswith(url)
     if is_home(url) or not is_folder or any(is_home(page.url) for page in pages):
         return is_home(url)
-    return sum(page.url.startswith(url) for page in pages) >= _NEARLY_ALL * len(pages)
+    return sum(page.url.startswith(url) for page in pages) >= NEARLY_ALL * len(pages)
 
 
 def _candidates(page: Evidence) -> tuple[Candidate, ...]:
-    return (*page.headlines, *page.dates, *page.images, *page.labels)
+    return (*page.headlines, *page.dates, *page.images)
 
 
 def _is_alone(found: Candidate) -> bool:
@@ -97,7 +97,7 @@ def _date_slots(pages: Sequence[Evidence], home_slots: set[str]) -> dict[str, st
             shown[date.slot] += [(date.value, page.fetched_at)] if page.fetched_at else []
     found = {}
     for slot, dates in sorted(shown.items()):
-        if len(dates) >= SEVERAL and sum(is_now(*date) for date in dates) >= _NEARLY_ALL * len(dates):
+        if len(dates) >= SEVERAL and sum(is_now(*date) for date in dates) >= NEARLY_ALL * len(dates):
             is_exact = _follow_the_seconds(dates)
             features = present(now_on_the_home_page=slot in home_slots, now_to_the_second=is_exact)
             found[slot] = " ".join(features)
