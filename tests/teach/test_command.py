@@ -1,7 +1,8 @@
 import re
 import shlex
 import tomllib
-from datetime import timedelta
+from dataclasses import replace
+from datetime import date, timedelta
 
 import pytest
 
@@ -143,6 +144,38 @@ def test_no_other_section_is_lost_with_the_pages_that_are_no_stories(webmaster, 
     user.teach(EVENTS[0], "--not-story", "--only")
     user.teach(EVENTS[0], "--not-story")
     assert tomllib.loads(user.file.read_text())["not_articles"] == ["/stage/"]
+
+
+def test_an_example_with_many_dates_stands_for_its_folder(webmaster):
+    def event(story):
+        days = [story.day + timedelta(days=n) for n in range(1, 7 * (story is EVENTS[0]))]
+        rows = "".join(f"<tr><td>{written(day)}</td><td>Hall</td></tr>" for day in days)
+        top = f'<h2>{story.headline}</h2><span class="when">Published {written(story.day)}</span>'
+        return f'<section>{top}<div class="blurb">{prose(story.path)}</div><table>{rows}</table></section>'
+
+    user = webmaster((STORIES, dated), (EVENTS, event))
+    user.listed()
+    user.teach(EVENTS[0], "--not-story")
+    assert tomllib.loads(user.file.read_text())["not_articles"] == ["/stage/"]
+
+
+def test_a_date_format_leaves_an_earlier_example_its_day(webmaster):
+    def month_first(story):
+        return dated(story).replace(written(story.day), f"{story.day:%m/%d/%Y}")
+
+    def day_first(story):
+        when = f'<span class="when">{story.day:%d/%m/%Y}</span>'
+        return f"<section><h2>{story.headline}</h2>{when}{prose(story.path)}</section>"
+
+    news = [replace(own, day=date(2026, 1 + n % 5, 6 + n % 6)) for n, own in enumerate(STORIES)]
+    blog = [replace(BLOG[0], day=date(2026, 3, 4)), replace(BLOG[1], day=date(2025, 12, 25))]
+    user = webmaster((news, month_first), (blog, day_first))
+    user.listed(None)
+    for story in (blog[0], news[0]):
+        user.teach(story, "--published", str(story.day))
+    user.listed(None)
+    for story in (blog[0], news[0]):
+        assert f"Published   {story.day}" in user.run("why", user.server.origin + story.path).stdout
 
 
 def test_a_selector_is_not_for_the_whole_site_if_half_the_stories_lack_it(webmaster):

@@ -55,6 +55,24 @@ def test_a_file_keeps_its_comments_and_its_form(tmp_path, saved, templates):
     assert file.stat().st_mode & 0o777 == 0o640 and list(tmp_path.iterdir()) == [file]
 
 
+@given(st.lists(st.sampled_from(["new", "kept", "changed"]), min_size=5, max_size=5))
+def test_each_comment_stays_above_its_table(fates):
+    names = [f"/{name}/" for name in "abcde"]
+    there = [name for name, fate in zip(names, fates, strict=True) if fate != "new"]
+    blocks = [
+        f'\n# About {name}\n[[{table}]]\npattern = "{name}"  # only {name}\n'
+        for name in there
+        for table in ("templates", "editions")
+    ]
+    templates = tuple(
+        Template(pattern=name, image_selector=None if fate == "kept" else "img")
+        for name, fate in zip(names, fates, strict=True)
+    )
+    text = edited("".join(blocks), {"templates": templates})
+    assert all(block in text for block in blocks)
+    assert tuple(Template(**row) for row in tomllib.loads(text)["templates"]) == templates
+
+
 def test_a_file_with_the_line_ends_of_an_old_mac_is_read_as_a_run_reads_it(tmp_path):
     (file := tmp_path / "newsmap.toml").write_bytes(FILE.replace("\n", "\r").encode())
     save(file, NEW, SITE)

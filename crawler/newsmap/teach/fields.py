@@ -106,7 +106,8 @@ class FieldLesson:
         trials, config = self.trials, self._config.model_copy(update=option.settings)
         for earlier in self._earlier:
             before, after = (trials.deciding(own, earlier)[1] for own in (self._config, config))
-            if before != after and not (after and trials.is_as_before(after, earlier)):
+            may_change = before != after or ("date_format" in option.settings and not after)
+            if may_change and not (after and trials.is_as_before(after, earlier)):
                 return False
         value = trials.deciding(config, self._page)[1]
         return value is not None and self._wanted.distance(value) is not None

@@ -104,7 +104,8 @@ class KindLesson:
             may_be_news = own.reading.article and not (is_lesser or own.is_list or own.is_in_a_menu)
             if first_folder(own.url) != first_folder(page.url) and _is_listed_as_news(own):
                 return _HARM  # The user has said nothing of that section.
-            has_its_marks = own.is_in_a_menu >= page.is_in_a_menu and own.is_list >= page.is_list
+            may_be_such_a_list = own.is_list >= page.is_list or family(own.url) == family(page.url)
+            has_its_marks = own.is_in_a_menu >= page.is_in_a_menu and may_be_such_a_list
             is_nearer = like > as_story and like >= ALIKE / 2 and has_its_marks
             if own is page or (is_nearer and own.standing <= level):
                 return 1 if own.reading.article or own is page else _LIKELY

@@ -59,15 +59,13 @@ class Lesson:
         return [own for own in found if own.before != own.after]
 
     def undone(self) -> list[str]:
-        """The earlier examples whose kind or picture would change. `FieldLesson` keeps the other values."""
+        """The earlier examples that would change to something else than the user gave."""
         taught = {example.page: example for example in self.before.config.examples}
         earlier = ((own.url, taught[own.path]) for own in self.before.fetched.values() if own.path in taught)
         return [
             url
             for url, example in earlier
-            for field, before, _ in (self.differences(url) if url != self.url else ())
-            if before
-            == {_STORY: "no" if example.story is False else "yes", "image": example.image}.get(field)
+            if url != self.url and any(_contradicts(own, example) for own in self.differences(url))
         ]
 
     def others(self) -> dict[str, list[Difference]]:
@@ -165,6 +163,12 @@ def _has_more_to_teach(page: FetchedPage, sample: Sample, *, only: bool) -> bool
     return (
         was_alone or are_many_missed or page.is_in_doubt("--story") or page.reading.reason is Reason.SPONSORED
     )
+
+
+def _contradicts(difference: Difference, example: Example) -> bool:
+    given = {_STORY: "no" if example.story is False else "yes", **example.values}.get(difference.field)
+    length = len("2003-11-25") if difference.field == "published" else None
+    return given is not None and given[:length] != difference.after[:length]
 
 
 def _example_for(path: str, config: Config) -> Example:

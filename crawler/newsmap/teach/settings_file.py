@@ -4,14 +4,14 @@ import os
 import re
 import tomllib
 from codecs import BOM_UTF8
-from collections.abc import Mapping, MutableMapping, MutableSequence
+from collections.abc import Iterator, Mapping, MutableMapping, MutableSequence, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
 import tomlkit
 from pydantic import BaseModel
-from tomlkit.items import AoT
 
 from newsmap.config.sources import name_of, variable_for
 from newsmap_pipelines.atomic import replace_text, temp_name
@@ -53,46 +53,80 @@ def save(file: Path, settings: Mapping[str, Any], site: str) -> None:
 
 
 def edited(text: str, settings: Mapping[str, Any]) -> str:
-    document, added = (
-        tomlkit.parse(text if text.endswith("\n") or not text else f"{text}\n"),
-        tomlkit.document(),
-    )
+    top, *tables = _blocks(text if text.endswith("\n") or not text else f"{text}\n")
+    document, added = tomlkit.parse(top), tomlkit.document()
     spelled = {name_of(name): name for name in document}
+    in_tables = [name_of(next(iter(tomllib.loads(table)))) for table in tables]
     for name, value in plain(settings).items():
-        holder, name = (document, spelled[name]) if name in spelled else (added, name)
-        if not isinstance(value, list):
-            holder[name] = _item(value)
-            continue
-        if not isinstance(holder.get(name), MutableSequence):
-            holder[name] = tomlkit.array().multiline(any(isinstance(row, dict) for row in value))
-        _update_list(cast(MutableSequence[Any], holder[name]), value)
-    top, tables = _split_at_tables(tomlkit.dumps(document))
-    return top + tomlkit.dumps(added) + tables
+        holder, key = (document, spelled[name]) if name in spelled else (added, name)
+        if name in in_tables:
+            _update_tables(tables, [at for at, own in enumerate(in_tables) if own == name], value)
+        elif not isinstance(value, list):
+            holder[key] = _item(value)
+        else:
+            if not isinstance(holder.get(key), MutableSequence):
+                holder[key] = tomlkit.array().multiline(any(isinstance(row, dict) for row in value))
+            _update_list(cast(MutableSequence[Any], holder[key]), value)
+    return "".join([tomlkit.dumps(document), tomlkit.dumps(added), *tables])
 
 
-def _split_at_tables(text: str) -> tuple[str, str]:
-    """A setting must stand above the first table, and that table's comment belongs to it."""
+def _blocks(text: str) -> Iterator[str]:
+    """The settings above the first table, and then each table with the comment above it."""
+    start = 0
     for header in re.finditer(r"^(?:[ \t]*\n)*(?:[ \t]*#.*\n)*[ \t]*\[", text, re.M):
         with suppress(tomllib.TOMLDecodeError):  # The bracket may be inside a value.
-            tomllib.loads(text[: header.start()])
-            return text[: header.start()], text[header.start() :]
-    return text, ""
+            tomllib.loads(block := text[start : header.start()])
+            yield block
+            start = header.start()
+    yield text[start:]
+
+
+def _update_tables(tables: list[str], places: list[int], values: list[Any]) -> None:
+    """`places` are those of one setting's `[[tables]]`. A new one goes above the next one's comment."""
+    documents = [tomlkit.parse(tables[place]) for place in places]
+    rows, waiting = [next(iter(document.values()))[0] for document in documents], ""
+    for place in places:
+        tables[place] = ""
+    for value, at in zip(values, _origins(rows, values), strict=True):
+        if at is None:
+            waiting += "\n" + tomlkit.dumps({key: [value] for key in documents[0]})
+        else:
+            _update_row(rows[at], value)
+            tables[places[at]], waiting = waiting + tomlkit.dumps(documents[at]), ""
+    tables[places[-1]] += waiting
 
 
 def _update_list(rows: MutableSequence[Any], values: list[Any]) -> None:
-    """Rows that stay keep their comments."""
-    if len(rows) == len(values) and all(isinstance(row, MutableMapping) for row in rows):
-        for row, value in zip(rows, values, strict=True):
-            for name in set(row) - set(value):
-                del row[name]
-            row.update({name: _item(own) for name, own in value.items() if row.get(name) != own})
-        return
+    origins = list(_origins(rows, values))
     for at in reversed(range(len(rows))):
-        if rows[at] not in values:
+        if at not in origins:
             del rows[at]
-    for at, value in enumerate(values):
-        if value not in list(rows):
-            rows.insert(at, value if isinstance(rows, AoT) else _item(value))
+    for at, (value, origin) in enumerate(zip(values, origins, strict=True)):
+        if origin is None:
+            rows.insert(at, _item(value))
+        elif isinstance(value, dict):
+            _update_row(rows[at], value)
+
+
+def _origins(rows: Sequence[Any], values: list[Any]) -> Iterator[int | None]:
+    """For each value, the row that it keeps or changes. That row's comments stay."""
+    start = 0
+    for value in values:
+        free = range(start, len(rows))
+        same = (at for at in free if rows[at] == value)
+        changed = (at for at in free if rows[at] not in values and _subject(rows[at]) == _subject(value))
+        yield (found := next(chain(same, changed), None))
+        start = start if found is None else found + 1
+
+
+def _subject(row: Any) -> Any:
+    return row.get("page") or row.get("pattern") if isinstance(row, Mapping) else row
+
+
+def _update_row(row: MutableMapping[str, Any], value: Mapping[str, Any]) -> None:
+    for name in set(row) - set(value):
+        del row[name]
+    row.update({name: _item(own) for name, own in value.items() if row.get(name) != own})
 
 
 def _plain(value: Any) -> Any:
