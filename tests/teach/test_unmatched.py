@@ -61,16 +61,17 @@ def test_old_stories_and_static_pages_are_not_the_latest(serve, cron, are_dated)
     assert "unmatched" not in codes(cron.crawl(server, ago(minutes=-5), headline_selector="h1.own"))
 
 
-def test_a_design_that_hides_the_dates_needs_attention(serve, cron):
+@pytest.mark.parametrize("other_date", ["", "<p>1 March 2020</p>"])
+def test_a_design_that_hides_the_dates_from_their_selector_is_noticed(serve, cron, other_date):
     pages = numbered(8)
     server, settings = serve(site(pages)), {"published_selector": "string(//script)"}
     assert cron.crawl(server, **settings).exit_status == 0
     new = {
-        f"/a/1{n}": f"<title>Vote on plan {n}</title><article><h1>Vote on plan {n}</h1>{prose(n, 5)}"
+        f"/a/1{n}": f"<title>Vote on plan {n}</title><article><h1>Vote on plan {n}</h1>{other_date}{prose(n, 5)}"
         for n in range(6)
     }
     server.pages = site(new | pages)
-    assert cron.crawl(server, ago(minutes=-5), **settings).exit_status == 3
+    assert "matches nothing on the latest" in said(cron.crawl(server, ago(minutes=-5), **settings))
 
 
 def test_a_match_still_counts_after_another_setting_has_changed(serve, cron):
@@ -78,6 +79,15 @@ def test_a_match_still_counts_after_another_setting_has_changed(serve, cron):
     server = serve(site(others | with_class({"/a/9": story("Flood report", ago(days=5))})))
     assert cron.crawl(server, headline_selector="h1.own").exit_status == 0
     server.pages["/"] = site(others)["/"]
+    assert cron.crawl(server, ago(minutes=-5), headline_selector="h1.own", timezone="UTC").exit_status == 0
+
+
+def test_a_change_of_settings_makes_no_selector_seem_steadier_than_it_is(serve, cron):
+    old = numbered(24, hours=100)
+    old |= with_class(dict(list(old.items())[::3]))
+    server = serve(site(old))
+    cron.crawl(server, headline_selector="h1.own")
+    server.pages = old | site({f"/a/10{n}": story(f"Flood report {n}") for n in range(5)})
     assert cron.crawl(server, ago(minutes=-5), headline_selector="h1.own", timezone="UTC").exit_status == 0
 
 
@@ -89,7 +99,9 @@ def test_pages_that_the_user_leaves_out_do_not_count_against_a_selector(serve, c
     assert "unmatched" not in codes(cron.crawl(server, ago(minutes=-5), **settings))
 
 
-@pytest.mark.parametrize("start", ["<caption>Dates</caption>", "<thead><tr><th>Dates</thead>", "<form>"])
+@pytest.mark.parametrize(
+    "start", ["<caption>Dates</caption>", "<thead><tr><th>Dates</thead>", "<form>", "<script></script>"]
+)
 def test_a_row_has_the_number_that_it_has_in_a_browser(start):
     table = f"<table id=t>{start}<tr><td>1 March 2030</td></tr><tr><td>9 March 2030</td></tr></table>"
     reading = read(f"<h1>Mill reopens</h1>{table}", published_selector="#t > tbody > tr:nth-child(2) > td")
@@ -103,10 +115,11 @@ def test_all_that_stands_in_a_tbody_counts_as_in_a_browser(start):
     assert str(reading.published) == "2030-03-01"
 
 
-@pytest.mark.parametrize("box", ["ad", "slot-top"])
+@pytest.mark.parametrize(("box", "stories"), [("ad", 8), ("slot-top", 12)])
 @pytest.mark.parametrize("name", ["include_sections", "exclude_sections"])
-def test_a_label_on_every_story_leaves_none_out(serve, cron, box, name):
-    pages = paper(lambda story: post(story).replace("<h2>", f"<div class='{box}'>Advertisement</div><h2>"))
+def test_the_caption_of_an_advertisement_leaves_no_story_out(serve, cron, box, stories, name):
+    caption = f"<div class='{box}'>Advertisement</div>"
+    pages = paper(lambda story: post(story).replace("<h2>", caption * (story.number <= stories) + "<h2>"))
     cron.crawl(serve(pages), **{name: ["Advertisement"]})
     assert days(cron.entries) == DAYS
 
@@ -115,7 +128,7 @@ def test_a_label_on_every_story_leaves_none_out(serve, cron, box, name):
 def test_a_label_that_most_stories_have_is_a_section(serve, cron, name):
     def labelled(story):
         return post(story).replace(
-            "<h2>", f"<small>{'Opinion' if story.number % 3 == 0 else 'Local news'}</small><h2>"
+            "<h2>", f"<small>{'Opinion' if story.number < 3 else 'Local news'}</small><h2>"
         )
 
     cron.crawl(serve(paper(labelled)), **{name: ["Local news"]})

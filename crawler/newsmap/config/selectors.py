@@ -21,7 +21,10 @@ WHOLE_SITE = "/"
 _TBODY = re.compile(
     r"(/|child::|descendant::|descendant-or-self::)tbody(\[1\]|\[count\(preceding-sibling::\*\) = \d\])?(?=/)"
 )
-_IN_A_TBODY = "*[not(self::caption or self::colgroup or self::col or self::thead or self::tfoot)]"
+_IN_A_TBODY = (
+    "*[not(self::caption or self::colgroup or self::col or self::thead or self::tfoot)]"
+    "[self::tr or not(parent::table) or preceding-sibling::tr]"
+)
 _TABLE_OR_TBODY = (
     "*[self::tbody{} or self::tr[parent::table] or self::form[tr]]"
     "/ancestor-or-self::*[self::table or self::tbody or self::form][1]"

@@ -75,9 +75,8 @@ class Case:
         """The headline where the page shows it, or else the likeliest text that it does show."""
         return next((text for text in self.answers["headline"].candidates if text.is_shown), None)
 
-    @property
-    def labels(self) -> list[str]:
-        return [own.value for own in self.page.labels if self.heading and own.line == self.heading.line]
+    def labels(self) -> list[Candidate]:
+        return [label for label in self.page.labels if self.heading and label.line == self.heading.line]
 
     def place_of(self, found: Candidate) -> list[str]:
         """The features of where a date or a picture stands, as seen from the headline."""

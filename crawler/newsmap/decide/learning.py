@@ -17,12 +17,11 @@ from newsmap.evidence.times import closeness
 from newsmap.site_model.groups import Vote, count_votes
 from newsmap.site_model.names import Naming, commonest, language_of
 from newsmap.site_model.profile import SiteProfile
-from newsmap.site_model.repetition import NEARLY_ALL, SEVERAL, learn_repetition
+from newsmap.site_model.repetition import MOST, NEARLY_ALL, SEVERAL, learn_repetition
 from newsmap.site_model.time_zones import has_false_utc, local_times, possible_zones
 
 QUESTIONS = (HEADLINE, DATE, IMAGE, STORY)
 """Each may use the answers to the earlier ones."""
-_CAPTIONED = 0.75  # A label on this share of the stories is an advertising box's caption, or the like.
 
 
 def decide(case: Case, weights: Weights, questions: Sequence[Question] = QUESTIONS) -> Case:
@@ -54,10 +53,11 @@ def learn_profile(
             case.answers[question.name] = answer(question, case, alone, weights)
     stories = [case for case in cases if case.answers["story"].chosen]
     times = _of_time(stories or [case for case in cases if case.mentions.feed_time], pages)
-    labels = Counter(label for case in stories for label in case.labels)
-    captions = tuple(sorted(own for own in labels if labels[own] >= max(_CAPTIONED * len(stories), SEVERAL)))
+    found = (label for case in stories for label in case.labels())
+    labels = Counter((label.value, MOST if label.has("set_apart") else NEARLY_ALL) for label in found)
+    captions = [text for (text, share), n in labels.items() if n >= max(share * len(stories), SEVERAL)]
     editions = naming.editions(pages, [own.page for own in stories])
-    return site.model_copy(update={"editions": editions, "captions": captions} | times)
+    return site.model_copy(update={"editions": editions, "captions": tuple(sorted(captions))} | times)
 
 
 def hold_vote(question: Question, cases: Sequence[Case], weights: Weights) -> list[list[Weighed]]:

@@ -74,7 +74,7 @@ def settle(
     unfit = _OF_TEASERS if kind is Reason.LISTING else ("links_away",) * bool(kind)
     headline = next((text for text in answers["headline"].candidates if not any(map(text.has, unfit))), None)
     included = set(map(key, settings.include_sections))
-    labels = (label for label in case.labels if label not in site.captions or key(label) in included)
+    labels = (text for _, text, *_ in case.labels() if text not in site.captions or key(text) in included)
     sections = tuple(dict.fromkeys((*evidence.sections, *labels, *case.mentions.feed_sections)))
     excluded = _exclusion(evidence, headline, time) or _by_section(evidence, sections, settings)
     verdict = Verdict(kind, why) if kind else excluded

@@ -62,7 +62,10 @@ class SettingMatches:
     def note(
         self, page: Evidence, reason: Reason | None, sections: Iterable[str], *, is_current: bool = True
     ) -> None:
-        """`reason` is the page's outcome. A miss counts only if it `is_current`: read with these settings."""
+        """`reason` is the page's outcome. It `is_current` if it was read with these settings.
+
+        Other pages can only show that a selector has matched once, and not how often it does.
+        """
         if self._unseen:
             keys = set(map(key, sections))
             self._unseen = {(name, section) for name, section in self._unseen if key(section) not in keys}
@@ -76,8 +79,9 @@ class SettingMatches:
         tallies, settled = self._of_others if reason is Reason.NOT_ARTICLE else self._of_stories, set()
         found = {own.slot for own in (*page.headlines, *page.dates, *page.languages, *page.images)}
         for rule in self._rules:
-            if rule.is_for(page.url) and rule.field not in settled and (is_current or rule.slot in found):
-                tallies[rule].add(page.url, rule.slot in found)
+            if rule.is_for(page.url) and rule.field not in settled:
+                if is_current or (rule.slot in found and not tallies[rule].matches):
+                    tallies[rule].add(page.url, rule.slot in found)
                 settled |= {rule.field} if rule.slot in found else set()
 
     def messages(self, urls: Iterable[str]) -> Iterator[Message]:

@@ -44,11 +44,12 @@ def sections(metadata: Metadata, layout: Layout) -> tuple[str, ...]:
 def labels(layout: Layout, headlines: list[Candidate]) -> Iterator[Candidate]:
     """A few words above each possible headline or at its start, with that headline's line."""
     for text in (own for own in headlines if 0 <= own.line < min(layout.text_start + 1, len(layout.lines))):
-        found = [layout.lines[text.line].text.rpartition(text.value)[0], *_lines_above(text, layout)]
-        yield from (Candidate("", own.strip(" :"), "", text.line) for own in found if _LABEL.fullmatch(own))
+        found = [(layout.lines[text.line].text.rpartition(text.value)[0], ""), *_lines_above(text, layout)]
+        for label, features in (pair for pair in found if _LABEL.fullmatch(pair[0])):
+            yield Candidate("label", label.strip(" :"), features, text.line)
 
 
-def _lines_above(text: Candidate, layout: Layout) -> Iterator[str]:
+def _lines_above(text: Candidate, layout: Layout) -> Iterator[tuple[str, str]]:
     """Those in the story's own box, or the one right above it. A link after a link is in a menu."""
     start, regions = text.box[0], layout.regions(layout.lines[text.line].holder)
     for at in range(max(text.line - (_LABEL_LINES if 0 < start < text.line else 1), start - 1, 0), text.line):
@@ -56,7 +57,7 @@ def _lines_above(text: Candidate, layout: Layout) -> Iterator[str]:
         more = layout.regions(line.holder) - regions
         is_in_menu = line.link is not None and (not is_boxed or (at > start and layout.lines[at - 1].is_link))
         if not is_in_menu and (not more or (is_boxed and more == {"overlay"})):
-            yield line.text
+            yield line.text, "" if is_boxed and not more else "set_apart"
 
 
 def _story_box(layout: Layout) -> HtmlElement:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
-from operator import attrgetter
 
+from newsmap.config import Config
 from newsmap.decide.doubt import Doubt, Doubts
 from newsmap.discovery.responses import article_of
 from newsmap.discovery.unmatched import SettingMatches
@@ -88,8 +88,7 @@ class Articles:
     def _unmatched(self) -> Iterator[Message]:
         store, matches = self._known.store, SettingMatches(self._known.config, is_newest_first=True)
         records = store.sample() if matches.needs_pages else []
-        dated = sorted((own for own in records if own.counts_from), key=attrgetter("counts_from"))
-        for record in (*reversed(dated), *(own for own in records if not own.counts_from)):
+        for record in sorted(records, key=partial(_newness, config=self._known.config), reverse=True):
             page, fed = evidence_of(record), stored_mentions(record.mentions).feed_sections
             sections = (*page.sections, *(label.value for label in page.labels), *fed)
             matches.note(
@@ -139,3 +138,10 @@ def share_fingerprints(records: Sequence[PageRecord], articles: Sequence[Article
         twin = current.get((article.headline, article.published))
         if twin and not listed >= {article.url, twin.url}:
             article.fingerprint = twin.fingerprint
+
+
+def _newness(record: PageRecord, config: Config) -> tuple[datetime, ...]:
+    """A page's date says nothing of that if a selector should find it, and may have failed."""
+    dated = record.counts_from or datetime.min.replace(tzinfo=UTC)
+    is_taught = any(rule.field == "published" for rule in config.selector_rules)
+    return (record.first_seen, dated) if is_taught else (dated,)

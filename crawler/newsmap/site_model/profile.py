@@ -21,7 +21,7 @@ class SiteProfile(StoredModel):
     """What the site puts before or after the headline in its titles."""
     logos: tuple[str, ...] = ()
     captions: tuple[str, ...] = ()
-    """The labels that are no sections, because too many stories have them."""
+    """The labels that are no sections: those of nearly all stories, or `set_apart` on most, as an ad's is."""
     repetition: Repetition = Repetition()
     groups: dict[str, Groups] = Field(default={})
     """By question."""
