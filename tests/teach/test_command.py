@@ -178,6 +178,14 @@ def test_a_date_format_leaves_an_earlier_example_its_day(webmaster):
         assert f"Published   {story.day}" in user.run("why", user.server.origin + story.path).stdout
 
 
+def test_a_date_format_that_changes_no_earlier_example_is_for_the_whole_site(webmaster):
+    user = webmaster((STORIES, odd), (BLOG[:2], lambda story: dated(story).replace('"date"', '"when"')))
+    user.listed(None)
+    for story in (BLOG[0], STORIES[5]):
+        user.teach(story, "--published", str(story.day))
+    assert tomllib.loads(user.file.read_text())["date_format"] == "%d%m%y"
+
+
 def test_a_selector_is_not_for_the_whole_site_if_half_the_stories_lack_it(webmaster):
     user = webmaster((STORIES, two_dates), (BLOG, dated))
     user.listed(None)

@@ -73,6 +73,23 @@ def test_each_comment_stays_above_its_table(fates):
     assert tuple(Template(**row) for row in tomllib.loads(text)["templates"]) == templates
 
 
+@pytest.mark.parametrize(
+    "start",
+    [
+        'image_selector = """\n#main img"""\n',
+        '[[templates]]\nimage_selector = """\n#main img"""\n',
+        'headers.X-Test = "1"\n',
+        'exclude = [\n"/a/",\n]\n[headers]\nX-Test = """\n[1]"""\n',
+        "",
+    ],
+)
+def test_only_a_table_is_taken_for_one(start):
+    text = start + '[[templates]]\npattern = "/blog/"\nheadline_selector = "h3"\n'
+    before = tomllib.loads(text)
+    new = {"templates": [{"image_selector": "img"}, *before["templates"]], "articles": ["/a/"]}
+    assert tomllib.loads(edited(text, new)) == before | new
+
+
 def test_a_file_with_the_line_ends_of_an_old_mac_is_read_as_a_run_reads_it(tmp_path):
     (file := tmp_path / "newsmap.toml").write_bytes(FILE.replace("\n", "\r").encode())
     save(file, NEW, SITE)

@@ -1,6 +1,7 @@
 """Choosing the selector for a value, and its place among the settings."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from newsmap.config.reading import Template
@@ -31,6 +32,7 @@ class _Option(NamedTuple):
 class FieldLesson:
     def __init__(self, wanted: Wanted, page: FetchedPage, sample: Sample) -> None:
         self._wanted, self._page, self._config = wanted, page, sample.config
+        self._with_format = cache(lambda form: sample.under({"date_format": form}))
         self.trials = trials = Trials(wanted.field, page, sample)
         taught = {example.page for example in self._config.examples if wanted.field in example.values}
         self._earlier = [other for other in trials.others if other.path in taught]
@@ -106,8 +108,9 @@ class FieldLesson:
         trials, config = self.trials, self._config.model_copy(update=option.settings)
         for earlier in self._earlier:
             before, after = (trials.deciding(own, earlier)[1] for own in (self._config, config))
-            may_change = before != after or ("date_format" in option.settings and not after)
-            if may_change and not (after and trials.is_as_before(after, earlier)):
+            if "date_format" in option.settings and not (before or after):
+                after = self._with_format(config.date_format).fetched[earlier.url].shown("published")
+            if before != after and not (after and trials.is_as_before(after, earlier)):
                 return False
         value = trials.deciding(config, self._page)[1]
         return value is not None and self._wanted.distance(value) is not None

@@ -17,6 +17,8 @@ from newsmap.config.sources import name_of, variable_for
 from newsmap_pipelines.atomic import replace_text, temp_name
 from newsmap_pipelines.errors import UsageError
 
+_TABLE = re.compile(r"^(?:[ \t]*\n)*(?:[ \t]*#.*\n)*[ \t]*\[", re.M)
+
 
 def plain(settings: Mapping[str, Any]) -> dict[str, Any]:
     """As TOML has them."""
@@ -72,12 +74,13 @@ def edited(text: str, settings: Mapping[str, Any]) -> str:
 
 def _blocks(text: str) -> Iterator[str]:
     """The settings above the first table, and then each table with the comment above it."""
-    start = 0
-    for header in re.finditer(r"^(?:[ \t]*\n)*(?:[ \t]*#.*\n)*[ \t]*\[", text, re.M):
-        with suppress(tomllib.TOMLDecodeError):  # The bracket may be inside a value.
+    start = searched = 0
+    while header := _TABLE.search(text, searched):
+        searched = header.start() + 1
+        with suppress(tomllib.TOMLDecodeError):  # The bracket or the comment may be inside a value.
             tomllib.loads(block := text[start : header.start()])
             yield block
-            start = header.start()
+            start, searched = header.span()
     yield text[start:]
 
 
