@@ -47,17 +47,17 @@ def with_class(pages):
     return {path: page.replace("<h1>", "<h1 class='own'>") for path, page in pages.items()}
 
 
-@pytest.mark.parametrize("are_dated", [True, False])
-def test_old_stories_and_static_pages_are_not_the_latest(serve, cron, are_dated):
+@pytest.mark.parametrize("age", [900, -20, None])
+def test_old_stories_events_and_static_pages_are_not_the_latest(serve, cron, age):
     own = with_class(numbered(10))
-    old = {f"/old/{n}": story(f"Flood report number {n}", ago(days=900 + n)) for n in range(6)}
+    old = {f"/old/{n}": story(f"Flood report number {n}", ago(days=(age or 0) + n)) for n in range(6)}
     static = {
         f"/a/1{n}": f"<title>How we work {n}</title><article><h1>How we work {n}</h1>{prose(n, 5)}"
         for n in range(6)
     }
     server = serve(site(own))
     cron.crawl(server, headline_selector="h1.own")
-    server.pages = site((old if are_dated else static) | own)
+    server.pages = site((old if age else static) | own)
     assert "unmatched" not in codes(cron.crawl(server, ago(minutes=-5), headline_selector="h1.own"))
 
 
@@ -115,12 +115,19 @@ def test_all_that_stands_in_a_tbody_counts_as_in_a_browser(start):
     assert str(reading.published) == "2030-03-01"
 
 
-@pytest.mark.parametrize(("box", "stories"), [("ad", 8), ("slot-top", 12)])
-@pytest.mark.parametrize("name", ["include_sections", "exclude_sections"])
-def test_the_caption_of_an_advertisement_leaves_no_story_out(serve, cron, box, stories, name):
-    caption = f"<div class='{box}'>Advertisement</div>"
-    pages = paper(lambda story: post(story).replace("<h2>", caption * (story.number <= stories) + "<h2>"))
-    cron.crawl(serve(pages), **{name: ["Advertisement"]})
+@pytest.mark.parametrize("boxes", [["ad", "ad", ""], ["slot-top"], ["ad", "slot-top"]])
+def test_the_caption_of_an_advertisement_leaves_no_story_out(serve, cron, boxes):
+    def captioned(story):
+        box = boxes[story.number % len(boxes)]
+        return post(story).replace("<h2>", f"<div class='{box}'>Advertisement</div>" * bool(box) + "<h2>")
+
+    cron.crawl(serve(paper(captioned)), exclude_sections=["Advertisement"])
+    assert days(cron.entries) == DAYS
+
+
+def test_a_label_on_every_story_counts_in_include_sections(serve, cron):
+    pages = paper(lambda story: post(story).replace("<h2>", "<small>Local news</small><h2>"))
+    cron.crawl(serve(pages), include_sections=["Local news"])
     assert days(cron.entries) == DAYS
 
 

@@ -53,9 +53,9 @@ def learn_profile(
             case.answers[question.name] = answer(question, case, alone, weights)
     stories = [case for case in cases if case.answers["story"].chosen]
     times = _of_time(stories or [case for case in cases if case.mentions.feed_time], pages)
-    found = (label for case in stories for label in case.labels())
-    labels = Counter((label.value, MOST if label.has("set_apart") else NEARLY_ALL) for label in found)
-    captions = [text for (text, share), n in labels.items() if n >= max(share * len(stories), SEVERAL)]
+    labels = [label for case in stories for label in case.labels()]
+    counts, share = Counter(own.value for own in labels), {own.value: MOST for own in labels if own.features}
+    captions = [own for own in counts if SEVERAL <= counts[own] >= share.get(own, NEARLY_ALL) * len(stories)]
     editions = naming.editions(pages, [own.page for own in stories])
     return site.model_copy(update={"editions": editions, "captions": tuple(sorted(captions))} | times)
 

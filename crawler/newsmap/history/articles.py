@@ -14,7 +14,7 @@ from newsmap.evidence.mentions import stored_mentions
 from newsmap.fetch.robots import GOOGLE_NEWS, Robots
 from newsmap.history.known_pages import KnownPages
 from newsmap.history.readings import evidence_of, is_of_earlier_version
-from newsmap_pipelines.clock import WINDOW
+from newsmap_pipelines.clock import HIGHEST_OFFSET, WINDOW
 from newsmap_pipelines.copies import Originals, rank
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.messages import Message
@@ -141,7 +141,9 @@ def share_fingerprints(records: Sequence[PageRecord], articles: Sequence[Article
 
 
 def _newness(record: PageRecord, config: Config) -> tuple[datetime, ...]:
-    """A page's date says nothing of that if a selector should find it, and may have failed."""
-    dated = record.counts_from or datetime.min.replace(tzinfo=UTC)
+    """A date says nothing of that if it lies ahead, or if a selector should find it and may have failed."""
+    dated = record.counts_from
+    if dated is None or dated > record.first_seen + HIGHEST_OFFSET:
+        dated = datetime.min.replace(tzinfo=UTC)
     is_taught = any(rule.field == "published" for rule in config.selector_rules)
     return (record.first_seen, dated) if is_taught else (dated,)
