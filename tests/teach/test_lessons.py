@@ -32,8 +32,12 @@ STORIES = [
 
 
 def sample_of(post, **more):
+    return sample_with({story.path: post(story) + prose(story.path) for story in STORIES}, **more)
+
+
+def sample_with(contents, **more):
     config = Config(url=f"{SITE}/", **more)
-    bodies = {SITE + story.path: frame(post(story) + prose(story.path)) for story in STORIES}
+    bodies = {SITE + path: frame(content) for path, content in contents.items()}
     responses = {
         url: FetchResult(url=url, at=NOW, status=200, body=body.encode()) for url, body in bodies.items()
     }
@@ -213,3 +217,22 @@ def test_every_pattern_for_a_url_is_valid_and_matches_it(path):
     patterns = [exact_pattern(url), *patterns_for(url)]
     assert all(first_match([pattern], url) for pattern in Config(articles=patterns).articles)
     assert not first_match(patterns[:1], f"{url}x")
+
+
+def test_a_list_that_is_no_story_takes_no_undated_stories_with_it():
+    def review(story, more=""):
+        return f"<section><h2>{story.headline} again</h2>{prose(story.number)}{more}</section>"
+
+    def news(story):
+        return f"<article><h1>{story.headline}</h1><time>{story.day}</time>{prose(story.path)}</article>"
+
+    teasers = "".join(
+        f"<h3><a href='/a/{own.number}'>{own.headline}</a></h3><p>{own.day}</p>" for own in HEADLINES
+    )
+    bodies = {f"/a/{own.number}": news(own) for own in HEADLINES}
+    bodies |= {f"/read/{own.number}": review(own) for own in HEADLINES}
+    bodies |= {f"/all/page/{own.number}": review(own, teasers) for own in HEADLINES[:3]}
+    sample = sample_with(bodies, articles=["/read/", "/all/"])
+    lesson = work_out(Example(page="/all/page/2", story=False), sample.fetched[f"{SITE}/all/page/2"], sample)
+    left = {page.path for page in lesson.after.pages.values() if page.reading.article}
+    assert left == {path for path in bodies if not path.startswith("/all/")}
