@@ -161,7 +161,7 @@ class Simulation:
 
     def changed_setting(self):
         name, value = self.dice.choice(
-            (("language", "en"), ("exclude", ["/ads/"]), ("headline_selector", "article h2"))
+            (("language", "en"), ("exclude", ["/ads/"]), ("headline_selector", "article h1"))
         )
         self.settings = (
             {own: self.settings[own] for own in self.settings.keys() - {name}}
