@@ -13,7 +13,7 @@ from newsmap.evidence.mentions import NO_MENTIONS
 from newsmap.extract import learn
 from newsmap.fetch.requests import FetchResult
 from newsmap.teach.fields import FieldLesson
-from newsmap.teach.lesson import work_out
+from newsmap.teach.lesson import Lesson, work_out
 from newsmap.teach.patterns import exact_pattern, patterns_for
 from newsmap.teach.sample import Sample
 from newsmap.teach.values import WANTED
@@ -177,6 +177,26 @@ def test_a_meta_tag_is_named_and_not_found_by_its_place():
     page = sample.fetched[SITE + STORIES[0].path]
     chosen = FieldLesson(WANTED["published"](str(STORIES[0].day), page), page, sample).settings()
     assert "meta[property='published']" in str(chosen)
+
+
+def in_two_zones(story):
+    """The same instant, which is on the day before in UTC."""
+    updated = f"<meta property='og:updated_time' content='{story.day - timedelta(days=1)}T21:46:00Z'>"
+    published = f"<meta property='article:published_time' content='{story.day}T08:46:00+11:00'>"
+    return f"{updated}{published}<h1>{story.headline}</h1>"
+
+
+def test_a_time_is_not_later_for_being_in_another_zone():
+    assert taught(in_two_zones, "published", f"{STORIES[0].day}T08:46") == [str(own.day) for own in STORIES]
+
+
+def test_an_earlier_example_is_not_undone_by_another_zone():
+    earlier = Example(page=STORIES[1].path, published=f"{STORIES[1].day - timedelta(days=1)}T21:46:00+00:00")
+    before = sample_of(in_two_zones, published_selector="meta[property*=updated]", examples=[earlier])
+    right = before.under({"published_selector": "meta[property*=published]"})
+    wrong = before.under({"published_selector": f"string('{STORIES[0].day}')"})
+    undone = [Lesson(SITE + STORIES[0].path, before, after).undone() for after in (right, wrong)]
+    assert undone == [[], [SITE + earlier.page]]
 
 
 def test_no_other_date_changes_the_time_that_a_selector_gives():

@@ -9,6 +9,7 @@ from newsmap.teach.fields import FieldLesson, Settings
 from newsmap.teach.kinds import Inseparable, KindLesson
 from newsmap.teach.patterns import exact_pattern
 from newsmap.teach.sample import NONE, FetchedPage, Sample
+from newsmap.teach.trials import is_same
 from newsmap.teach.values import WANTED, Wanted
 from newsmap_pipelines.errors import NewsmapError
 from newsmap_pipelines.reasons import Reason
@@ -167,8 +168,7 @@ def _has_more_to_teach(page: FetchedPage, sample: Sample, *, only: bool) -> bool
 
 def _contradicts(difference: Difference, example: Example) -> bool:
     given = {_STORY: "no" if example.story is False else "yes", **example.values}.get(difference.field)
-    length = len("2003-11-25") if difference.field == "published" else None
-    return given is not None and given[:length] != difference.after[:length]
+    return given is not None and not is_same(difference.field, given, difference.after)
 
 
 def _example_for(path: str, config: Config) -> Example:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 
 from newsmap.config import Config
 from newsmap.config.selectors import SelectorRule
@@ -9,7 +10,7 @@ from newsmap.evidence.page import FIXED
 from newsmap.evidence.times import SAME_DAY, SAME_MINUTE, closeness
 from newsmap.evidence.titles import key, parts
 from newsmap.extract.selectors import select
-from newsmap.teach.sample import NONE, FetchedPage, Sample
+from newsmap.teach.sample import FetchedPage, Sample
 from newsmap.teach.selectors import Selector, context_of
 from newsmap_pipelines.reasons import Reason
 
@@ -19,6 +20,14 @@ Worths = dict[FetchedPage, float]
 _VARIED, _STATED, _UNCHANGED, _PRECISE = 0.5, 0.5, 0.3, 0.3
 _REPEATED, _LATER, _ELSEWHERE, _OTHER_LABEL = -1, -1, -1.5, -2.5
 _DATE_ON_A_LIST = -0.3  # It may make the list look like a story.
+
+
+def is_same(field: str, one: str, other: str) -> bool:
+    """A date may be in another time zone, or lack its time."""
+    if field == "published" and "|" not in one + other:
+        with suppress(ValueError):  # Either may be no date.
+            return closeness(one, other) >= (SAME_MINUTE if "T" in one and "T" in other else SAME_DAY)
+    return one == other
 
 
 class Trials:
@@ -40,10 +49,7 @@ class Trials:
         return next(((rule, value) for rule in rules if (value := self.value(rule, page))), (None, None))
 
     def is_as_before(self, value: str, page: FetchedPage) -> bool:
-        before = page.shown(self._field)
-        if self._field != "published" or NONE in (before, value) or "|" in value:
-            return value == before
-        return closeness(value, before) >= (SAME_MINUTE if "T" in value and "T" in before else SAME_DAY)
+        return is_same(self._field, value, page.shown(self._field))
 
     def judged(self, selectors: Iterable[Selector]) -> dict[Selector, Worths]:
         """Of those that give the same values only the first, and none that fits the example by chance."""
@@ -53,9 +59,11 @@ class Trials:
         judged = {selector: self._worths(selector) for selector in distinct.values()}
         for other in self.others if self._field == "published" else ():  # The later date is an update's.
             backed = (selector for selector in judged if judged[selector].get(other, 0) > 0)
-            days = {selector: str(self.value(selector.rule, other))[:10] for selector in backed}
-            for selector in (selector for selector in days if days[selector] > min(days.values())):
-                judged[selector][other] += _LATER
+            dates = {selector: str(self.value(selector.rule, other)) for selector in backed}
+            first = min(dates.values(), default="")
+            for selector, date in dates.items():
+                if date[:10] > first[:10] and not is_same(self._field, date, first):
+                    judged[selector][other] += _LATER
         return judged
 
     def _may_hold(self, selector: Selector) -> bool:
