@@ -190,6 +190,19 @@ def test_a_time_is_not_later_for_being_in_another_zone():
     assert taught(in_two_zones, "published", f"{STORIES[0].day}T08:46") == [str(own.day) for own in STORIES]
 
 
+def test_an_update_tag_is_not_taken_for_being_on_more_pages():
+    def body(number):
+        day = f"2029-03-{number:02}"
+        published = f"<meta property='article:published_time' content='{day}'>" * (number < 6)
+        return f"<meta property='og:updated_time' content='{day}'>{published}<h1>Vote {number}</h1>{prose(number)}"
+
+    sample = sample_with({f"/a/{number}": body(number) for number in range(1, 13)})
+    page = sample.fetched[f"{SITE}/a/1"]
+    assert "published_time" in str(
+        FieldLesson(WANTED["published"]("2029-03-01", page), page, sample).settings()
+    )
+
+
 def test_an_earlier_example_is_not_undone_by_another_zone():
     earlier = Example(page=STORIES[1].path, published=f"{STORIES[1].day - timedelta(days=1)}T21:46:00+00:00")
     before = sample_of(in_two_zones, published_selector="meta[property*=updated]", examples=[earlier])

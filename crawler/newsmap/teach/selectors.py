@@ -28,6 +28,7 @@ _LAST_WORD = re.compile(r"[^\W\d]+\W{0,4}$")
 _SMALL = 30  # An element with more descendants holds more than one value.
 _MOST_PLACES, _MOST_PER_PLACE = 16, 60
 _NEARLY, _UPDATE = 12, 30  # Costs.
+_LAST_RESORT = 1000  # A theme may call its only date updated, but a meta tag means it.
 _HIDDEN = {"headline": 100, "published": 4, "image": 0}  # The headline is the one that readers see.
 
 
@@ -122,7 +123,8 @@ def _tried(selector: Selector, wanted: Wanted, place: _Place, page: FetchedPage)
         is_update = (UPDATED().search(words) or UPDATE_CLASS.search(names.lower())) and "publish" not in names
         form, is_day_first = selector.rule.date_format or "", page.profile.day_first
         is_unusual = form[:2] == {True: "%m", False: "%d", None: None}[is_day_first]
-        cost += _UPDATE * bool(is_update) + _UPDATE * is_unusual - bool(form)
+        cost += (_LAST_RESORT if place.element.tag == "meta" else _UPDATE) * bool(is_update)
+        cost += _UPDATE * is_unusual - bool(form)
     return selector._replace(cost=cost)
 
 
