@@ -203,6 +203,17 @@ def test_an_update_tag_is_not_taken_for_being_on_more_pages():
     )
 
 
+@pytest.mark.parametrize("name", ["property='og:updated_time'", "itemprop='datePublished dateModified'"])
+def test_the_only_tag_with_a_date_beats_the_masthead(name):
+    def post(story):
+        return f"<div>{written(STORIES[-1].day)}</div><meta {name} content='{story.day}'><h1>{story.headline}</h1>"
+
+    sample = sample_with({f"/{n}{own.path}": post(own) + prose((n, own)) for n in (1, 2) for own in STORIES})
+    page = sample.fetched[f"{SITE}/1{STORIES[-1].path}"]
+    chosen = FieldLesson(WANTED["published"](str(STORIES[-1].day), page), page, sample).settings()
+    assert chosen["published_selector"].startswith("meta")
+
+
 def test_an_earlier_example_is_not_undone_by_another_zone():
     earlier = Example(page=STORIES[1].path, published=f"{STORIES[1].day - timedelta(days=1)}T21:46:00+00:00")
     before = sample_of(in_two_zones, published_selector="meta[property*=updated]", examples=[earlier])

@@ -28,7 +28,6 @@ _LAST_WORD = re.compile(r"[^\W\d]+\W{0,4}$")
 _SMALL = 30  # An element with more descendants holds more than one value.
 _MOST_PLACES, _MOST_PER_PLACE = 16, 60
 _NEARLY, _UPDATE = 12, 30  # Costs.
-_LAST_RESORT = 1000  # A theme may call its only date updated, but a meta tag means it.
 _HIDDEN = {"headline": 100, "published": 4, "image": 0}  # The headline is the one that readers see.
 
 
@@ -67,6 +66,12 @@ def selectors_for(wanted: Wanted, page: FetchedPage) -> list[Selector]:
     places = sorted(
         _places(wanted, page), key=lambda place: len(place.text) - place.span.end + place.span.start
     )
+    if wanted.field == "published" and any("publish" in _meta_names(place) for place in places):
+        places = [
+            own
+            for own in places
+            if "publish" in (names := _meta_names(own)) or not UPDATE_CLASS.search(names)
+        ]
     for place in places[:_MOST_PLACES]:
         proposed = sorted(_selectors(wanted, place), key=lambda own: own.cost)
         working = filter(None, (_tried(own, wanted, place, page) for own in proposed))
@@ -81,6 +86,11 @@ def selectors_for(wanted: Wanted, page: FetchedPage) -> list[Selector]:
         raise NewsmapError(f"“{wanted.typed}” is not on {page.url}.{hint}")
     exact = [own for own in found.values() if wanted.field == "headline" and _is_exact(own, wanted, page)]
     return sorted(exact or found.values(), key=lambda own: (own.cost, len(own.rule.selector)))
+
+
+def _meta_names(place: _Place) -> str:
+    """A theme may call its only date updated, but a meta tag means what it says."""
+    return " ".join(place.element.values()).lower() if place.element.tag == "meta" else ""
 
 
 def _is_exact(selector: Selector, wanted: Wanted, page: FetchedPage) -> bool:
@@ -119,12 +129,13 @@ def _tried(selector: Selector, wanted: Wanted, place: _Place, page: FetchedPage)
         cost += _HIDDEN[wanted.field] + (_NEARLY if place.element.tag == "script" else 0)
     if wanted.field == "published":
         words = (place.text[: place.span.start] or place.label)[-30:]
-        names = f"{words} {class_words(place.element)} {' '.join(place.element.values())} {place.step}"
-        is_update = (UPDATED().search(words) or UPDATE_CLASS.search(names.lower())) and "publish" not in names
+        names = (
+            f"{words} {class_words(place.element)} {' '.join(place.element.values())} {place.step}".lower()
+        )
+        is_update = (UPDATED().search(words) or UPDATE_CLASS.search(names)) and "publish" not in names
         form, is_day_first = selector.rule.date_format or "", page.profile.day_first
         is_unusual = form[:2] == {True: "%m", False: "%d", None: None}[is_day_first]
-        cost += (_LAST_RESORT if place.element.tag == "meta" else _UPDATE) * bool(is_update)
-        cost += _UPDATE * is_unusual - bool(form)
+        cost += _UPDATE * bool(is_update) + _UPDATE * is_unusual - bool(form)
     return selector._replace(cost=cost)
 
 
