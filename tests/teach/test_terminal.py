@@ -1,6 +1,7 @@
 """The questions, answered through a pseudo-terminal."""
 
 import re
+import signal
 import sys
 import tomllib
 
@@ -19,7 +20,15 @@ def terminal(tmp_path):
         command = ["-m", "newsmap", *arguments]
         started.append(
             pexpect.spawn(
-                sys.executable, command, cwd=tmp_path, encoding="utf-8", timeout=60, dimensions=(50, 200)
+                sys.executable,
+                command,
+                cwd=tmp_path,
+                encoding="utf-8",
+                timeout=60,
+                dimensions=(50, 200),
+                preexec_fn=lambda: signal.signal(
+                    signal.SIGINT, signal.SIG_DFL
+                ),  # A background job ignores it.
             )
         )
         return started[-1]
