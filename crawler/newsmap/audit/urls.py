@@ -8,7 +8,7 @@ from newsmap.audit.story import Story
 from newsmap.diagnose.dry_run import Responses
 from newsmap.discovery.url_patterns import is_asset, is_index
 from newsmap.evidence.mentions import stored_mentions
-from newsmap.evidence.titles import HEADLINE_WORDS, is_same_title, key, word_count
+from newsmap.evidence.titles import is_same_title, key
 from newsmap.extract.directives import canonical, canonical_links
 from newsmap.fetch.redirects import Chain
 from newsmap.history.known_pages import KnownPages
@@ -63,8 +63,7 @@ def _linked_as_stories(known: KnownPages) -> Iterator[PageRecord]:
     uses = Counter(title for said in mentions.values() for title in set(said.titles))
 
     def slots_of(url: str) -> set[str]:
-        links = (link for link in mentions[url].teasers if not link.in_menu and uses[link.title] == 1)
-        return {link.slot for link in links if word_count(link.title) >= HEADLINE_WORDS}
+        return {link.slot for link in mentions[url].teasers if link.is_headline and uses[link.title] == 1}
 
     lengths = Counter(slot for url in mentions for slot in slots_of(url))
     for record in (record for record in records if record.evidence is None):

@@ -35,8 +35,8 @@ class Mentions(StoredModel):
     """The titles of those feeds themselves."""
     feed_sections: tuple[str, ...] = ()
     teasers: tuple[Teaser, ...] = ()
-    is_among_stories: bool = False
-    """Whether its URL ends with a date, and yet a list shows it as it shows stories."""
+    has_own_headline: bool = False
+    """Whether its URL ends with a date, and yet a link gives it a headline."""
 
     def __or__(self, later: "Mentions") -> "Mentions":
         pairs = product(self.teasers, later.teasers)
@@ -54,12 +54,12 @@ class Mentions(StoredModel):
             feed_names=tuple(dict.fromkeys(self.feed_names + later.feed_names))[:_KEPT],
             feed_sections=later.feed_sections or self.feed_sections,
             teasers=tuple(sorted({*self.teasers} - replaced | {*later.teasers}, key=_importance))[:_KEPT],
-            is_among_stories=self.is_among_stories or later.is_among_stories,
+            has_own_headline=self.has_own_headline or later.has_own_headline,
         )
 
     @property
     def rules_out_a_calendar(self) -> bool:
-        return bool(self.feed_titles or self.sitemap_title or self.is_among_stories)
+        return bool(self.feed_titles or self.sitemap_title or self.has_own_headline)
 
     @property
     def titles(self) -> list[str]:

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from newsmap.evidence.titles import HEADLINE_WORDS, word_count
 from newsmap_pipelines.items import OptionalTag
 from newsmap_pipelines.reasons import Reason
 
@@ -53,6 +54,10 @@ class Teaser(NamedTuple):
     date: str = ""
     """The date beside it, as `Evidence` keeps dates."""
     in_menu: bool = False
+
+    @property
+    def is_headline(self) -> bool:
+        return not self.in_menu and word_count(self.title) >= HEADLINE_WORDS
 
     def is_like(self, other: "Teaser") -> bool:
         """Whether only the numbers in their titles differ."""

@@ -30,9 +30,13 @@ def _marks(match: re.Match[str]) -> str:
     return "" if match[0].isascii() else "".join(c for c in match[0] if unicodedata.category(c)[0] == "M")
 
 
+def words_in(text: str) -> list[str]:
+    """In scripts without spaces, two characters count as one."""
+    return text.split() if text.isascii() else _WORD.findall(text)
+
+
 def word_count(text: str) -> int:
-    """The number of words. In scripts without spaces, two characters count as one."""
-    return len(text.split() if text.isascii() else _WORD.findall(text))
+    return len(words_in(text))
 
 
 def likeness(one: str, other: str) -> float:
