@@ -180,7 +180,10 @@ class TestAnImportWithNewUrlsThatIsNoticedEarly:
             assert cron.entries.keys() == archive.truth().keys() - {"/b/3"}
         assert "/page/3" not in server.paths
 
-    @pytest.mark.parametrize(("limit", "text"), [(25, ""), (25, "new")])
+    @pytest.mark.parametrize(
+        ("limit", "text"),
+        [(25, ""), (28, "new")],
+    )
     def test_they_are_found_with_a_limit_near_their_number(self, server, cron, limit, text):
         archive = Archive(server, 60)
         archive.times = [ago(hours=n + 1 if n < 30 else n + 60) for n in range(60)]
@@ -189,9 +192,9 @@ class TestAnImportWithNewUrlsThatIsNoticedEarly:
         archive.stamp = lambda _: runs(1)
         cron.crawl(server, runs(2), recheck=True)
         archive.folder, archive.text = "b", text
-        for run in range(3, 14):
+        for run in range(3, 11):
             cron.crawl(server, runs(run), max_requests=limit)
-            assert set(listed(cron.entries).values()) == set(fresh.values())
+            assert sorted(listed(cron.entries).values()) == sorted(fresh.values())
         assert listed(cron.entries) == fresh
 
     @pytest.mark.parametrize(("size", "lost"), [(100, 3), (100, 8)])

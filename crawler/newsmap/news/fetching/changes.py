@@ -18,6 +18,7 @@ from newsmap_pipelines.reasons import GONE, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
 from newsmap_pipelines.wording import teach_command
 
+_SOUND = (Reason.READY, Reason.LISTED, Reason.DUPLICATE, Reason.IMPORTED)
 _unnumbered = partial(re.compile(r"\w*\d\w*").sub, "…")  # A wall may give each request a number.
 
 
@@ -45,22 +46,16 @@ class Changes:
 
     def postpone(self) -> None:
         """Hold every change but an import's moves, in a run that has no request left to test them."""
-        self._accept(Change(ChangeKind.GONE), list(filter(self._has_moved, self._proposals)))
+        known, registry = self._known, self._registry
+        gone = (url for url, (record, _) in self._proposals.items() if record.reason in GONE)
+        old = [url for url in gone if registry[url].reason is Reason.TOO_OLD]
+        self._accept(Change(ChangeKind.GONE), old if known.readings.last_import(known.now) else [])
         for change, urls in list(self._groups()):
             self._hold(change, urls)
-
-    def _has_moved(self, url: str) -> bool:
-        """Whether a story is gone after an import, and is too old, or was held and has a sound new URL."""
-        known = self._known
-        if self._proposals[url].record.reason not in GONE or not known.readings.last_import(known.now):
-            return False
-        if self._registry[url].reason is Reason.TOO_OLD:
-            return True
-        return known.is_held_as_gone(url) and any(
-            new.reason in (Reason.READY, Reason.LISTED, Reason.DUPLICATE)
-            and not (new.failures or new.held_since or new.url in self._proposals)
-            for new in known.at_new_url(self._registry[url])
-        )
+        for story in map(registry.__getitem__, filter(known.is_held_as_gone, known.listed)):
+            if new := next(filter(_is_sound, known.at_new_url(story)), None):
+                story.evidence = story.held_since = None
+                registry.set_reason(story, Reason.NOT_FOUND, f"it has moved to {new.url}")
 
     def _read_other_urls(self) -> Steps[None]:
         """Read the copies of the stories that leave, and the URLs that led to them. One may be left."""
@@ -178,3 +173,7 @@ class Changes:
             text = f"Stories can no longer be read, so the site's template may have changed. {example}"
             code, text = Code.TEMPLATE, f"{text} Known stories stay listed. Run {teach_command(urls[0])}."
         return code.message(text, cause=str(faults[0]), url=urls[0], count=len(urls))
+
+
+def _is_sound(story: PageRecord) -> bool:
+    return story.reason in _SOUND and not (story.failures or story.held_since)

@@ -55,7 +55,9 @@ def seek_listed(fetcher: PageFetcher) -> Steps[None]:
         skipped = set(held if all(map(known.is_held_as_gone, held[:MANY])) else ())
         yield from fetcher.fetch_unread(story.url for story in unsure if story.url not in skipped)
         if are_lost():  # So may the others be. An earlier run may also have read their new URLs.
-            yield from fetcher.fetch_unread(url for url in known.listed if url not in skipped)
+            since = min(filter(None, (story.held_since for story in unsure)), default=known.now)
+            unread = known.registry.select("reason = ? AND +fetched_at < ?", Reason.LISTED, since)
+            yield from fetcher.fetch_unread(story.url for story in unread if story.url not in skipped)
             yield from _trace_moves(fetcher, same_text=False)
         known.is_seeking = are_lost() and not known.is_search_spent()
 
@@ -85,7 +87,8 @@ def _restamped(readings: Readings, when: datetime | date) -> dict[str, datetime 
 def _trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
     """Give new stories the first dates of their earlier URLs.
 
-    Without `same_text`, the headline is enough if most stories have moved, as to a new template.
+    Without `same_text`, as in a new template, the headline is enough if most stories have moved,
+    or if an import has taken this one away.
     """
     known, registry, recorder = fetcher.known, fetcher.known.registry, fetcher.recorder
 
@@ -111,7 +114,8 @@ def _trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
     ]
     have_most = len({old.headline for old, _ in moved}) >= max(MANY, len(known.listed) // 2 + 1)
     for old, new in moved:
-        if have_most or old.fingerprint == new.fingerprint:
+        is_sought = old.url in held and known.readings.is_stamped(new.claimed)
+        if have_most or is_sought or old.fingerprint == new.fingerprint:
             pass_on_date(old, new)
     for record in map(recorder.as_read, list(recorder.pages)):
         if respelled := registry.get(url_key(record.url)):
