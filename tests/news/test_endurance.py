@@ -11,7 +11,7 @@ from lxml import etree
 from usp.tree import sitemap_from_str
 
 from tests.support import mishaps
-from tests.support.crawling import said
+from tests.support.crawling import SHARD_SIZE, said
 from tests.support.kills import kill_repeatedly
 from tests.support.pages import NOW, front, numbered, site, story
 from tests.support.simulation import simulate
@@ -56,7 +56,7 @@ def test_a_first_run_that_is_killed_is_completed_by_the_next(serve, real_cron):
 
 
 def test_many_stories_give_three_shards_that_others_can_read(serve, cron, schema, monkeypatch):
-    monkeypatch.setattr("newsmap_pipelines.sitemap.news_set.MAX_NEWS", 10)
+    monkeypatch.setattr(SHARD_SIZE, 10)
     server = serve(site(numbered(23)))
     cron.out.mkdir()
     (cron.out / "keep.xml").write_text("<mine/>")

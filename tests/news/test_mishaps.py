@@ -9,7 +9,7 @@ from email.utils import format_datetime
 import pytest
 
 from newsmap.config.sources import load
-from tests.support.crawling import said
+from tests.support.crawling import SHARD_SIZE, said
 from tests.support.direct import DirectOperator
 from tests.support.pages import (
     NAME,
@@ -377,7 +377,7 @@ class TestThePublishedFile:
             files = cron.out.glob("*-?.xml")
             return {url: file.name for file in files for url in re.findall("<loc>(.*?)<", file.read_text())}
 
-        monkeypatch.setattr("newsmap_pipelines.sitemap.news_set.MAX_NEWS", 5)
+        monkeypatch.setattr(SHARD_SIZE, 5)
         ageing = {f"/a/9{n}": story(f"Old vote {n}", ago(hours=47.9)) for n in range(2)}
         cron.crawl(server := serve(site(numbered(10) | ageing)))
         cron.crawl(server, runs(3))

@@ -23,6 +23,7 @@ from newsmap_pipelines.sitemap.files import SitemapFile
 from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, news_files
 from tests.publish import sets
 from tests.publish.sets import empty_meta, listed
+from tests.support.crawling import SHARD_SIZE
 from tests.support.process import FORKS, enter
 from tests.support.programs import cut_off
 
@@ -38,7 +39,7 @@ def _no_grace(monkeypatch):
 @cache
 def stories(count, wording="Story"):
     """The files for `count` stories, with ten in a shard."""
-    with patch("newsmap_pipelines.sitemap.news_set.MAX_NEWS", 10):
+    with patch(SHARD_SIZE, 10):
         return sets.stories.__wrapped__(count, wording=wording)
 
 

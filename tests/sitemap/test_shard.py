@@ -8,6 +8,7 @@ from usp.tree import sitemap_from_str
 from newsmap_pipelines.export.news import LAYOUT
 from newsmap_pipelines.sitemap.news_set import NEWS_SITEMAP, news_files
 from tests.sitemap.samples import HOME, NOW, NS, article, export, found
+from tests.support.crawling import SHARD_SIZE
 
 STORIES = [article(number) for number in range(2300)]
 LATER = NOW + timedelta(minutes=5)
@@ -29,7 +30,7 @@ def first():
 @pytest.fixture
 def small(monkeypatch):
     """Three shards that hold up to ten stories, for the tests in which their size does not matter."""
-    monkeypatch.setattr("newsmap_pipelines.sitemap.news_set.MAX_NEWS", 10)
+    monkeypatch.setattr(SHARD_SIZE, 10)
     return export(STORIES[:23])
 
 

@@ -19,6 +19,8 @@ from newsmap_pipelines.urls import path_and_query
 from tests.support.pages import NOW
 from tests.support.process import FORKS, enter
 
+SHARD_SIZE = "newsmap_pipelines.sitemap.news_set.MAX_NEWS"
+
 
 @dataclass(frozen=True)
 class Entry:

@@ -8,19 +8,17 @@ from datetime import timedelta
 from unittest.mock import patch
 
 from newsmap_pipelines.sitemap.rules import MAX_NEWS
-from tests.support.crawling import Operator, read_entries
+from tests.support.crawling import SHARD_SIZE, Operator, read_entries
 from tests.support.direct import DirectOperator
 from tests.support.paper import Paper, listed
-
-_SHARD_SIZE = "newsmap_pipelines.sitemap.news_set.MAX_NEWS"
 
 
 def kill_repeatedly(folder, *, kills, seed, fresh=1100, shard_size=MAX_NEWS):
     """Returns a tally. Before each killed run the paper publishes, so that there is something to lose."""
     dice, tally, cron = random.Random(seed), Counter(), Operator(folder)
     paper = Paper(5 * fresh, fresh, modern=True, page_size=50)
-    cron.constants[_SHARD_SIZE] = shard_size
-    with paper.serve() as server, patch(_SHARD_SIZE, shard_size):
+    cron.constants[SHARD_SIZE] = shard_size
+    with paper.serve() as server, patch(SHARD_SIZE, shard_size):
         DirectOperator(folder).crawl(server, paper.now)
         with _Poller(cron.out, set(cron.entries)) as poller:
             duration = None

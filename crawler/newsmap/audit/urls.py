@@ -9,7 +9,7 @@ from newsmap.diagnose.dry_run import Responses
 from newsmap.discovery.url_patterns import is_asset, is_index
 from newsmap.evidence.mentions import stored_mentions
 from newsmap.evidence.titles import is_same_title, key
-from newsmap.extract.directives import canonical, canonical_links
+from newsmap.extract.directives import canonical_links, rival_of
 from newsmap.fetch.redirects import Chain
 from newsmap.history.known_pages import KnownPages
 from newsmap.site_model.repetition import SEVERAL
@@ -27,8 +27,7 @@ def url_faults(story: Story, known: KnownPages) -> Iterator[PageFault]:
     if rule := story.reading.noindex_at(known.now):
         yield PageFault("noindex", rule)
     _, links = canonical_links(story.metadata)
-    if links and not canonical(story.metadata):
-        other = next(link for link in links if link != links[0])
+    if other := rival_of(links):
         yield PageFault("canonical-conflict", f"it names {links[0]} and {other}")
     elif links and url_key(final_url(known.site.own(links[0]), known.registry.get)) != url_key(url):
         yield PageFault("canonical", f"it names {links[0]}")

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from newsmap.extract import Reading
 
 _OTHERS = 4  # Of the candidates that lost.
-_FIELDS = ("headline", "published", "language", "image")
 
 
 @with_flags("file", *READING)
@@ -42,10 +41,12 @@ def command(
 
 
 def _as_json(reading: "Reading") -> dict[str, Any]:
+    from newsmap.config.selectors import FIELDS
+
     return {
         "url": reading.canonical or reading.url or None,
         "article": reading.article,
-        **{field: getattr(reading, field) for field in _FIELDS},
+        **{field: getattr(reading, field) for field in FIELDS},
         "sources": reading.sources,
         "fetched_url": reading.url or None,
         "reason": reading.reason,

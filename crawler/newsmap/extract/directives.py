@@ -33,8 +33,7 @@ def canonical(metadata: Metadata) -> Candidate | None:
     """The canonical URL. Like Google, it ignores links that differ."""
     page, (rule, urls) = metadata.page, canonical_links(metadata)
     if urls:
-        is_clear = len({url_key(url).partition("://")[2] for url in urls}) == 1
-        return Candidate(rule, urls[0]) if is_clear else None
+        return None if rival_of(urls) else Candidate(rule, urls[0])
     # Google does not go by og:url, so it only helps to tell copies. Templates often put the home page there.
     url = (href := metadata.value("og:url")) and normalize(href, page.base_url)
     is_usable = url and path_and_query(url) != "/" and (not page.url or is_same_site(url, page.url))
@@ -59,6 +58,12 @@ def canonical_links(metadata: Metadata) -> tuple[str, list[str]]:
         if href.strip() and _CANONICAL.search(parameters) and not _ALTERNATE_PARAMETER.search(parameters)
     )
     return "Link header", list(filter(None, in_header))
+
+
+def rival_of(urls: list[str]) -> str | None:
+    """One that names another page than the first does. Another scheme makes no other page."""
+    keys = [url_key(url).partition("://")[2] for url in urls]
+    return next((url for url, key in zip(urls, keys, strict=True) if key != keys[0]), None)
 
 
 def alternates(metadata: Metadata) -> dict[str, str]:
