@@ -6,15 +6,17 @@ from tests.archive.direct import crawl
 from tests.support.pages import ago, feed_link, front, numbered, rss, site, story
 
 CALENDARS = {
-    "weekdays": {"2030/04/30": "martes, 30 de abril de 2030", "2030/05/01": "miércoles, 1 de mayo de 2030"},
-    "ordinals": {"2030-05-01": "View all events on May 1st", "2030-06-02": "View all events on June 2nd"},
-    "months": {"2030/06": "All that is on in June 2030 (3)", "2030/07": "All that is on in July 2030 (12)"},
-    "steps": {"2030/01": "Go to the previous month", "2030/05": "Go to the next month"},
-    "no dates": {"2030/08/01": "See all events this day", "2030/08/02": "See all events this day"},
-    "unspaced": {
-        "2030/09/09": "2030年9月9日のイベントを見る",
-        "2030/10/10": "2030年10月10日のイベントを見る",
+    "weekdays": {
+        f"2030/05/0{n}": f"{day}, {n} de mayo de 2030"
+        for n, day in enumerate(["miércoles", "jueves", "viernes"], 1)
     },
+    "ordinals": {f"2030-05-0{n[0]}": f"View all events on May {n}" for n in ("1st", "2nd", "3rd")},
+    "months": {
+        f"2030/0{n}": f"All that is on in {month} 2030 ({n})"
+        for n, month in enumerate(["May", "June", "July"], 5)
+    },
+    "no dates": {f"2030/08/0{n}": "See all events this day" for n in (1, 2, 3)},
+    "unspaced": {f"2030/09/{n:02}": f"2030年9月{n}日のイベントを見る" for n in (8, 9, 10)},
 }
 
 
@@ -53,22 +55,40 @@ def test_the_lead_story_may_be_about_another_day(serve, cron, beside):
 @pytest.mark.parametrize("calendar", CALENDARS)
 def test_a_calendar_whose_links_are_long_is_not_followed(serve, cron, calendar):
     server = serve(site(numbered(3), extra=listed(CALENDARS[calendar], "on")))
+    server.pages["/"] = server.pages["/"].replace('"en"', '"es"' if calendar == "weekdays" else '"en"')
     assert cron.crawl(server).exit_status == 0
     assert not [asked for asked in server.paths if asked.startswith("/on/")]
 
 
-def test_all_stories_of_a_list_may_be_about_other_days(serve, cron, tmp_path):
-    headlines = {
-        "2030-04-20": "Cup final moves after the flood",
-        "2030-05-02": "Polls open early for the county vote",
-        "2030-06-11": "Mill invites its old workers back",
-        "1945-05-08": "How the town heard of peace",
-    }
+def test_a_calendar_of_single_links_ends_at_its_first_page(serve, cron, tmp_path):
+    def link(day):
+        return f'<div><a href="/on/2030-06-{day:02}">Go to the next day</a></div>'
+
+    days = {f"/on/2030-06-{day:02}": front(extra=link(day + 1)) for day in range(1, 20)}
+    server = serve(site(numbered(3), extra=link(1)) | days)
+    crawl(tmp_path, server)
+    assert [asked for asked in server.paths if asked.startswith("/on/")] == ["/on/2030-06-01"]
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        [
+            "Cup final moves after the flood",
+            "Polls open early for the county vote",
+            "How the town heard of peace",
+        ],
+        [f"Rovers v {team}: match preview" for team in ("United", "City", "Town")],
+        ["Road closures planned for Saturday", "Road closures planned for Sunday"],
+    ],
+)
+def test_all_stories_of_a_list_may_be_about_other_days(serve, cron, tmp_path, titles):
+    headlines = dict(zip(["2030-04-20", "2030-05-02", "1945-05-08"], titles, strict=False))
     stories = {f"/day/{day}": story(headline) for day, headline in headlines.items()}
     server = serve({"/": front(extra=listed(headlines, "day")), **stories})
     assert cron.crawl(server).exit_status == 0
     assert cron.entries.keys() == stories.keys()
-    assert crawl(tmp_path, server).listed == 4
+    assert crawl(tmp_path, server).listed == len(stories)
 
 
 def test_an_archive_lists_a_story_about_a_later_day(serve, tmp_path):

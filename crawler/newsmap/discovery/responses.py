@@ -1,18 +1,15 @@
 """From the result of a request to what it holds: a page with its evidence and links, a feed or a sitemap."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 
+from newsmap.discovery.calendars import dated_stories
 from newsmap.discovery.links import LinkExtractor, PageLinks
 from newsmap.discovery.sessions import SessionParams
 from newsmap.discovery.sources import Source, read_source
-from newsmap.discovery.url_patterns import calendar_span
 from newsmap.evidence.mentions import Mentions, by_url, mentions_on
-from newsmap.evidence.titles import words_in
-from newsmap.evidence.urls import NUMBER
 from newsmap.extract import Evidence, Page, Reading, ReadingSettings, Unreadable, gather, parse
 from newsmap.fetch.requests import FetchResult
 from newsmap.fetch.site import Site
@@ -22,7 +19,6 @@ from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.secrets import without_placeholders
 
 _END, _TAIL = re.compile(rb"</(?:body|html|rss|feed|rdf:RDF|urlset|sitemapindex)\s*>", re.I), 4096
-_DATE_WORDS = 2  # A weekday and a month.
 _VALIDATORS = ("etag", "last-modified")
 _KEPT = [part.name for part in fields(FetchResult) if part.name != "body"]
 _ITEM_FIELDS = [part.name for part in fields(Article)]
@@ -82,7 +78,8 @@ class ResponseParser:
         if is_unfinished and not evidence.fingerprint and not evidence.teaser_lines:
             return replace(bare, reason=Reason.FAILED, detail="the response ends before the page's text")
         links = self._links.extract(page)
-        found = [*mentions_on(evidence), *_dated_headlines(evidence)]
+        found = mentions_on(evidence)
+        found += ((url, Mentions(has_own_headline=True)) for url in dated_stories(evidence))
         mentions = by_url((self._links.as_linked(url), said) for url, said in found)
         kept = page if self._keep_page else None
         return replace(bare, evidence=evidence, links=links, mentions=mentions, page=kept)
@@ -108,17 +105,6 @@ def mentions_in(source: Source) -> Iterator[tuple[str, Mentions]]:
                 feed_sections=entry.sections,
             )
             yield entry.url, mentions
-
-
-def _dated_headlines(page: Evidence) -> Iterator[tuple[str, Mentions]]:
-    """The URLs that end with a date, and have a headline. A calendar's links differ only in their dates."""
-    dated = {
-        url: words_in(link.title) for url, link in page.teasers if link.is_headline and calendar_span(url)
-    }
-    uses = Counter(word for words in dated.values() for word in set(words))
-    for url, words in dated.items():
-        if sum(uses[word] == 1 and not NUMBER.search(word) for word in words) > _DATE_WORDS:
-            yield url, Mentions(has_own_headline=True)
 
 
 def passed_on(mentions: Mentions, own: Mentions) -> Mentions:
