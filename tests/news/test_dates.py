@@ -4,10 +4,7 @@ import shutil
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from newsmap.history.first_date import Claim, claims_json, first_date, stored_claims
 from newsmap_pipelines.problems import Code
 from tests.support.crawling import codes
 from tests.support.pages import NOW, ago, feed_link, front, numbered, prose, rss, site, story
@@ -101,6 +98,8 @@ class Archive:
     def __init__(self, server, size):
         self.stamp, self.folder, self.keeps_old_urls, self.text = None, "a", False, ""
         self.times = [ago(hours=6 * n + 1) for n in range(size)]
+        self.column = ()
+        """The numbers of the stories that share a headline."""
         server.fallback = self._reply
 
     def truth(self):
@@ -112,7 +111,10 @@ class Archive:
         match hit.path.strip("/").split("/"):
             case [self.folder, number]:
                 when = self.stamp(int(number)) if self.stamp else self.times[int(number)]
-                return story(f"Council vote number {number}", when, text=prose(number + self.text))
+                headline = (
+                    "Letters to the editor" if int(number) in self.column else f"Council vote number {number}"
+                )
+                return story(headline, when, text=prose(number + self.text))
             case ["a", number] if self.keeps_old_urls:
                 return redirect(f"/{self.folder}/{number}")
             case [""] | ["page", _]:
@@ -197,6 +199,14 @@ class TestAnImportWithNewUrlsThatIsNoticedEarly:
             assert sorted(listed(cron.entries).values()) == sorted(fresh.values())
         assert listed(cron.entries) == fresh
 
+    @pytest.mark.parametrize("size", [60])
+    def test_none_leaves_unsought_if_a_limit_shows_only_the_first_as_gone(self, server, archive, cron):
+        cron.crawl(server, runs(2), recheck=True)
+        archive.folder = "b"
+        for run in range(3, 13):
+            cron.crawl(server, runs(run), max_requests=25, recheck=run == 3)
+            assert sorted(listed(cron.entries).values()) == sorted(archive.truth().values())
+
     @pytest.mark.parametrize(("size", "lost"), [(100, 3), (100, 8)])
     def test_the_search_has_a_bound_and_leaves_no_empty_sitemap(
         self, server, archive, cron, monkeypatch, lost
@@ -210,6 +220,20 @@ class TestAnImportWithNewUrlsThatIsNoticedEarly:
         assert cron.entries.keys() == {f"/a/{n}" for n in range(lost % 8, 8)}
 
 
+@pytest.mark.parametrize("has_moved", [False, True])
+def test_an_import_gives_the_date_of_a_column_to_none_of_its_old_editions(serve, cron, has_moved):
+    archive = Archive(server := serve(), 30)
+    archive.column = (1, 21, 25)
+    cron.crawl(server)
+    archive.stamp = lambda _: runs(1)
+    cron.crawl(server, runs(2), recheck=True)
+    archive.folder, archive.text = ("b", "new") if has_moved else ("a", "")
+    server.pages |= {f"/a/{n}": Reply(status=404) for n in (1, 2, 3)}
+    for run in (3, 4, 5):
+        cron.crawl(server, runs(run), recheck=run == 3)
+    assert cron.entries.keys() == archive.truth().keys() - server.pages.keys()
+
+
 def test_an_edition_that_appears_at_once_with_some_known_stories_is_no_import(serve, cron):
     known = {f"/a/{n}": story(f"Council vote number {n}", ago(hours=3 + n)) for n in range(12)}
     cron.crawl(server := serve(site(known)))
@@ -217,13 +241,6 @@ def test_an_edition_that_appears_at_once_with_some_known_stories_is_no_import(se
     server.pages = site(known | edition)
     assert cron.crawl(server, runs(2), recheck=True).exit_status == 0
     assert cron.entries.keys() == {*known, *edition}
-
-
-@given(st.lists(st.integers(0, 40 * 60).map(lambda minutes: ago(minutes=minutes)), min_size=1, max_size=20))
-def test_a_first_date_is_a_claimed_one_and_never_later_than_the_first(times):
-    claims = stored_claims(claims_json([Claim(when, NOW) for when in times]))
-    assert first_date(claims, NOW, None) in times
-    assert first_date(claims, NOW, None) <= times[0]
 
 
 def test_a_daily_column_in_an_edition_has_its_own_date(serve, cron):

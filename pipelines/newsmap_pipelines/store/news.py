@@ -197,10 +197,10 @@ class NewsStore:
     def same_stories(self, now: datetime, *, same_text: bool) -> list[tuple[str, str]]:
         """Pairs of an earlier page and one that is read `now` or has lately appeared.
 
-        Of a daily column, only the latest earlier page counts.
+        Of a daily column, only the latest earlier page counts, and one that is listed before any other.
         """
         rows = self._connection.execute(
-            f"""SELECT old.url, new.url, max(old.counts_from) FROM pages AS new
+            f"""SELECT old.url, new.url, max((old.reason = 'listed') || old.counts_from) FROM pages AS new
             CROSS JOIN pages AS old USING (headline{", fingerprint" * same_text})
             WHERE new.url IN (
                 SELECT url FROM pages WHERE fetched_at >= :now AND evidence NOT NULL

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import partial
+from itertools import islice
 
 from newsmap.evidence.urls import is_home
 from newsmap.fetch.frontier import Steps
@@ -31,6 +32,9 @@ class Changes:
     def decide(self) -> Steps[list[Message]]:
         """Accept the changes that are meant, and give the problems with the others."""
         yield from self._read_other_urls()
+        listed = self._known.listed
+        if self._known.readings.last_import(self._known.now) and listed.keys() & self._proposals:
+            yield from self._fetcher.fetch_unread(islice(listed, MANY))  # It may have moved them all.
         suspects = yield from self._test_site()
         if any(len(urls) >= MANY and self._is_accepted(change, urls) for change, urls in self._groups()):
             yield from self._fetcher.fetch_unread(self._known.listed)  # So that all of it shows in one run.
@@ -47,15 +51,16 @@ class Changes:
     def postpone(self) -> None:
         """Hold every change but an import's moves, in a run that has no request left to test them."""
         known, registry = self._known, self._registry
-        gone = (url for url, (record, _) in self._proposals.items() if record.reason in GONE)
-        old = [url for url in gone if registry[url].reason is Reason.TOO_OLD]
-        self._accept(Change(ChangeKind.GONE), old if known.readings.last_import(known.now) else [])
+        if known.readings.last_import(known.now):
+            old = (url for url in self._proposals if registry[url].reason is Reason.TOO_OLD)
+            gone = [url for url in old if self._proposals[url].record.reason in GONE]
+            self._accept(Change(ChangeKind.GONE), gone)
         for change, urls in list(self._groups()):
             self._hold(change, urls)
         for story in map(registry.__getitem__, filter(known.is_held_as_gone, known.listed)):
-            if new := next(filter(_is_sound, known.at_new_url(story)), None):
+            if moved := [new.url for new in known.at_new_url(story) if new.reason in _SOUND]:
                 story.evidence = story.held_since = None
-                registry.set_reason(story, Reason.NOT_FOUND, f"it has moved to {new.url}")
+                registry.set_reason(story, Reason.NOT_FOUND, f"it has moved to {moved[0]}")
 
     def _read_other_urls(self) -> Steps[None]:
         """Read the copies of the stories that leave, and the URLs that led to them. One may be left."""
@@ -121,8 +126,8 @@ class Changes:
         known = self._known
         lasted = max(known.now - self._since(self._registry[url], change) for url in urls)
         is_asked = bool(known.asked) and known.asked.issuperset(known.listed.keys() & urls)
-        is_unsought = change.kind is ChangeKind.GONE and not (lasted or is_asked or known.is_seeking)
-        if is_unsought and known.may_have_moved(urls):
+        is_unsought = change.kind is ChangeKind.GONE and not (is_asked or known.is_seeking)
+        if is_unsought and known.may_have_moved(urls) and not known.is_search_spent():
             return False  # The next run looks for their new URLs first.
         is_all_gone = change.kind is ChangeKind.GONE and not is_asked and known.listed.keys() <= set(urls)
         if (
@@ -173,7 +178,3 @@ class Changes:
             text = f"Stories can no longer be read, so the site's template may have changed. {example}"
             code, text = Code.TEMPLATE, f"{text} Known stories stay listed. Run {teach_command(urls[0])}."
         return code.message(text, cause=str(faults[0]), url=urls[0], count=len(urls))
-
-
-def _is_sound(story: PageRecord) -> bool:
-    return story.reason in _SOUND and not (story.failures or story.held_since)

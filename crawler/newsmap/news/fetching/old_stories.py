@@ -87,8 +87,8 @@ def _restamped(readings: Readings, when: datetime | date) -> dict[str, datetime 
 def _trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
     """Give new stories the first dates of their earlier URLs.
 
-    Without `same_text`, as in a new template, the headline is enough if most stories have moved,
-    or if an import has taken this one away.
+    Without `same_text`, the headline is enough if most stories have moved, as to a new template.
+    Of several pages with one headline, it then takes the one whose URL ends in the same way.
     """
     known, registry, recorder = fetcher.known, fetcher.known.registry, fetcher.recorder
 
@@ -112,10 +112,13 @@ def _trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
         for old, new in twins
         if old.url in held or old.reason in GONE or old.published != old.claimed == new.claimed
     ]
-    have_most = len({old.headline for old, _ in moved}) >= max(MANY, len(known.listed) // 2 + 1)
+    replaced = (registry[old] for old, new in alike if new in known.listed and registry[old].reason in GONE)
+    headlines = {old.headline for old, _ in moved} | {old.headline for old in replaced}
+    have_most = len(headlines) >= max(MANY, len(known.listed) // 2 + 1)
+    namesakes = Counter(old for old, _ in alike)
     for old, new in moved:
-        is_sought = old.url in held and known.readings.is_stamped(new.claimed)
-        if have_most or is_sought or old.fingerprint == new.fingerprint:
+        is_the_one = namesakes[old.url] == 1 or _last_part(old.url) == _last_part(new.url)
+        if (have_most and is_the_one) or old.fingerprint == new.fingerprint:
             pass_on_date(old, new)
     for record in map(recorder.as_read, list(recorder.pages)):
         if respelled := registry.get(url_key(record.url)):
@@ -131,3 +134,7 @@ def _trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
 def _is_untraced(old: PageRecord, new: PageRecord) -> bool:
     """Whether the earlier URL has given no clear response since the new one appeared."""
     return (old.fetched_at or old.first_seen) < new.first_seen and not new.claims
+
+
+def _last_part(url: str) -> str:
+    return url.rstrip("/").rpartition("/")[2]
