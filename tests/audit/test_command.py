@@ -133,9 +133,16 @@ def test_images_count_for_max_requests(serve, tmp_path):
     )
 
 
-def test_without_fresh_stories_the_latest_thirty_are_read(serve, tmp_path):
+@pytest.mark.parametrize("has_copies", [False, True])
+def test_without_fresh_stories_the_latest_thirty_are_read(serve, tmp_path, has_copies):
     headlines, pages = paper(50, when=LATELY - timedelta(days=40), head="")
     server, links = serve(site((headlines, pages))), list(headlines.items())
+    if has_copies:
+        server.pages |= {
+            f"/copy{path}": page.replace("</head>", f"{canonical(path)}</head>")
+            for path, page in pages.items()
+        }
+        links = [(f"/copy{path}", text) for path, text in links]
     for number in range(5):
         onward = f'<a rel="next" href="/page/{number + 2}">Older</a>'
         server.pages[f"/page/{number + 1}" if number else "/"] = front(
@@ -143,6 +150,20 @@ def test_without_fresh_stories_the_latest_thirty_are_read(serve, tmp_path):
         )
     result = audit(server, tmp_path)
     assert pages_by_rule(result) == {"image-preview": list(headlines)[:30]} and not result["fresh"]
+
+
+def test_a_subheading_in_a_summary_is_not_the_text_of_a_link(serve, tmp_path):
+    server = serve(site(both := paper(3)))
+    server.pages["/"] = front(
+        {},
+        "".join(
+            f'<div><h1><a href="{path}">{text}</a></h1><h2>What happens next and why it matters to all in part {path[-1]}</h2>'
+            f'<a href="{path}">Read more</a></div>'
+            for path, text in both[0].items()
+        ),
+    )
+    result = audit(server, tmp_path)
+    assert (result["stories"], result["findings"]) == (3, [])
 
 
 def test_images_elsewhere_are_read_only_if_their_origin_is_named(serve, tmp_path):

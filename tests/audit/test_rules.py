@@ -1,5 +1,6 @@
 """One site has a story for each fault, and for each sound form that looks like one."""
 
+import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -61,6 +62,9 @@ CASES = {
     "only-a-label": ({"byline": 'Section: <a href="/">Town</a>', "author": None, "block": ""}, "no-author no-markup"),
     "name-in-a-heading": ({"byline": "<h4>Maria Lopez</h4>", "author": None, "block": ""}, "no-markup"),
     "thanking": ({"byline": "", "author": None, "block": ""}, "no-author no-markup"),
+    "from-an-agency": ({"byline": "", "author": None, "block": ""}, "no-markup"),
+    "author-far-below": ({"byline": ""}, ""),
+    "byline-beside-comments": ({"byline": '<a class="comments-link" href="#say">Leave a comment on this story</a> / <b>Ann Field</b>'}, ""),
     "signed": ({"byline": "", "author": None, "block": ""}, "no-markup"),
     "only-a-credit": ({"byline": "photo by a reader", "author": None, "block": ""}, "no-author no-markup"),
     "only-in-the-masthead": ({"byline": "", "author": {"name": NAME, "url": "/"}}, "no-byline"),
@@ -158,6 +162,8 @@ def audited(tmp_path_factory):
         "/go/by-refresh": '<meta http-equiv="refresh" content="0; url=/news/by-refresh">',
         "/news/text-without-snippet": pages["/news/text-without-snippet"].replace("<article>", "<article data-nosnippet>"),
         "/news/top-bar": pages["/news/top-bar"].replace("<header>", f'<div class="bar">{shown(datetime.now(UTC))}</div><header>'),
+        "/news/from-an-agency": pages["/news/from-an-agency"].replace("</article>", "<div>Newswire</div></article>"),
+        "/news/author-far-below": pages["/news/author-far-below"].replace("</article>", f"<ul>{'<li>share it' * 15}</ul>{BYLINE}</article>"),
         "/news/signed": pages["/news/signed"].replace("</article>", "<ul><li>fish</li><li>bread</li><li>salt</li></ul><p>~ Ana de Souza</p></article>"),
         "/drawing": Reply(f'<!-- {"Drawn by hand. " * 9}--><svg width="1600" height="900"/>', headers={"Content-Type": "image/svg+xml"}),
         "/busy.png": Reply(status=406),
@@ -197,13 +203,14 @@ def test_every_rule_has_a_case(audited):
 
 
 def test_what_may_be_no_fault_is_named_as_not_checked(audited):
-    assert set(audited[0]["not_checked"][:-1]) == {
+    assert {re.sub(r", such as /\S+:", ":", text) for text in audited[0]["not_checked"][:-1]} == {
         "The visible date of 7 stories: it is in a form that newsmap cannot read.",
-        "The byline of 5 stories: a text may name the author, but that is not certain.",
+        "The byline of 6 stories: a text may name the author, but that is not certain.",
         "The lead image of 1 story: newsmap got no image (HTTP 406).",
         "The lead image of 1 story: its first bytes do not give its size.",
         "The lead image of 2 stories: the page has a picture, but its markup names none.",
     }
+    assert any("such as /news/busy-image:" in text for text in audited[0]["not_checked"])
 
 
 def test_what_is_required_comes_first_and_then_the_commonest(audited):

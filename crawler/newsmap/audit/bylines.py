@@ -25,6 +25,7 @@ _PROFILE_URL = words(r"\b(?:authors?|users?|profile|staff|members?|people|contri
 _BY = words(r"(?:^|\d.{0,9} |[,|·•–—] ?|(?:{published}|written|reporting)\w* )(?:{by}|{maybe_by}):? (\w)")
 _ROLE = words(r"(?<![a-z]){author}(?![a-z])")
 _LABEL = words(r"(?:{published}|{updated})\w*|\b(?:{by}|{maybe_by})\b")
+_NO_NAME = words(r"{tag_pages}|{section_pages}|{comments}|{next_page}|{other_page}|share|related|.*[.!?]")
 _WORD = re.compile(r"[^\W\d]{2,}")
 _TWO_WORDS = re.compile(r"\b(?=([^\W\d]{2,}):? (?:\w\. )?([^\W\d]{2,}))")
 
@@ -46,7 +47,7 @@ def author_faults(story: Story) -> Iterator[PageFault | NotChecked]:
 
 def _lines_near(story: Story) -> list[int]:
     layout, start = story.layout, story.first_line
-    stop = min(max(layout.prose, default=start) + _NEAR, len(layout.lines))
+    stop = min(max(max(layout.prose, default=start) + _NEAR, story.box.stop), len(layout.lines))
     return [at for at in range(max(start - _NEAR, 0), stop) if at != start]
 
 
@@ -112,17 +113,13 @@ def _marks(holder: HtmlElement) -> str:
 
 
 def _may_be_name(line: Line, story: Story) -> bool:
-    """Whether it has, outside links and dates, two words in a row that start with a capital.
-
-    Above the text, one such word alone will do. Below it, that is a label such as "Tags".
-    """
+    """Whether it has, outside links and dates, one word alone or two in a row that start with a capital."""
     if line.heading is not None:
         return _is_like_a_name(line)
     text = _without_date(" ".join(piece.text for piece in line.pieces if piece.link is None), story)
     rest = _WORD.findall(text)
     is_alone = len(rest) == 1 and _is_no_zone(rest[0], text) and not _COLON.search(text)
-    is_above = line in story.layout.lines[: story.layout.text_start]
-    names = [rest] if is_alone and is_above else _TWO_WORDS.findall(text)
+    names = [rest] if is_alone and not _NO_NAME().fullmatch(text.strip()) else _TWO_WORDS.findall(text)
     return any(not any(word[0].islower() for word in name) for name in names)
 
 

@@ -83,5 +83,6 @@ def read_latest(crawl: NewsCrawl, responses: Responses) -> Steps[None]:
         pages = yield from fetcher.fetch(unread([*teasers_on(page)[:LATEST], onward])[:room])
         yield from fetcher.fetch(unread(known.registry[page.url].canonical for page in pages))
         lists += [page.url for page in pages if page.is_list and page.url in responses]
-        if sum(record.counts_from is not None for record in known.registry.seen.values()) >= LATEST:
+        stories = (record for record in known.registry.seen.values() if record.counts_from)
+        if len({(story.headline, story.counts_from) for story in stories}) >= LATEST:
             return

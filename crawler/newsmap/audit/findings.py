@@ -70,21 +70,21 @@ class StoryFaults:
         """That of each story, by its URL."""
         self._details: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._markup: dict[str, str] = {}
-        self._not_checked = Counter[NotChecked]()
+        self._not_checked: defaultdict[NotChecked, list[str]] = defaultdict(list)
 
     def add(self, url: str, template: str, faults: Iterable[PageFault | NotChecked], markup: str) -> None:
         self.templates[url] = template
         for fault in faults:
             if isinstance(fault, NotChecked):
-                self._not_checked[fault] += 1
+                self._not_checked[fault].append(url)
                 continue
             details = self._details[fault.rule]
             details[url] = "; ".join(filter(None, [details.get(url), fault.detail]))
             self._markup.setdefault(fault.rule, markup if rules()[fault.rule].shows_markup else "")
 
     def not_checked(self) -> Iterator[str]:
-        for (subject, why), count in self._not_checked.items():
-            yield f"{subject} of {counted(count, 'story', 'stories')}: {why}."
+        for (subject, why), urls in self._not_checked.items():
+            yield f"{subject} of {counted(len(urls), 'story', 'stories')}, such as {urls[0]}: {why}."
 
     def findings(self) -> Iterator[AuditFinding]:
         sizes, total = Counter(self.templates.values()), len(self.templates)

@@ -100,11 +100,18 @@ class Story:
     def first_line(self) -> int:
         return self.case.heading.line if self.case.heading else self.layout.text_start
 
+    @property
+    def box(self) -> range:
+        """The lines of the element that holds its headline and its text, unless that is the whole page."""
+        start, stop = self.case.heading.box if self.case.heading else (0, 0)
+        return range(start, stop) if start else range(0)
+
     def may_be_own(self, at: int) -> bool:
         """Whether a line may be about this story, and is no part of the frame that all pages have."""
-        line, (start, stop) = self.layout.lines[at], self.case.heading.box if self.case.heading else (0, 0)
-        regions = self.layout.regions(line.holder)
-        is_in_frame = regions & _FRAME and not (0 < start <= at < stop or 0 < at - self.first_line <= _BESIDE)
+        line = self.layout.lines[at]
+        holders = (piece.holder for piece in line.pieces if piece.text.strip())
+        regions = self.layout.regions(line.holder).intersection(*map(self.layout.regions, holders))
+        is_in_frame = regions & _FRAME and not (at in self.box or 0 < at - self.first_line <= _BESIDE)
         is_masthead = at < self.first_line and key(line.text).startswith(tuple(self.case.names))
         return regions.isdisjoint(_ELSEWHERE) and not is_in_frame and not is_masthead and "©" not in line.text
 
