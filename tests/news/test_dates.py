@@ -184,7 +184,7 @@ class TestAnImportWithNewUrlsThatIsNoticedEarly:
 
     @pytest.mark.parametrize(
         ("limit", "text"),
-        [(25, ""), (28, "new")],
+        [(25, ""), (25, "new"), (28, "new")],
     )
     def test_they_are_found_with_a_limit_near_their_number(self, server, cron, limit, text):
         archive = Archive(server, 60)
@@ -206,6 +206,17 @@ class TestAnImportWithNewUrlsThatIsNoticedEarly:
         for run in range(3, 13):
             cron.crawl(server, runs(run), max_requests=25, recheck=run == 3)
             assert sorted(listed(cron.entries).values()) == sorted(archive.truth().values())
+
+    @pytest.mark.parametrize("size", [12])
+    def test_lost_ones_leave_also_with_a_list_of_urls(self, server, archive, cron, tmp_path):
+        cron.crawl(server, runs(2), recheck=True)
+        server.pages |= {f"/a/{n}": Reply(status=404) for n in range(3)}
+        (urls := tmp_path / "urls.txt").write_text(
+            "\n".join(server.origin + path for path in archive.truth())
+        )
+        for run in (3, 4):
+            cron.crawl(server, runs(run), urls=str(urls), recheck=True)
+        assert cron.entries.keys() == archive.truth().keys() - server.pages.keys()
 
     @pytest.mark.parametrize(("size", "lost"), [(100, 3), (100, 8)])
     def test_the_search_has_a_bound_and_leaves_no_empty_sitemap(
@@ -232,6 +243,18 @@ def test_an_import_gives_the_date_of_a_column_to_none_of_its_old_editions(serve,
     for run in (3, 4, 5):
         cron.crawl(server, runs(run), recheck=run == 3)
     assert cron.entries.keys() == archive.truth().keys() - server.pages.keys()
+
+
+def test_a_column_has_its_own_date_after_the_site_has_moved(serve, cron):
+    cron.crawl(server := serve(site(numbered(8) | {"/a/20": story("Letters to the editor", ago(days=5))})))
+    moved = {path.replace("/a/", "/b/"): page for path, page in numbered(8).items()}
+    server.pages = site(moved)
+    for run in (1, 2):
+        cron.crawl(server, runs(run), recheck=True)
+    new = {f"/b/3{n}": story(f"Ferry news {n}", runs(50 + n)) for n in range(8)}
+    server.pages = site(new | {"/b/40": story("Letters to the editor", runs(59), text=prose(40))} | moved)
+    cron.crawl(server, runs(60))
+    assert cron.entries["/b/40"].published == runs(59).isoformat()
 
 
 def test_an_edition_that_appears_at_once_with_some_known_stories_is_no_import(serve, cron):

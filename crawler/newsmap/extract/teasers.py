@@ -137,11 +137,9 @@ def _groups(doc: Document) -> dict[str, list[TextLink]]:
     for found, element in best.values():
         if not doc.is_own(found.element):
             groups[slot_of(element)].append(found)
-    headed = {found.element.get("href") for found, _ in best.values() if found.is_heading}
     for slot, headings in unlinked.items():
         if len(headings) > 1 and len(titled := list(_read_more_links(doc, headings))) > 1:
-            new = [link for link in titled if link.element.get("href") not in headed]  # Not a summary's part.
-            groups[slot] = sorted(groups[slot] + new, key=lambda link: link.line)
+            groups[slot] = sorted(groups[slot] + titled, key=lambda link: link.line)
     return groups
 
 

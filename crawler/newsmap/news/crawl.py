@@ -9,7 +9,7 @@ from newsmap.fetch.site import Site
 from newsmap.history.known_pages import KnownPages
 from newsmap.news.fetching.changes import Changes
 from newsmap.news.fetching.fetcher import OverBudget, PageFetcher
-from newsmap.news.fetching.old_stories import check_for_import
+from newsmap.news.fetching.old_stories import check_for_import, seek_listed
 from newsmap.news.home import Home
 from newsmap.news.lists.discovery import NewsDiscovery
 from newsmap.news.problems.requests import crawl_problems
@@ -94,6 +94,7 @@ class NewsCrawl:
         return True
 
     def _read_list(self, urls: list[str], *, recheck_all: bool) -> Steps[None]:
+        yield from seek_listed(self.fetcher)
         yield from self.fetcher.fetch_unread(self._named(urls, "the list of URLs"))
         for due in stories_due(self.known, everything=recheck_all):
             yield from self.fetcher.fetch_unread(due)

@@ -19,7 +19,7 @@ from newsmap_pipelines.reasons import GONE, UNREADABLE, Reason
 from newsmap_pipelines.store.news import PageRecord
 from newsmap_pipelines.wording import teach_command
 
-_SOUND = (Reason.READY, Reason.LISTED, Reason.DUPLICATE, Reason.IMPORTED)
+_SERVED = (Reason.READY, Reason.LISTED, Reason.DUPLICATE, Reason.IMPORTED)
 _unnumbered = partial(re.compile(r"\w*\d\w*").sub, "…")  # A wall may give each request a number.
 
 
@@ -58,7 +58,7 @@ class Changes:
         for change, urls in list(self._groups()):
             self._hold(change, urls)
         for story in map(registry.__getitem__, filter(known.is_held_as_gone, known.listed)):
-            if moved := [new.url for new in known.at_new_url(story) if new.reason in _SOUND]:
+            if moved := [new.url for new in known.at_new_url(story) if new.reason in _SERVED]:
                 story.evidence = story.held_since = None
                 registry.set_reason(story, Reason.NOT_FOUND, f"it has moved to {moved[0]}")
 

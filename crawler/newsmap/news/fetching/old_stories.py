@@ -1,6 +1,6 @@
 """Telling old stories from news when they get a new time: under a new URL, or all at once in an import."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import date, datetime
 
 from newsmap.fetch.frontier import Steps
@@ -88,7 +88,6 @@ def _trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
     """Give new stories the first dates of their earlier URLs.
 
     Without `same_text`, the headline is enough if most stories have moved, as to a new template.
-    Of several pages with one headline, it then takes the one whose URL ends in the same way.
     """
     known, registry, recorder = fetcher.known, fetcher.known.registry, fetcher.recorder
 
@@ -112,13 +111,13 @@ def _trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
         for old, new in twins
         if old.url in held or old.reason in GONE or old.published != old.claimed == new.claimed
     ]
+    moving, most = {old.headline for old, _ in moved}, max(MANY, len(known.listed) // 2 + 1)
     replaced = (registry[old] for old, new in alike if new in known.listed and registry[old].reason in GONE)
-    headlines = {old.headline for old, _ in moved} | {old.headline for old in replaced}
-    have_most = len(headlines) >= max(MANY, len(known.listed) // 2 + 1)
-    namesakes = Counter(old for old, _ in alike)
+    imported = moving | {old.headline for old in replaced}  # A limit spreads that search over several runs.
+    successors = _successors(alike)
     for old, new in moved:
-        is_the_one = namesakes[old.url] == 1 or _last_part(old.url) == _last_part(new.url)
-        if (have_most and is_the_one) or old.fingerprint == new.fingerprint:
+        have_most = len(imported if known.readings.is_stamped(new.claimed) else moving) >= most
+        if (have_most and successors[old.url] == [new.url]) or old.fingerprint == new.fingerprint:
             pass_on_date(old, new)
     for record in map(recorder.as_read, list(recorder.pages)):
         if respelled := registry.get(url_key(record.url)):
@@ -134,6 +133,14 @@ def _trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
 def _is_untraced(old: PageRecord, new: PageRecord) -> bool:
     """Whether the earlier URL has given no clear response since the new one appeared."""
     return (old.fetched_at or old.first_seen) < new.first_seen and not new.claims
+
+
+def _successors(pairs: list[tuple[str, str]]) -> dict[str, list[str]]:
+    """The new URLs with each old one's headline. Of a column's, only those that end as the old one does."""
+    alike, same_end = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+    for old, new in pairs:
+        (same_end if _last_part(old) == _last_part(new) else alike)[old].append(new)
+    return alike | same_end
 
 
 def _last_part(url: str) -> str:
