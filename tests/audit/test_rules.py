@@ -65,6 +65,7 @@ CASES = {
     "from-an-agency": ({"byline": "", "author": None, "block": ""}, "no-markup"),
     "author-far-below": ({"byline": ""}, ""),
     "byline-beside-comments": ({"byline": '<a class="comments-link" href="#say">Leave a comment on this story</a> / <b>Ann Field</b>'}, ""),
+    "name-with-an-initial": ({"byline": "<div>Maria L.</div>", "author": None, "block": ""}, "no-markup"),
     "signed": ({"byline": "", "author": None, "block": ""}, "no-markup"),
     "only-a-credit": ({"byline": "photo by a reader", "author": None, "block": ""}, "no-author no-markup"),
     "only-in-the-masthead": ({"byline": "", "author": {"name": NAME, "url": "/"}}, "no-byline"),
@@ -205,7 +206,7 @@ def test_every_rule_has_a_case(audited):
 def test_what_may_be_no_fault_is_named_as_not_checked(audited):
     assert {re.sub(r", such as /\S+:", ":", text) for text in audited[0]["not_checked"][:-1]} == {
         "The visible date of 7 stories: it is in a form that newsmap cannot read.",
-        "The byline of 6 stories: a text may name the author, but that is not certain.",
+        "The byline of 7 stories: a text may name the author, but that is not certain.",
         "The lead image of 1 story: newsmap got no image (HTTP 406).",
         "The lead image of 1 story: its first bytes do not give its size.",
         "The lead image of 2 stories: the page has a picture, but its markup names none.",

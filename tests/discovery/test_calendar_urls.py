@@ -15,6 +15,7 @@ CALENDARS = {
         f"2030/0{n}": f"All that is on in {month} 2030 ({n})"
         for n, month in enumerate(["May", "June", "July"], 5)
     },
+    "programme": {f"2030-08-{n:02}": f"The {chr(96 + n) * 5} band in concert" for n in range(1, 25)},
     "no dates": {f"2030/08/0{n}": "See all events this day" for n in (1, 2, 3)},
     "unspaced": {f"2030/09/{n:02}": f"2030年9月{n}日のイベントを見る" for n in (8, 9, 10)},
 }
@@ -89,6 +90,34 @@ def test_all_stories_of_a_list_may_be_about_other_days(serve, cron, tmp_path, ti
     assert cron.crawl(server).exit_status == 0
     assert cron.entries.keys() == stories.keys()
     assert crawl(tmp_path, server).listed == len(stories)
+
+
+def test_a_story_about_another_day_may_lead_to_the_next(serve, cron):
+    first, second = (
+        {"2030-04-20": "Cup final moves after the flood"},
+        {"2030-04-27": "Tickets for the replay go on sale"},
+    )
+    stories = {
+        "/match/2030-04-20": story(*first.values(), extra=listed(second, "match")),
+        "/match/2030-04-27": story(*second.values()),
+    }
+    cron.crawl(serve(site(numbered(3), extra=listed(first, "match")) | stories))
+    assert stories.keys() <= cron.entries.keys()
+
+
+def test_its_headline_may_stand_above_a_link_to_read_more(serve, cron):
+    headlines = {
+        "/day/2030-04-20": "Cup final moves after the flood",
+        "/a/1": "Council takes a vote",
+        "/a/2": "Dam opens at last",
+    }
+    cards = (
+        f'<div><h2>{text}</h2><h5><a href="{url}">Read more</a></h5></div>' for url, text in headlines.items()
+    )
+    cron.crawl(
+        serve({"/": front(extra="".join(cards))} | {url: story(text) for url, text in headlines.items()})
+    )
+    assert cron.entries.keys() == headlines.keys()
 
 
 def test_an_archive_lists_a_story_about_a_later_day(serve, tmp_path):

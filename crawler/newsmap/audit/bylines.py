@@ -25,7 +25,7 @@ _PROFILE_URL = words(r"\b(?:authors?|users?|profile|staff|members?|people|contri
 _BY = words(r"(?:^|\d.{0,9} |[,|·•–—] ?|(?:{published}|written|reporting)\w* )(?:{by}|{maybe_by}):? (\w)")
 _ROLE = words(r"(?<![a-z]){author}(?![a-z])")
 _LABEL = words(r"(?:{published}|{updated})\w*|\b(?:{by}|{maybe_by})\b")
-_NO_NAME = words(r"{tag_pages}|{section_pages}|{comments}|{next_page}|{other_page}|share|related|.*[.!?]")
+_BELOW_TEXT = words(r"{tag_pages}|{section_pages}|{comments}|share|print|related|advertisement|.*[.!?]")
 _WORD = re.compile(r"[^\W\d]{2,}")
 _TWO_WORDS = re.compile(r"\b(?=([^\W\d]{2,}):? (?:\w\. )?([^\W\d]{2,}))")
 
@@ -119,7 +119,10 @@ def _may_be_name(line: Line, story: Story) -> bool:
     text = _without_date(" ".join(piece.text for piece in line.pieces if piece.link is None), story)
     rest = _WORD.findall(text)
     is_alone = len(rest) == 1 and _is_no_zone(rest[0], text) and not _COLON.search(text)
-    names = [rest] if is_alone and not _NO_NAME().fullmatch(text.strip()) else _TWO_WORDS.findall(text)
+    is_label = line not in story.layout.lines[: story.layout.text_start] and _BELOW_TEXT().fullmatch(
+        text.strip()
+    )
+    names = [rest] if is_alone and not is_label else _TWO_WORDS.findall(text)
     return any(not any(word[0].islower() for word in name) for name in names)
 
 

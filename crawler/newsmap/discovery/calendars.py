@@ -3,32 +3,38 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from newsmap.discovery.url_patterns import calendar_span, series
+from newsmap.discovery.url_patterns import calendar_span
 from newsmap.evidence.page import Evidence
 from newsmap.evidence.titles import words_in
-from newsmap.evidence.urls import NUMBER
+from newsmap.evidence.urls import NUMBER, first_folder
 from newsmap.extract.dates.vocabulary import time_words
 from newsmap.site_model.names import language_of
 from newsmap.site_model.repetition import SEVERAL
+
+_MOST_STORIES = 20  # More in one list are the days of a programme.
 
 
 def dated_stories(page: Evidence) -> Iterator[str]:
     """Those of its URLs that end with a date, and yet have a headline.
 
-    A calendar fills a list with links that differ only in their dates, and leads on to its own other days.
+    A calendar fills a list with many such links, or with ones that differ only in their dates.
+    Its own pages have no text, and lead on to other days.
     """
+    is_a_day = calendar_span(page.url) and not page.fingerprint
     slots = defaultdict[str, dict[str, str]](dict)
     for url, link in page.teasers:
-        if link.is_headline:
+        if link.is_headline and not (is_a_day and first_folder(url) == first_folder(page.url)):
             slots[link.slot][url] = link.title
     for titles in slots.values():
-        dated = {url: titles[url] for url in titles if calendar_span(url) and series(url) != series(page.url)}
-        alike = _differing_only_in_dates(dated, language_of(page) or "en")
-        is_calendar = len(alike) >= max(SEVERAL, len(titles) / 2)
-        yield from (url for url in dated if not (is_calendar and url in alike))
+        dated = {url: titles[url] for url in filter(calendar_span, titles)}
+        days = (
+            set(dated) if len(dated) > _MOST_STORIES else _differing_only_in_dates(dated, language_of(page))
+        )
+        is_calendar = len(days) >= max(SEVERAL, len(titles) / 2)
+        yield from (url for url in dated if not (is_calendar and url in days))
 
 
 def _differing_only_in_dates(titles: dict[str, str], language: str) -> set[str]:
-    words = {url: set(words_in(time_words(language).sub("", title))) for url, title in titles.items()}
+    words = {url: set(words_in(time_words(language or "en").sub("", title))) for url, title in titles.items()}
     uses = Counter(word for own in words.values() for word in own)
     return {url for url, own in words.items() if all(uses[word] > 1 or NUMBER.search(word) for word in own)}

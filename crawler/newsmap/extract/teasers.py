@@ -149,9 +149,12 @@ def _read_more_links(doc: Document, headings: list[tuple[int, HtmlElement]]) -> 
     links = [list(islice(box.iter("a"), SMALL_BOX)) for box in boxes]
     texts = {link: " ".join(link.text_content().split()) for own in links for link in own}
     targets = Counter(text for text, _ in {(text, link.get("href")) for link, text in texts.items()})
-    for (at, _), own in zip(headings, links, strict=True):
+    for (at, heading), own in zip(headings, links, strict=True):
+        higher = [f"h{level}" for level in range(1, 7) if f"h{level}" < str(heading.tag)]
+        titled = {link.get("href") for link in own if ancestry(link, 1)[-1].tag in higher}
         for link in [link for link in own if targets[texts[link]] > 1][-1:]:
-            yield TextLink(at, link, doc.lines[at].text[:MAX_LINE], True)
+            if link.get("href") not in titled:  # Otherwise the heading is a part of the summary.
+                yield TextLink(at, link, doc.lines[at].text[:MAX_LINE], True)
 
 
 def _boxes(titles: Sequence[HtmlElement]) -> list[HtmlElement]:
