@@ -245,6 +245,26 @@ def test_an_import_gives_the_date_of_a_column_to_none_of_its_old_editions(serve,
     assert cron.entries.keys() == archive.truth().keys() - server.pages.keys()
 
 
+def test_an_import_may_give_each_story_two_new_urls_and_a_new_template(serve, cron):
+    def pages(folders, stamp=None):
+        return site(
+            {
+                f"/{folder}/{n}": story(
+                    f"Council vote number {n}", stamp or ago(hours=6 * n + 1), text=prose(f"{n}{stamp}")
+                )
+                for n in range(12)
+                for folder in folders
+            }
+        )
+
+    cron.crawl(server := serve(pages(["a"])))
+    before, server.pages = sorted(listed(cron.entries).values()), pages(["news", "town"], runs(1))
+    for run in (3, 4, 5):
+        cron.crawl(server, runs(run), recheck=run == 4)
+    assert sorted(listed(cron.entries).values()) == before
+    assert not any(path.startswith("/a/") for path in cron.entries)
+
+
 def test_a_column_has_its_own_date_after_the_site_has_moved(serve, cron):
     cron.crawl(server := serve(site(numbered(8) | {"/a/20": story("Letters to the editor", ago(days=5))})))
     moved = {path.replace("/a/", "/b/"): page for path, page in numbered(8).items()}

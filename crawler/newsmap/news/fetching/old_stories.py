@@ -117,7 +117,8 @@ def _trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
     successors = _successors(alike)
     for old, new in moved:
         have_most = len(imported if known.readings.is_stamped(new.claimed) else moving) >= most
-        if (have_most and successors[old.url] == [new.url]) or old.fingerprint == new.fingerprint:
+        texts = {registry[url].fingerprint for url in successors[old.url]}  # Copies have the same one.
+        if (have_most and texts == {new.fingerprint}) or old.fingerprint == new.fingerprint:
             pass_on_date(old, new)
     for record in map(recorder.as_read, list(recorder.pages)):
         if respelled := registry.get(url_key(record.url)):
