@@ -105,19 +105,29 @@ def test_a_story_about_another_day_may_lead_to_the_next(serve, cron):
     assert stories.keys() <= cron.entries.keys()
 
 
-def test_its_headline_may_stand_above_a_link_to_read_more(serve, cron):
+@pytest.mark.parametrize("label", ["", '<h2><a href="{}">Sport</a></h2>'])
+def test_its_headline_may_stand_above_a_link_to_read_more(serve, cron, label):
     headlines = {
         "/day/2030-04-20": "Cup final moves after the flood",
         "/a/1": "Council takes a vote",
         "/a/2": "Dam opens at last",
     }
     cards = (
-        f'<div><h2>{text}</h2><h5><a href="{url}">Read more</a></h5></div>' for url, text in headlines.items()
+        f'<div>{label.format(url)}<h3>{text}</h3><h5><a href="{url}">Read more</a></h5></div>'
+        for url, text in headlines.items()
     )
     cron.crawl(
         serve({"/": front(extra="".join(cards))} | {url: story(text) for url, text in headlines.items()})
     )
     assert cron.entries.keys() == headlines.keys()
+
+
+def test_the_list_of_a_day_may_have_a_story_about_another(serve, cron):
+    stories = numbered(4) | {"/a/cup-final/2030-04-20": story()}
+    day = front(*stories).replace("Read the whole of story number 4", "Cup final moves after the flood")
+    home = front(extra='<nav><a href="/a/2030-03-10">Today</a></nav>')
+    cron.crawl(serve({"/": home, "/a/2030-03-10": day} | stories))
+    assert cron.entries.keys() == stories.keys()
 
 
 def test_an_archive_lists_a_story_about_a_later_day(serve, tmp_path):

@@ -12,29 +12,35 @@ from newsmap.site_model.names import language_of
 from newsmap.site_model.repetition import SEVERAL
 
 _MOST_STORIES = 20  # More in one list are the days of a programme.
+_STORY_TEXT = 300  # Characters. A page with more may be a story that links to its sequel.
 
 
 def dated_stories(page: Evidence) -> Iterator[str]:
     """Those of its URLs that end with a date, and yet have a headline.
 
-    A calendar fills a list with many such links, or with ones that differ only in their dates.
-    Its own pages have no text, and lead on to other days.
+    A calendar fills a list with many such links, with ones that differ only in their dates, or with the
+    days next to its page's own.
     """
-    is_a_day = calendar_span(page.url) and not page.fingerprint
     slots = defaultdict[str, dict[str, str]](dict)
     for url, link in page.teasers:
-        if link.is_headline and not (is_a_day and first_folder(url) == first_folder(page.url)):
+        if link.is_headline:
             slots[link.slot][url] = link.title
     for titles in slots.values():
         dated = {url: titles[url] for url in filter(calendar_span, titles)}
-        days = (
-            set(dated) if len(dated) > _MOST_STORIES else _differing_only_in_dates(dated, language_of(page))
-        )
-        is_calendar = len(days) >= max(SEVERAL, len(titles) / 2)
-        yield from (url for url in dated if not (is_calendar and url in days))
+        days = _calendar_days(dated, page)
+        yield from (url for url in dated if url not in days or 2 * len(days) < len(titles))
+
+
+def _calendar_days(titles: dict[str, str], page: Evidence) -> set[str]:
+    if len(titles) > _MOST_STORIES:
+        return set(titles)
+    if len(alike := _differing_only_in_dates(titles, language_of(page) or "en")) >= SEVERAL:
+        return alike
+    is_a_day = calendar_span(page.url) and (len(titles) > 1 or (page.text_length or 0) < _STORY_TEXT)
+    return {url for url in titles if is_a_day and first_folder(url) == first_folder(page.url)}
 
 
 def _differing_only_in_dates(titles: dict[str, str], language: str) -> set[str]:
-    words = {url: set(words_in(time_words(language or "en").sub("", title))) for url, title in titles.items()}
+    words = {url: set(words_in(time_words(language).sub("", title))) for url, title in titles.items()}
     uses = Counter(word for own in words.values() for word in own)
     return {url for url, own in words.items() if all(uses[word] > 1 or NUMBER.search(word) for word in own)}

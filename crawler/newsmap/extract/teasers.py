@@ -150,11 +150,16 @@ def _read_more_links(doc: Document, headings: list[tuple[int, HtmlElement]]) -> 
     texts = {link: " ".join(link.text_content().split()) for own in links for link in own}
     targets = Counter(text for text, _ in {(text, link.get("href")) for link, text in texts.items()})
     for (at, heading), own in zip(headings, links, strict=True):
-        higher = [f"h{level}" for level in range(1, 7) if f"h{level}" < str(heading.tag)]
-        titled = {link.get("href") for link in own if ancestry(link, 1)[-1].tag in higher}
+        titled = {link.get("href") for link in own if _outranks(link, texts[link], heading)}
         for link in [link for link in own if targets[texts[link]] > 1][-1:]:
             if link.get("href") not in titled:  # Otherwise the heading is a part of the summary.
                 yield TextLink(at, link, doc.lines[at].text[:MAX_LINE], True)
+
+
+def _outranks(link: HtmlElement, text: str, heading: HtmlElement) -> bool:
+    """Whether a link is a title in a higher heading, and not a section's label."""
+    tag = str(ancestry(link, 1)[-1].tag)
+    return "h1" <= tag < str(heading.tag) and (tag == "h1" or word_count(text) > SECTION_WORDS)
 
 
 def _boxes(titles: Sequence[HtmlElement]) -> list[HtmlElement]:
