@@ -119,10 +119,9 @@ def _may_be_name(line: Line, story: Story) -> bool:
     text = _without_date(" ".join(piece.text for piece in line.pieces if piece.link is None), story)
     rest = _WORD.findall(text)
     is_alone = len(rest) == 1 and _is_no_zone(rest[0], text) and not _COLON.search(text)
-    is_label = line not in story.layout.lines[: story.layout.text_start] and _BELOW_TEXT().fullmatch(
-        text.strip()
-    )
-    names = [rest] if is_alone and not is_label else _TWO_WORDS.findall(text)
+    is_above = line in story.layout.lines[: story.layout.text_start]
+    is_label = line.block.tag in ("header", "dt", "legend") or _BELOW_TEXT().fullmatch(text.strip())
+    names = [rest] if is_alone and (is_above or not is_label) else _TWO_WORDS.findall(text)
     return any(not any(word[0].islower() for word in name) for name in names)
 
 
