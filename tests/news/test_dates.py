@@ -245,12 +245,15 @@ def test_an_import_gives_the_date_of_a_column_to_none_of_its_old_editions(serve,
     assert cron.entries.keys() == archive.truth().keys() - server.pages.keys()
 
 
-def test_an_import_may_give_each_story_two_new_urls_and_a_new_template(serve, cron):
+@pytest.mark.parametrize("differ", [False, True])
+def test_an_import_may_give_each_story_two_new_urls_and_a_new_template(serve, cron, differ):
     def pages(folders, stamp=None):
         return site(
             {
                 f"/{folder}/{n}": story(
-                    f"Council vote number {n}", stamp or ago(hours=6 * n + 1), text=prose(f"{n}{stamp}")
+                    f"Council vote number {n}",
+                    stamp or ago(hours=6 * n + 1),
+                    text=prose(f"{n}{stamp}{folder * differ}"),
                 )
                 for n in range(12)
                 for folder in folders
@@ -258,7 +261,10 @@ def test_an_import_may_give_each_story_two_new_urls_and_a_new_template(serve, cr
         )
 
     cron.crawl(server := serve(pages(["a"])))
-    before, server.pages = sorted(listed(cron.entries).values()), pages(["news", "town"], runs(1))
+    before, server.pages = (
+        sorted([*listed(cron.entries).values()] * (1 + differ)),
+        pages(["news", "town"], runs(1)),
+    )
     for run in (3, 4, 5):
         cron.crawl(server, runs(run), recheck=run == 4)
     assert sorted(listed(cron.entries).values()) == before

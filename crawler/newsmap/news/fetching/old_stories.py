@@ -7,6 +7,7 @@ from newsmap.fetch.frontier import Steps
 from newsmap.history.changes import MANY, Change, ChangeKind, Decision, Situation, decide
 from newsmap.history.first_date import LONGEST_IMPORT, Stamp
 from newsmap.history.readings import Readings
+from newsmap.history.registry import UrlRegistry
 from newsmap.news.fetching.fetcher import PageFetcher
 from newsmap_pipelines.clock import WINDOW, instant
 from newsmap_pipelines.reasons import GONE, OF_A_STORY, Reason
@@ -114,11 +115,10 @@ def _trace_moves(fetcher: PageFetcher, *, same_text: bool) -> Steps[None]:
     moving, most = {old.headline for old, _ in moved}, max(MANY, len(known.listed) // 2 + 1)
     replaced = (registry[old] for old, new in alike if new in known.listed and registry[old].reason in GONE)
     imported = moving | {old.headline for old in replaced}  # A limit spreads that search over several runs.
-    successors = _successors(alike)
+    successors = _successors(alike, registry)
     for old, new in moved:
         have_most = len(imported if known.readings.is_stamped(new.claimed) else moving) >= most
-        texts = {registry[url].fingerprint for url in successors[old.url]}  # Copies have the same one.
-        if (have_most and texts == {new.fingerprint}) or old.fingerprint == new.fingerprint:
+        if (have_most and new.url in successors.get(old.url, ())) or old.fingerprint == new.fingerprint:
             pass_on_date(old, new)
     for record in map(recorder.as_read, list(recorder.pages)):
         if respelled := registry.get(url_key(record.url)):
@@ -136,12 +136,19 @@ def _is_untraced(old: PageRecord, new: PageRecord) -> bool:
     return (old.fetched_at or old.first_seen) < new.first_seen and not new.claims
 
 
-def _successors(pairs: list[tuple[str, str]]) -> dict[str, list[str]]:
-    """The new URLs with each old one's headline. Of a column's, only those that end as the old one does."""
+def _successors(pairs: list[tuple[str, str]], registry: UrlRegistry) -> dict[str, list[str]]:
+    """The new URLs with each old one's headline. If some end as the old one does, only those.
+
+    A column has none if several editions are left. If most stories have several, those are copies.
+    """
     alike, same_end = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
     for old, new in pairs:
         (same_end if _last_part(old) == _last_part(new) else alike)[old].append(new)
-    return alike | same_end
+    found = alike | same_end
+    clear = {
+        old: urls for old, urls in found.items() if len({registry[url].fingerprint for url in urls}) == 1
+    }
+    return clear if 2 * len(clear) > len(found) else found
 
 
 def _last_part(url: str) -> str:
