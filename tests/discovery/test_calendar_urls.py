@@ -105,7 +105,7 @@ def test_a_story_about_another_day_may_lead_to_the_next(serve, cron):
     assert stories.keys() <= cron.entries.keys()
 
 
-@pytest.mark.parametrize("label", ["", '<h2><a href="{}">Sport</a></h2>'])
+@pytest.mark.parametrize("label", ["", '<h2><a href="{}">Arts and Culture</a></h2>'])
 def test_its_headline_may_stand_above_a_link_to_read_more(serve, cron, label):
     headlines = {
         "/day/2030-04-20": "Cup final moves after the flood",
@@ -122,9 +122,12 @@ def test_its_headline_may_stand_above_a_link_to_read_more(serve, cron, label):
     assert cron.entries.keys() == headlines.keys()
 
 
-def test_the_list_of_a_day_may_have_a_story_about_another(serve, cron):
+@pytest.mark.parametrize("is_apart", [False, True])
+def test_the_list_of_a_day_may_have_a_story_about_another(serve, cron, is_apart):
     stories = numbered(4) | {"/a/cup-final/2030-04-20": story()}
-    day = front(*stories).replace("Read the whole of story number 4", "Cup final moves after the flood")
+    lead = listed({"2030-04-20": "Cup final moves after the flood"}, "a/cup-final")
+    day = front(*numbered(4), extra=lead) if is_apart else front(*stories)
+    day = day.replace("Read the whole of story number 4", "Cup final moves after the flood")
     home = front(extra='<nav><a href="/a/2030-03-10">Today</a></nav>')
     cron.crawl(serve({"/": home, "/a/2030-03-10": day} | stories))
     assert cron.entries.keys() == stories.keys()

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from newsmap.discovery.url_patterns import calendar_span
+from newsmap.discovery.url_patterns import calendar_span, series
 from newsmap.evidence.page import Evidence
 from newsmap.evidence.titles import words_in
 from newsmap.evidence.urls import NUMBER, first_folder
@@ -18,8 +18,8 @@ _STORY_TEXT = 300  # Characters. A page with more may be a story that links to i
 def dated_stories(page: Evidence) -> Iterator[str]:
     """Those of its URLs that end with a date, and yet have a headline.
 
-    A calendar fills a list with many such links, with ones that differ only in their dates, or with the
-    days next to its page's own.
+    A calendar fills a list with many such links, with ones that differ only in their dates, or with other
+    days on the page of a day.
     """
     slots = defaultdict[str, dict[str, str]](dict)
     for url, link in page.teasers:
@@ -36,8 +36,11 @@ def _calendar_days(titles: dict[str, str], page: Evidence) -> set[str]:
         return set(titles)
     if len(alike := _differing_only_in_dates(titles, language_of(page) or "en")) >= SEVERAL:
         return alike
-    is_a_day = calendar_span(page.url) and (len(titles) > 1 or (page.text_length or 0) < _STORY_TEXT)
-    return {url for url in titles if is_a_day and first_folder(url) == first_folder(page.url)}
+    is_lone = len(titles) == 1
+    if not calendar_span(page.url) or (is_lone and (page.text_length or 0) >= _STORY_TEXT):
+        return set()
+    form = series if is_lone else first_folder  # Several may lead to other views, such as of a week.
+    return {url for url in titles if form(url) == form(page.url)}
 
 
 def _differing_only_in_dates(titles: dict[str, str], language: str) -> set[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lxml.html import HtmlElement
 
 from newsmap.evidence.page import Teaser, title_digest
-from newsmap.evidence.titles import SECTION_WORDS, word_count
+from newsmap.evidence.titles import HEADLINE_WORDS, SECTION_WORDS, word_count
 from newsmap.evidence.urls import SLUG, is_home
 from newsmap.extract.dates.shown import ShownDate
 from newsmap.extract.elements import ancestry, slot_of
@@ -159,7 +159,7 @@ def _read_more_links(doc: Document, headings: list[tuple[int, HtmlElement]]) -> 
 def _outranks(link: HtmlElement, text: str, heading: HtmlElement) -> bool:
     """Whether a link is a title in a higher heading, and not a section's label."""
     tag = str(ancestry(link, 1)[-1].tag)
-    return "h1" <= tag < str(heading.tag) and (tag == "h1" or word_count(text) > SECTION_WORDS)
+    return "h1" <= tag < str(heading.tag) and (tag == "h1" or word_count(text) >= HEADLINE_WORDS)
 
 
 def _boxes(titles: Sequence[HtmlElement]) -> list[HtmlElement]:
