@@ -28,7 +28,8 @@ def link_requirements(package, extras, folder, seen):
             found = distribution(wanted.name)
             assert wanted.specifier.contains(found.version, prereleases=True), wanted
             for name in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
-                if not (folder / name).exists():
+                # A package that `setup.py` installed lists the files of its source, which are not all there.
+                if found.locate_file(name).exists() and not (folder / name).exists():
                     (folder / name).symlink_to(found.locate_file(name))
             link_requirements(found, wanted.extras, folder, seen)
 
