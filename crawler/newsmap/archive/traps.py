@@ -12,8 +12,15 @@ from datetime import date, timedelta
 from functools import cache, cached_property
 
 from newsmap.archive.articles import PageOutcome
-from newsmap.discovery.url_patterns import calendar_span, shape
+from newsmap.discovery.url_patterns import calendar_span, series, shape
 from newsmap.evidence.mentions import stored_mentions
+from newsmap.evidence.page import Evidence, digest
+from newsmap.evidence.urls import NUMBER
+from newsmap.extract.dates.vocabulary import time_words
+from newsmap.site_model.names import language_of
+from newsmap_pipelines.copies import story_key
+from newsmap_pipelines.items import Article
+from newsmap_pipelines.paragraphs import form_of
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive import ArchiveStore
 from newsmap_pipelines.store.archive.pages import Priority, QueuedPage
@@ -57,6 +64,17 @@ class Traps:
         if is_needless := self._is_needless(*span):
             self._tallies.add("calendar", "skipped")
         return is_needless
+
+    def is_new_story(self, page: QueuedPage, article: Article, evidence: Evidence) -> bool:
+        """Whether it is no copy or calendar page. Those are in the future, or differ only in their dates."""
+        wording = [NUMBER.sub("N", time_words(language_of(evidence) or "en").sub("", article.headline or ""))]
+        if article.day:
+            first = self._readings.first_page_of(story_key(article)) or page.id
+            if first < page.id or article.day > self._today + timedelta(days=1):
+                return False
+            # The editions of a column share their headline too.
+            wording += [series(page.url), article.image or "", *map(form_of, evidence.paragraphs.split())]
+        return self._tallies.first_page("wording", digest("\n".join(wording)), page.id) == page.id
 
     def leads_to_stories(self, links: Iterable[QueuedPage]) -> bool:
         has_stories, credits = cache(self._has_stories), self._credits
