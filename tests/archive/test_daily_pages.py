@@ -1,4 +1,4 @@
-"""Pages that only link to the day before and after: a calendar is left, and a daily column is read to its end."""
+"""Pages that only link to the day before and after: a calendar is left, and a daily column is read whole."""
 
 from datetime import timedelta
 
@@ -8,34 +8,44 @@ from tests.archive.direct import crawl
 from tests.archive.paper import story, text
 from tests.support.pages import NOW, numbered, site
 
-DAYS = [NOW - timedelta(days=count) for count in range(-130, 130)]
 
-
-def daily(form, page_of, days=DAYS):
+def daily(form, heading, body, future, past):
     """A site with three stories, and a link to today's page."""
     pages = site(numbered(3), extra=f'<a href="{NOW:{form}}">Today</a>')
-    for day in days:
-        pages[f"{day:{form}}"] = page_of(day, [f"{day + timedelta(days=step):{form}}" for step in (-1, 1)])
+    for day in (NOW - timedelta(days=count) for count in range(-future, past)):
+        links = [f"{day + timedelta(days=step):{form}}" for step in (-1, 1)]
+        page = story(heading(day), day.isoformat(), links=links, seed="same")
+        pages[f"{day:{form}}"] = page.replace(text("same"), f"{day:{body}}")
     return pages
 
 
-@pytest.mark.parametrize("form", ["/events-%Y-%m-%d", "/cal?d=%Y%m%d"])
-@pytest.mark.parametrize("body", ["<p>No events.</p>", text("how to send us an event")], ids=["bare", "text"])
-def test_a_calendar_ends_although_its_days_look_like_stories(serve, tmp_path, form, body):
-    def page_of(day, links):
-        page = story(f"Events on {day:%A, %B %d, %Y}", day.isoformat(), links=links, seed="same")
-        return page.replace(text("same"), body)
+def with_weekday(day):
+    return f"Events on {day:%A, %B %d, %Y}"
 
-    server = serve(daily(form, page_of))
+
+def with_ordinal(day):
+    return f"Events on {day:%B} {day.day}" + {1: "st", 2: "nd", 3: "rd"}.get(day.day, "th")
+
+
+@pytest.mark.parametrize(
+    ("form", "heading", "body"),
+    [
+        ("/events-%Y-%m-%d", with_weekday, "<p>No events.</p>"),
+        ("/events-%Y-%m-%d", with_ordinal, text("how to send us an event")),
+        ("/cal?d=%Y%m%d", with_weekday, "<p>Nothing is planned for %A, %B %d. Please try another day.</p>"),
+    ],
+    ids=["bare", "ordinal", "date in the text"],
+)
+def test_a_calendar_ends_although_its_days_look_like_stories(serve, tmp_path, form, heading, body):
+    server = serve(daily(form, heading, body, future=150, past=150))
     assert crawl(tmp_path, server).traps
-    assert len(server.paths) < 150
+    assert len(server.paths) < 230
 
 
-@pytest.mark.parametrize("differs", ["seed", "image"])
-def test_the_editions_of_a_column_differ_in_their_text_or_picture(serve, tmp_path, differs):
-    def page_of(day, links):
-        own = {"seed": "same"} | {differs: f"/{day:%Y%m%d}.jpg"}
-        return story(f"From the town on {day:%B %d, %Y}", day.isoformat(), links=links, **own)
-
-    result = crawl(tmp_path, serve(daily("/town-%Y-%m-%d", page_of, DAYS[130:])))
-    assert (result.listed, result.traps) == (133, {})
+@pytest.mark.parametrize("future", [0, 14])
+def test_results_that_differ_only_in_their_numbers_are_all_listed(serve, tmp_path, future):
+    body = "<p>The winning numbers of the draw were %d, %m and %j.</p>" + text("how to claim")
+    pages = daily("/draw-%Y-%m-%d", lambda day: f"Lottery results for {day:%B %d, %Y}", body, future, 150)
+    result = crawl(tmp_path, serve(pages))
+    assert result.listed >= 153
+    assert not result.traps

@@ -157,7 +157,7 @@ class ArchiveProcessor:
         self._store.pages.keep_aliases(page.id, aliases_of(result, article, self._site))
         if self._explore and not article:
             self._store.pages.keep("members", page.id, links)
-        productive = article is not None and planner.traps.is_new_story(page, article, evidence)
+        productive = article is not None and planner.traps.is_new_story(page, article)
         if not productive and not (article and article.day):  # An undated text may as well open a list.
             productive = planner.traps.leads_to_stories(links)
         return outcome._replace(evidence=evidence, productive=productive, has_changed=has_changed)

@@ -5,6 +5,7 @@ are not, and a long row of pages with its shape have not been either. Date archi
 where they may show a story that nothing else has.
 """
 
+import re
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterable
@@ -14,13 +15,9 @@ from functools import cache, cached_property
 from newsmap.archive.articles import PageOutcome
 from newsmap.discovery.url_patterns import calendar_span, series, shape
 from newsmap.evidence.mentions import stored_mentions
-from newsmap.evidence.page import Evidence, digest
-from newsmap.evidence.urls import NUMBER
 from newsmap.extract.dates.vocabulary import time_words
-from newsmap.site_model.names import language_of
 from newsmap_pipelines.copies import story_key
 from newsmap_pipelines.items import Article
-from newsmap_pipelines.paragraphs import form_of
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive import ArchiveStore
 from newsmap_pipelines.store.archive.pages import Priority, QueuedPage
@@ -34,6 +31,8 @@ MOST_LISTS = 20
 _STORY_SHARE = 0.2  # Of the pages with one URL pattern. Copies and comment pages often share it.
 _UNPRODUCTIVE = "barren"  # The stored name of its tally.
 LONGEST_PAUSE = timedelta(days=2 * 365)  # A calendar is followed so far back beyond the oldest known story.
+FUTURE_DAYS = 40  # So many prove a calendar. Swapping day and month puts at most 36 of a column there.
+_NUMBER = re.compile(r"\d+[a-z]{0,2}")  # With an ending such as "th".
 PROOF = 5  # So many day archives without a new story show that the lists have them all.
 SPOT_CHECK = 25  # From then on, one in so many is still fetched.
 
@@ -41,7 +40,8 @@ SPOT_CHECK = 25  # From then on, one in so many is still fetched.
 class Traps:
     def __init__(self, store: ArchiveStore, today: date) -> None:
         self._pages, self._tallies, self._meta = store.pages, store.tallies, store.meta
-        self._readings, self._today, self._oldest = store.readings, today, store.readings.oldest_day()
+        self._readings, self._oldest = store.readings, store.readings.oldest_day()
+        self._tomorrow = today + timedelta(days=1)
 
     @cached_property
     def _credits(self) -> bytearray:
@@ -65,16 +65,15 @@ class Traps:
             self._tallies.add("calendar", "skipped")
         return is_needless
 
-    def is_new_story(self, page: QueuedPage, article: Article, evidence: Evidence) -> bool:
-        """Whether it is no copy or calendar page. Those are in the future, or differ only in their dates."""
-        wording = [NUMBER.sub("N", time_words(language_of(evidence) or "en").sub("", article.headline or ""))]
-        if article.day:
-            first = self._readings.first_page_of(story_key(article)) or page.id
-            if first < page.id or article.day > self._today + timedelta(days=1):
-                return False
-            # The editions of a column share their headline too.
-            wording += [series(page.url), article.image or "", *map(form_of, evidence.paragraphs.split())]
-        return self._tallies.first_page("wording", digest("\n".join(wording)), page.id) == page.id
+    def is_new_story(self, page: QueuedPage, article: Article) -> bool:
+        """Whether it is no copy and no page of a calendar. It also counts the headings of undated pages."""
+        if not article.day:
+            self._tallies.add("undated heading", _heading(article))
+            return self._tallies.get("undated heading", _heading(article)) == 1
+        is_copy = (self._readings.first_page_of(story_key(article)) or page.id) < page.id
+        # A calendar's past days look like the editions of a column, but a column ends today.
+        is_calendar = self._tallies.get("future days", _daily_form(page, article)) >= FUTURE_DAYS
+        return not (is_copy or is_calendar or article.day > self._tomorrow)
 
     def leads_to_stories(self, links: Iterable[QueuedPage]) -> bool:
         has_stories, credits = cache(self._has_stories), self._credits
@@ -88,7 +87,9 @@ class Traps:
         return productive
 
     def learn(self, page: QueuedPage, outcome: PageOutcome) -> None:
-        story = outcome.article if outcome.productive else None
+        if (article := outcome.article) and article.day and article.day > self._tomorrow:
+            self._tallies.add("future days", _daily_form(page, article))
+        story = article if outcome.productive else None
         self._tallies.add("stories" if story else "others", shape(page.url))
         if outcome.productive:
             self._tallies.reset(_UNPRODUCTIVE, _family(page.url))
@@ -107,7 +108,7 @@ class Traps:
     def _is_needless(self, first: date, last: date) -> bool:
         """Whether the date archive for these days is too early, in the future, or of a day that is known."""
         tallies = self._tallies
-        if (self._oldest and last < self._oldest - LONGEST_PAUSE) or first > self._today + timedelta(days=1):
+        if (self._oldest and last < self._oldest - LONGEST_PAUSE) or first > self._tomorrow:
             return True
         if first != last or tallies.get("calendar", "new stories") or not tallies.get("day", str(first)):
             return False
@@ -139,3 +140,12 @@ def _family(url: str) -> str:
     """Its shape, but one for all queries, because filters combine without end."""
     path, mark, _ = url.partition("?")
     return shape(path) + mark
+
+
+def _heading(article: Article) -> str:
+    return _NUMBER.sub("0", article.headline or "")
+
+
+def _daily_form(page: QueuedPage, article: Article) -> str:
+    """Its URL and headline without their dates, which all days of one calendar share."""
+    return f"{series(page.url)} {time_words(article.language or 'en').sub('', _heading(article))}"

@@ -191,11 +191,6 @@ class Tallies(Queries):
         if_known = "ON CONFLICT (topic, form) DO UPDATE SET count = count + 1"
         self._run(f"INSERT INTO tallies VALUES (?, ?, 1) {if_known}", topic, pattern)
 
-    def first_page(self, topic: str, pattern: str, page: int) -> int:
-        """The first page that was given for `pattern`. Its id is kept in place of a count."""
-        self._run("INSERT OR IGNORE INTO tallies VALUES (?, ?, ?)", topic, pattern, page)
-        return self.get(topic, pattern)
-
     def reset(self, topic: str, pattern: str) -> None:
         self._run("DELETE FROM tallies WHERE topic = ? AND form = ?", topic, pattern)
 
