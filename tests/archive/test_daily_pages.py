@@ -49,3 +49,10 @@ def test_results_that_differ_only_in_their_numbers_are_all_listed(serve, tmp_pat
     result = crawl(tmp_path, serve(pages))
     assert result.listed >= 153
     assert not result.traps
+
+
+@pytest.mark.parametrize("etags", [False, True])
+def test_a_repeated_archive_keeps_its_pages_and_leaves_the_calendar_again(serve, tmp_path, etags):
+    server = serve(daily("/events-%Y-%m-%d", with_weekday, "<p>No events.</p>", 400, 400), etags=etags)
+    first, second = (crawl(tmp_path, server).listed for _ in range(2))
+    assert first <= second < 110
