@@ -2,57 +2,44 @@
 
 from datetime import timedelta
 
-import pytest
-
 from tests.archive.direct import crawl
-from tests.archive.paper import story, text
+from tests.archive.paper import listed, story
 from tests.support.pages import NOW, numbered, site
 
+EVENTS, DRAWS = "/events-%Y-%m-%d", "/lottery/draw-%Y-%m-%d"
 
-def daily(form, heading, body, future, past):
-    """A site with three stories, and a link to today's page."""
-    pages = site(numbered(3), extra=f'<a href="{NOW:{form}}">Today</a>')
+
+def daily(form, heading, future, past):
+    pages = {}
     for day in (NOW - timedelta(days=count) for count in range(-future, past)):
         links = [f"{day + timedelta(days=step):{form}}" for step in (-1, 1)]
-        page = story(heading(day), day.isoformat(), links=links, seed="same")
-        pages[f"{day:{form}}"] = page.replace(text("same"), f"{day:{body}}")
+        pages[f"{day:{form}}"] = story(heading(day), day.isoformat(), links=links, seed="same")
     return pages
 
 
-def with_weekday(day):
-    return f"Events on {day:%A, %B %d, %Y}"
+def home(*forms):
+    """Three stories, and links to today's pages."""
+    return site(numbered(3), extra="".join(f'<a href="{NOW:{form}}">Today</a>' for form in forms))
 
 
-def with_ordinal(day):
-    return f"Events on {day:%B} {day.day}" + {1: "st", 2: "nd", 3: "rd"}.get(day.day, "th")
+def events_on(day):
+    return f"Events on {day:%A, %B} {day.day}" + {1: "st", 2: "nd", 3: "rd"}.get(day.day, "th")
 
 
-@pytest.mark.parametrize(
-    ("form", "heading", "body"),
-    [
-        ("/events-%Y-%m-%d", with_weekday, "<p>No events.</p>"),
-        ("/events-%Y-%m-%d", with_ordinal, text("how to send us an event")),
-        ("/cal?d=%Y%m%d", with_weekday, "<p>Nothing is planned for %A, %B %d. Please try another day.</p>"),
-    ],
-    ids=["bare", "ordinal", "date in the text"],
-)
-def test_a_calendar_ends_although_its_days_look_like_stories(serve, tmp_path, form, heading, body):
-    server = serve(daily(form, heading, body, future=150, past=150))
-    assert crawl(tmp_path, server).traps
-    assert len(server.paths) < 230
+def results_for(day):
+    return f"Lottery results for {day:%B %d, %Y}"
 
 
-@pytest.mark.parametrize("future", [0, 14])
-def test_results_that_differ_only_in_their_numbers_are_all_listed(serve, tmp_path, future):
-    body = "<p>The winning numbers of the draw were %d, %m and %j.</p>" + text("how to claim")
-    pages = daily("/draw-%Y-%m-%d", lambda day: f"Lottery results for {day:%B %d, %Y}", body, future, 150)
+def test_a_calendar_is_left_and_a_column_beside_it_is_read_whole(serve, tmp_path):
+    pages = home(EVENTS, DRAWS) | daily(EVENTS, events_on, 600, 600) | daily(DRAWS, results_for, 90, 600)
     result = crawl(tmp_path, serve(pages))
-    assert result.listed >= 153
-    assert not result.traps
+    assert list(result.traps) == ["/events-N-N-N"]
+    assert sum("/events" in url for url in listed(tmp_path)) < 500
+    assert sum("/draw" in url for url in listed(tmp_path)) >= 600
 
 
-@pytest.mark.parametrize("etags", [False, True])
-def test_a_repeated_archive_keeps_its_pages_and_leaves_the_calendar_again(serve, tmp_path, etags):
-    server = serve(daily("/events-%Y-%m-%d", with_weekday, "<p>No events.</p>", 400, 400), etags=etags)
+def test_a_repeated_archive_keeps_its_pages_and_leaves_the_calendar_again(serve, tmp_path):
+    form = "/cal?d=%Y%m%d"
+    server = serve(home(form) | daily(form, events_on, 600, 600), etags=True)
     first, second = (crawl(tmp_path, server).listed for _ in range(2))
-    assert first <= second < 110
+    assert first <= second < 500

@@ -31,7 +31,8 @@ MOST_LISTS = 20
 _STORY_SHARE = 0.2  # Of the pages with one URL pattern. Copies and comment pages often share it.
 _UNPRODUCTIVE = "barren"  # The stored name of its tally.
 LONGEST_PAUSE = timedelta(days=2 * 365)  # A calendar is followed so far back beyond the oldest known story.
-FUTURE_DAYS = 40  # So many prove a calendar. Swapping day and month puts at most 36 of a column there.
+FAR_AHEAD = timedelta(days=366)  # No column is written so early, and no swap of day and month leads there.
+FAR_PAGES = 40  # So many prove a calendar. A few may be mistyped years.
 _NUMBER = re.compile(r"\d+[a-z]{0,2}")  # With an ending such as "th".
 PROOF = 5  # So many day archives without a new story show that the lists have them all.
 SPOT_CHECK = 25  # From then on, one in so many is still fetched.
@@ -71,8 +72,8 @@ class Traps:
             self._tallies.add("undated heading", _heading(article))
             return self._tallies.get("undated heading", _heading(article)) == 1
         is_copy = (self._readings.first_page_of(story_key(article)) or page.id) < page.id
-        # A calendar's past days look like the editions of a column, but a column ends today.
-        is_calendar = self._tallies.get("future days", _daily_form(page, article)) >= FUTURE_DAYS
+        # A calendar's past days look like the editions of a column. Only its far future shows what it is.
+        is_calendar = self._tallies.get("far ahead", _daily_form(page, article)) >= FAR_PAGES
         return not (is_copy or is_calendar or article.day > self._tomorrow)
 
     def leads_to_stories(self, links: Iterable[QueuedPage]) -> bool:
@@ -87,8 +88,8 @@ class Traps:
         return productive
 
     def learn(self, page: QueuedPage, outcome: PageOutcome) -> None:
-        if (article := outcome.article) and article.day and article.day > self._tomorrow:
-            self._tallies.add("future days", _daily_form(page, article))
+        if (article := outcome.article) and article.day and article.day > self._tomorrow + FAR_AHEAD:
+            self._tallies.add("far ahead", _daily_form(page, article))
         story = article if outcome.productive else None
         self._tallies.add("stories" if story else "others", shape(page.url))
         if outcome.productive:
