@@ -5,7 +5,6 @@ are not, and a long row of pages with its shape have not been either. Date archi
 where they may show a story that nothing else has.
 """
 
-import re
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterable
@@ -15,9 +14,7 @@ from functools import cache, cached_property
 from newsmap.archive.articles import PageOutcome
 from newsmap.discovery.url_patterns import calendar_span, series, shape
 from newsmap.evidence.mentions import stored_mentions
-from newsmap.extract.dates.vocabulary import time_words
-from newsmap_pipelines.copies import story_key
-from newsmap_pipelines.items import Article
+from newsmap.extract import Evidence
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive import ArchiveStore
 from newsmap_pipelines.store.archive.pages import Priority, QueuedPage
@@ -31,9 +28,8 @@ MOST_LISTS = 20
 _STORY_SHARE = 0.2  # Of the pages with one URL pattern. Copies and comment pages often share it.
 _UNPRODUCTIVE = "barren"  # The stored name of its tally.
 LONGEST_PAUSE = timedelta(days=2 * 365)  # A calendar is followed so far back beyond the oldest known story.
-FAR_AHEAD = timedelta(days=366)  # No column is written so early, and no swap of day and month leads there.
-FAR_PAGES = 40  # So many prove a calendar. A few may be mistyped years.
-_NUMBER = re.compile(r"\d+[a-z]{0,2}")  # With an ending such as "th".
+FAR_AHEAD = timedelta(days=366)  # No real story is dated so far in the future.
+EMPTY_DAYS = 40  # So many pages with such a date and the same text show a calendar.
 PROOF = 5  # So many day archives without a new story show that the lists have them all.
 SPOT_CHECK = 25  # From then on, one in so many is still fetched.
 
@@ -41,8 +37,7 @@ SPOT_CHECK = 25  # From then on, one in so many is still fetched.
 class Traps:
     def __init__(self, store: ArchiveStore, today: date) -> None:
         self._pages, self._tallies, self._meta = store.pages, store.tallies, store.meta
-        self._readings, self._oldest = store.readings, store.readings.oldest_day()
-        self._tomorrow = today + timedelta(days=1)
+        self._readings, self._today, self._oldest = store.readings, today, store.readings.oldest_day()
 
     @cached_property
     def _credits(self) -> bytearray:
@@ -66,15 +61,9 @@ class Traps:
             self._tallies.add("calendar", "skipped")
         return is_needless
 
-    def is_new_story(self, page: QueuedPage, article: Article) -> bool:
-        """Whether it is no copy and no page of a calendar. It also counts the headings of undated pages."""
-        if not article.day:
-            self._tallies.add("undated heading", _heading(article))
-            return self._tallies.get("undated heading", _heading(article)) == 1
-        is_copy = (self._readings.first_page_of(story_key(article)) or page.id) < page.id
-        # A calendar's past days look like the editions of a column. Only its far future shows what it is.
-        is_calendar = self._tallies.get("far ahead", _daily_form(page, article)) >= FAR_PAGES
-        return not (is_copy or is_calendar or article.day > self._tomorrow)
+    def is_empty_day(self, page: QueuedPage, evidence: Evidence) -> bool:
+        """Whether it has the text that its series shows for days far ahead, such as "No events"."""
+        return self._tallies.get("text far ahead", _text_key(page, evidence)) >= EMPTY_DAYS
 
     def leads_to_stories(self, links: Iterable[QueuedPage]) -> bool:
         has_stories, credits = cache(self._has_stories), self._credits
@@ -88,9 +77,10 @@ class Traps:
         return productive
 
     def learn(self, page: QueuedPage, outcome: PageOutcome) -> None:
-        if (article := outcome.article) and article.day and article.day > self._tomorrow + FAR_AHEAD:
-            self._tallies.add("far ahead", _daily_form(page, article))
-        story = article if outcome.productive else None
+        day, evidence = outcome.article and outcome.article.day, outcome.evidence
+        if day and day > self._today + FAR_AHEAD and evidence and evidence.fingerprint:
+            self._tallies.add("text far ahead", _text_key(page, evidence))
+        story = outcome.article if outcome.productive else None
         self._tallies.add("stories" if story else "others", shape(page.url))
         if outcome.productive:
             self._tallies.reset(_UNPRODUCTIVE, _family(page.url))
@@ -109,7 +99,7 @@ class Traps:
     def _is_needless(self, first: date, last: date) -> bool:
         """Whether the date archive for these days is too early, in the future, or of a day that is known."""
         tallies = self._tallies
-        if (self._oldest and last < self._oldest - LONGEST_PAUSE) or first > self._tomorrow:
+        if (self._oldest and last < self._oldest - LONGEST_PAUSE) or first > self._today + timedelta(days=1):
             return True
         if first != last or tallies.get("calendar", "new stories") or not tallies.get("day", str(first)):
             return False
@@ -143,10 +133,6 @@ def _family(url: str) -> str:
     return shape(path) + mark
 
 
-def _heading(article: Article) -> str:
-    return _NUMBER.sub("0", article.headline or "")
-
-
-def _daily_form(page: QueuedPage, article: Article) -> str:
-    """Its URL and headline without their dates, which all days of one calendar share."""
-    return f"{series(page.url)} {time_words(article.language or 'en').sub('', _heading(article))}"
+def _text_key(page: QueuedPage, evidence: Evidence) -> str:
+    """With the length, because the fingerprint covers only the start of the text."""
+    return f"{series(page.url)} {evidence.fingerprint} {evidence.text_length}"
