@@ -159,8 +159,7 @@ class ArchiveProcessor:
         self._store.pages.keep_aliases(page.id, aliases_of(result, article, self._site))
         if self._explore and not article:
             self._store.pages.keep("members", page.id, links)
-        is_new = article is not None and self._is_new_story(page, article, result.at)
-        productive = is_new and not planner.traps.is_empty_day(page, evidence)
+        productive = article is not None and self._is_new_story(page, article, result.at)
         if not productive and not (article and article.day):  # An undated text may as well open a list.
             productive = planner.traps.leads_to_stories(links)
         return outcome._replace(evidence=evidence, productive=productive, has_changed=has_changed)

@@ -12,9 +12,8 @@ from datetime import date, timedelta
 from functools import cache, cached_property
 
 from newsmap.archive.articles import PageOutcome
-from newsmap.discovery.url_patterns import calendar_span, series, shape
+from newsmap.discovery.url_patterns import calendar_span, shape
 from newsmap.evidence.mentions import stored_mentions
-from newsmap.extract import Evidence
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive import ArchiveStore
 from newsmap_pipelines.store.archive.pages import Priority, QueuedPage
@@ -28,8 +27,6 @@ MOST_LISTS = 20
 _STORY_SHARE = 0.2  # Of the pages with one URL pattern. Copies and comment pages often share it.
 _UNPRODUCTIVE = "barren"  # The stored name of its tally.
 LONGEST_PAUSE = timedelta(days=2 * 365)  # A calendar is followed so far back beyond the oldest known story.
-FAR_AHEAD = timedelta(days=366)  # No real story is dated so far in the future.
-EMPTY_DAYS = 40  # So many pages with such a date and the same text show a calendar.
 PROOF = 5  # So many day archives without a new story show that the lists have them all.
 SPOT_CHECK = 25  # From then on, one in so many is still fetched.
 
@@ -61,10 +58,6 @@ class Traps:
             self._tallies.add("calendar", "skipped")
         return is_needless
 
-    def is_empty_day(self, page: QueuedPage, evidence: Evidence) -> bool:
-        """Whether it has the text that its series shows for days far ahead, such as "No events"."""
-        return self._tallies.get("text far ahead", _text_key(page, evidence)) >= EMPTY_DAYS
-
     def leads_to_stories(self, links: Iterable[QueuedPage]) -> bool:
         has_stories, credits = cache(self._has_stories), self._credits
         productive = False
@@ -77,9 +70,6 @@ class Traps:
         return productive
 
     def learn(self, page: QueuedPage, outcome: PageOutcome) -> None:
-        day, evidence = outcome.article and outcome.article.day, outcome.evidence
-        if day and day > self._today + FAR_AHEAD and evidence and evidence.fingerprint:
-            self._tallies.add("text far ahead", _text_key(page, evidence))
         story = outcome.article if outcome.productive else None
         self._tallies.add("stories" if story else "others", shape(page.url))
         if outcome.productive:
@@ -131,8 +121,3 @@ def _family(url: str) -> str:
     """Its shape, but one for all queries, because filters combine without end."""
     path, mark, _ = url.partition("?")
     return shape(path) + mark
-
-
-def _text_key(page: QueuedPage, evidence: Evidence) -> str:
-    """With the length, because the fingerprint covers only the start of the text."""
-    return f"{series(page.url)} {evidence.fingerprint} {evidence.text_length}"
