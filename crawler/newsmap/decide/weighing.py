@@ -18,6 +18,7 @@ Weights = Mapping[str, Mapping[str, float]]
 _CERTAIN = 30.0
 _USUAL = 0.85
 _ESTABLISHED = 15  # A slot with so much support is a kind of its own, however large the others are.
+_SERIES = 3  # Static pages are often of one day. Stories on so many days are a series.
 
 
 @cache
@@ -49,14 +50,18 @@ def answer(question: Question, case: Case, alone: Sequence[Weighed], weights: We
 
 def group_features(groups: Groups, pattern: str, own: Weighed) -> dict[str, float]:
     """What the other pages say of an option. Each feature grows with their number, and is 0 without them."""
-    slot, is_confirmed = own.option.candidate.slot, own.option.is_confirmed
+    option, slot = own.option, own.option.candidate.slot
     group, on_site = groups.by_group.get(pattern, {}).get(slot, NO_VOTES), groups.by_slot.get(slot, NO_VOTES)
-    features = _of_votes(group, groups.by_pattern.get(pattern, NO_VOTES), on_site, groups.whole, is_confirmed)
-    return (_of_traits(groups, pattern, own.option.traits) if own.option.traits else {}) | {
-        **features,
-        "own_evidence_in_a_group": features["size_of_its_group"] * own.score,
-        "own_evidence_among_similar_urls": features["number_of_similar_urls"] * own.score,
-    }
+    similar = groups.by_pattern.get(pattern, NO_VOTES)
+    features = {**_of_votes(group, similar, on_site, groups.whole, option.is_confirmed)}
+    features["own_evidence_in_a_group"] = features["size_of_its_group"] * own.score
+    features["own_evidence_among_similar_urls"] = features["number_of_similar_urls"] * own.score
+    if option.traits:
+        features |= _of_traits(groups, pattern, option.traits)
+    if option.is_announced:
+        lists = [groups.by_link.get(name, NO_VOTES) for name in option.link_slots]
+        features |= _of_an_announced_page(features, group, _strength(on_site, groups.whole), lists)
+    return features
 
 
 @lru_cache(maxsize=1024)
@@ -64,9 +69,8 @@ def _of_votes(
     group: Tally, similar: Tally, on_site: Tally, whole: Tally, is_confirmed: bool | None
 ) -> Mapping[str, float]:
     share, variety = max(group.pages, 1) / max(similar.pages, 1), group.values / max(group.pages, 1)
-    unconfirmed = _trust(whole.confirmed) * (not is_confirmed)
+    is_unconfirmed = not (is_confirmed or group.confirmed)
     is_contradicted = on_site.confirmed * 3 < on_site.mentioned * 2 and is_confirmed is None
-    weakness = max(1 - on_site.support / min(max(whole.support, 1), _ESTABLISHED), 0)
     return {
         "size_of_its_group": _trust(group.pages),
         "number_of_similar_urls": _trust(similar.pages),
@@ -78,10 +82,9 @@ def _of_votes(
         "steady_and_varied": _trust(group.days / 2) * share**2,
         "repeated_values_in_its_group": _trust(group.pages) * (1 - variety),
         "confirmed_itself": _trust(whole.support) * bool(is_confirmed),
-        "only_other_groups_are_confirmed": unconfirmed * (not group.confirmed),
-        "only_other_slots_are_confirmed": unconfirmed * (not on_site.confirmed),
+        "only_other_groups_are_confirmed": _trust(whole.confirmed) * is_unconfirmed,
         "slot_that_others_contradict": _trust(on_site.mentioned) * is_contradicted,
-        "a_stronger_slot_on_the_site": _trust(whole.support) * weakness,
+        "a_stronger_slot_on_the_site": _trust(whole.support) * (1 - _strength(on_site, whole)),
     }
 
 
@@ -96,6 +99,25 @@ def _of_traits(groups: Groups, pattern: str, own: frozenset[str]) -> dict[str, f
         "has_what_is_rare": trust * min(len(rare), 4) / 2,
         "unusually_in_a_menu": trust * ("in_a_menu" in rare),
         "in_the_main_menu": trust * ("beside_the_home_link" in rare and is_in_a_menu),
+    }
+
+
+def _of_an_announced_page(
+    features: Mapping[str, float], group: Tally, strength: float, lists: list[Tally]
+) -> dict[str, float]:
+    """The features that count less against such a page, as a site may have stories in a second template.
+
+    Another template brings other traits. A series needs neither the usual template nor a place in the feeds.
+    """
+    no_series = 1 - min(max(group.days - 1, 0) / (_SERIES - 1), 1) * _agreement(group)
+    rarity = features["a_stronger_slot_on_the_site"] * no_series
+    among_stories = max((_trust(tally.pages) * _agreement(tally) for tally in lists), default=0)
+    return {
+        "lacks_what_is_usual": features["lacks_what_is_usual"] * strength,
+        "has_what_is_rare": features["has_what_is_rare"] * strength,
+        "only_other_groups_are_confirmed": features["only_other_groups_are_confirmed"] * no_series,
+        "a_stronger_slot_on_the_site": rarity,
+        "rare_slot_in_a_list_of_stories": rarity * among_stories,
     }
 
 
@@ -132,6 +154,16 @@ def _odds(score: float) -> float:
 def _trust(pages: float) -> float:
     """From 0 for one page to nearly 1 for some dozens."""
     return max(pages - 1, 0) / (pages + 2)
+
+
+def _agreement(tally: Tally) -> float:
+    """Near 1 only if nearly all pages vote for it."""
+    return (tally.support / max(tally.pages, 1)) ** 2
+
+
+def _strength(slot: Tally, whole: Tally) -> float:
+    """From 0 for a slot without support to 1 for the site's strongest, or an established one."""
+    return min(slot.support / min(max(whole.support, 1), _ESTABLISHED), 1)
 
 
 def _lean(tally: Tally) -> float:
