@@ -1,7 +1,6 @@
 """Sites with a rare second template: a few pages of one real site are moved into a folder of another."""
 
 import random
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -45,17 +44,12 @@ def _is_teased(mentions: Mentions) -> bool:
 def _mixed(site: Example, other: Example, count: int, chance: random.Random, *, has_feeds: bool) -> View:
     stories, rest = (_pages(other, is_story=kind) for kind in (True, False))
     mentions = by_url([*site.teasers.items(), *(site.feeds.items() if has_feeds else ())])
-    main_list = _main_list(site) if chance.random() < 0.5 else None  # Or they keep a list of their own.
-    pages, labels, teasers = [*site.pages], dict.fromkeys(site.labels, Label(None)), other.teasers
+    pages, labels = [*site.pages], dict.fromkeys(site.labels, Label(None))
     for page in chance.sample(stories, count) + chance.sample(rest, min(len(rest), _OTHERS)):
-        url, is_story = (
-            f"{origin(pages[0].url)}/second{path_and_query(page.url)}",
-            other.labels[page.url].is_story,
-        )
+        url = f"{origin(pages[0].url)}/second{path_and_query(page.url)}"
         pages.append(page.model_copy(update={"url": url, "canonical": None}))
-        labels[url], mentions[url] = Label(is_story), teasers.get(page.url, NO_MENTIONS)
-        if is_story and main_list and (links := mentions[url].teasers):
-            mentions[url] = Mentions(teasers=(links[0]._replace(slot=main_list), *links[1:]))
+        labels[url] = Label(other.labels[page.url].is_story)
+        mentions[url] = other.teasers.get(page.url, NO_MENTIONS)
     name = "beside a feed" if has_feeds else f"{count} without a feed"
     return view_of(replace(site, pages=pages, labels=labels), name, pages, mentions, _WEIGHT)
 
@@ -64,11 +58,3 @@ def _pages(site: Example, *, is_story: bool) -> list[Evidence]:
     pages = (page for page in site.pages if site.labels[page.url].is_story is is_story)
     originals = (page for page in pages if not page.canonical or page.canonical.value == page.url)
     return [page for page in originals if not (is_home(page.url) or page.noindex)]
-
-
-def _main_list(site: Example) -> str | None:
-    """The slot in which most of its stories have a teaser."""
-    teasers, stories = site.teasers, _pages(site, is_story=True)
-    links = (link for page in stories for link in teasers.get(page.url, NO_MENTIONS).teasers)
-    slots = Counter(link.slot for link in links if link.is_headline)
-    return max(slots, key=slots.__getitem__, default=None)

@@ -32,16 +32,11 @@ def _options(case: Case) -> list[Option]:
         own = [name for name in own if name != "titled_as_a_challenge"]
     own += [*_of_headline(case, best), *_of_date(case, shown), *_of_text(case), *_of_mentions(case)]
     features = dict.fromkeys(own, 1.0) | {"prior": 1, "sure_of_its_date": case.answers["date"].probability}
-    teasers, is_teased = case.mentions.teasers, "teased_by_its_headline" in features
-    links = {link.slot for link in teasers if link.date}
-    links |= {f"headline in {link.slot}" for link in teasers if is_teased and link.is_headline}
+    links = tuple(sorted({link.slot for link in case.mentions.teasers if link.date}))
     day = date.value[:10] if date else ""
     is_in_feed = "in_a_feed" in features
     traits = frozenset(name for name in features if not name[0].isdigit() and not name.endswith("feed"))
-    candidate = Candidate(slot, headline.value or page.url)
-    return [
-        Option(candidate, features, is_in_feed, tuple(sorted(links)), traits, day, is_in_feed or is_teased)
-    ]
+    return [Option(Candidate(slot, headline.value or page.url), features, is_in_feed, links, traits, day)]
 
 
 def _shown_date(case: Case) -> Candidate | None:

@@ -58,9 +58,8 @@ def group_features(groups: Groups, pattern: str, own: Weighed) -> dict[str, floa
     features["own_evidence_among_similar_urls"] = features["number_of_similar_urls"] * own.score
     if option.traits:
         features |= _of_traits(groups, pattern, option.traits)
-    if option.is_announced:
-        lists = [groups.by_link.get(name, NO_VOTES) for name in option.link_slots]
-        features |= _of_an_announced_page(features, group, _strength(on_site, groups.whole), lists)
+    if option.day and "teased_by_its_headline" in option.traits:  # As a copy for printing is not.
+        features |= _in_a_second_template(features, group, _strength(on_site, groups.whole))
     return features
 
 
@@ -102,22 +101,13 @@ def _of_traits(groups: Groups, pattern: str, own: frozenset[str]) -> dict[str, f
     }
 
 
-def _of_an_announced_page(
-    features: Mapping[str, float], group: Tally, strength: float, lists: list[Tally]
-) -> dict[str, float]:
-    """The features that count less against such a page, as a site may have stories in a second template.
-
-    Another template brings other traits. A series needs neither the usual template nor a place in the feeds.
-    """
-    no_series = 1 - min(max(group.days - 1, 0) / (_SERIES - 1), 1) * _agreement(group)
-    rarity = features["a_stronger_slot_on_the_site"] * no_series
-    among_stories = max((_trust(tally.pages) * _agreement(tally) for tally in lists), default=0)
+def _in_a_second_template(features: Mapping[str, float], group: Tally, strength: float) -> dict[str, float]:
+    """What counts less against a story whose template is rare: it has other traits, and may be a series."""
+    series = min(max(group.days - 1, 0) / (_SERIES - 1), 1) * (group.support / max(group.pages, 1)) ** 2
     return {
         "lacks_what_is_usual": features["lacks_what_is_usual"] * strength,
         "has_what_is_rare": features["has_what_is_rare"] * strength,
-        "only_other_groups_are_confirmed": features["only_other_groups_are_confirmed"] * no_series,
-        "a_stronger_slot_on_the_site": rarity,
-        "rare_slot_in_a_list_of_stories": rarity * among_stories,
+        "a_stronger_slot_on_the_site": features["a_stronger_slot_on_the_site"] * (1 - series),
     }
 
 
@@ -154,11 +144,6 @@ def _odds(score: float) -> float:
 def _trust(pages: float) -> float:
     """From 0 for one page to nearly 1 for some dozens."""
     return max(pages - 1, 0) / (pages + 2)
-
-
-def _agreement(tally: Tally) -> float:
-    """Near 1 only if nearly all pages vote for it."""
-    return (tally.support / max(tally.pages, 1)) ** 2
 
 
 def _strength(slot: Tally, whole: Tally) -> float:

@@ -26,12 +26,10 @@ class Option(NamedTuple):
     is_confirmed: bool | None = None
     """Whether a feed or a teaser gives the same. None if they say nothing."""
     link_slots: tuple[str, ...] = ()
-    """Where other pages show a teaser of this one. Dates and headlines have slots of their own."""
+    """Where other pages show a dated teaser of this one."""
     traits: frozenset[str] = frozenset()
     """The features by which to compare the page with the site's others."""
     day: str = ""
-    is_announced: bool = False
-    """Whether a feed or a list names it as a story. A copy for printing is only linked to."""
 
 
 class Weighed(NamedTuple):
