@@ -19,7 +19,7 @@ from newsmap_pipelines.reasons import Reason, Verdict
 from newsmap_pipelines.run import ArchiveResult, Run
 from newsmap_pipelines.store.archive import ORIGINS, UNFINISHED, Origins
 from newsmap_pipelines.tables import save_csv
-from newsmap_pipelines.wording import teach_command
+from newsmap_pipelines.wording import counted, teach_command
 
 _VERDICTS_AT_ONCE = 1000
 _USUALLY_BLOCKED = 0.02  # A few blocked pages are usual, such as an account or a members' area.
@@ -120,10 +120,10 @@ class ArchiveJob(Job):
                 result.report(Code.MARKUP.message(f"{count:,} articles {_WANTING[setting]}."))
         if failed := pages.count(Reason.FAILED):
             retry = f"To try those again, add --urls {folder / 'broken-links.csv'}"
-            text = f"{failed:,} requests failed, so articles may be missing. {retry}"
+            text = f"{counted(failed, 'request')} failed, so articles may be missing. {retry}"
             result.report(Code.REQUESTS.message(text, count=failed))
         if (blocked := pages.count(Reason.BLOCKED)) > result.listed * _USUALLY_BLOCKED:
-            text = f"The site refused {blocked:,} pages, so articles may be missing."
+            text = f"The site refused {counted(blocked, 'page')}, so articles may be missing."
             result.report(Code.REQUESTS.message(text, count=blocked))
         if noindex := result.left_out.get(Reason.NOINDEX):
             text = f"{noindex:,} articles say noindex. For a staging site, add --ignore-noindex."

@@ -11,6 +11,7 @@ from newsmap.cli.options import OUTPUT, READING, Flags, Json, Quiet, Verbose, wi
 from newsmap.cli.summary import IF_MISREAD, show
 from newsmap.cli.terminal import progress
 from newsmap_pipelines.reasons import TEACHABLE
+from newsmap_pipelines.wording import counted
 
 if TYPE_CHECKING:
     from newsmap_pipelines.run import ArchiveResult
@@ -38,16 +39,17 @@ def command(flags: Flags, as_json: Json = False, quiet: Quiet = False, verbose: 
 
 def _summary(result: "ArchiveResult", state: Path) -> list[str]:
     undated = f" ({result.undated:,} undated)" if result.undated else ""
+    changed = counted(len(result.files_changed), "file")
     rows = {
-        "Listed": f"{result.listed:,} articles{undated}",
+        "Listed": f"{counted(result.listed, 'article')}{undated}",
         "Left out": _counts(result.left_out, len(result.left_out)),
         "": TEACHABLE & set(result.left_out) and IF_MISREAD,
         "Copies": _counts(result.copies, _SHOWN_PATTERNS),
         "Traps": _counts(result.traps, _SHOWN_PATTERNS),
-        "Broken": result.broken_links and f"{result.broken_links:,} links",
+        "Broken": result.broken_links and counted(result.broken_links, "link"),
         "Requests": result.requests and f"{result.requests:,}",
         "Tables": f"{'inventory.csv, ' * result.published}pages.csv and broken-links.csv in {state}",
-        "Sitemap": result.published and f"{result.sitemap_url} ({len(result.files_changed):,} files changed)",
+        "Sitemap": result.published and f"{result.sitemap_url} ({changed} changed)",
     }
     return [f"{label:<10}{value}" for label, value in rows.items() if value]
 
