@@ -3,16 +3,14 @@
 import zlib
 from argparse import ArgumentParser
 from concurrent.futures import ProcessPoolExecutor
-from itertools import repeat
 from pathlib import Path
 
 from benchmarks.fitting.examples import Example, read_corpus, read_recording
 from benchmarks.fitting.invented import invented_site
-from benchmarks.fitting.mixed import for_fitting, mixed_views
 from benchmarks.fitting.training import train
 from benchmarks.fitting.views import views_of
 from newsmap import decide
-from newsmap.decide.weighing import Weights, shipped_weights
+from newsmap.decide.weighing import Weights
 
 INVENTED = 400
 FOLDS = 3
@@ -38,10 +36,8 @@ def without_fold(examples: list[Example], fold: int) -> list[Example]:
     return [example for example in examples if example.kind == "invented" or fold_of(example.family) != fold]
 
 
-def fitted_to(examples: list[Example], only: list[str] | None) -> Weights:
-    kept = {name: table for name, table in shipped_weights().items() if only and name not in only}
-    views = [view for example in examples for view in views_of(example)]
-    return train([*views, *map(for_fitting, mixed_views(examples))], kept)
+def fitted_to(examples: list[Example]) -> Weights:
+    return train([view for example in examples for view in views_of(example)])
 
 
 def write(weights: Weights, file: Path) -> None:
@@ -56,9 +52,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("more", nargs="*", type=Path, help="more folders of recordings")
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
-    part = parser.add_mutually_exclusive_group()  # The tables that are kept have seen all sites.
-    part.add_argument("--folds", type=Path, help="a folder for weights that each leave some sites out")
-    part.add_argument("--only", action="append", choices=shipped_weights(), help="keep the other tables")
+    parser.add_argument("--folds", type=Path, help="a folder for weights that each leave some sites out")
     arguments = parser.parse_args()
     examples = read_examples(arguments.shared, arguments.more)
     wanted = {Path(decide.__file__).with_name("weights.toml"): examples}
@@ -66,8 +60,7 @@ def main() -> None:
         arguments.folds.mkdir(exist_ok=True)
         wanted |= {arguments.folds / f"{fold}.toml": without_fold(examples, fold) for fold in range(FOLDS)}
     with ProcessPoolExecutor() as pool:
-        fitted = pool.map(fitted_to, wanted.values(), repeat(arguments.only))
-        for file, weights in zip(wanted, fitted, strict=True):
+        for file, weights in zip(wanted, pool.map(fitted_to, wanted.values()), strict=True):
             write(weights, file)
 
 

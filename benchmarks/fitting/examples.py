@@ -10,7 +10,6 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property
 from html import unescape
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -18,7 +17,7 @@ from urllib.parse import quote, unquote
 from newsmap.discovery.responses import mentions_in
 from newsmap.discovery.sources import read_source
 from newsmap.discovery.url_patterns import is_action, url_pattern
-from newsmap.evidence.mentions import Mentions, by_url, mentions_on
+from newsmap.evidence.mentions import Mentions, by_url
 from newsmap.evidence.page import Evidence
 from newsmap.evidence.times import SAME_MINUTE, closeness
 from newsmap.extract import ReadingSettings, Unreadable, gather, parse
@@ -76,10 +75,6 @@ class Example:
     def family(self) -> str:
         """The themes of one CMS, and the editions of one site, are left out of a fitting together."""
         return re.split(r"[-\d]", self.name)[0] or self.name if self.kind == "recorded" else self.name[:8]
-
-    @cached_property
-    def teasers(self) -> dict[str, Mentions]:
-        return by_url(mention for page in self.pages for mention in mentions_on(page))
 
     def add(self, url: str, body: bytes, now: datetime, label: Label | None, kind: str = "text/html") -> None:
         with suppress(Unreadable):

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.fitting.examples import Label
@@ -18,9 +18,8 @@ PENALTY = 0.1
 _MOST = 40  # Choices of one kind from one view. More say the same again.
 
 
-def train(views: Sequence[View], kept: Weights) -> Weights:
-    """All tables. Those in `kept` stay as they are."""
-    weights: dict[str, Mapping[str, float]] = {}
+def train(views: Sequence[View]) -> Weights:
+    weights: dict[str, dict[str, float]] = {}
     for question in QUESTIONS:
         name, choices = question.name, []
         for view in views:
@@ -28,7 +27,7 @@ def train(views: Sequence[View], kept: Weights) -> Weights:
                 options = question.options(view.cases[number])
                 rows = list(map(Row, (option.features for option in options), right))
                 choices.append(_choice(question, rows, weight))
-        weights[name] = kept.get(name) or fit(choices, PENALTY, PRIORS[name])
+        weights[name] = fit(choices, PENALTY, PRIORS[name])
 
         votes, choices = [hold_vote(question, view.cases, weights) for view in views], []
         for view, alone in zip(views, votes, strict=True):
@@ -39,8 +38,7 @@ def train(views: Sequence[View], kept: Weights) -> Weights:
                     for own, is_right in zip(alone[number], right, strict=True)
                 ]
                 choices.append(_choice(question, rows, weight))
-        table = f"{name}_group"
-        weights[table] = kept.get(table) or fit(choices, PENALTY, PRIORS[table])
+        weights[f"{name}_group"] = fit(choices, PENALTY, PRIORS[f"{name}_group"])
 
         for view, alone in zip(views, votes, strict=True):
             for case, own in zip(view.cases, alone, strict=True):

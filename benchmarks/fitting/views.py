@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from benchmarks.fitting.examples import Example, Label
 from newsmap.decide.case import Case
-from newsmap.evidence.mentions import NO_MENTIONS, Mentions, by_url
+from newsmap.evidence.mentions import NO_MENTIONS, Mentions, by_url, mentions_on
 from newsmap.evidence.page import Evidence
 from newsmap.site_model.names import Naming
 from newsmap.site_model.profile import SiteProfile
@@ -29,22 +29,22 @@ class View:
 
 def views_of(example: Example) -> Iterator[View]:
     if example.kind not in _WEIGHTS:
-        yield view_of(example, "alone", example.pages, {}, _PAGE_WEIGHT)
+        yield _view(example, "alone", example.pages, {}, _PAGE_WEIGHT)
         yield from _with_fewer_dates(example, example.pages, _PAGE_WEIGHT / 3)
         return
     chance, weight, pages = random.Random(example.name), _WEIGHTS[example.kind], example.pages
     stories = [page for page in pages if example.labels[page.url].is_story]
     others = [page for page in pages if example.labels[page.url].is_story is False]
-    teasers = example.teasers
+    teasers = by_url(mention for page in pages for mention in mentions_on(page))
     with_feeds = by_url([*teasers.items(), *example.feeds.items()])
-    yield view_of(example, "whole", pages, with_feeds if chance.random() < 0.25 else teasers, weight)
+    yield _view(example, "whole", pages, with_feeds if chance.random() < 0.25 else teasers, weight)
 
     stories.sort(key=lambda page: example.labels[page.url].days or (), reverse=True)
     front = sorted(others, key=lambda page: len(page.url))
     for name, mentions in (("latest", teasers), ("latest with feeds", with_feeds)):
         latest = [_just_published(page, example, chance) for page in stories[: chance.choice((2, 4, 8, 20))]]
         some = front[:1] + chance.sample(front[1:30], min(len(front[1:30]), chance.choice((1, 4, 12))))
-        yield view_of(example, name, latest + some, mentions, weight / 2)
+        yield _view(example, name, latest + some, mentions, weight / 2)
     for group in (stories, others):
         for page in chance.sample(
             group, min(len(group), _ALONE * 2 if example.kind == "invented" else _ALONE)
@@ -54,21 +54,21 @@ def views_of(example: Example) -> Iterator[View]:
                 not label.is_story and label.headlines and label.days is None
             )  # Only its site tells.
             if not is_dated_static:
-                yield view_of(
+                yield _view(
                     example, "alone", [page], {}, weight / _ALONE / (2 if example.kind == "invented" else 4)
                 )
     yield from _with_fewer_dates(example, stories[:2], weight / 10)
     some = stories[:20] + front[:20]
     undated = [_without_dates(page, example.labels[page.url]) for page in some]
     for name, mentions in (("without dates", teasers), ("with dates only in feeds", with_feeds)):
-        view = view_of(
+        view = _view(
             example, name, undated, {url: _undated(own) for url, own in mentions.items()}, weight / 10
         )
         yield replace(
             view, labels=[Label(label.is_story, days=() if label.is_story else None) for label in view.labels]
         )
     if example.kind != "invented":
-        yield view_of(example, "without metadata", list(map(_without_metadata, some)), teasers, weight / 3)
+        yield _view(example, "without metadata", list(map(_without_metadata, some)), teasers, weight / 3)
 
 
 def _with_fewer_dates(example: Example, pages: list[Evidence], weight: float) -> Iterator[View]:
@@ -79,18 +79,16 @@ def _with_fewer_dates(example: Example, pages: list[Evidence], weight: float) ->
         for kept in right[:4] if right[1:] and example.kind != "invented" else ():
             dates = tuple(date for date in page.dates if date is kept or date not in right)
             if "updat" not in kept.features and "modif" not in kept.features:
-                view = view_of(
-                    example, "one date", [page.model_copy(update={"dates": dates})], {}, weight / 2
-                )
+                view = _view(example, "one date", [page.model_copy(update={"dates": dates})], {}, weight / 2)
                 yield replace(view, labels=[Label(None, days=label.days)])
         if right and example.kind == "invented":
             yield replace(
-                view_of(example, "no date", [_without_dates(page, label)], {}, weight),
+                _view(example, "no date", [_without_dates(page, label)], {}, weight),
                 labels=[Label(None, days=())],
             )
 
 
-def view_of(
+def _view(
     example: Example, name: str, pages: list[Evidence], mentions: dict[str, Mentions], weight: float
 ) -> View:
     pages = sorted(pages, key=lambda page: page.url)

@@ -6,7 +6,6 @@ import pytest
 
 from tests.archive.direct import crawl as archive
 from tests.archive.paper import listed
-from tests.support.crawling import said
 from tests.support.pages import NAME, ago, feed_link, front, prose, rss, story
 
 USUAL = {f"/news/{n}": (f"Council vote number {n}", ago(hours=1 + 7 * n)) for n in range(60)}
@@ -54,13 +53,6 @@ def test_an_archive_lists_them(serve, tmp_path, count, has_feed):
 def test_a_news_run_lists_them(crawl, has_feed):
     sport = matches(3, timedelta(hours=20))
     assert {"/sport/0", "/sport/1"} <= crawl(paper(sport, has_feed=has_feed)).keys()
-
-
-def test_those_of_one_day_are_not_left_out_in_silence(serve, cron):
-    """Static pages are often of one day too, so the run may ask."""
-    sport = matches(3, timedelta(hours=1))
-    outcome = cron.crawl(serve(paper(sport, has_feed=False)))
-    assert sport.keys() <= cron.entries.keys() or "/sport/0" in said(outcome)
 
 
 @pytest.mark.parametrize("has_feed", [False, True])

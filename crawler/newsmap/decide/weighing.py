@@ -9,6 +9,7 @@ from math import exp, log
 from operator import eq
 
 from newsmap.decide.case import Answer, Case, Question
+from newsmap.evidence.features import word_set
 from newsmap.evidence.page import FIXED
 from newsmap.site_model.groups import NO_GROUPS, NO_VOTES, Groups, Option, Tally, Weighed
 
@@ -18,7 +19,12 @@ Weights = Mapping[str, Mapping[str, float]]
 _CERTAIN = 30.0
 _USUAL = 0.85
 _ESTABLISHED = 15  # A slot with so much support is a kind of its own, however large the others are.
-_SERIES = 3  # Static pages are often of one day. Stories on so many days are a series.
+_CLEAR = 6  # Few static pages look so much like a story by themselves.
+_DAYS = 3  # Static pages are often of one day, and stories of so many.
+_COMPARISONS = word_set(
+    """lacks_what_is_usual has_what_is_rare a_stronger_slot_on_the_site only_other_groups_are_confirmed
+    only_other_slots_are_confirmed"""
+)
 
 
 @cache
@@ -50,17 +56,35 @@ def answer(question: Question, case: Case, alone: Sequence[Weighed], weights: We
 
 def group_features(groups: Groups, pattern: str, own: Weighed) -> dict[str, float]:
     """What the other pages say of an option. Each feature grows with their number, and is 0 without them."""
-    option, slot = own.option, own.option.candidate.slot
+    slot, is_confirmed = own.option.candidate.slot, own.option.is_confirmed
     group, on_site = groups.by_group.get(pattern, {}).get(slot, NO_VOTES), groups.by_slot.get(slot, NO_VOTES)
     similar = groups.by_pattern.get(pattern, NO_VOTES)
-    features = {**_of_votes(group, similar, on_site, groups.whole, option.is_confirmed)}
-    features["own_evidence_in_a_group"] = features["size_of_its_group"] * own.score
-    features["own_evidence_among_similar_urls"] = features["number_of_similar_urls"] * own.score
-    if option.traits:
-        features |= _of_traits(groups, pattern, option.traits)
-    if option.day and "teased_by_its_headline" in option.traits:  # As a copy for printing is not.
-        features |= _in_a_second_template(features, group, _strength(on_site, groups.whole))
+    votes = _of_votes(group, similar, on_site, groups.whole, is_confirmed)
+    features = (_of_traits(groups, pattern, own.option.traits) if own.option.traits else {}) | {
+        **votes,
+        "own_evidence_in_a_group": votes["size_of_its_group"] * own.score,
+        "own_evidence_among_similar_urls": votes["number_of_similar_urls"] * own.score,
+    }
+    if excuse := _as_a_story(own, group, similar) * _rarity(on_site, groups.whole):
+        features |= {name: features[name] * (1 - excuse) for name in _COMPARISONS}
     return features
+
+
+def _as_a_story(own: Weighed, group: Tally, similar: Tally) -> float:
+    """From 0 to 1, how clearly a page is a story without a comparison with the site's usual ones.
+
+    It needs a teaser, which a copy for printing lacks.
+    """
+    if not own.option.day or "teased_by_its_headline" not in own.option.traits:
+        return 0
+    agreement = similar.support / similar.pages if similar.pages else 1
+    spread = min(group.days / min(group.pages, _DAYS), 1) if group.pages else 1
+    return (min(max(own.score, 0) / _CLEAR, 1) * agreement * spread) ** 2
+
+
+def _rarity(slot: Tally, whole: Tally) -> float:
+    """From 0 for the site's strongest slot, or an established one, to 1 for a slot without support."""
+    return max(1 - slot.support / min(max(whole.support, 1), _ESTABLISHED), 0)
 
 
 @lru_cache(maxsize=1024)
@@ -68,7 +92,7 @@ def _of_votes(
     group: Tally, similar: Tally, on_site: Tally, whole: Tally, is_confirmed: bool | None
 ) -> Mapping[str, float]:
     share, variety = max(group.pages, 1) / max(similar.pages, 1), group.values / max(group.pages, 1)
-    is_unconfirmed = not (is_confirmed or group.confirmed)
+    unconfirmed = _trust(whole.confirmed) * (not is_confirmed)
     is_contradicted = on_site.confirmed * 3 < on_site.mentioned * 2 and is_confirmed is None
     return {
         "size_of_its_group": _trust(group.pages),
@@ -81,9 +105,10 @@ def _of_votes(
         "steady_and_varied": _trust(group.days / 2) * share**2,
         "repeated_values_in_its_group": _trust(group.pages) * (1 - variety),
         "confirmed_itself": _trust(whole.support) * bool(is_confirmed),
-        "only_other_groups_are_confirmed": _trust(whole.confirmed) * is_unconfirmed,
+        "only_other_groups_are_confirmed": unconfirmed * (not group.confirmed),
+        "only_other_slots_are_confirmed": unconfirmed * (not on_site.confirmed),
         "slot_that_others_contradict": _trust(on_site.mentioned) * is_contradicted,
-        "a_stronger_slot_on_the_site": _trust(whole.support) * (1 - _strength(on_site, whole)),
+        "a_stronger_slot_on_the_site": _trust(whole.support) * _rarity(on_site, whole),
     }
 
 
@@ -98,16 +123,6 @@ def _of_traits(groups: Groups, pattern: str, own: frozenset[str]) -> dict[str, f
         "has_what_is_rare": trust * min(len(rare), 4) / 2,
         "unusually_in_a_menu": trust * ("in_a_menu" in rare),
         "in_the_main_menu": trust * ("beside_the_home_link" in rare and is_in_a_menu),
-    }
-
-
-def _in_a_second_template(features: Mapping[str, float], group: Tally, strength: float) -> dict[str, float]:
-    """What counts less against a story whose template is rare: it has other traits, and may be a series."""
-    series = min(max(group.days - 1, 0) / (_SERIES - 1), 1) * (group.support / max(group.pages, 1)) ** 2
-    return {
-        "lacks_what_is_usual": features["lacks_what_is_usual"] * strength,
-        "has_what_is_rare": features["has_what_is_rare"] * strength,
-        "a_stronger_slot_on_the_site": features["a_stronger_slot_on_the_site"] * (1 - series),
     }
 
 
@@ -144,11 +159,6 @@ def _odds(score: float) -> float:
 def _trust(pages: float) -> float:
     """From 0 for one page to nearly 1 for some dozens."""
     return max(pages - 1, 0) / (pages + 2)
-
-
-def _strength(slot: Tally, whole: Tally) -> float:
-    """From 0 for a slot without support to 1 for the site's strongest, or an established one."""
-    return min(slot.support / min(max(whole.support, 1), _ESTABLISHED), 1)
 
 
 def _lean(tally: Tally) -> float:
