@@ -1,4 +1,4 @@
-"""How many stories are found if their template is rare on their site, and how many other pages with them.
+"""What becomes of stories whose template is rare on their site, and of other pages beside them.
 
 A few pages of one real site are moved, with their teasers, into a folder of another. No feed names them.
 """
@@ -29,7 +29,7 @@ def originals(site: Example, *, is_story: bool) -> list[Evidence]:
     return [page for page in own if not (is_home(page.url) or page.noindex)]
 
 
-def are_listed(moved: list[Evidence], source: Example, site: Example, *, has_feeds: bool) -> Iterator[bool]:
+def outcomes(moved: list[Evidence], source: Example, site: Example, *, has_feeds: bool) -> Iterator[str]:
     teasers, earlier = (
         by_url(link for page in own.pages for link in mentions_on(page)) for own in (site, source)
     )
@@ -39,7 +39,8 @@ def are_listed(moved: list[Evidence], source: Example, site: Example, *, has_fee
         pages.append(page.model_copy(update={"url": url, "canonical": None}))
         mentions[url] = earlier.get(page.url, NO_MENTIONS)
     profile = learn(site.pages + pages, mentions)
-    return (settle(page, SETTINGS, profile).article for page in pages)
+    for reading in (settle(page, SETTINGS, profile) for page in pages):
+        yield "listed" if reading.article else "left out in doubt" if reading.doubt else "left out"
 
 
 def main() -> None:
@@ -48,15 +49,15 @@ def main() -> None:
     with ProcessPoolExecutor() as pool:
         sites = list(pool.map(read_recording, sorted(parser.parse_args().folder.glob("*.json.xz"))))
     sites = [site for site in sites if len(originals(site, is_story=True)) >= _ENOUGH]
-    chance, counts = random.Random(0), Counter[tuple[bool | None, bool]]()
+    chance, counts = random.Random(0), Counter[tuple[bool | None, str]]()
     for site, count, has_feeds in product(sites, _MOVED, (False, True)):
         source = chance.choice([other for other in sites if other.family != site.family])
         stories, others = (originals(source, is_story=kind) for kind in (True, False))
         moved = chance.sample(stories, count) + chance.sample(others, min(len(others), _OTHERS))
         truth = (source.labels[page.url].is_story for page in moved)
-        counts.update(zip(truth, are_listed(moved, source, site, has_feeds=has_feeds), strict=True))
-    for name, kind in (("stories", True), ("other pages", False)):
-        print(f"{counts[kind, True]} of {counts[kind, True] + counts[kind, False]} {name} are listed")
+        counts.update(zip(truth, outcomes(moved, source, site, has_feeds=has_feeds), strict=True))
+    for (is_story, outcome), count in sorted(counts.items()):
+        print(f"{count} {'stories' if is_story else 'other pages'} are {outcome}")
 
 
 if __name__ == "__main__":

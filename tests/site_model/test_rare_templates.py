@@ -1,14 +1,12 @@
-"""A few stories may have another template than all the others. Static pages often do, and stay out."""
-
-from datetime import timedelta
+"""A few pages that look like stories, in another template than all the others, make a run ask."""
 
 import pytest
 
 from tests.archive.direct import crawl as archive
-from tests.archive.paper import listed
+from tests.support.crawling import said
 from tests.support.pages import NAME, ago, feed_link, front, prose, rss, story
 
-USUAL = {f"/news/{n}": (f"Council vote number {n}", ago(hours=1 + 7 * n)) for n in range(60)}
+USUAL = {f"/news/{n}": (f"Council vote number {n}", ago(hours=1 + 7 * n)) for n in range(40)}
 MATCHES = [
     "Rovers win the cup after extra time",
     "Swimmers break two county records",
@@ -26,47 +24,51 @@ def plain(headline, when):
     )
 
 
-def paper(others, *, has_feed):
+def paper(others, *, has_feed=False, teaser="{}"):
     """`others` are the headline and the time of each page in the plain template, by its path."""
-    pages = {path: story(*own) for path, own in USUAL.items()} | {
-        path: plain(*own) for path, own in others.items()
-    }
-    teasers = "".join(
-        f'<h3><a href="{path}">{title}</a></h3>' for path, (title, _) in (others | USUAL).items()
-    )
+    pages = {path: story(*own) for path, own in USUAL.items()}
+    pages |= {path: plain(*own) for path, own in others.items()}
+    titles = {path: teaser.format(title) for path, (title, _) in others.items()}
+    titles |= {path: title for path, (title, _) in USUAL.items()}
+    teasers = "".join(f'<h3><a href="{path}">{title}</a></h3>' for path, title in titles.items())
     pages["/"] = front(head=feed_link("/rss") * has_feed, extra=teasers)
     return pages | ({"/rss": rss(*((path, when) for path, (_, when) in USUAL.items()))} if has_feed else {})
 
 
-def matches(count, gap):
-    return {f"/sport/{n}": (MATCHES[n], ago(hours=2) - n * gap) for n in range(count)}
+def matches(count, hours):
+    return {f"/sport/{n}": (MATCHES[n], ago(hours=2 + n * hours)) for n in range(count)}
 
 
-@pytest.mark.parametrize(("count", "has_feed"), [(1, False), (3, False), (6, False), (3, True)])
-def test_an_archive_lists_them(serve, tmp_path, count, has_feed):
-    sport = matches(count, timedelta(days=7))
-    archive(tmp_path, server := serve(paper(sport, has_feed=has_feed)))
-    assert listed(tmp_path, server.origin) == sorted(USUAL | sport)
+@pytest.mark.parametrize("count", [3, 6])
+def test_an_archive_asks(serve, tmp_path, count):
+    result = archive(tmp_path, serve(paper(matches(count, hours=100))), status=3)
+    assert "/sport/0 is left out, but may be a story" in said(result)
 
 
-@pytest.mark.parametrize("has_feed", [False, True])
-def test_a_news_run_lists_them(crawl, has_feed):
-    sport = matches(3, timedelta(hours=20))
-    assert {"/sport/0", "/sport/1"} <= crawl(paper(sport, has_feed=has_feed)).keys()
+@pytest.mark.parametrize("hours", [1, 12])
+@pytest.mark.parametrize(("setting", "is_listed"), [("articles", True), ("not_articles", False)])
+def test_a_news_run_asks_until_a_setting_answers(serve, cron, hours, setting, is_listed):
+    outcome = cron.crawl(server := serve(paper(matches(3, hours))))
+    assert (outcome.exit_status, "/sport/0 is left out, but may be a story" in said(outcome)) == (3, True)
+    assert cron.crawl(server, **{setting: ["/sport/"]}).exit_status == 0
+    assert ("/sport/0" in cron.entries) == is_listed
 
 
-@pytest.mark.parametrize("has_feed", [False, True])
-def test_static_pages_of_one_day_stay_out(serve, tmp_path, has_feed):
-    names = ["Where to buy the paper", "Rules for letters", "Our history", "Work with us"]
-    static = {f"/info/{name.lower().replace(' ', '-')}": (name, ago(days=900)) for name in names}
-    archive(tmp_path, server := serve(paper(static, has_feed=has_feed)))
-    assert listed(tmp_path, server.origin) == sorted(USUAL)
+NO_DOUBT = {
+    "the feed leaves them out": paper(matches(3, hours=12), has_feed=True),
+    "no list shows their headlines": paper(matches(3, hours=12), teaser="Text version"),
+    "each is alone in its folder": paper(
+        {f"/{name}/1": (MATCHES[n], ago(hours=2 + 12 * n)) for n, name in enumerate("abc")}
+    ),
+    "they look little like stories": paper(
+        {
+            f"/info/{name}": (f"Our {name} rules", ago(hours=2 + 12 * n))
+            for n, name in enumerate(["letter", "photo", "prize"])
+        }
+    ),
+}
 
 
-@pytest.mark.parametrize("has_feed", [False, True])
-def test_text_versions_of_the_stories_stay_out(crawl, has_feed):
-    pages = paper({}, has_feed=has_feed)
-    for number, (path, own) in enumerate(USUAL.items()):
-        pages[path] = story(*own, extra=f'<a href="/t/{number}">Text version</a>')
-        pages[f"/t/{number}"] = plain(*own)
+@pytest.mark.parametrize("pages", NO_DOUBT.values(), ids=NO_DOUBT)
+def test_other_pages_stay_out_without_a_question(crawl, pages):
     assert crawl(pages).keys() == {path for path, (_, when) in USUAL.items() if when > ago(hours=48)}

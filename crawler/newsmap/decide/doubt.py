@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from newsmap.decide.case import Case
+from newsmap.decide.story import STORY
+from newsmap.decide.weighing import shipped_weights, weigh_alone
 from newsmap.evidence.page import FIXED
 from newsmap.evidence.urls import group_pattern
 from newsmap.site_model.repetition import SEVERAL
@@ -16,6 +18,7 @@ from newsmap_pipelines.wording import counted, teach_command
 _THIN = 0.4  # An answer with this chance of being wrong is in doubt.
 _ERRORS_ALLOWED = 0.7  # A run asks for attention if it expects more errors than these,
 _SHARE_ALLOWED = 0.01  # and this share of its stories.
+_CLEAR = 6  # Few static pages have this score as a story.
 _PATTERNS_KEPT = 1000
 
 
@@ -49,7 +52,7 @@ def doubt_about(case: Case, kind: Reason | None, *, is_dated: bool, is_set: bool
         return NO_DATE if kind is None or (kind is Reason.NO_DATE and case.is_among_stories) else None
     is_story, found = kind is None, []
     if not is_set and is_story == bool(story.chosen):
-        chance = 1 - story.probability if is_story else story.probability
+        chance = 1 - story.probability if is_story else max(story.probability, _chance_if_outvoted(case))
         found.append((LISTED if is_story else LEFT_OUT)._replace(chance=chance))
     if is_story and date.chosen:
         found.append(DATE._replace(chance=1 - date.probability - date.chance_of_none / 2))
@@ -59,6 +62,20 @@ def doubt_about(case: Case, kind: Reason | None, *, is_dated: bool, is_set: bool
         chance = 1 if is_shared and not is_declared else 1 - headline.probability
         found.append(HEADLINE._replace(chance=chance))
     return max((own for own in found if own.chance > _THIN), key=lambda own: own.chance, default=None)
+
+
+def _chance_if_outvoted(case: Case) -> float:
+    """That a page is a story which loses the vote only because its template is rare.
+
+    A section in a second template looks like a list of jobs or forum posts. Without a feed, only a person
+    can tell. A copy for printing has no teaser.
+    """
+    [weighed] = case.answers["story"].options
+    is_teased = "teased_by_its_headline" in weighed.option.features
+    if not (is_teased and case.is_among_stories) or case.site.groups["story"].whole.confirmed:
+        return 0
+    [alone] = weigh_alone(STORY, [weighed.option], shipped_weights())
+    return weighed.group_features.get("a_stronger_slot_on_the_site", 0) * min(alone.score / _CLEAR, 1)
 
 
 class Doubts:

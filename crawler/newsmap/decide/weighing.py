@@ -9,7 +9,6 @@ from math import exp, log
 from operator import eq
 
 from newsmap.decide.case import Answer, Case, Question
-from newsmap.evidence.features import word_set
 from newsmap.evidence.page import FIXED
 from newsmap.site_model.groups import NO_GROUPS, NO_VOTES, Groups, Option, Tally, Weighed
 
@@ -19,12 +18,6 @@ Weights = Mapping[str, Mapping[str, float]]
 _CERTAIN = 30.0
 _USUAL = 0.85
 _ESTABLISHED = 15  # A slot with so much support is a kind of its own, however large the others are.
-_CLEAR = 6  # Few static pages look so much like a story by themselves.
-_DAYS = 3  # Static pages are often of one day, and stories of so many.
-_COMPARISONS = word_set(
-    """lacks_what_is_usual has_what_is_rare a_stronger_slot_on_the_site only_other_groups_are_confirmed
-    only_other_slots_are_confirmed"""
-)
 
 
 @cache
@@ -58,33 +51,12 @@ def group_features(groups: Groups, pattern: str, own: Weighed) -> dict[str, floa
     """What the other pages say of an option. Each feature grows with their number, and is 0 without them."""
     slot, is_confirmed = own.option.candidate.slot, own.option.is_confirmed
     group, on_site = groups.by_group.get(pattern, {}).get(slot, NO_VOTES), groups.by_slot.get(slot, NO_VOTES)
-    similar = groups.by_pattern.get(pattern, NO_VOTES)
-    votes = _of_votes(group, similar, on_site, groups.whole, is_confirmed)
-    features = (_of_traits(groups, pattern, own.option.traits) if own.option.traits else {}) | {
-        **votes,
-        "own_evidence_in_a_group": votes["size_of_its_group"] * own.score,
-        "own_evidence_among_similar_urls": votes["number_of_similar_urls"] * own.score,
+    features = _of_votes(group, groups.by_pattern.get(pattern, NO_VOTES), on_site, groups.whole, is_confirmed)
+    return (_of_traits(groups, pattern, own.option.traits) if own.option.traits else {}) | {
+        **features,
+        "own_evidence_in_a_group": features["size_of_its_group"] * own.score,
+        "own_evidence_among_similar_urls": features["number_of_similar_urls"] * own.score,
     }
-    if excuse := _as_a_story(own, group, similar) * _rarity(on_site, groups.whole):
-        features |= {name: features[name] * (1 - excuse) for name in _COMPARISONS}
-    return features
-
-
-def _as_a_story(own: Weighed, group: Tally, similar: Tally) -> float:
-    """From 0 to 1, how clearly a page is a story without a comparison with the site's usual ones.
-
-    It needs a teaser, which a copy for printing lacks.
-    """
-    if not own.option.day or "teased_by_its_headline" not in own.option.traits:
-        return 0
-    agreement = similar.support / similar.pages if similar.pages else 1
-    spread = min(group.days / min(group.pages, _DAYS), 1) if group.pages else 1
-    return (min(max(own.score, 0) / _CLEAR, 1) * agreement * spread) ** 2
-
-
-def _rarity(slot: Tally, whole: Tally) -> float:
-    """From 0 for the site's strongest slot, or an established one, to 1 for a slot without support."""
-    return max(1 - slot.support / min(max(whole.support, 1), _ESTABLISHED), 0)
 
 
 @lru_cache(maxsize=1024)
@@ -94,6 +66,7 @@ def _of_votes(
     share, variety = max(group.pages, 1) / max(similar.pages, 1), group.values / max(group.pages, 1)
     unconfirmed = _trust(whole.confirmed) * (not is_confirmed)
     is_contradicted = on_site.confirmed * 3 < on_site.mentioned * 2 and is_confirmed is None
+    weakness = max(1 - on_site.support / min(max(whole.support, 1), _ESTABLISHED), 0)
     return {
         "size_of_its_group": _trust(group.pages),
         "number_of_similar_urls": _trust(similar.pages),
@@ -108,7 +81,7 @@ def _of_votes(
         "only_other_groups_are_confirmed": unconfirmed * (not group.confirmed),
         "only_other_slots_are_confirmed": unconfirmed * (not on_site.confirmed),
         "slot_that_others_contradict": _trust(on_site.mentioned) * is_contradicted,
-        "a_stronger_slot_on_the_site": _trust(whole.support) * _rarity(on_site, whole),
+        "a_stronger_slot_on_the_site": _trust(whole.support) * weakness,
     }
 
 
