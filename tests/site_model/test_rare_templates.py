@@ -35,8 +35,8 @@ def paper(others, *, has_feed=False, teaser="{}"):
     return pages | ({"/rss": rss(*((path, when) for path, (_, when) in USUAL.items()))} if has_feed else {})
 
 
-def matches(count, hours):
-    return {f"/sport/{n}": (MATCHES[n], ago(hours=2 + n * hours)) for n in range(count)}
+def matches(count, hours, path="/sport/{}"):
+    return {path.format(n): (MATCHES[n], ago(hours=2 + n * hours)) for n in range(count)}
 
 
 @pytest.mark.parametrize("count", [3, 6])
@@ -57,6 +57,8 @@ def test_a_news_run_asks_until_a_setting_answers(serve, cron, hours, setting, is
 NO_DOUBT = {
     "the feed leaves them out": paper(matches(3, hours=12), has_feed=True),
     "no list shows their headlines": paper(matches(3, hours=12), teaser="Text version"),
+    "they have no folder": paper(matches(3, hours=12, path="/441{}")),
+    "they have the folder of the stories": paper(matches(3, hours=12, path="/news/10{}")),
     "each is alone in its folder": paper(
         {f"/{name}/1": (MATCHES[n], ago(hours=2 + 12 * n)) for n, name in enumerate("abc")}
     ),
@@ -72,3 +74,12 @@ NO_DOUBT = {
 @pytest.mark.parametrize("pages", NO_DOUBT.values(), ids=NO_DOUBT)
 def test_other_pages_stay_out_without_a_question(crawl, pages):
     assert crawl(pages).keys() == {path for path, (_, when) in USUAL.items() if when > ago(hours=48)}
+
+
+def test_pages_that_every_page_links_to_raise_no_question(crawl):
+    names = ["Where to buy the paper", "Our rules for your letters", "How we correct our mistakes"]
+    info = {f"/info/{n}": (name, ago(hours=2 + 12 * n)) for n, name in enumerate(names)}
+    box = "".join(f'<div><a href="{path}">{name}</a></div>' for path, (name, _) in info.items())
+    assert info.keys().isdisjoint(
+        crawl({path: page.replace("</html>", box) for path, page in paper(info).items()})
+    )

@@ -9,6 +9,7 @@ from newsmap.decide.story import STORY
 from newsmap.decide.weighing import shipped_weights, weigh_alone
 from newsmap.evidence.page import FIXED
 from newsmap.evidence.urls import group_pattern
+from newsmap.site_model.groups import NO_GROUPS, NO_VOTES
 from newsmap.site_model.repetition import SEVERAL
 from newsmap_pipelines.messages import Message
 from newsmap_pipelines.problems import Code
@@ -65,14 +66,18 @@ def doubt_about(case: Case, kind: Reason | None, *, is_dated: bool, is_set: bool
 
 
 def _chance_if_outvoted(case: Case) -> float:
-    """That a page is a story which loses the vote only because its template is rare.
+    """That a page is a story which loses the vote only because its section has a rare template.
 
-    A section in a second template looks like a list of jobs or forum posts. Without a feed, only a person
-    can tell. A copy for printing has no teaser.
+    Without a feed, only a person can tell such a section from job offers or forum posts. It needs URLs of
+    its own, so that one answer settles all its pages, and teasers, which copies for printing lack.
     """
-    [weighed] = case.answers["story"].options
-    is_teased = "teased_by_its_headline" in weighed.option.features
-    if not (is_teased and case.is_among_stories) or case.site.groups["story"].whole.confirmed:
+    [weighed], groups = case.answers["story"].options, case.site.groups.get("story", NO_GROUPS)
+    group = groups.by_group.get(case.pattern, {}).get(weighed.option.candidate.slot, NO_VOTES)
+    is_most = 2 * group.support > groups.by_pattern.get(case.pattern, NO_VOTES).pages
+    is_section = is_most and any(map(str.isalpha, case.pattern))
+    traits = weighed.option.traits
+    is_teased = "teased_by_its_headline" in traits and "named_on_every_page" not in traits
+    if groups.whole.confirmed or not (is_section and is_teased):
         return 0
     [alone] = weigh_alone(STORY, [weighed.option], shipped_weights())
     return weighed.group_features.get("a_stronger_slot_on_the_site", 0) * min(alone.score / _CLEAR, 1)
