@@ -1,10 +1,13 @@
 """A few pages that look like stories, in another template than all the others, make a run ask."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from tests.archive.direct import crawl as archive
 from tests.support.crawling import said
-from tests.support.pages import NAME, ago, feed_link, front, prose, rss, story
+from tests.support.pages import NAME, NOW, ago, feed_link, front, prose, rss, story
+from tests.teach.webmaster import Webmaster
 
 USUAL = {f"/news/{n}": (f"Council vote number {n}", ago(hours=1 + 7 * n)) for n in range(40)}
 MATCHES = [
@@ -24,15 +27,15 @@ def plain(headline, when):
     )
 
 
-def paper(others, *, has_feed=False, teaser="{}"):
+def paper(others, *, has_feed=False, teaser="{}", usual=USUAL):
     """`others` are the headline and the time of each page in the plain template, by its path."""
-    pages = {path: story(*own) for path, own in USUAL.items()}
+    pages = {path: story(*own) for path, own in usual.items()}
     pages |= {path: plain(*own) for path, own in others.items()}
     titles = {path: teaser.format(title) for path, (title, _) in others.items()}
-    titles |= {path: title for path, (title, _) in USUAL.items()}
+    titles |= {path: title for path, (title, _) in usual.items()}
     teasers = "".join(f'<h3><a href="{path}">{title}</a></h3>' for path, title in titles.items())
     pages["/"] = front(head=feed_link("/rss") * has_feed, extra=teasers)
-    return pages | ({"/rss": rss(*((path, when) for path, (_, when) in USUAL.items()))} if has_feed else {})
+    return pages | ({"/rss": rss(*((path, when) for path, (_, when) in usual.items()))} if has_feed else {})
 
 
 def matches(count, hours, path="/sport/{}"):
@@ -52,6 +55,21 @@ def test_a_news_run_asks_until_a_setting_answers(serve, cron, hours, setting, is
     assert (outcome.exit_status, "/sport/0 is left out, but may be a story" in said(outcome)) == (3, True)
     assert cron.crawl(server, **{setting: ["/sport/"]}).exit_status == 0
     assert ("/sport/0" in cron.entries) == is_listed
+
+
+@pytest.mark.parametrize("answer", ["--story", "--not-story"])
+@pytest.mark.parametrize("path", ["/en/sport/441{}", "/en/441{}"])
+def test_one_answer_to_teach_settles_all_its_pages(serve, tmp_path, path, answer):
+    def of_today(pages, folder=""):
+        return {
+            folder + path: (title, datetime.now(UTC) - (NOW - when)) for path, (title, when) in pages.items()
+        }
+
+    sport = of_today(matches(4, hours=5, path=path))
+    user = Webmaster(serve(paper(sport, usual=of_today(USUAL, "/en"))), tmp_path)
+    before = user.listed(status=3).keys()
+    user.teach(min(sport), answer)
+    assert user.listed().keys() == before | (sport.keys() if answer == "--story" else set())
 
 
 NO_DOUBT = {

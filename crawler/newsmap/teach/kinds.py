@@ -98,7 +98,8 @@ class KindLesson:
             has_its_marks = other.is_in_a_menu >= page.is_in_a_menu and may_be_such_a_list
             is_nearer = like > as_story and like >= ALIKE / 2 and has_its_marks
             if other is page or (is_nearer and other.standing <= level):
-                return 1 if other.reading.article or other is page else _LIKELY
+                needs_it = other is page or other.reading.article or other.is_in_doubt("--story")
+                return 1 if needs_it else _LIKELY
             if as_story >= ALIKE or other.standing > level:
                 return _HARM
             return -1 if may_be_news else 0
