@@ -5,7 +5,7 @@ import logging
 import re
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -17,7 +17,7 @@ from newsmap_pipelines.clock import system_clock
 from newsmap_pipelines.tls import client_context
 
 if TYPE_CHECKING:
-    from requests import Session
+    from requests.adapters import HTTPAdapter
 
 TIMEOUT_SECONDS = 20
 _TOTAL_SECONDS = 60  # A head or a body that trickles in never meets the timeout of one read.
@@ -89,8 +89,8 @@ def request(
     try:
         proxies = {} if host_name else requests.utils.get_environ_proxies(url)
         with (
-            _session(host_name) as session,  # `send` adds no login from ~/.netrc, unlike `request`.
-            session.send(message.prepare(), stream=True, timeout=TIMEOUT_SECONDS, proxies=proxies) as answer,
+            closing(_adapter(host_name)) as adapter,
+            adapter.send(message.prepare(), stream=True, timeout=TIMEOUT_SECONDS, proxies=proxies) as answer,
         ):
             while piece := answer.raw.read1(min(limit - len(body), 2**16)):
                 body += piece
@@ -106,11 +106,11 @@ def request(
         raise RequestFailed(str(words)) from None
 
 
-def _session(host_name: str | None) -> "Session":
-    """A session with our certificate authorities and `_TolerantResponse`, which sees no redirect."""
-    from requests import Session, adapters
+def _adapter(host_name: str | None) -> "HTTPAdapter":
+    """With our authorities and `_TolerantResponse`. A session would add redirects and logins in ~/.netrc."""
+    from requests.adapters import HTTPAdapter
 
-    class Adapter(adapters.HTTPAdapter):
+    class Adapter(HTTPAdapter):
         def build_connection_pool_key_attributes(self, *args: Any, **kwargs: Any) -> Any:
             host, pool = super().build_connection_pool_key_attributes(*args, **kwargs)
             if host["scheme"] == "https":
@@ -124,14 +124,7 @@ def _session(host_name: str | None) -> "Session":
             )
             return pool
 
-    class WithoutRedirects(Session):
-        def get_redirect_target(self, resp: Any) -> None:
-            """With `allow_redirects=False`, a redirect's body would still be read, and without a limit."""
-
-    session = WithoutRedirects()
-    session.mount("http://", Adapter())
-    session.mount("https://", Adapter())
-    return session
+    return Adapter()
 
 
 class _TolerantResponse(http.client.HTTPResponse):
