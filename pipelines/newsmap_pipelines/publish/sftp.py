@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractAsyncContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import asyncssh
+from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from newsmap_pipelines.publish.targets import TIMEOUT_SECONDS, Remote
 from newsmap_pipelines.sitemap.files import SitemapFile
@@ -16,34 +16,16 @@ T = TypeVar("T")
 _TRANSFER_SECONDS = 10 * TIMEOUT_SECONDS
 
 
-class _Loop:
-    """Runs asyncssh's calls to their end, in a thread because the caller's may have a loop of its own."""
-
-    def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1)
-        self._runner = asyncio.Runner()
-
-    def run(self, call: Awaitable[T]) -> T:
-        return self._thread.submit(self._runner.run, asyncio.wait_for(call, _TRANSFER_SECONDS)).result()
-
-    def close(self) -> None:
-        self._thread.submit(self._runner.close)
-        self._thread.shutdown()
-
-
 class SftpTarget:
     def __init__(self, remote: Remote) -> None:
         self.location, self._remote = remote.url, remote
 
     @contextmanager
     def connect(self) -> Iterator["_SftpFolder"]:
-        loop = _Loop()
         try:
-            connection = loop.run(self._log_in())
-            try:
-                yield _SftpFolder(loop, loop.run(self._open(connection)), self._remote)
-            finally:
-                loop.run(_disconnect(connection))
+            # asyncssh runs in the portal's thread, because the caller's may have an event loop of its own.
+            with start_blocking_portal() as portal, portal.wrap_async_context_manager(self._log_in()) as ssh:
+                yield _SftpFolder(portal, ssh, self._remote)
         except asyncssh.HostKeyNotVerifiable:
             raise OSError(
                 "the server's host key is unknown, or has changed. Log in once with `sftp`, "
@@ -55,13 +37,11 @@ class SftpTarget:
             raise OSError(f"the server responded {error.reason!r}. Its disk or quota may be full") from None
         except (asyncssh.Error, ValueError) as error:  # A ValueError is a bad key or line in ~/.ssh.
             raise OSError(str(error)) from None
-        finally:
-            loop.close()
 
-    async def _log_in(self) -> asyncssh.SSHClientConnection:
+    def _log_in(self) -> AbstractAsyncContextManager[asyncssh.SSHClientConnection]:
         given: dict[str, Any] = {"port": self._remote.port, "username": self._remote.user}
         given = {name: value for name, value in given.items() if value}
-        return await asyncssh.connect(
+        return asyncssh.connect(
             self._remote.host,
             **given,
             **_usable_files(self._remote.host, given),
@@ -71,19 +51,12 @@ class SftpTarget:
             agent_forwarding=False,
         )
 
-    async def _open(self, connection: asyncssh.SSHClientConnection) -> asyncssh.SFTPClient:
-        client = await connection.start_sftp_client(path_errors="surrogateescape")
-        if not await client.isdir(str(self._remote.path)):
-            for folder in map(str, (*reversed(self._remote.path.parents), self._remote.path)):
-                if not await client.isdir(folder):
-                    await client.mkdir(folder)
-                    await _make_readable(client, folder, 0o755)
-        return client
-
 
 class _SftpFolder:
-    def __init__(self, loop: _Loop, client: asyncssh.SFTPClient, remote: Remote) -> None:
-        self._run, self._client, self._path = loop.run, client, remote.path
+    def __init__(self, portal: BlockingPortal, ssh: asyncssh.SSHClientConnection, remote: Remote) -> None:
+        self._portal, self._path = portal, remote.path
+        self._client = self._run(ssh.start_sftp_client(path_errors="surrogateescape"))
+        self._run(self._make_folder())
 
     def names(self, stem: str) -> list[str]:
         entries = self._run(self._client.readdir(str(self._path)))
@@ -104,6 +77,16 @@ class _SftpFolder:
 
     def remove(self, name: str) -> None:
         self._run(self._client.remove(str(self._path / name)))
+
+    def _run(self, call: Awaitable[T]) -> T:
+        return self._portal.call(lambda: asyncio.wait_for(call, _TRANSFER_SECONDS))
+
+    async def _make_folder(self) -> None:
+        if not await self._client.isdir(str(self._path)):
+            for folder in map(str, (*reversed(self._path.parents), self._path)):
+                if not await self._client.isdir(folder):
+                    await self._client.mkdir(folder)
+                    await _make_readable(self._client, folder, 0o755)
 
     async def _read(self, name: str) -> bytes | None:
         try:
@@ -142,8 +125,3 @@ def _usable_files(host: str, given: dict[str, Any]) -> dict[str, Any]:
 async def _make_readable(client: asyncssh.SFTPClient, path: str, mode: int) -> None:
     with suppress(asyncssh.SFTPOpUnsupported, asyncssh.SFTPPermissionDenied):  # Some hosts fix the modes.
         await client.chmod(path, mode)
-
-
-async def _disconnect(connection: asyncssh.SSHClientConnection) -> None:
-    connection.close()
-    await connection.wait_closed()
