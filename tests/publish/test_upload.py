@@ -4,6 +4,7 @@ import gzip
 import itertools
 import os
 import re
+import resource
 import time
 from contextlib import contextmanager
 from functools import cache
@@ -240,6 +241,18 @@ def test_s3_objects_have_their_content_types(s3):
     upload.publish(s3.target(), files, family=re.compile("sitemap.*"), meta=empty_meta())
     assert [s3.get(file.name)["ContentType"] for file in files] == ["application/gzip", "application/xml"]
     assert "ContentEncoding" not in s3.get("sitemap-1.xml.gz")
+
+
+@pytest.mark.system
+def test_s3_takes_more_shards_than_a_process_may_open_files(s3):
+    files = [SitemapFile(f"sitemap-{month}.xml.gz", gzip.compress(THEIRS)) for month in range(300)]
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))  # The default of macOS.
+    try:
+        upload.publish(s3.target(), files, family=re.compile("sitemap.*"), meta=empty_meta())
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert s3.names() == as_dict(files).keys()
 
 
 @settings(max_examples=15)

@@ -1,9 +1,10 @@
 """A folder in an S3 bucket, at Amazon or any compatible store."""
 
 import logging
-import tempfile
+import os
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
+from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING
 
 import boto3
@@ -41,8 +42,8 @@ class S3Target:
         logging.getLogger("botocore").setLevel(logging.WARNING)  # Its debug lines hold tokens and key ids.
         try:
             session = boto3.Session(profile_name=self._remote.user)
-            with closing(session.client("s3", config=_CLIENT)) as client, ExitStack() as cleanup:
-                yield _S3Folder(client, self._remote, cleanup)
+            with closing(session.client("s3", config=_CLIENT)) as client, TemporaryFile() as spool:
+                yield _S3Folder(client, self._remote, spool)
         except ClientError as error:
             # The store's own words may quote the key.
             code = error.response.get("Error", {}).get("Code")
@@ -52,14 +53,15 @@ class S3Target:
 
 
 class _S3Folder:
-    """A PUT is one step already, so temporary files stay on this machine, and vanish with the process."""
+    """A PUT is one step already, so all files wait in one local file, which vanishes with the process."""
 
-    def __init__(self, client: "S3Client", remote: Remote, cleanup: ExitStack) -> None:
+    def __init__(self, client: "S3Client", remote: Remote, spool: IO[bytes]) -> None:
         self._client = client
         self._bucket = remote.host
         self._prefix = "".join(f"{part}/" for part in remote.path.parts if part.strip("/"))
-        self._cleanup = cleanup
-        self._temps: dict[str, tuple[IO[bytes], str]] = {}
+        self._spool = spool
+        self._temps: dict[str, tuple[int, int, str]] = {}
+        """The start, the size and the content type of each."""
 
     def names(self, stem: str) -> list[str]:
         pages = self._client.get_paginator("list_objects_v2").paginate(
@@ -74,17 +76,16 @@ class _S3Folder:
             return None
 
     def write_temp(self, temp: str, file: SitemapFile) -> None:
-        stream = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        stream.write(file.content)
-        stream.seek(0)
-        self._temps[temp] = stream, file.content_type
+        start = self._spool.seek(0, os.SEEK_END)
+        self._temps[temp] = start, self._spool.write(file.content), file.content_type
 
     def commit(self, temp: str, name: str) -> None:
-        stream, content_type = self._temps.pop(temp)
+        start, size, content_type = self._temps.pop(temp)
+        self._spool.seek(start)
         self._client.put_object(
             Bucket=self._bucket,
             Key=self._prefix + name,
-            Body=stream,
+            Body=self._spool.read(size),
             ContentType=content_type,
             CacheControl=_CACHE_CONTROL,
         )
