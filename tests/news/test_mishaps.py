@@ -15,6 +15,7 @@ from tests.support.pages import (
     NAME,
     NOW,
     ago,
+    canonical,
     feed_link,
     front,
     links,
@@ -417,6 +418,34 @@ class TestReconciling:
         outcome = cron.crawl(serve(site({f"/a/9{n}": latest(n) for n in range(3)} | numbered(earlier))))
         assert (outcome.exit_status, outcome.listed) == (3, earlier)
         assert "/a/90" in said(outcome)
+
+    @pytest.mark.parametrize("head", [NOINDEX, canonical("https://elsewhere.example/{}")])
+    @pytest.mark.parametrize(
+        ("left_out", "exit_status"),
+        [("xxx-----", 3), ("xxxxxxxx", 3), ("xx------", 0), ("xxx-x-xx", 0), ("-xxxxxxx", 0)],
+    )
+    def test_a_paper_with_one_story_in_the_window(self, serve, cron, head, left_out, exit_status):
+        stories = {
+            f"/a/{n}": story(
+                f"Council vote number {n}", ago(hours=1, days=3 * n), head=head.format(n) * (mark == "x")
+            )
+            for n, mark in enumerate(left_out)
+        }
+        outcome = cron.crawl(serve(site(stories)))
+        assert outcome.exit_status == exit_status
+        assert ("stories are all left out" in said(outcome)) == bool(exit_status)
+
+    def test_stories_with_noindex_are_no_problem_on_a_quiet_day(self, serve, cron):
+        stories = {f"/a/{n}": story(f"Old vote number {n}", ago(days=3 + n), head=NOINDEX) for n in range(5)}
+        assert cron.crawl(serve(site(stories))).problems == []
+
+    @pytest.mark.parametrize(("box", "exit_status"), [("nav", 0), ("div", 3)])
+    def test_an_undated_page_is_not_taken_for_news_if_a_menu_has_it(self, serve, cron, box, exit_status):
+        title = "Working group on the future of the harbour"
+        top = f'<{box}><a href="/a/90">{title}</a></{box}>'
+        pages = site(numbered(5)) | {"/a/90": story(title).replace("datePublished", "other")}
+        pages["/"] = pages["/"].replace("<body>", f"<body>{top}")
+        assert cron.crawl(serve(pages)).exit_status == exit_status
 
     def test_one_story_with_noindex_is_an_editors_choice(self, serve, cron):
         stories = {"/a/90": story(published=NOW, head=NOINDEX)} | numbered(4)

@@ -321,3 +321,29 @@ def test_an_archive_lists_a_day_that_has_begun_in_the_learned_zone(serve, tmp_pa
     }
     pages = {path: marked_story(f"Report {path[-1]} from the harbour", when) for path, when in times.items()}
     assert Operator(tmp_path).crawl(serve(site(pages)), spider=ArchiveSpider).listed == len(pages)
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        '<nav class="pagination"><a href="{0.path}">Next</a></nav>',
+        '<nav><div class="nav-previous"><a href="{0.path}">{0.headline}</a></div></nav>',
+        '<nav><a rel="next" href="{0.path}">{0.headline}</a></nav>',
+    ],
+)
+def test_a_link_to_the_next_story_is_no_menu(pager):
+    pages = moved(paper(), '/story.php?id=1"', '/ferry"') | {
+        "/ferry": frame(post(STORIES[0]) + pager.format(STORIES[1]), STORIES[0].headline)
+    }
+    profile, _ = read_site(pages)
+    [said] = (own for url, own in profile.mentions.items() if url.endswith(STORIES[1].path))
+    assert [teaser.in_menu for teaser in said.teasers] == [False]
+
+
+@pytest.mark.parametrize("end", ["", "."])
+def test_a_byline_below_the_text_may_have_a_full_stop(end):
+    def signed(story):
+        byline = f'Written by <a href="/author/ann">Ann Lee</a> in Town on {story.day}{end}'
+        return f"<article><h2>{story.headline}</h2>{prose(story.number, 12)}<h6>{byline}</h6></article>"
+
+    assert articles(paper(signed)) == ALL_DAYS

@@ -24,10 +24,10 @@ from newsmap_pipelines.wording import counted, teach_command
 _VERDICTS_AT_ONCE = 1000
 _USUALLY_BLOCKED = 0.02  # A few blocked pages are usual, such as an account or a members' area.
 _WANTING = {
-    "timezone": "have a time without a time zone, and keep only their date. Set `timezone`",
-    "date_format": "have a date whose order of day and month is unknown, and stay undated."
-    f" Run {teach_command()} on one of them, or set `date_format`",
-    "encoding": "have a headline that does not fit their character set, and stay without one. Set `encoding`",
+    "timezone": "Only the date is written for {} without a time zone. Set `timezone`.",
+    "date_format": "No date is written for {}, because the order of day and month is unknown."
+    f" Run {teach_command()} on one of them, or set `date_format`.",
+    "encoding": "No headline is written for {}, because the character set is wrong. Set `encoding`.",
 }
 
 
@@ -117,7 +117,7 @@ class ArchiveJob(Job):
         pages, folder, found = self._store.pages, self._config.state, self._rereading
         for setting, count in found.wanting.items():
             if count:
-                result.report(Code.MARKUP.message(f"{count:,} articles {_WANTING[setting]}."))
+                result.report(Code.MARKUP.message(_WANTING[setting].format(counted(count, "article"))))
         if failed := pages.count(Reason.FAILED):
             retry = f"To try those again, add --urls {folder / 'broken-links.csv'}"
             text = f"{counted(failed, 'request')} failed, so articles may be missing. {retry}"
@@ -126,7 +126,9 @@ class ArchiveJob(Job):
             text = f"The site refused {counted(blocked, 'page')}, so articles may be missing."
             result.report(Code.REQUESTS.message(text, count=blocked))
         if noindex := result.left_out.get(Reason.NOINDEX):
-            text = f"{noindex:,} articles say noindex. For a staging site, add --ignore-noindex."
+            text = (
+                f"Noindex keeps out {counted(noindex, 'article')}. For a staging site, add --ignore-noindex."
+            )
             result.report(Code.MARKUP.message(text, count=noindex))
         if not result.listed:
             text = (

@@ -190,7 +190,8 @@ def fetch_public(config: Config, site: Site, result: RunResult, url: str, limit:
         if is_own_form(config.site, url):
             headers = {"User-Agent": config.user_agent} | config.site_headers
             result.requests += 1
-            time.sleep(max(config.delay, site.crawl_delay))
+            if pause := max(config.delay, site.crawl_delay):
+                time.sleep(pause)
         route = origin_route(config, site, url) or Route(url, "", {})
         response = request(
             "GET", route.url, headers=headers | route.headers, limit=limit, host_name=route.host_name or None

@@ -95,8 +95,9 @@ class ListingPage:
             self.boilerplate = {block.urls for block in home.blocks}
         unread = (link for link in links.anchors if link.url not in elsewhere and known.may_request(link.url))
         self.next_page = next_page(self.url, [link for link in unread if not known.time_of(link.url)])
-        # "More news" on the home page is as likely a section page of its own, so it stays among the blocks.
-        paging = {*self.pagers, None if is_home else self.next_page}
+        # It stays among the blocks if it may be a story, or a section page as "More news" on the home page.
+        may_be_other = is_home or (self.next_page and known.story_urls.match(self.next_page))
+        paging = {*self.pagers, None if may_be_other else self.next_page}
         if home.feeds and not is_home:  # The feed of a section repeats the section's page.
             paging.update(url for url in links.urls if is_feed(url) and not known.story_urls.match(url))
         blocks = []

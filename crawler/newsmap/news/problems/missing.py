@@ -25,6 +25,7 @@ from newsmap_pipelines.wording import counted, way_out
 
 _HEAD = 3  # The links at the top of the home page's first list are news.
 _NAMED = 3  # Stories in one message.
+_COMPARED = 20  # Old stories that show how many the site usually keeps from Google.
 _BY_CHANCE = 0.002  # A site that keeps many stories from Google has a few in a row every day.
 
 # Nobody has wanted these.
@@ -78,7 +79,7 @@ class SiteAccount:
 
     def _missing(self) -> list[PageRecord]:
         known, records = self._known, self._records
-        first_list = next((urls for urls in self._teasers if any(map(known.story_urls.match, urls))), ())
+        first_list = next((urls for urls in self._teasers if any(map(self._may_be_news, urls))), ())
         head = list(map(known.registry.resolve_redirects, first_list[:_HEAD]))
         expected = [record for record in records if record.expected]
         missing = [record for record in records if record.url in self._announced and self._is_lost(record)]
@@ -113,7 +114,12 @@ class SiteAccount:
     def _may_be_lost(self, record: PageRecord) -> bool:
         """Whether a link that stands where the news does has given nothing that tells its age."""
         is_new = record.first_seen >= self._cutoff and not record.counts_from
-        return is_new and record.reason in _MISREAD and self._known.story_urls.match(record.url)
+        return is_new and record.reason in _MISREAD and self._may_be_news(record.url)
+
+    def _may_be_news(self, url: str) -> bool:
+        """Whether it is like a story's URL, and is not known from menus alone."""
+        links = stored_mentions(self._known.registry[url].mentions).teasers
+        return self._known.story_urls.match(url) and {link.in_menu for link in links} != {True}
 
     def _latest_left_out(self) -> list[PageRecord]:
         """The latest stories if they are all left out, and are too many for that to be chance."""
@@ -124,10 +130,18 @@ class SiteAccount:
         due = (record for record in self._records if times.get(record.url, horizon) < horizon)
         stories = [record for record in due if record.reason is Reason.LISTED or self._is_out(record)]
         stories.sort(key=lambda story: (times[story.url], story.url), reverse=True)
+        if stories and all(map(self._is_out, stories)):  # A small paper has too few in the window to tell.
+            stories += [story for story in self._old_stories() if story.url not in times]
         latest = list(takewhile(self._is_out, stories))
         earlier = stories[len(latest) :]
         usual_share = sum(map(self._is_out, earlier)) / (len(earlier) + 1)
         return latest if len(latest) >= MANY and usual_share ** len(latest) < _BY_CHANCE else []
+
+    def _old_stories(self) -> list[PageRecord]:
+        """The last ones before the window, the newest first."""
+        condition = "counts_from < ? ORDER BY counts_from DESC LIMIT ?"
+        records = self._known.registry.select(condition, self._cutoff, _COMPARED)
+        return [record for record in records if record.reason in (Reason.TOO_OLD, *BY_EDITORS)]
 
     def _is_out(self, record: PageRecord) -> bool:
         """Whether an editor keeps it from Google, or it is gone without having been taken down."""
