@@ -74,6 +74,27 @@ def test_a_story_whose_url_is_like_that_of_a_later_page_is_read(serve, cron, is_
     assert cron.entries.keys() == {"/news/90"}
 
 
+def test_a_link_with_a_fresh_date_is_read_although_it_looks_like_a_tag(serve, cron):
+    def pages(stories):
+        teasers = "".join(
+            f'<li><a href="{path}">{title}</a> <time>{when:%d %B %Y}</time></li>'
+            for path, (title, when) in stories.items()
+        )
+        return {"/": front(extra=f"<ul>{teasers}</ul>")} | {
+            path: story(*own) for path, own in stories.items()
+        }
+
+    titles = [
+        f"{name} win" + " the cup after a long night" * (n % 2)
+        for n, name in enumerate("ABCDEFGHIJKLMNOPQRSTUVWX")
+    ]
+    stories = {f"/{title.replace(' ', '-')}": (title, ago(days=5 + n)) for n, title in enumerate(titles)}
+    cron.crawl(server := serve(pages(stories)))
+    server.pages = pages({"/mill-reopens": ("Mill reopens", NOW)} | stories)
+    assert cron.crawl(server, LATER).exit_status == 0
+    assert cron.entries.keys() == {"/mill-reopens"}
+
+
 def test_a_quiet_section_is_watched(serve, cron):
     menu = '<nav><a href="/sport/">Sport</a> <a href="/courts/">Courts</a></nav>'
     stories = numbered(3) | old(8)

@@ -9,6 +9,7 @@ from email.utils import format_datetime
 import pytest
 
 from newsmap.config.sources import load
+from newsmap_pipelines.reasons import Reason
 from tests.support.crawling import SHARD_SIZE, said
 from tests.support.direct import DirectOperator
 from tests.support.pages import (
@@ -439,13 +440,12 @@ class TestReconciling:
         stories = {f"/a/{n}": story(f"Old vote number {n}", ago(days=3 + n), head=NOINDEX) for n in range(5)}
         assert cron.crawl(serve(site(stories))).problems == []
 
-    @pytest.mark.parametrize(("box", "exit_status"), [("nav", 0), ("div", 3)])
-    def test_an_undated_page_is_not_taken_for_news_if_a_menu_has_it(self, serve, cron, box, exit_status):
+    @pytest.mark.parametrize(("path", "exit_status"), [("/help/1", 0), ("/a/90", 3)])
+    def test_an_undated_page_on_top_is_news_only_if_it_is_among_stories(self, serve, cron, path, exit_status):
         title = "Working group on the future of the harbour"
-        top = f'<{box}><a href="/a/90">{title}</a></{box}>'
-        pages = site(numbered(5)) | {"/a/90": story(title).replace("datePublished", "other")}
-        pages["/"] = pages["/"].replace("<body>", f"<body>{top}")
-        assert cron.crawl(serve(pages)).exit_status == exit_status
+        pages = site({path: f"<html lang=en><title>{title}</title><h1>{title}</h1>{prose(1)}"} | numbered(5))
+        assert cron.crawl(server := serve(pages)).exit_status == exit_status
+        assert cron.record(server.origin + path).reason is Reason.NO_DATE
 
     def test_one_story_with_noindex_is_an_editors_choice(self, serve, cron):
         stories = {"/a/90": story(published=NOW, head=NOINDEX)} | numbered(4)

@@ -16,7 +16,7 @@ from newsmap.fetch.site import Site
 from newsmap.history.changes import MANY, ChangeKind
 from newsmap.history.readings import Readings
 from newsmap.history.registry import UrlRegistry
-from newsmap_pipelines.clock import HIGHEST_OFFSET, WINDOW, day_of
+from newsmap_pipelines.clock import HIGHEST_OFFSET, WINDOW, day_of, instant
 from newsmap_pipelines.export.published import PublishedNews
 from newsmap_pipelines.reasons import UNREAD, Reason, Verdict
 from newsmap_pipelines.store.news import NewsStore, PageRecord, SitemapEntry
@@ -234,6 +234,12 @@ class KnownPages:
     def time_of(self, url: str) -> datetime | None:
         return self.registry.resolve_redirects(url).counts_from
 
+    def announced(self, records: Iterable[PageRecord]) -> dict[str, datetime]:
+        """By URL, the times that the site's lists give to `records`, where those are surely in the window."""
+        times = ((record.url, self._time_in_lists(record)) for record in records)
+        start, end, is_stamped = self.now - WINDOW, self.now + HIGHEST_OFFSET, self.readings.is_stamped
+        return {url: when for url, when in times if when and start < when <= end and not is_stamped(when)}
+
     def mark_old(self, url: str, why: str) -> None:
         if (record := self.registry.record_seen(url)).reason in UNREAD:
             self.registry.set_reason(record, Reason.LOOKS_OLD, why)
@@ -244,6 +250,16 @@ class KnownPages:
             if record.reason in UNREAD and self.story_urls.match(record.url):
                 record.expected = True
                 self.registry.save(record)
+
+    def _time_in_lists(self, record: PageRecord) -> datetime | None:
+        """That of a feed or a news sitemap, or else the earliest that a teaser's date may mean."""
+        mentions = self.readings.mentions_of(record)
+        when = mentions.feed_time or mentions.sitemap_time
+        if when or not (teased := trusted_teaser_dates(mentions, self.readings.profile)):
+            return when
+        meant, *others = meanings(min(teased))
+        exact = meant if isinstance(meant, datetime) and meant.tzinfo else None
+        return None if others else exact or instant(day_of(meant)) - HIGHEST_OFFSET
 
     def _is_teased_as_old(self, record: PageRecord) -> bool:
         """Whether lists with proven dates call it old, which is noted. A new arrival is read anyway."""

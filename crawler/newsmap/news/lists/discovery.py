@@ -55,6 +55,7 @@ class NewsDiscovery:
         with suppress(OverBudget):  # Samples are optional, so the run is still complete.
             yield from self._sample()
         hidden = HiddenNews(self._fetcher, self._home)
+        yield from hidden.read_announced()
         yield from hidden.look_behind_cache(pinged=self._schedule.is_pinged)
         yield from hidden.try_browser()
 

@@ -1,4 +1,4 @@
-"""Noticing the news that a list hides from a plain request: behind a page cache, or in its scripts."""
+"""Noticing the news that a list hides: among other links, behind a page cache, or in its scripts."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
@@ -7,12 +7,15 @@ from functools import partial
 from w3lib.url import add_or_replace_parameter
 
 from newsmap.discovery.responses import PageResult
+from newsmap.evidence.mentions import stored_mentions
+from newsmap.evidence.titles import key
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.requests import FetchRequest
 from newsmap.news.fetching.fetcher import BATCH, PageFetcher
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.messages import Severity
 from newsmap_pipelines.problems import Code
+from newsmap_pipelines.reasons import UNREAD
 from newsmap_pipelines.store.meta import Key
 from newsmap_pipelines.wording import duration
 
@@ -28,6 +31,17 @@ class HiddenNews:
     def __init__(self, fetcher: PageFetcher, home: PageResult) -> None:
         self._fetcher, self._known, self._home = fetcher, fetcher.known, home
         self._meta, self._result = fetcher.known.store.meta, fetcher.run.result
+
+    def read_announced(self) -> Steps[None]:
+        """Read the links that a list dates as fresh. One with the title of a known story is only a copy."""
+        known, registry = self._known, self._known.registry
+        unread = [record for record in registry.seen.values() if record.reason in UNREAD and record.mentions]
+        if announced := known.announced(unread):
+            fresh = registry.select("counts_from >= ? AND +headline NOT NULL", known.now - WINDOW)
+            headlines = {key(story.headline or "") for story in fresh}
+            titles = {url: stored_mentions(registry[url].mentions).titles for url in announced}
+            urls = [url for url in titles if headlines.isdisjoint(map(key, titles[url]))]
+            yield from self._fetcher.fetch_unread(urls[:BATCH])
 
     def look_behind_cache(self, *, pinged: bool) -> Steps[None]:
         """Compare the oldest list with an uncached copy, as some caches are emptied with each new story."""

@@ -2,20 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime
 from itertools import filterfalse, takewhile
 from operator import itemgetter
 from urllib.parse import urlsplit
 
-from newsmap.decide.date import trusted_teaser_dates
 from newsmap.discovery.responses import PageResult
 from newsmap.evidence.mentions import stored_mentions
-from newsmap.evidence.times import meanings
 from newsmap.evidence.titles import key
 from newsmap.evidence.urls import is_home
 from newsmap.history.changes import MANY
 from newsmap.history.known_pages import KnownPages
-from newsmap_pipelines.clock import HIGHEST_OFFSET, HOURLY, WINDOW, day_of, instant
+from newsmap_pipelines.clock import HIGHEST_OFFSET, HOURLY, WINDOW
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import BY_EDITORS, BY_SETTINGS, GONE, UNCLEAR, UNREAD, UNREADABLE, Reason
@@ -43,7 +40,7 @@ class SiteAccount:
         self._records = known.registry.select(
             f"{RECENT} AND (counts_from >= ?1 OR expected OR mentions IS NOT NULL)", self._cutoff
         )
-        self._announced = {record.url: when for record in self._records if (when := self._time_of(record))}
+        self._announced = known.announced(self._records)
         self._listed = {key(entry.headline) for entry in known.store.listed()}
 
     def problems(self) -> Iterator[Message]:
@@ -63,27 +60,14 @@ class SiteAccount:
                 " If the site has moved, give that URL. Otherwise crawl it as a site of its own.",
             )
 
-    def _time_of(self, record: PageRecord) -> datetime | None:
-        """When the site's lists say that it was published, if that is surely in the window."""
-        readings = self._known.readings
-        mentions = readings.mentions_of(record)
-        when = mentions.feed_time or mentions.sitemap_time
-        if when is None and (teased := trusted_teaser_dates(mentions, readings.profile)):
-            meant, *others = meanings(min(teased))
-            if others:
-                return None
-            exact = meant if isinstance(meant, datetime) and meant.tzinfo else None
-            when = exact or instant(day_of(meant)) - HIGHEST_OFFSET
-        is_fresh = when and self._cutoff < when <= self._known.now + HIGHEST_OFFSET
-        return when if is_fresh and not readings.is_stamped(when) else None
-
     def _missing(self) -> list[PageRecord]:
         known, records = self._known, self._records
-        first_list = next((urls for urls in self._teasers if any(map(self._may_be_news, urls))), ())
+        first_list = next((urls for urls in self._teasers if any(map(known.story_urls.match, urls))), ())
         head = list(map(known.registry.resolve_redirects, first_list[:_HEAD]))
         expected = [record for record in records if record.expected]
         missing = [record for record in records if record.url in self._announced and self._is_lost(record)]
-        missing += filter(self._may_be_lost, head + expected)
+        missing += filterfalse(self._is_static, filter(self._may_be_lost, head))
+        missing += filter(self._may_be_lost, expected)
         misread = (record for record in records if record.reason in _MISREAD)
         fresh = (record for record in misread if (record.counts_from or known.now) >= self._cutoff)
         lost = [record for record in fresh if known.store.entries.get(record.url)]
@@ -114,12 +98,11 @@ class SiteAccount:
     def _may_be_lost(self, record: PageRecord) -> bool:
         """Whether a link that stands where the news does has given nothing that tells its age."""
         is_new = record.first_seen >= self._cutoff and not record.counts_from
-        return is_new and record.reason in _MISREAD and self._may_be_news(record.url)
+        return is_new and record.reason in _MISREAD and self._known.story_urls.match(record.url)
 
-    def _may_be_news(self, url: str) -> bool:
-        """Whether it is like a story's URL, and is not known from menus alone."""
-        links = stored_mentions(self._known.registry[url].mentions).teasers
-        return self._known.story_urls.match(url) and {link.in_menu for link in links} != {True}
+    def _is_static(self, record: PageRecord) -> bool:
+        """Whether it has no date and is unlike the stories. A first run cannot see that its link is old."""
+        return record.reason is Reason.NO_DATE and not self._known.readings.of(record).doubt
 
     def _latest_left_out(self) -> list[PageRecord]:
         """The latest stories if they are all left out, and are too many for that to be chance."""
