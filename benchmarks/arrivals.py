@@ -98,7 +98,7 @@ def time_of(story: dict) -> datetime:
     if story["instant"]:
         when = datetime.fromisoformat(story["instant"])
     else:
-        when = datetime.fromisoformat(story["earliest"]) + timedelta(hours=18)
+        when = datetime.fromisoformat(story["earliest"]) + timedelta(days=1)
     return when.replace(tzinfo=when.tzinfo or UTC).astimezone(UTC)
 
 

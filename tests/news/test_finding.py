@@ -95,6 +95,18 @@ def test_a_link_with_a_fresh_date_is_read_although_it_looks_like_a_tag(serve, cr
     assert cron.entries.keys() == {"/mill-reopens"}
 
 
+def test_a_story_whose_url_was_linked_days_before_it_came_is_read(serve, cron):
+    earlier = old(4, "/a")
+    server = serve({})
+    for days, is_linked in ((8, True), (7, False), (5, True), (4, False)):
+        server.pages = site(earlier, extra=links("/a/90") * is_linked)
+        cron.crawl(server, ago(days=days))
+    assert cron.record(f"{server.origin}/a/90").reason is Reason.NOT_FOUND
+    server.pages = site({"/a/90": story()} | earlier)
+    assert cron.crawl(server).exit_status == 0
+    assert cron.entries.keys() == {"/a/90"}
+
+
 def test_a_quiet_section_is_watched(serve, cron):
     menu = '<nav><a href="/sport/">Sport</a> <a href="/courts/">Courts</a></nav>'
     stories = numbered(3) | old(8)

@@ -18,7 +18,7 @@ from newsmap.history.readings import Readings
 from newsmap.history.registry import UrlRegistry
 from newsmap_pipelines.clock import HIGHEST_OFFSET, WINDOW, day_of, instant
 from newsmap_pipelines.export.published import PublishedNews
-from newsmap_pipelines.reasons import UNREAD, Reason, Verdict
+from newsmap_pipelines.reasons import MISSING, UNREAD, Reason, Verdict
 from newsmap_pipelines.store.news import NewsStore, PageRecord, SitemapEntry
 
 LISTS = frozenset({Reason.LISTING, Reason.NOT_ARTICLE, Reason.FEED, Reason.SITEMAP})
@@ -186,8 +186,9 @@ class KnownPages:
         return (record.read_with != self.settings_digest or is_new_list) and not self.forbidden(url)
 
     def may_become_story(self, url: str) -> bool:
-        """Whether it is like a story's URL and has lately given none, as in an outage."""
-        is_open = self.registry.record_seen(url).due_at is not None and self.may_request(url)
+        """Whether it is like a story's URL and has given none: lately, as in an outage, or before its time."""
+        record = self.registry.record_seen(url)
+        is_open = (record.due_at is not None or record.reason in MISSING) and self.may_request(url)
         return is_open and self.story_urls.match(url) and not self.is_story(url)
 
     def is_story(self, url: str) -> bool:
