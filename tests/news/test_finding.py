@@ -51,16 +51,6 @@ def test_a_burst_larger_than_any_front_or_feed_is_found_whole(cron, modern, page
     assert known_old and not known_old.intersection(server.paths)
 
 
-@pytest.mark.parametrize("order", [1, -1], ids=["newest first", "oldest first"])
-def test_a_short_headline_in_a_list_of_long_and_short_ones_is_found(serve, cron, order):
-    titles = {f"/a/{n}": f"Vote {n}" + " goes on late into the night" * (n % 2) for n in range(120)}
-    stories = {path: story(titles[path], ago(hours=2, days=5 * n)) for n, path in enumerate(titles)}
-    index = "".join(f'<a href="{path}">{title}</a><br>' for path, title in list(titles.items())[::order])
-    server = serve({"/": front(extra=f"<div>{index}</div>"), **stories})
-    assert cron.crawl(server).exit_status == 0
-    assert cron.entries.keys() == {"/a/0"}
-
-
 @pytest.mark.parametrize("is_first_run", [True, False])
 def test_a_story_whose_url_is_like_that_of_a_later_page_is_read(serve, cron, is_first_run):
     earlier = old(8, "/news")

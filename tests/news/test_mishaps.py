@@ -436,6 +436,12 @@ class TestReconciling:
         assert outcome.exit_status == exit_status
         assert ("stories are all left out" in said(outcome)) == bool(exit_status)
 
+    def test_scheduled_stories_from_before_a_long_pause_do_not_count(self, serve, cron):
+        stories = {f"/a/{n}": story(f"Old vote number {n}", ago(days=9, hours=n)) for n in range(2)}
+        cron.crawl(server := serve(site(stories)), ago(days=9, hours=3))
+        server.pages = site({"/a/90": story(head=NOINDEX)} | stories)
+        assert cron.crawl(server).exit_status == 0
+
     def test_stories_with_noindex_are_no_problem_on_a_quiet_day(self, serve, cron):
         stories = {f"/a/{n}": story(f"Old vote number {n}", ago(days=3 + n), head=NOINDEX) for n in range(5)}
         assert cron.crawl(serve(site(stories))).problems == []

@@ -1,13 +1,13 @@
 """A page's links, in the blocks that a reader sees: the teasers, the menu, the "most read" box."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, count, islice
 
 from lxml.html import HtmlElement
 
-from newsmap.discovery.url_patterns import has_slug_or_number, is_index, shape
+from newsmap.discovery.url_patterns import is_index, shape
 
 _BLOCK_SIZE = 3  # A block's box is the nearest element that holds this many links of one shape.
 _BOX_DEPTH = 10  # No box is looked for further up from a link.
@@ -78,19 +78,14 @@ def blocks_of(anchors: dict[HtmlElement, Anchor]) -> Iterator[LinkBlock]:
 
 
 def _headlines(anchors: dict[HtmlElement, Anchor]) -> set[str]:
-    """The links with a long text, and those with a short one that are set in the same way.
-
-    Where many are short, their URLs must be alike too. The others may be the stories' tags and authors.
-    """
+    """The links with a long text, and those with a short one that are set in the same way."""
     styles = defaultdict(list)
     for element, link in anchors.items():
         styles[tuple(map(_style, (element, *islice(element.iterancestors(), 3))))].append(link)
     headlines: set[str] = set()
     for links in styles.values():
         long = [link for link in links if link.is_headline]
-        shapes = Counter(shape(url) for url in {link.url for link in long} if has_slug_or_number(url))
-        alike = [link for link in links if shapes[shape(link.url)] >= _BLOCK_SIZE]
-        headlines.update(link.url for link in (links if len(long) * 3 >= len(links) * 2 else long + alike))
+        headlines.update(link.url for link in (links if len(long) * 3 >= len(links) * 2 else long))
     return headlines
 
 

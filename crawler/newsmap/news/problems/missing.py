@@ -121,10 +121,11 @@ class SiteAccount:
         return latest if len(latest) >= MANY and usual_share ** len(latest) < _BY_CHANCE else []
 
     def _old_stories(self) -> list[PageRecord]:
-        """The last ones before the window, the newest first."""
+        """The last ones before the window, the newest first. One that was left as `future` tells nothing."""
+        reasons = (BY_EDITORS - {Reason.FUTURE}) | {Reason.TOO_OLD}
         condition = "counts_from < ? ORDER BY counts_from DESC LIMIT ?"
         records = self._known.registry.select(condition, self._cutoff, _COMPARED)
-        return [record for record in records if record.reason in (Reason.TOO_OLD, *BY_EDITORS)]
+        return [record for record in records if record.reason in reasons]
 
     def _is_out(self, record: PageRecord) -> bool:
         """Whether an editor keeps it from Google, or it is gone without having been taken down."""
