@@ -186,7 +186,7 @@ class KnownPages:
         return (record.read_with != self.settings_digest or is_new_list) and not self.forbidden(url)
 
     def may_become_story(self, url: str) -> bool:
-        """Whether it is like a story's URL and has given none: lately, as in an outage, or before its time."""
+        """Whether it is like a story's URL and has given none, as in an outage or before its time."""
         record = self.registry.record_seen(url)
         is_open = (record.due_at is not None or record.reason in MISSING) and self.may_request(url)
         return is_open and self.story_urls.match(url) and not self.is_story(url)
