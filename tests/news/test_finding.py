@@ -97,6 +97,17 @@ def test_a_story_whose_url_was_linked_days_before_it_came_is_read(serve, cron):
     assert cron.entries.keys() == {"/a/90"}
 
 
+def test_a_feed_that_calls_every_old_story_fresh_is_not_read_to_its_end(serve, cron):
+    stories = numbered(4) | old(200, "/a/old")
+    server = serve(stories | {"/": front(*numbered(4), head=feed_link("/rss"))})
+    requested = set()
+    for run in range(5):
+        server.pages["/rss"] = rss(*((path, NOW + timedelta(minutes=5 * run)) for path in stories))
+        cron.crawl(server, NOW + timedelta(minutes=5 * run))
+        requested.update(server.paths)
+    assert len(requested) < len(stories) / 2
+
+
 def test_a_quiet_section_is_watched(serve, cron):
     menu = '<nav><a href="/sport/">Sport</a> <a href="/courts/">Courts</a></nav>'
     stories = numbered(3) | old(8)

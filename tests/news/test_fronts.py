@@ -66,6 +66,15 @@ class APictureForNext(Section):
         return f'<a href="/news{page + 1}"><img src="/n.gif"></a>'
 
 
+class PageNumbersLikeStoryNumbers(Section):
+    def reply(self, hit):
+        folder, _, number = hit.path.rpartition("/")
+        return self.page(int(number)) if folder == "/news" and number else super().reply(hit)
+
+    def onward(self, page):
+        return f'<a href="/news/{page + 1}">Next</a>'
+
+
 class ALongBoxOfRandomPicks(Section):
     dice = random.Random(1)
 

@@ -436,6 +436,19 @@ class TestReconciling:
         assert outcome.exit_status == exit_status
         assert ("stories are all left out" in said(outcome)) == bool(exit_status)
 
+    @pytest.mark.parametrize(
+        ("fresh", "out", "exit_status"),
+        [([(ago(hours=n), NOINDEX) for n in range(3)], [2], 3), ([(ago(hours=-6), "")], [0, 1], 0)],
+        ids=["three with noindex", "one that is scheduled"],
+    )
+    def test_old_stories_with_noindex_change_no_other_verdict(self, serve, cron, fresh, out, exit_status):
+        old = [(ago(days=3 + n), NOINDEX * (n in out)) for n in range(6)]
+        stories = {
+            f"/a/{n}": story(f"Vote number {n}", when, head=head)
+            for n, (when, head) in enumerate(fresh + old)
+        }
+        assert cron.crawl(serve(site(stories))).exit_status == exit_status
+
     def test_scheduled_stories_from_before_a_long_pause_do_not_count(self, serve, cron):
         stories = {f"/a/{n}": story(f"Old vote number {n}", ago(days=9, hours=n)) for n in range(2)}
         cron.crawl(server := serve(site(stories)), ago(days=9, hours=3))

@@ -14,7 +14,7 @@ from newsmap.site_model.groups import Option
 from newsmap.spiders.archive import ArchiveSpider
 from newsmap_pipelines.reasons import Reason
 from tests.archive.paper import archive, listed
-from tests.extract.pages import meta, read, read_site
+from tests.extract.pages import evidence, meta, read, read_site
 from tests.site_model.paper import DAYS, FRESH, STORIES, days, feed, frame, paper, post, teaser
 from tests.support.crawling import Operator
 from tests.support.pages import NAME, NOW, canonical, feed_link, prose, rss, site
@@ -347,3 +347,22 @@ def test_a_byline_below_the_text_may_have_a_full_stop(end):
         return f"<article><h2>{story.headline}</h2>{prose(story.number, 12)}<h6>{byline}</h6></article>"
 
     assert articles(paper(signed)) == ALL_DAYS
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Created by the council on {}, the fund pays for roofs.",
+        "Written by the council on {}, the plan pays for roofs.",
+        "Released by the police on {}.",
+    ],
+)
+def test_a_sentence_about_who_made_something_gives_no_date(line):
+    text = f"{prose(1)}<p>{line.format('9 March 2030')}</p>{prose(2)}"
+    pages = paper() | {"/story.php?id=90": frame(f'<div class="post"><h2>Roof fund opens</h2>{text}</div>')}
+    assert read_site(pages)[1]["/story.php?id=90"].published is None
+
+
+def test_a_wrapper_named_next_does_not_make_a_menu_a_pager():
+    page = '<div id="__next"><nav><a href="/info.php">Who we are</a></nav></div>'
+    assert [link.in_menu for _, link in evidence(page, "https://news.example/").teasers] == [True]

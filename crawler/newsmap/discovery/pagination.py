@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import chain
 
 from newsmap.discovery.blocks import Anchor
@@ -29,8 +29,11 @@ def last_first(pagers: Iterable[Anchor]) -> tuple[str, ...]:
     return tuple(sorted(urls, key=lambda url: (_page_number(url), url), reverse=True))
 
 
-def next_page(url: str, links: Sequence[Anchor]) -> str | None:
-    """Where the list at `url` goes on, by the numbers in URLs or else by what the links say."""
+def next_page(url: str, links: Sequence[Anchor], like_stories: Container[str] = ()) -> str | None:
+    """Where the list at `url` goes on, by the numbers in URLs or else by what the links say.
+
+    A URL in `like_stories` is no later page if a link gives it a title, however short.
+    """
     here, rest = _page_number(url) or 0, _without_number(url)
     later = [link for link in links if link.text != "1"]
     pagers = (link.url for link in later if is_pager(link) and _without_number(link.url) == rest)
@@ -38,8 +41,12 @@ def next_page(url: str, links: Sequence[Anchor]) -> str | None:
         return min(numbered)[1]
     uses = Counter(link.text for link in links)  # "Read more »" stands under every teaser.
     said = (link for link in links if _says_onward(link) and (uses[link.text] <= 2 or not link.text))
-    counted = (link for link in later if link.text.isdecimal())
-    in_series = (link for link in later if not link.is_headline and _stem(link.url) == _stem(url))
+    titled = {
+        link.url for link in links if link.url in like_stories and not _PAGER_TEXT().fullmatch(link.text)
+    }
+    untitled = [link for link in later if link.url not in titled]
+    counted = (link for link in untitled if link.text.isdecimal())
+    in_series = (link for link in untitled if not link.is_headline and _stem(link.url) == _stem(url))
     return next((link.url for link in chain(said, counted, in_series)), None)
 
 

@@ -113,7 +113,7 @@ class Teasers:
 
 def _is_pager(link: HtmlElement) -> bool:
     """Whether it leads to the next or the previous page. Such links often stand in a `<nav>`."""
-    return bool(_PAGER().search(f"{link.get('rel')} {class_words(link, 2)}"))
+    return bool(_PAGER().search(f"{link.get('rel')} {class_words(link, 1)}"))
 
 
 def _may_be_a_teasers(date: ShownDate, layout: Layout) -> bool:

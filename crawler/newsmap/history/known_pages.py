@@ -16,7 +16,7 @@ from newsmap.fetch.site import Site
 from newsmap.history.changes import MANY, ChangeKind
 from newsmap.history.readings import Readings
 from newsmap.history.registry import UrlRegistry
-from newsmap_pipelines.clock import HIGHEST_OFFSET, WINDOW, day_of, instant
+from newsmap_pipelines.clock import HIGHEST_OFFSET, HOURLY, WINDOW, day_of, instant
 from newsmap_pipelines.export.published import PublishedNews
 from newsmap_pipelines.reasons import MISSING, UNREAD, Reason, Verdict
 from newsmap_pipelines.store.news import NewsStore, PageRecord, SitemapEntry
@@ -188,7 +188,8 @@ class KnownPages:
     def may_become_story(self, url: str) -> bool:
         """Whether it is like a story's URL and has given none, as in an outage or before its time."""
         record = self.registry.record_seen(url)
-        is_open = (record.due_at is not None or record.reason in MISSING) and self.may_request(url)
+        was_dead = record.reason in MISSING and self.now - (record.fetched_at or self.now) > HOURLY
+        is_open = (record.due_at is not None or was_dead) and self.may_request(url)
         return is_open and self.story_urls.match(url) and not self.is_story(url)
 
     def is_story(self, url: str) -> bool:

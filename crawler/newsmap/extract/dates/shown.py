@@ -43,7 +43,7 @@ _THIS_STORY = words("{this_story}")
 _OF_COMMENT = words(r"(?:{comments}|comment|reply)(?: \w+)? ?[:：] *$")
 _SENTENCE_END = re.compile(r"(?:[^\W\d]{3}|\d{4})[.!?。]$")
 _BYLINE = words(r"(?:^|[\d,] )(?:{by}|{maybe_by})\b")
-_CREDIT = words(r"{published}\w* {by}\b")  # Such a line is a byline, even with a full stop.
+_WRITTEN_BY = words("{written_by} ")
 _FIELDS = re.compile(r"[|·•–—]| [-/]+ ")
 _PLACE = words(r"(?:.{0,40}[,.(\[/|–-] ?(?:{before_date} )?)?", re.NOFLAG)
 _ONE_NAME = words(r"[^\W\d]{4,} (?:{before_date} )?")  # A shorter word is rather "on" or "bis".
@@ -226,10 +226,10 @@ def _line_features(before: str, after: str) -> list[str]:
         return ["opens_a_paragraph"]
     if after in (")", "]") and _SIGNED.search(before):
         return ["signs_a_paragraph"]
-    is_sentence = others > 2 and _SENTENCE_END.search(f"{before}2030{after}"[-5:])
+    is_credit = after == "." and _WRITTEN_BY().match(before)  # A byline may end with a full stop.
     return present(
         size("words_beside", others, (1, 3, 7, 15, 30)),
-        in_a_sentence=is_sentence and not _CREDIT().match(before),
+        in_a_sentence=others > 2 and not is_credit and _SENTENCE_END.search(f"{before}2030{after}"[-5:]),
         in_a_byline=_BYLINE().search(before) or _BYLINE().match(after.lstrip(" ,")),
         one_of_several_fields=_FIELDS.search(before[-3:]) or _FIELDS.match(after) or _FIELDS.match(after, 1),
         after_a_place=others > 2 and not after and before.endswith(", ") and _PLACE().fullmatch(before),

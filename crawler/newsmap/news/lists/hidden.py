@@ -11,6 +11,7 @@ from newsmap.evidence.mentions import stored_mentions
 from newsmap.evidence.titles import key
 from newsmap.fetch.frontier import Steps
 from newsmap.fetch.requests import FetchRequest
+from newsmap.history.changes import MANY
 from newsmap.news.fetching.fetcher import BATCH, PageFetcher
 from newsmap_pipelines.clock import WINDOW
 from newsmap_pipelines.messages import Severity
@@ -33,15 +34,18 @@ class HiddenNews:
         self._meta, self._result = fetcher.known.store.meta, fetcher.run.result
 
     def read_announced(self) -> Steps[None]:
-        """Read the links that a list dates as fresh. One with the title of a known story is only a copy."""
+        """Read the links that a list dates as fresh, unless such links have proved to be old stories."""
         known, registry = self._known, self._known.registry
-        unread = [record for record in registry.seen.values() if record.reason in UNREAD and record.mentions]
-        if announced := known.announced(unread):
-            fresh = registry.select("counts_from >= ? AND +headline NOT NULL", known.now - WINDOW)
-            headlines = {key(story.headline or "") for story in fresh}
-            titles = {url: stored_mentions(registry[url].mentions).titles for url in announced}
-            urls = [url for url in titles if headlines.isdisjoint(map(key, titles[url]))]
-            yield from self._fetcher.fetch_unread(urls[:BATCH])
+        seen = [record for record in registry.seen.values() if record.mentions]
+        announced = known.announced(record for record in seen if record.reason in UNREAD)
+        old = (record for record in seen if record.counts_from and not known.is_fresh(record.url))
+        if not announced or len(known.announced(old)) >= MANY:
+            return
+        fresh = registry.select("counts_from >= ? AND +headline NOT NULL", known.now - WINDOW)
+        headlines = {key(story.headline or "") for story in fresh}  # A link with one of these is only a copy.
+        titles = {url: stored_mentions(registry[url].mentions).titles for url in announced}
+        urls = [url for url in titles if headlines.isdisjoint(map(key, titles[url]))]
+        yield from self._fetcher.fetch_unread(urls[:BATCH])
 
     def look_behind_cache(self, *, pinged: bool) -> Steps[None]:
         """Compare the oldest list with an uncached copy, as some caches are emptied with each new story."""

@@ -94,10 +94,11 @@ class ListingPage:
             elsewhere |= {link.url for link in home.anchors if not is_pager(link)}
             self.boilerplate = {block.urls for block in home.blocks}
         unread = (link for link in links.anchors if link.url not in elsewhere and known.may_request(link.url))
-        self.next_page = next_page(self.url, [link for link in unread if not known.time_of(link.url)])
-        # It stays among the blocks if it may be a story, or a section page as "More news" on the home page.
-        may_be_other = is_home or (self.next_page and known.story_urls.match(self.next_page))
-        paging = {*self.pagers, None if may_be_other else self.next_page}
+        undated = [link for link in unread if not known.time_of(link.url)]
+        like_stories = {link.url for link in undated if known.story_urls.match(link.url)}
+        self.next_page = next_page(self.url, undated, like_stories)
+        # "More news" on the home page is as likely a section page of its own, so it stays among the blocks.
+        paging = {*self.pagers, None if is_home else self.next_page}
         if home.feeds and not is_home:  # The feed of a section repeats the section's page.
             paging.update(url for url in links.urls if is_feed(url) and not known.story_urls.match(url))
         blocks = []

@@ -113,19 +113,19 @@ class SiteAccount:
         due = (record for record in self._records if times.get(record.url, horizon) < horizon)
         stories = [record for record in due if record.reason is Reason.LISTED or self._is_out(record)]
         stories.sort(key=lambda story: (times[story.url], story.url), reverse=True)
-        if stories and all(map(self._is_out, stories)):  # A small paper has too few in the window to tell.
-            stories += [story for story in self._old_stories() if story.url not in times]
+        if 0 < len(stories) < MANY and (reason := stories[0].reason) in BY_EDITORS - {Reason.FUTURE}:
+            # A small paper has too few stories in the window to tell.
+            stories += [story for story in self._old_stories(reason) if story.url not in times]
         latest = list(takewhile(self._is_out, stories))
         earlier = stories[len(latest) :]
         usual_share = sum(map(self._is_out, earlier)) / (len(earlier) + 1)
         return latest if len(latest) >= MANY and usual_share ** len(latest) < _BY_CHANCE else []
 
-    def _old_stories(self) -> list[PageRecord]:
-        """The last ones before the window, the newest first. One that was left as `future` tells nothing."""
-        reasons = (BY_EDITORS - {Reason.FUTURE}) | {Reason.TOO_OLD}
+    def _old_stories(self, reason: Reason) -> list[PageRecord]:
+        """The last ones before the window that were sound or are out for `reason`, the newest first."""
         condition = "counts_from < ? ORDER BY counts_from DESC LIMIT ?"
         records = self._known.registry.select(condition, self._cutoff, _COMPARED)
-        return [record for record in records if record.reason in reasons]
+        return [record for record in records if record.reason in (Reason.TOO_OLD, reason)]
 
     def _is_out(self, record: PageRecord) -> bool:
         """Whether an editor keeps it from Google, or it is gone without having been taken down."""
