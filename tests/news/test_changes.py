@@ -156,8 +156,10 @@ def test_teasers_that_a_script_adds_are_read_in_a_browser(serve, real_cron, scri
 
 
 @pytest.mark.parametrize("name", ["Valley Herald", f"{NAME} and Herald"])
-def test_a_renamed_paper_has_its_name_in_the_next_run(serve, cron, name):
-    cron.crawl(server := serve(site(numbered(20, hours=20)), etags=True))
+@pytest.mark.parametrize("home_tag", ["og:site_name", "og:other"], ids=["declared", "only in the title"])
+def test_a_renamed_paper_has_its_name_in_the_next_run(serve, cron, name, home_tag):
+    pages = site(numbered(20, hours=20))
+    cron.crawl(server := serve(pages | {"/": pages["/"].replace("og:site_name", home_tag)}, etags=True))
     server.pages = {path: page.replace(NAME, name) for path, page in server.pages.items()}
     for run in (1, 2):
         assert cron.crawl(server, NOW + run * STEP).problems == []
