@@ -83,6 +83,11 @@ def test_a_link_with_a_fresh_date_is_read_although_it_looks_like_a_tag(serve, cr
     server.pages = pages({"/mill-reopens": ("Mill reopens", NOW)} | stories)
     assert cron.crawl(server, LATER).exit_status == 0
     assert cron.entries.keys() == {"/mill-reopens"}
+    server.pages = pages(
+        {"/mill-copy": ("Mill reopens", NOW), "/mill-reopens": ("Mill reopens", NOW)} | stories
+    )
+    cron.crawl(server, LATER + timedelta(minutes=5))
+    assert "/mill-copy" not in server.paths
 
 
 def test_a_story_whose_url_was_linked_days_before_it_came_is_read(serve, cron):
@@ -92,6 +97,12 @@ def test_a_story_whose_url_was_linked_days_before_it_came_is_read(serve, cron):
         server.pages = site(earlier, extra=links("/a/90") * is_linked)
         cron.crawl(server, ago(days=days))
     assert cron.record(f"{server.origin}/a/90").reason is Reason.NOT_FOUND
+    for minutes, is_linked in ((-30, True), (-25, False), (-20, True)):
+        server.pages = site(earlier, extra=links("/a/90") * is_linked)
+        cron.crawl(server, ago(hours=2) + timedelta(minutes=minutes))
+        assert ("/a/90" in server.paths) == (minutes == -30)
+    server.pages = site(earlier)
+    cron.crawl(server, ago(hours=1))
     server.pages = site({"/a/90": story()} | earlier)
     assert cron.crawl(server).exit_status == 0
     assert cron.entries.keys() == {"/a/90"}

@@ -72,7 +72,7 @@ class PageNumbersLikeStoryNumbers(Section):
         return self.page(int(number)) if folder == "/news" and number else super().reply(hit)
 
     def onward(self, page):
-        return f'<a href="/news/{page + 1}">Next</a>'
+        return f'<div><a href="/news/{page + 1}">Show more</a></div>'
 
 
 class ALongBoxOfRandomPicks(Section):

@@ -449,6 +449,11 @@ class TestReconciling:
         }
         assert cron.crawl(serve(site(stories))).exit_status == exit_status
 
+    def test_stories_outside_of_include_may_all_be_left_out(self, serve, cron):
+        wire = {f"/wire/{n}": story(f"Wire news {n}", ago(minutes=n), head=NOINDEX) for n in range(3)}
+        server = serve(site(wire | numbered(4)))
+        assert [cron.crawl(server, **own).exit_status for own in ({"include": ["/a/*"]}, {})] == [0, 3]
+
     def test_scheduled_stories_from_before_a_long_pause_do_not_count(self, serve, cron):
         stories = {f"/a/{n}": story(f"Old vote number {n}", ago(days=9, hours=n)) for n in range(2)}
         cron.crawl(server := serve(site(stories)), ago(days=9, hours=3))

@@ -354,7 +354,8 @@ def test_a_byline_below_the_text_may_have_a_full_stop(end):
     [
         "Created by the council on {}, the fund pays for roofs.",
         "Written by the council on {}, the plan pays for roofs.",
-        "Released by the police on {}.",
+        "Written by Ann Lee, the play opens on {}.",
+        "Posted by the council, the notice is valid until {}.",
     ],
 )
 def test_a_sentence_about_who_made_something_gives_no_date(line):

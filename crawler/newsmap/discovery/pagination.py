@@ -29,10 +29,10 @@ def last_first(pagers: Iterable[Anchor]) -> tuple[str, ...]:
     return tuple(sorted(urls, key=lambda url: (_page_number(url), url), reverse=True))
 
 
-def next_page(url: str, links: Sequence[Anchor], like_stories: Container[str] = ()) -> str | None:
+def next_page(url: str, links: Sequence[Anchor], stories: Container[str] = ()) -> str | None:
     """Where the list at `url` goes on, by the numbers in URLs or else by what the links say.
 
-    A URL in `like_stories` is no later page if a link gives it a title, however short.
+    `stories` are the links that may be stories, whose URLs can look like those of later pages.
     """
     here, rest = _page_number(url) or 0, _without_number(url)
     later = [link for link in links if link.text != "1"]
@@ -41,12 +41,9 @@ def next_page(url: str, links: Sequence[Anchor], like_stories: Container[str] = 
         return min(numbered)[1]
     uses = Counter(link.text for link in links)  # "Read more »" stands under every teaser.
     said = (link for link in links if _says_onward(link) and (uses[link.text] <= 2 or not link.text))
-    titled = {
-        link.url for link in links if link.url in like_stories and not _PAGER_TEXT().fullmatch(link.text)
-    }
-    untitled = [link for link in later if link.url not in titled]
-    counted = (link for link in untitled if link.text.isdecimal())
-    in_series = (link for link in untitled if not link.is_headline and _stem(link.url) == _stem(url))
+    counted = (link for link in later if link.text.isdecimal())
+    untitled = (link for link in later if not link.is_headline and link.url not in stories)
+    in_series = (link for link in untitled if _stem(link.url) == _stem(url))
     return next((link.url for link in chain(said, counted, in_series)), None)
 
 

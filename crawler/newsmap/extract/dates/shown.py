@@ -43,7 +43,7 @@ _THIS_STORY = words("{this_story}")
 _OF_COMMENT = words(r"(?:{comments}|comment|reply)(?: \w+)? ?[:：] *$")
 _SENTENCE_END = re.compile(r"(?:[^\W\d]{3}|\d{4})[.!?。]$")
 _BYLINE = words(r"(?:^|[\d,] )(?:{by}|{maybe_by})\b")
-_WRITTEN_BY = words("{written_by} ")
+_WRITTEN_BY = words("{written_by} [^,]*,? ")  # A byline may end with a full stop, but has one clause.
 _FIELDS = re.compile(r"[|·•–—]| [-/]+ ")
 _PLACE = words(r"(?:.{0,40}[,.(\[/|–-] ?(?:{before_date} )?)?", re.NOFLAG)
 _ONE_NAME = words(r"[^\W\d]{4,} (?:{before_date} )?")  # A shorter word is rather "on" or "bis".
@@ -226,7 +226,7 @@ def _line_features(before: str, after: str) -> list[str]:
         return ["opens_a_paragraph"]
     if after in (")", "]") and _SIGNED.search(before):
         return ["signs_a_paragraph"]
-    is_credit = after == "." and _WRITTEN_BY().match(before)  # A byline may end with a full stop.
+    is_credit = after == "." and _WRITTEN_BY().fullmatch(before)
     return present(
         size("words_beside", others, (1, 3, 7, 15, 30)),
         in_a_sentence=others > 2 and not is_credit and _SENTENCE_END.search(f"{before}2030{after}"[-5:]),

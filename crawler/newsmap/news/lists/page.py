@@ -19,6 +19,7 @@ MOST_SECTIONS = 16  # More lists than this in one block are tags and no sections
 JUST_OLD = "sitemap, just old"  # The block of the entries that only a wrong time zone could make fresh.
 SORTED = 6  # So many stories from new to old show a list that the CMS sorts.
 OLD_TAIL = 3  # So many old stories at its end suggest that the news has ended.
+_LEAST = 3  # A block of fewer links is no list.
 _MAJOR = 8  # A block of so many links counts, however long the others are.
 _CAUGHT_UP = 0.4  # With this share of known links below the new ones, a page has nothing new beyond it.
 
@@ -95,8 +96,8 @@ class ListingPage:
             self.boilerplate = {block.urls for block in home.blocks}
         unread = (link for link in links.anchors if link.url not in elsewhere and known.may_request(link.url))
         undated = [link for link in unread if not known.time_of(link.url)]
-        like_stories = {link.url for link in undated if known.story_urls.match(link.url)}
-        self.next_page = next_page(self.url, undated, like_stories)
+        in_lists = (url for block in links.blocks if len(block.urls) >= _LEAST for url in block.urls)
+        self.next_page = next_page(self.url, undated, set(filter(known.story_urls.match, in_lists)))
         # "More news" on the home page is as likely a section page of its own, so it stays among the blocks.
         paging = {*self.pagers, None if is_home else self.next_page}
         if home.feeds and not is_home:  # The feed of a section repeats the section's page.

@@ -129,6 +129,8 @@ class SiteAccount:
 
     def _is_out(self, record: PageRecord) -> bool:
         """Whether an editor keeps it from Google, or it is gone without having been taken down."""
+        if (include := self._known.config.include) and not first_match(include, record.url):
+            return False
         has_moved = record.reason is Reason.REDIRECT and self._known.is_story(record.url)
         if record.reason not in GONE or has_moved:
             return record.reason in BY_EDITORS
