@@ -74,6 +74,9 @@ class PageNumbersLikeStoryNumbers(Section):
     def onward(self, page):
         return f'<div><a href="/news/{page + 1}">Show more</a></div>'
 
+    def side(self):
+        return '<aside><a href="/news/2029">In 2029</a> <a href="/news/2028">In 2028</a></aside>'
+
 
 class ALongBoxOfRandomPicks(Section):
     dice = random.Random(1)

@@ -454,6 +454,13 @@ class TestReconciling:
         server = serve(site(wire | numbered(4)))
         assert [cron.crawl(server, **own).exit_status for own in ({"include": ["/a/*"]}, {})] == [0, 3]
 
+    def test_stories_outside_of_include_do_not_hide_those_that_are_left_out(self, serve, cron):
+        stories = {
+            f"/{('a', 'wire')[n % 2]}/{n}": story(f"Vote number {n}", ago(hours=1, days=3 * n), head=NOINDEX)
+            for n in range(6)
+        }
+        assert cron.crawl(serve(site(stories)), include=["/a/*"]).exit_status == 3
+
     def test_scheduled_stories_from_before_a_long_pause_do_not_count(self, serve, cron):
         stories = {f"/a/{n}": story(f"Old vote number {n}", ago(days=9, hours=n)) for n in range(2)}
         cron.crawl(server := serve(site(stories)), ago(days=9, hours=3))

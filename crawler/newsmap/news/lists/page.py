@@ -96,7 +96,8 @@ class ListingPage:
             self.boilerplate = {block.urls for block in home.blocks}
         unread = (link for link in links.anchors if link.url not in elsewhere and known.may_request(link.url))
         undated = [link for link in unread if not known.time_of(link.url)]
-        in_lists = (url for block in links.blocks if len(block.urls) >= _LEAST for url in block.urls)
+        among_teasers = (block.urls for block in links.blocks if block.teasers or block.indexes)
+        in_lists = (url for urls in among_teasers if len(urls) >= _LEAST for url in urls)
         self.next_page = next_page(self.url, undated, set(filter(known.story_urls.match, in_lists)))
         # "More news" on the home page is as likely a section page of its own, so it stays among the blocks.
         paging = {*self.pagers, None if is_home else self.next_page}
