@@ -119,6 +119,16 @@ def test_a_feed_that_calls_every_old_story_fresh_is_not_read_to_its_end(serve, c
     assert len(requested) < len(stories) / 2
 
 
+def test_a_story_that_the_feed_has_named_for_days_is_read_when_its_time_comes(serve, cron):
+    earlier = old(4, "/a")
+    server = serve(site(earlier, head=feed_link("/rss")) | {"/rss": rss(("/a/90", NOW))})
+    for days in (8, 5, 0.2):
+        cron.crawl(server, ago(days=days))
+    server.pages["/a/90"] = story(published=NOW)
+    cron.crawl(server, LATER)
+    assert cron.entries.keys() == {"/a/90"}
+
+
 def test_a_quiet_section_is_watched(serve, cron):
     menu = '<nav><a href="/sport/">Sport</a> <a href="/courts/">Courts</a></nav>'
     stories = numbered(3) | old(8)

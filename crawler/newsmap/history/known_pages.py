@@ -188,9 +188,12 @@ class KnownPages:
     def may_become_story(self, url: str) -> bool:
         """Whether it is like a story's URL and has given none, as in an outage or before its time."""
         record = self.registry.record_seen(url)
-        was_dead = record.reason in MISSING and self.now - (record.fetched_at or self.now) > HOURLY
-        is_open = (record.due_at is not None or was_dead) and self.may_request(url)
+        is_open = (record.due_at is not None or self.may_have_come(record)) and self.may_request(url)
         return is_open and self.story_urls.match(url) and not self.is_story(url)
+
+    def may_have_come(self, record: PageRecord) -> bool:
+        """Whether it had no page when it was last requested, which is over an hour ago."""
+        return record.reason in MISSING and self.now - (record.fetched_at or self.now) > HOURLY
 
     def is_story(self, url: str) -> bool:
         """Whether `url` leads to a story of any age, as far as is known."""

@@ -37,7 +37,8 @@ class HiddenNews:
         """Read the links that a list dates as fresh, unless such links have proved to be old stories."""
         known, registry = self._known, self._known.registry
         seen = [record for record in registry.seen.values() if record.mentions]
-        announced = known.announced(record for record in seen if record.reason in UNREAD)
+        unread = (record for record in seen if record.reason in UNREAD or known.may_have_come(record))
+        announced = known.announced(unread)
         old = (record for record in seen if record.counts_from and not known.is_fresh(record.url))
         if not announced or len(known.announced(old)) >= MANY:
             return
