@@ -23,7 +23,7 @@ _MENUS = frozenset({"menu", "header", "footer"})
 _NO_TEASER_DATE = frozenset({"called_updated", "in_a_sentence"})
 _ONLY_BY_A_LINK = frozenset({"called_a_comments", "30_or_more_words_beside"})
 _NO_STORY = words(r"\b(?:{tag_pages}|{author_classes}|categor\w+|staff|people|mailto|share\w*)\b")
-_PAGER = words(r"\b(?:prev|previous|next|pager|pagination)\b")
+_NEIGHBOUR = words(r"\b(?:prev|previous|next|pager|pagination)\b")
 _MENU_WORDS = 6
 _SHORT_LINKS = 60
 _BOX_LEVELS = 6  # How deep a title may be inside its teaser.
@@ -94,7 +94,9 @@ class Teasers:
         """Each link with its rank. Menus and side boxes, which all pages share, only under a plain URL."""
         reads_all = "?" not in (path := path_and_query(self._doc.page.url)) and not SLUG.search(path)
         for slot, link, date in self._links:
-            is_read = not self._layout.is_aside(link.element) or (reads_all and not _is_pager(link.element))
+            is_read = not self._layout.is_aside(link.element) or (
+                reads_all and not _is_neighbour(link.element)
+            )
             if is_read and (url := self._target(link.element)):
                 in_menu = not _MENUS.isdisjoint(self._layout.regions(link.element))
                 when = date.value if date and "relative" not in date.features else ""
@@ -102,7 +104,7 @@ class Teasers:
                 yield (not in_menu, *link.rank, bool(date), len(link.title)), url, teaser
         menus = self._doc.root.iter("nav") if reads_all else ()  # Large ones have no lines.
         for element in islice((element for menu in menus for element in menu.iter("a")), MAX_ITEMS):
-            if not _is_pager(element) and (url := self._target(element)):
+            if not _is_neighbour(element) and (url := self._target(element)):
                 yield (False,), url, Teaser(slot_of(element), text_of(element)[:SHORT_LINE], "", True)
 
     def _target(self, link: HtmlElement) -> str | None:
@@ -111,9 +113,9 @@ class Teasers:
         return url if is_of_site and not self._doc.is_own(link) else None
 
 
-def _is_pager(link: HtmlElement) -> bool:
+def _is_neighbour(link: HtmlElement) -> bool:
     """Whether it leads to the next or the previous page. Such links often stand in a `<nav>`."""
-    return bool(_PAGER().search(f"{link.get('rel')} {class_words(link, 1)}"))
+    return bool(_NEIGHBOUR().search(f"{link.get('rel')} {class_words(link, 1)}"))
 
 
 def _may_be_a_teasers(date: ShownDate, layout: Layout) -> bool:

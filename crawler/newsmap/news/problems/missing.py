@@ -125,8 +125,11 @@ class SiteAccount:
         """The last ones before the window that were sound or are out for `reason`, the newest first."""
         condition = "counts_from < ? ORDER BY counts_from DESC LIMIT ?"
         records = self._known.registry.select(condition, self._cutoff, _COMPARED)
-        alike = (record for record in records if record.reason in (Reason.TOO_OLD, reason))
-        return [record for record in alike if record.reason is Reason.TOO_OLD or self._is_out(record)]
+        return [
+            record
+            for record in records
+            if record.reason is Reason.TOO_OLD or (record.reason is reason and self._is_out(record))
+        ]
 
     def _is_out(self, record: PageRecord) -> bool:
         """Whether an editor keeps it from Google, or it is gone without having been taken down."""
