@@ -340,10 +340,18 @@ def test_a_link_to_the_next_story_is_no_menu(pager):
     assert [teaser.in_menu for teaser in said.teasers] == [False]
 
 
-@pytest.mark.parametrize("end", ["", "."])
-def test_a_byline_below_the_text_may_have_a_full_stop(end):
+@pytest.mark.parametrize(
+    "form",
+    [
+        'Written by <a href="/author/ann">Ann Lee</a> in Town on {}',
+        'Written by <a href="/author/ann">Ann Lee</a> in Town on {}.',
+        "Written by Ann Lee, on {}.",
+        "Objavljeno na dan: {}.",
+    ],
+)
+def test_a_byline_below_the_text_may_have_a_full_stop(form):
     def signed(story):
-        byline = f'Written by <a href="/author/ann">Ann Lee</a> in Town on {story.day}{end}'
+        byline = form.format(story.day)
         return f"<article><h2>{story.headline}</h2>{prose(story.number, 12)}<h6>{byline}</h6></article>"
 
     assert articles(paper(signed)) == ALL_DAYS

@@ -23,9 +23,10 @@ _TIME = r"""(?:(?P<before>BEFORE)\.?)?\ ?(?<![\d:+])(?P<hour>\d\d?)
       |(?P<unread_offset>(?=\ ?(?:\+\ ?|[−–-])\d)))?"""
 _SPACED_LETTER = r"[^\W\d_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\ud7af]"  # Of a script with spaces.
 
-_WORD = r"[^\s\d.,/|:()\[\]–·•-]{2,20}"
+_WORD = r"[^\s\d.,،/|:()\[\]–·•-]{2,20}"
 _NAME = rf"(?P<name>{_WORD})"
-_LONG_NAME = rf"(?P<name>{_WORD}(?:[ .](?!{{before_year}} ){_WORD}|\.[ก-ฮ])??)"  # As in Arabic and Thai.
+_INITIALS = r"[\u0e01-\u0ece]{1,3}\.[\u0e01-\u0ece]{1,2}"  # A short month in Thai or Lao, such as ม.ค.
+_LONG_NAME = rf"(?P<name>{_INITIALS}|{_WORD}(?:[ .](?!{{before_year}} ){_WORD}){{0,2}}?)"
 _DAY, _MONTH = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)"
 _YEAR = r"(?P<year>\d{4})(?!\d|:\d\d)"
 _YEAR_AFTER_NAME = r"['’]?(?P<year>\d{4}(?!:\d\d)|(?<=['’])\d\d)(?!\d)"  # 2030 or '30
@@ -39,13 +40,16 @@ _DATES = (
     rf"{_SHORT_ERA} ?{_ERA_YEAR}(?P<gap>[-/.]){_MONTH}(?P=gap){_DAY}(?![./-]?\d)",  # R12.3.9
     rf"{_YEAR}(?P<gap>[-/.]) ?{_MONTH}(?P=gap) ?{_DAY}(?!\d)",  # 2030-03-09
     rf"(?<![.\d]\.){_DAY} ?(?P<either>[-/.|·]) ?{_MONTH} ?(?P=either) ?{_ANY_YEAR}",  # 9/3/30 or 3/9/30
-    rf"{_DAY}{_NTH}[ ./-]{{0,3}}{{before_month}}?{_LONG_NAME}[ .,/-]{{0,3}}{_OF}{_YEAR_AFTER_NAME}",
-    rf"{_NAME}[ ./-]{{1,2}}{_DAY}{_NTH}[ .,/-]{{1,3}}{_OF}{_CLOCK}{_YEAR_AFTER_NAME}",  # March 9, 2030
+    rf"{_DAY}{_NTH}[ ./-]{{0,3}}{{before_month}}?{_LONG_NAME}[ .,،/-]{{0,3}}{_OF}{_YEAR_AFTER_NAME}",
+    rf"{_NAME}[ ./-]{{1,2}}{_DAY}{_NTH}[ .,،/-]{{1,3}}{_OF}{_CLOCK}{_YEAR_AFTER_NAME}",  # March 9, 2030
     rf"{_YEAR}(?:[.,]|{{after_year}})?[ /-]{_NAME}\.?[ /-]{_DAY}(?![\d:])",  # 2030. március 9.
     rf"{_DAY}(?P<gap>[ -]){_NAME}(?P=gap)['’]?(?P<year>\d\d)(?![\d:.h])",  # 09-Mar-30
+    rf"{_DAY} ?(?P<name>{_INITIALS})\.? ?(?P<year>\d\d)(?![\d:.])",  # 9 มี.ค. 73
     rf"(?<!\d ){_DAY}(?P<either> ){_MONTH},? {_YEAR}",  # 9 03 2030
 )
-_DIGITS_OF_DATE = re.compile(r"年|\d(?:\d{3}|[-/.]\d\d?[-/.]\d|[-/.| ]+\w+[-/.| '’]+\d\d|\w*,? ['’]\d\d)")
+_DIGITS_OF_DATE = re.compile(
+    r"年|[ก-ໝ]\. ?\d|\d(?:\d{3}|[-/.]\d\d?[-/.]\d|[-/.| ]+\w+[-/.| '’]+\d\d|\w*,? ['’]\d\d)"
+)
 _TWO_NUMBERS = re.compile(r"\d\D+\d|\d{6}")
 _NEAR = 16  # The most characters between a date and its time.
 
@@ -57,7 +61,7 @@ def may_hold_date(text: str) -> bool:
 
 @cache
 def _date_patterns() -> list[re.Pattern[str]]:
-    own = [form.format(year=_YEAR, month=_MONTH, day=_DAY) for form in phrases("date_forms")]
+    own = [form.format(year=_YEAR, month=_MONTH, name=_LONG_NAME, day=_DAY) for form in phrases("date_forms")]
     return [words(rf"(?<!\d){form}", re.NOFLAG)() for form in (*own, *_DATES)]
 
 
@@ -78,7 +82,8 @@ def time_pattern(languages: tuple[str, ...]) -> re.Pattern[str]:
         known = [word for word in day_periods(languages) if may_stand(word, languages, before=before)]
         known += ["AM", "PM"] if before and {"ja", "ko", "zh-cn", "zh-tw"} & set(languages) else []
         names = (re.escape(word).replace(r"\ ", r"\ ?") for word in sorted(known, key=len, reverse=True))
-        return rf"(?<!{_SPACED_LETTER})(?:{'|'.join(names)})(?!{_SPACED_LETTER})"
+        going_on = _SPACED_LETTER if before else rf"{_SPACED_LETTER}|[\u3040-\ud7af]"
+        return rf"(?<!{_SPACED_LETTER})(?:{'|'.join(names)})(?!{going_on})"
 
     template = _TIME.replace("BEFORE", periods(before=True)).replace("AFTER", periods(before=False))
     return words(template, re.X)()

@@ -16,6 +16,8 @@ _YEARS_AHEAD = 10  # So are years further ahead.
 _DAYS_AHEAD = 7  # A story may be scheduled, but 01/09 read in January is not September.
 _FIRST_MINGUO_YEAR = 80  # Without the era's name. A smaller number may be a short Gregorian year.
 _FIRST_SHORT_YEAR = 90  # There was no web before 1990, so 1/2/75 is no date of publication.
+_BUDDHIST_CENTURY = 2500
+_DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")  # Also inside Arabic dates.
 
 
 class Found(NamedTuple):
@@ -62,7 +64,7 @@ class DateParser:
 
     def find(self, text: str) -> list[Found]:
         """Each date in `text`, with the time that stands beside it."""
-        if not forms.may_hold_date(text):
+        if not forms.may_hold_date(text := _DIRECTION_MARKS.sub(" ", text)):
             return []
         if formatted := self._formatted(text):
             return [formatted]
@@ -150,11 +152,10 @@ class DateParser:
         return _day(calendars.year_in_era(era, year), int(match["month"]), int(match["day"]))
 
     def _year(self, digits: str) -> int:
-        year = int(digits)
+        year, offset = int(digits), max((language(code).year_offset for code in self.languages), default=0)
         if len(digits) == 2:
             century = 2000 if year + 2000 <= self.now.year + 1 else 1900 if year >= _FIRST_SHORT_YEAR else 0
-            return century + year
-        offset = max((language(code).year_offset for code in self.languages), default=0)
+            year += century or (_BUDDHIST_CENTURY if offset else 0)
         return year - offset if year > self.now.year + _YEARS_AHEAD else year
 
     def _at(self, day: date, clock: re.Match[str] | None) -> datetime | date:

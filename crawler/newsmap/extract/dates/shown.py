@@ -43,7 +43,8 @@ _THIS_STORY = words("{this_story}")
 _OF_COMMENT = words(r"(?:{comments}|comment|reply)(?: \w+)? ?[:：] *$")
 _SENTENCE_END = re.compile(r"(?:[^\W\d]{3}|\d{4})[.!?。]$")
 _BYLINE = words(r"(?:^|[\d,] )(?:{by}|{maybe_by})\b")
-_WRITTEN_BY = words("{written_by} [^,]*,? ")  # A byline may end with a full stop, but has one clause.
+# A byline may end with a full stop, but has one clause.
+_CREDIT = words("{written_by} [^,]*(?:,|, on|, {before_date})? |{published}[^,.]{0,20}: ")
 _FIELDS = re.compile(r"[|·•–—]| [-/]+ ")
 _PLACE = words(r"(?:.{0,40}[,.(\[/|–-] ?(?:{before_date} )?)?", re.NOFLAG)
 _ONE_NAME = words(r"[^\W\d]{4,} (?:{before_date} )?")  # A shorter word is rather "on" or "bis".
@@ -95,7 +96,8 @@ class _Reader:
             before, _, after = line.partition(text) if text and text in line else ("", "", "")
             label = re.split(r"\d{4}|\d:\d\d", before)[-1] + _DIGIT.split(text)[0]
             features = present("in_attribute", *_line_features(before, after), not_shown=not text)
-            yield self._date(at, element, value, features, label if before else self._above(at) + label)
+            label = _label_behind(line, after) or (label if before else self._above(at) + label)
+            yield self._date(at, element, value, features, label)
 
     def written(self) -> Iterator[ShownDate]:
         for at, line in enumerate(self._lines):
@@ -105,6 +107,7 @@ class _Reader:
             for found in self._find(text, at):
                 before, written, after = text[: found.start], text[found.start : found.end], text[found.end :]
                 label, end = text[end : found.start] if end else self._above(at) + before, found.end
+                label = _label_behind(text, after) or label
                 if not _is_a_part(before, after):
                     holder = line.holder_of(written)
                     is_own = (before or after) and text_of(holder).strip("()[] ") == written
@@ -202,6 +205,14 @@ def _properties(element: HtmlElement) -> str:
     return f"{element.get('itemprop')} {element.get('property')}"
 
 
+def _label_behind(line: str, after: str) -> str:
+    """A date's label, if the line has two dates and says "updated" only behind both, as in Japanese."""
+    if len(line) > SHORT_LINE or len(_YEAR.findall(line)) < 2 or _label_features(_DIGIT.split(line)[0]):
+        return ""
+    update = UPDATED().search(line)
+    return _YEAR.split(after)[0] if update and not _DIGIT.search(line, update.end()) else ""
+
+
 @lru_cache(maxsize=256)
 def _label_features(label: str) -> list[str]:
     """What a date is called by its `label`, the text between it and the date before."""
@@ -226,11 +237,11 @@ def _line_features(before: str, after: str) -> list[str]:
         return ["opens_a_paragraph"]
     if after in (")", "]") and _SIGNED.search(before):
         return ["signs_a_paragraph"]
-    is_credit = after == "." and _WRITTEN_BY().fullmatch(before)
+    is_credit = after == "." and _CREDIT().fullmatch(before)
     return present(
         size("words_beside", others, (1, 3, 7, 15, 30)),
         in_a_sentence=others > 2 and not is_credit and _SENTENCE_END.search(f"{before}2030{after}"[-5:]),
-        in_a_byline=_BYLINE().search(before) or _BYLINE().match(after.lstrip(" ,")),
+        in_a_byline=is_credit or _BYLINE().search(before) or _BYLINE().match(after.lstrip(" ,")),
         one_of_several_fields=_FIELDS.search(before[-3:]) or _FIELDS.match(after) or _FIELDS.match(after, 1),
         after_a_place=others > 2 and not after and before.endswith(", ") and _PLACE().fullmatch(before),
         beside_copyright="©" in before + after,

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from babel import Locale
 
 _AGES = [count * timedelta(hours=hours) for hours in (1, 24, 168) for count in (1, 3)]
+_IGNORED = ".'’\u200c\u200d"  # The last two only choose the shape of a letter.
 _MIN_STEM = 4  # A shorter name with two more letters is often another word.
 _PLURALS = (1, 2, 3, 5, 11, 21)  # Between them, these numbers take every plural form.
 # Abbreviations with several common meanings, such as IST and CST, count only with the page's country.
@@ -155,7 +156,7 @@ def babel_locales(*codes: str) -> list["Locale"]:
 
 def folded(word: str) -> str:
     letters = unicodedata.normalize("NFKD", word.casefold().replace("ı", "i"))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter) and letter not in ".'’")
+    return "".join(sign for sign in letters if not unicodedata.combining(sign) and sign not in _IGNORED)
 
 
 @cache
@@ -175,9 +176,9 @@ def day_periods(languages: tuple[str, ...]) -> dict[str, set[int]]:
 
 def may_stand(word: str, languages: tuple[str, ...], *, before: bool) -> bool:
     """Whether `word` counts on that side of a time. On the other one it may be a part of a name."""
-    if (script := unicodedata.name(word[0], "").partition(" ")[0]) in ("CJK", "HANGUL"):
-        return before
-    if script not in ("LATIN", "CYRILLIC", "GREEK", "ARABIC", "HEBREW"):
+    script = unicodedata.name(word[0], "").partition(" ")[0]
+    is_am_or_pm = len(day_periods(languages)[word]) == 12
+    if script not in ("LATIN", "CYRILLIC", "GREEK", "ARABIC", "HEBREW") or (is_am_or_pm and not before):
         return True
     patterns = (locale.datetime_skeletons["Bhm"].pattern for locale in babel_locales(*languages))
     return before == next(patterns, "").startswith("B")
