@@ -6,7 +6,7 @@ from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason, Verdict
 from newsmap_pipelines.run import Mode, Run
 from newsmap_pipelines.stage import Stage
-from newsmap_pipelines.urls import first_match, is_same_site, path_and_query
+from newsmap_pipelines.urls import first_match, is_included, is_same_site, path_and_query
 
 _NEWS_NEEDS = {"headline": Reason.NO_HEADLINE, "published": Reason.NO_DATE, "language": Reason.NO_LANGUAGE}
 
@@ -32,7 +32,7 @@ def exclusion_reason(article: Article, run: Run) -> Verdict | None:
         return Verdict(Reason.LISTING, "it is the home page")
     if pattern := first_match(settings.exclude, article.url):
         return Verdict(Reason.EXCLUDED, f"it matches {pattern}")
-    if settings.include and not first_match(settings.include, article.url):
+    if not is_included(settings.include, article.url):
         return Verdict(Reason.NOT_INCLUDED)
     missing = (Verdict(reason) for name, reason in _NEWS_NEEDS.items() if not getattr(article, name))
     return None if is_archive else next(missing, None)

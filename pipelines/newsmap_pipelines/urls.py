@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache, lru_cache, partial
 from urllib.parse import quote, unquote
 
@@ -170,3 +170,8 @@ def first_match(patterns: Iterable[str], url: str) -> str | None:
         if compile_pattern(pattern).search(unquote(path_and_query(url))):
             return pattern
     return None
+
+
+def is_included(patterns: Collection[str], url: str) -> bool:
+    """Whether the setting `include` admits `url`. Without patterns it admits all."""
+    return not patterns or first_match(patterns, url) is not None

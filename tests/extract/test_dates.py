@@ -107,6 +107,7 @@ def test_a_declared_time(written, zone, expected):
         ("en", "Updated 3 hours ago", None),
         ("en", "Last updated: 9 March 2030", None),
         ("en", "Edited by Ann Lee, 9 March 2030", "2030-03-09"),
+        ("en", "Submitted by ann on Sat, 2030-03-09 14:05.", "2030-03-09T14:05:00+00:00"),
         ("en", "9 March", None),
         ("en", "March 2030", None),
     ],

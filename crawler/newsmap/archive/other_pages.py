@@ -13,7 +13,7 @@ from newsmap.extract import settle
 from newsmap.extract.locales import words
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive.catalog import CatalogEntry, Kind
-from newsmap_pipelines.urls import first_match, original_of, path_and_query
+from newsmap_pipelines.urls import is_included, original_of, path_and_query
 
 _FOR_SITEMAP = (Reason.LISTING, Reason.NOT_ARTICLE, Reason.NO_DATE)
 _PAGES = (*_FOR_SITEMAP, Reason.NO_HEADLINE, Reason.PASSWORD, Reason.BAD_ENCODING)
@@ -63,7 +63,7 @@ class OtherPages:
     def _is_for_sitemap(self, url: str) -> bool:
         """Whether it is no tag, author or calendar, which repeat the sections. A range adds only articles."""
         site, config = self._site, self._archive.config
-        if config.include and not first_match(config.include, url):
+        if not is_included(config.include, url):
             return False
         if config.since or config.until:
             return self._store.catalog.is_in_sitemap(site.public(url))

@@ -1,7 +1,6 @@
 """From a parsed response to the archive's records: the page's outcome, its article and its links."""
 
 import logging
-import re
 from datetime import datetime
 
 from newsmap.archive.articles import Archive, PageOutcome
@@ -17,7 +16,6 @@ from newsmap.evidence.mentions import Mentions
 from newsmap.evidence.page import Candidate
 from newsmap.extract import Evidence, Reading
 from newsmap.fetch.requests import FetchResult
-from newsmap_pipelines.copies import story_key
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import UNCLEAR, Reason
 from newsmap_pipelines.store.archive.pages import Priority, QueuedPage
@@ -159,16 +157,7 @@ class ArchiveProcessor:
         self._store.pages.keep_aliases(page.id, aliases_of(result, article, self._site))
         if self._explore and not article:
             self._store.pages.keep("members", page.id, links)
-        productive = article is not None and self._is_new_story(page, article, result.at)
+        productive = article is not None and planner.traps.is_new_story(page, article, result.at)
         if not productive and not (article and article.day):  # An undated text may as well open a list.
             productive = planner.traps.leads_to_stories(links)
         return outcome._replace(evidence=evidence, productive=productive, has_changed=has_changed)
-
-    def _is_new_story(self, page: QueuedPage, article: Article, now: datetime) -> bool:
-        """Whether it is no copy, and no page of a calendar: those have future dates or numbered headings."""
-        if article.day:
-            first = self._store.readings.first_page_of(story_key(article))
-            return (article.day - now.date()).days <= 1 and page.id <= (first or page.id)
-        heading = re.sub(r"\d+", "N", article.headline or "")
-        self._store.tallies.add("undated heading", heading)
-        return self._store.tallies.get("undated heading", heading) == 1

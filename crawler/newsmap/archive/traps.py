@@ -5,15 +5,18 @@ are not, and a long row of pages with its shape have not been either. Date archi
 where they may show a story that nothing else has.
 """
 
+import re
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterable
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import cache, cached_property
 
 from newsmap.archive.articles import PageOutcome
 from newsmap.discovery.url_patterns import calendar_span, shape
 from newsmap.evidence.mentions import stored_mentions
+from newsmap_pipelines.copies import story_key
+from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import Reason
 from newsmap_pipelines.store.archive import ArchiveStore
 from newsmap_pipelines.store.archive.pages import Priority, QueuedPage
@@ -57,6 +60,15 @@ class Traps:
         if is_needless := self._is_needless(*span):
             self._tallies.add("calendar", "skipped")
         return is_needless
+
+    def is_new_story(self, page: QueuedPage, article: Article, now: datetime) -> bool:
+        """Whether it is no copy, and no page of a calendar: those have future dates or numbered headings."""
+        if article.day:
+            first = self._readings.first_page_of(story_key(article))
+            return (article.day - now.date()).days <= 1 and page.id <= (first or page.id)
+        heading = re.sub(r"\d+", "N", article.headline or "")
+        self._tallies.add("undated heading", heading)
+        return self._tallies.get("undated heading", heading) == 1
 
     def leads_to_stories(self, links: Iterable[QueuedPage]) -> bool:
         has_stories, credits = cache(self._has_stories), self._credits

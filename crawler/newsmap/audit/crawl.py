@@ -18,7 +18,7 @@ from newsmap_pipelines.clock import WINDOW, instant
 from newsmap_pipelines.copies import has_headline_of, story_key
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import BY_SETTINGS, UNREAD, Reason
-from newsmap_pipelines.urls import first_match, is_marked_copy
+from newsmap_pipelines.urls import is_included, is_marked_copy
 
 LATEST = 30
 _REQUESTS_FOR_LATEST = 4 * LATEST
@@ -38,8 +38,7 @@ def stories_read(crawl: NewsCrawl) -> list[Article]:
         twins = (other for other in open_headlines if other in f" {article.headline} ")
         if article.noindex and (is_marked_copy(article.url) or any(twins)):
             continue  # A site is right to keep its print forms out of the index.
-        is_wanted = not known.config.include or first_match(known.config.include, article.url)
-        if is_wanted and not is_copy and _is_story(article, known):
+        if is_included(known.config.include, article.url) and not is_copy and _is_story(article, known):
             article.published = article.published or known.readings.of(known.registry[article.url]).published
             stories.setdefault(story_key(article), article)
     return sorted(stories.values(), key=lambda story: instant(story.published or date.min), reverse=True)

@@ -11,7 +11,7 @@ from newsmap.evidence.titles import key
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import BY_SETTINGS, MISSING, UNCLEAR, Reason
-from newsmap_pipelines.urls import first_match
+from newsmap_pipelines.urls import first_match, is_included
 from newsmap_pipelines.wording import counted, teach_command
 
 _SECTIONS = ("include_sections", "exclude_sections")
@@ -67,8 +67,7 @@ class SettingMatches:
         if self._unseen:
             keys = set(map(key, sections))
             self._unseen = {(name, section) for name, section in self._unseen if key(section) not in keys}
-        included = self._config.include or ["/"]
-        if not self._rules or reason in _NOT_TRIED or not first_match(included, page.url):
+        if not self._rules or reason in _NOT_TRIED or not is_included(self._config.include, page.url):
             return
         self._has_stories |= reason is not Reason.NOT_ARTICLE
         tallies, settled = self._of_others if reason is Reason.NOT_ARTICLE else self._of_stories, set()

@@ -23,7 +23,6 @@ _RESPELLINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"(?<=:\d\d )[ecmp][sd]t$", lambda name: name[0].upper()),
     (r"( [+-]\d\d)(\d\d)\1\2?$", r"\1\2"),  # Go repeats an offset that has no name.
     (r"(-\d\d)[A-Z]{3,4}(?=\d\d:)", r"\1T"),  # In PHP's formats a bare T gives the zone's name.
-    (r"\b(\d\d?) (\d\d?)[月월] (\d{4})", r"\3-\2-\1"),
     (r"^(\d{4}-\d\d-\d\d)(?:Z|[+-]\d\d:\d\d)$", r"\1"),
 )
 _RSS_CENTRAL_TIME = re.compile(r"^([A-Z][a-z]{2}, \d.*:\d\d) CST$")

@@ -17,7 +17,7 @@ from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.problems import Code
 from newsmap_pipelines.reasons import BY_EDITORS, BY_SETTINGS, GONE, UNCLEAR, UNREAD, UNREADABLE, Reason
 from newsmap_pipelines.store.news import RECENT, PageRecord
-from newsmap_pipelines.urls import first_match, origin
+from newsmap_pipelines.urls import first_match, is_included, origin
 from newsmap_pipelines.wording import counted, way_out
 
 _HEAD = 3  # The links at the top of the home page's first list are news.
@@ -133,7 +133,7 @@ class SiteAccount:
 
     def _is_out(self, record: PageRecord) -> bool:
         """Whether an editor keeps it from Google, or it is gone without having been taken down."""
-        if (include := self._known.config.include) and not first_match(include, record.url):
+        if not is_included(self._known.config.include, record.url):
             return False
         has_moved = record.reason is Reason.REDIRECT and self._known.is_story(record.url)
         if record.reason not in GONE or has_moved:
