@@ -346,7 +346,6 @@ def test_a_link_to_the_next_story_is_no_menu(pager):
         'Written by <a href="/author/ann">Ann Lee</a> in Town on {}',
         'Written by <a href="/author/ann">Ann Lee</a> in Town on {}.',
         "Written by Ann Lee, on {}.",
-        "Objavljeno na dan: {}.",
     ],
 )
 def test_a_byline_below_the_text_may_have_a_full_stop(form):

@@ -8,13 +8,12 @@ from io import BytesIO
 from pathlib import Path
 
 import pytest
-from babel import localedata
 from babel.dates import format_date
 
 from newsmap.extract.dates.parser import DateParser
 from newsmap.extract.locales import all_languages
 from newsmap.extract.text import tidy
-from tests.extract.pages import NOW, published, story
+from tests.extract.pages import NOW, TEXT, published, story
 
 DAYS = [date(2029, month, 13 + month) for month in range(1, 13)]
 WITHOUT_A_FORM = {"ak", "bo", "ckb", "dv", "dz", "ee", "mgo", "nnh"}
@@ -27,9 +26,11 @@ ODDLY_WRITTEN = {"my_MM", "ta_LK", "zh_HK"}
 @pytest.mark.system
 def test_the_long_date_of_each_language_is_read():
     def is_read(code):
-        parser, locale = DateParser(NOW, (code,)), {"zh-cn": "zh", "zh-tw": "zh_Hant"}.get(code, code)
-        days = DAYS if localedata.exists(locale) else ()
-        return all(parser.value(tidy(format_date(day, "long", locale))) == str(day) for day in days)
+        parser, locale = (
+            DateParser(NOW, (code,)),
+            {"zh-cn": "zh", "zh-tw": "zh_Hant", "tl": "fil"}.get(code, code),
+        )
+        return all(parser.value(tidy(format_date(day, "long", locale))) == str(day) for day in DAYS)
 
     assert {code for code in all_languages() if not is_read(code)} == WITHOUT_A_FORM
 
@@ -71,11 +72,20 @@ def test_the_labels_of_wordpress_tell_an_update_from_the_publication():
         ("th", "9 ก.พ. 2573", "2030-02-09"),
         ("th", "9 ก.พ. 73 10:15 น.", "2030-02-09T10:15:00"),
         ("th", "09/03/73", "2030-03-09"),
+        ("th", "9 มีนาคม 2573 เวลา 09.15.45 น.", "2030-03-09"),
+        ("th", "9 มี.ค. 10 โมงเช้า", None),
         ("de", "09.03.73", None),
         ("lv", "2030. gada 9. marts, 10:15", "2030-03-09T10:15:00"),
         ("ar", "19\u200f/02\u200f/2030", "2030-02-19"),
         ("ar", "9 كانون الثاني/يناير 2030", "2030-01-09"),
         ("ar", "9 مارس/ آذار 2030", "2030-03-09"),
+        ("ar", "2030\u200f/2\u200f/19 6:53 \u200fم", "2030-02-19T18:53:00"),
+        (
+            "en",
+            "\u200e2\u200e/\u200e19\u200e/\u200e2030\u200e \u200e6\u200e:\u200e53\u200e \u200ePM",
+            "2030-02-19T18:53:00",
+        ),
+        ("ar", "العدد 12 السنة الثالثة / مارس 2030", None),
         ("en", "Issue 9 January/February 2030", None),
         ("ur", "9 مئی، 2029", "2029-05-09"),
         ("he", "9 בינו׳ 2030", "2030-01-09"),
@@ -89,6 +99,9 @@ def test_the_labels_of_wordpress_tell_an_update_from_the_publication():
         ("ko", "2030년 3월 9일 6:53 오후", "2030-03-09T18:53:00"),
         ("ru", "Март 9, 2030 6:53 пп", "2030-03-09T18:53:00"),
         ("hu", "március 9, 2030 6:53 du.", "2030-03-09T18:53:00"),
+        ("ja", "2030年3月9日 午前6:53 午後3:00更新", "2030-03-09T06:53:00"),
+        ("pt", "09/03/2030 às 6:53 em Política", "2030-03-09T06:53:00"),
+        ("uk", "09.03.2030 6:53 ПП «Зоря»", "2030-03-09T06:53:00"),
         ("fr", "9 mars 2030 à 6:53 du matin", "2030-03-09T06:53:00"),
     ],
 )
@@ -99,8 +112,6 @@ def test_a_date_as_news_sites_write_it(language, text, expected):
 @pytest.mark.parametrize(
     ("language", "byline"),
     [
-        ("sr", "Ажурирано 9. 3. 2030. | Објављено 8. 3. 2030."),
-        ("bn", "আপডেট: ৯ মার্চ ২০৩০ | প্রকাশ: ৮ মার্চ ২০৩০"),
         ("ja", "2030年3月8日 公開 2030年3月9日 更新"),
         ("ja", "2030年3月8日 10時00分（2030年3月9日 11時00分 更新）"),
         (
@@ -117,3 +128,31 @@ def test_a_date_as_news_sites_write_it(language, text, expected):
 )
 def test_a_label_may_stand_before_or_behind_its_date(language, byline):
     assert published(story(f"<p>{byline}</p>", lang=language)) == "2030-03-08"
+
+
+@pytest.mark.parametrize(
+    "label", ["Ажурирано", "আপডেট:", "แก้ไขล่าสุด", "Módosítva:", "Last updated |", "Updated by Ann Lee |"]
+)
+def test_the_date_of_an_update_is_not_that_of_publication(label):
+    assert published(story(f"<p>{label} 2030-03-08</p>")) is None
+
+
+@pytest.mark.parametrize(
+    "byline",
+    [
+        "Modified cars | {}",
+        "Aangepast sporten | {}",
+        "Alkotmánymódosítás | {}",
+        "করোনা আপডেট | {}",
+        "Editado pela Redação, {}",
+        "Ani / Suara Pembaruan, {}",
+        "조회 1234 | {} | 수정 | 삭제",
+    ],
+)
+def test_a_section_a_name_or_a_button_labels_no_update(byline):
+    assert published(story(f"<p>{byline.format('2030-03-08')}</p>")) == "2030-03-08"
+
+
+def test_the_date_of_a_cited_work_is_no_byline():
+    page = story('<p class="date">8 March 2030</p>', text=f"{TEXT}<p>Published online: 5 January 2029.</p>")
+    assert published(page) == "2030-03-08"

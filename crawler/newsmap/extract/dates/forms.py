@@ -7,7 +7,9 @@ from functools import cache
 from newsmap.extract.dates.vocabulary import day_periods, may_stand
 from newsmap.extract.locales import phrases, words
 
-UPDATED = words("{updated}")
+UPDATED = words(
+    r"{updated}(?!\S* (?!{by} )[^\d|·•]+[|·•])"
+)  # But not the section in "Modified cars | 9 March".
 ISO = re.compile(r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d(?::?\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d(?::?[0-5]\d)?)?")
 FEED_OR_LOG = re.compile(r"(?:\w+, )?(\d\d)[ /]([A-Z]{3})[ /](\d{4})[ :]([\d:.]+) ?(?:(GMT|UTC?)|([+-]\d+))?")
 HIJRI_ISO = re.compile(r"1[34]\d\d-\d\d-\d\d")
@@ -21,6 +23,7 @@ _TIME = r"""(?:(?P<before>BEFORE)\.?)?\ ?(?<![\d:+])(?P<hour>\d\d?)
     (?:\ ?{after_time}\b\.?)?,?\ ?\(?(?P<zone>[A-ZМСК]{1,4}(?![^\W\d]))?
     (?:\ ?(?P<sign>[+−-])(?P<hours>\d\d?):?(?P<minutes>[0134][05])?(?![\d:]|[.,]\d)
       |(?P<unread_offset>(?=\ ?(?:\+\ ?|[−–-])\d)))?"""
+_CJK_LETTER = r"[\u3040-\ud7af]"
 _SPACED_LETTER = r"[^\W\d_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\ud7af]"  # Of a script with spaces.
 
 _WORD = r"[^\s\d.,،/|:()\[\]–·•-]{2,20}"
@@ -44,11 +47,11 @@ _DATES = (
     rf"{_NAME}[ ./-]{{1,2}}{_DAY}{_NTH}[ .,،/-]{{1,3}}{_OF}{_CLOCK}{_YEAR_AFTER_NAME}",  # March 9, 2030
     rf"{_YEAR}(?:[.,]|{{after_year}})?[ /-]{_NAME}\.?[ /-]{_DAY}(?![\d:])",  # 2030. március 9.
     rf"{_DAY}(?P<gap>[ -]){_NAME}(?P=gap)['’]?(?P<year>\d\d)(?![\d:.h])",  # 09-Mar-30
-    rf"{_DAY} ?(?P<name>{_INITIALS})\.? ?(?P<year>\d\d)(?![\d:.])",  # 9 มี.ค. 73
+    rf"{_DAY} ?(?P<name>{_INITIALS})\.? ?(?P<year>[6-8]\d)(?![\d:.])",  # 9 มี.ค. 73
     rf"(?<!\d ){_DAY}(?P<either> ){_MONTH},? {_YEAR}",  # 9 03 2030
 )
 _DIGITS_OF_DATE = re.compile(
-    r"年|[ก-ໝ]\. ?\d|\d(?:\d{3}|[-/.]\d\d?[-/.]\d|[-/.| ]+\w+[-/.| '’]+\d\d|\w*,? ['’]\d\d)"
+    _INITIALS + r"|年|\d(?:\d{3}|[-/.]\d\d?[-/.]\d|[-/.| ]+\w+[-/.| '’]+\d\d|\w*,? ['’]\d\d)"
 )
 _TWO_NUMBERS = re.compile(r"\d\D+\d|\d{6}")
 _NEAR = 16  # The most characters between a date and its time.
@@ -82,8 +85,11 @@ def time_pattern(languages: tuple[str, ...]) -> re.Pattern[str]:
         known = [word for word in day_periods(languages) if may_stand(word, languages, before=before)]
         known += ["AM", "PM"] if before and {"ja", "ko", "zh-cn", "zh-tw"} & set(languages) else []
         names = (re.escape(word).replace(r"\ ", r"\ ?") for word in sorted(known, key=len, reverse=True))
-        going_on = _SPACED_LETTER if before else rf"{_SPACED_LETTER}|[\u3040-\ud7af]"
-        return rf"(?<!{_SPACED_LETTER})(?:{'|'.join(names)})(?!{going_on})"
+        # Behind a time, it may also begin a longer word or belong to the next time.
+        unless = (
+            _SPACED_LETTER if before else rf"{_SPACED_LETTER}|{_CJK_LETTER}|\ ?\d\d?(?:[:h]|{{hour_sign}})"
+        )
+        return rf"(?<!{_SPACED_LETTER})(?:{'|'.join(names)})(?!{unless})"
 
     template = _TIME.replace("BEFORE", periods(before=True)).replace("AFTER", periods(before=False))
     return words(template, re.X)()

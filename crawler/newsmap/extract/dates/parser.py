@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from newsmap.extract.dates import calendars, forms, vocabulary
 from newsmap.extract.locales import language
-from newsmap.extract.text import MAX_ELEMENTS, MAX_LINE
+from newsmap.extract.text import DIRECTION_MARK, MAX_ELEMENTS, MAX_LINE
 from newsmap_pipelines.clock import HIGHEST_OFFSET, day_of
 
 _FIRST_YEAR = 1850  # Earlier years are placeholders or other calendars.
@@ -16,8 +16,7 @@ _YEARS_AHEAD = 10  # So are years further ahead.
 _DAYS_AHEAD = 7  # A story may be scheduled, but 01/09 read in January is not September.
 _FIRST_MINGUO_YEAR = 80  # Without the era's name. A smaller number may be a short Gregorian year.
 _FIRST_SHORT_YEAR = 90  # There was no web before 1990, so 1/2/75 is no date of publication.
-_BUDDHIST_CENTURY = 2500
-_DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")  # Also inside Arabic dates.
+_SHORT_BUDDHIST_YEARS = range(60, 90)  # From 2017 on. A smaller number may be the seconds of 09.05.45.
 
 
 class Found(NamedTuple):
@@ -64,10 +63,15 @@ class DateParser:
 
     def find(self, text: str) -> list[Found]:
         """Each date in `text`, with the time that stands beside it."""
-        if not forms.may_hold_date(text := _DIRECTION_MARKS.sub(" ", text)):
+        if not forms.may_hold_date(text):
             return []
         if formatted := self._formatted(text):
             return [formatted]
+        if (bare := DIRECTION_MARK.sub("", text)) != text:  # Programs put these marks inside dates.
+            places = [at for at, sign in enumerate(text) if not DIRECTION_MARK.match(sign)]
+            return [
+                own._replace(start=places[own.start], end=places[own.end - 1] + 1) for own in self.find(bare)
+            ]
         dated: list[tuple[re.Match[str], list[date]]] = []
         for match in forms.date_shapes(text):
             is_free = all(match.end() <= other.start() or other.end() <= match.start() for other, _ in dated)
@@ -153,9 +157,11 @@ class DateParser:
 
     def _year(self, digits: str) -> int:
         year, offset = int(digits), max((language(code).year_offset for code in self.languages), default=0)
+        if offset and year in _SHORT_BUDDHIST_YEARS:
+            return 2500 + year - offset
         if len(digits) == 2:
             century = 2000 if year + 2000 <= self.now.year + 1 else 1900 if year >= _FIRST_SHORT_YEAR else 0
-            year += century or (_BUDDHIST_CENTURY if offset else 0)
+            return century + year
         return year - offset if year > self.now.year + _YEARS_AHEAD else year
 
     def _at(self, day: date, clock: re.Match[str] | None) -> datetime | date:

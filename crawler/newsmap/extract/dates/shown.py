@@ -44,7 +44,7 @@ _OF_COMMENT = words(r"(?:{comments}|comment|reply)(?: \w+)? ?[:：] *$")
 _SENTENCE_END = re.compile(r"(?:[^\W\d]{3}|\d{4})[.!?。]$")
 _BYLINE = words(r"(?:^|[\d,] )(?:{by}|{maybe_by})\b")
 # A byline may end with a full stop, but has one clause.
-_CREDIT = words("{written_by} [^,]*(?:,|, on|, {before_date})? |{published}[^,.]{0,20}: ")
+_CREDIT = words("{written_by} [^,]*(?:,|, on|, {before_date})? ")
 _FIELDS = re.compile(r"[|·•–—]| [-/]+ ")
 _PLACE = words(r"(?:.{0,40}[,.(\[/|–-] ?(?:{before_date} )?)?", re.NOFLAG)
 _ONE_NAME = words(r"[^\W\d]{4,} (?:{before_date} )?")  # A shorter word is rather "on" or "bis".
@@ -96,7 +96,7 @@ class _Reader:
             before, _, after = line.partition(text) if text and text in line else ("", "", "")
             label = re.split(r"\d{4}|\d:\d\d", before)[-1] + _DIGIT.split(text)[0]
             features = present("in_attribute", *_line_features(before, after), not_shown=not text)
-            label = _label_behind(line, after) or (label if before else self._above(at) + label)
+            label = self._label_behind(line, after) or (label if before else self._above(at) + label)
             yield self._date(at, element, value, features, label)
 
     def written(self) -> Iterator[ShownDate]:
@@ -107,7 +107,7 @@ class _Reader:
             for found in self._find(text, at):
                 before, written, after = text[: found.start], text[found.start : found.end], text[found.end :]
                 label, end = text[end : found.start] if end else self._above(at) + before, found.end
-                label = _label_behind(text, after) or label
+                label = self._label_behind(text, after) or label
                 if not _is_a_part(before, after):
                     holder = line.holder_of(written)
                     is_own = (before or after) and text_of(holder).strip("()[] ") == written
@@ -148,6 +148,13 @@ class _Reader:
                 if is_whole and not any(map(self._parser.find, parts)):
                     return text
         return self._lines[at].text
+
+    def _label_behind(self, line: str, after: str) -> str:
+        """A date's label, if the line has two dates and says "updated" only behind both, as in Japanese."""
+        update = UPDATED().search(line) if after and len(line) <= SHORT_LINE else None
+        dates = self._parser.find(line) if update and not _DIGIT.search(line, update.end()) else []
+        are_behind = len(dates) > 1 and not _label_features(line[: dates[0].start])
+        return _YEAR.split(after)[0] if are_behind else ""
 
     def _above(self, at: int) -> str:
         """The line above, if it may be a label such as "Updated"."""
@@ -203,14 +210,6 @@ def _has_stamp(element: HtmlElement) -> bool:
 
 def _properties(element: HtmlElement) -> str:
     return f"{element.get('itemprop')} {element.get('property')}"
-
-
-def _label_behind(line: str, after: str) -> str:
-    """A date's label, if the line has two dates and says "updated" only behind both, as in Japanese."""
-    if len(line) > SHORT_LINE or len(_YEAR.findall(line)) < 2 or _label_features(_DIGIT.split(line)[0]):
-        return ""
-    update = UPDATED().search(line)
-    return _YEAR.split(after)[0] if update and not _DIGIT.search(line, update.end()) else ""
 
 
 @lru_cache(maxsize=256)

@@ -177,7 +177,7 @@ def day_periods(languages: tuple[str, ...]) -> dict[str, set[int]]:
 def may_stand(word: str, languages: tuple[str, ...], *, before: bool) -> bool:
     """Whether `word` counts on that side of a time. On the other one it may be a part of a name."""
     script = unicodedata.name(word[0], "").partition(" ")[0]
-    is_am_or_pm = len(day_periods(languages)[word]) == 12
+    is_am_or_pm = day_periods(languages)[word] in ({*_PERIODS["am"]}, {*_PERIODS["pm"]})
     if script not in ("LATIN", "CYRILLIC", "GREEK", "ARABIC", "HEBREW") or (is_am_or_pm and not before):
         return True
     patterns = (locale.datetime_skeletons["Bhm"].pattern for locale in babel_locales(*languages))
