@@ -13,7 +13,8 @@ from newsmap.evidence.page import Candidate
 from newsmap.site_model.groups import Option
 from newsmap.spiders.archive import ArchiveSpider
 from newsmap_pipelines.reasons import Reason
-from tests.archive.paper import archive, listed
+from tests.archive.direct import crawl as crawl_archive
+from tests.archive.paper import archive, listed, table
 from tests.extract.pages import evidence, meta, read, read_site
 from tests.site_model.paper import DAYS, FRESH, STORIES, days, feed, frame, paper, post, teaser
 from tests.support.crawling import Operator
@@ -374,3 +375,31 @@ def test_a_sentence_about_who_made_something_gives_no_date(line):
 def test_a_wrapper_named_next_does_not_make_a_menu_a_pager():
     page = '<div id="__next"><nav><a href="/info.php">Who we are</a></nav></div>'
     assert [link.in_menu for _, link in evidence(page, "https://news.example/").teasers] == [True]
+
+
+def test_a_tag_page_in_the_feed_is_no_missing_story(crawl):
+    tag = replace(FRESH[0], number=90, headline="Harbour")
+    pages = paper(in_feed=12) | {
+        "/rss": feed([tag, *STORIES]).replace(tag.path, "/tags/harbour/"),
+        "/tags/harbour/": frame("<h2>Harbour</h2>" + "".join(map(dated_teaser, STORIES)), "Harbour"),
+    }
+    assert crawl(pages).keys() == DAYS.keys()
+    assert "/tags/harbour/" in crawl.server.paths
+
+
+@pytest.mark.parametrize("is_list_last", [False, True])
+def test_a_teaser_dates_a_story_behind_a_redirect_whichever_is_read_first(serve, tmp_path, is_list_last):
+    def teasers(make):
+        return "".join(map(make, STORIES)).replace("/story.php", "/go.php")
+
+    pages = paper(undated) | {story.path.replace("story", "go"): redirect(story.path) for story in STORIES}
+    pages["/"] = pages["/all"] = frame(teasers(dated_teaser))
+    if is_list_last:
+        pages["/"] = frame(teasers(teaser))
+        pages[STORIES[-1].path] = frame(
+            undated(STORIES[-1]), STORIES[-1].headline, side='<a href="/all">All</a>'
+        )
+    crawl_archive(tmp_path, site := serve(pages))
+    rows = table(tmp_path / ".newsmap/inventory.csv")
+    found = {row["url"].removeprefix(site.origin): (row["headline"], row["published"]) for row in rows}
+    assert found == ALL_DAYS

@@ -16,6 +16,7 @@ from newsmap.evidence.mentions import Mentions
 from newsmap.evidence.page import Candidate
 from newsmap.extract import Evidence, Reading
 from newsmap.fetch.requests import FetchResult
+from newsmap_pipelines.copies import MAX_REDIRECTS
 from newsmap_pipelines.items import Article
 from newsmap_pipelines.reasons import UNCLEAR, Reason
 from newsmap_pipelines.store.archive.pages import Priority, QueuedPage
@@ -56,8 +57,8 @@ class ArchiveProcessor:
         elif result.reason is Reason.REDIRECT:
             # A page may insist on https although the home page does not.
             target = own if (own := self._site.own(result.detail)) != page.url else result.detail
-            if queued := self.planner.queue(target, page.id, min(Priority(page.priority), Priority.NAMED)):
-                self._add_mentions(target, passed_on(*map(self._archive.mentions_of, (page.id, queued.id))))
+            self.planner.queue(target, page.id, min(Priority(page.priority), Priority.NAMED))
+            self._pass_on(target, self._archive.mentions_of(page.id))
             outcome = PageOutcome(Reason.REDIRECT, target)
         else:
             outcome = PageOutcome(result.reason or Reason.EMPTY, result.detail)
@@ -113,13 +114,20 @@ class ArchiveProcessor:
             self._archive.learn()
         return self._archive.read(page.id, evidence)
 
-    def _add_mentions(self, url: str, mentions: Mentions) -> None:
+    def _add_mentions(self, url: str, mentions: Mentions, hops: int = 0) -> None:
         if len(self._mentioned) > CACHED_LINKS:
             self._mentioned.clear()
         if (url, mentions) not in self._mentioned and (row := self._store.pages.find(url)):
             self._mentioned.add((url, mentions))
             if (before := self._archive.mentions_of(row["id"])) != (merged := before | mentions):
                 self._store.readings.keep_mentions(row["id"], merged.to_json())
+                if row["reason"] == Reason.REDIRECT:  # It was fetched before this link was seen.
+                    self._pass_on(row["detail"], mentions, hops + 1)
+
+    def _pass_on(self, target: str, mentions: Mentions, hops: int = 0) -> None:
+        """Give the target of a redirect what was said of the URL that leads there."""
+        if hops <= MAX_REDIRECTS and (row := self._store.pages.find(target)):
+            self._add_mentions(target, passed_on(mentions, self._archive.mentions_of(row["id"])), hops)
 
     def _read_source(self, page: QueuedPage, source: Source) -> PageOutcome:
         pages, queue = self._store.pages, self.planner.queue

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from newsmap.discovery.responses import PageResult
 from newsmap.evidence.mentions import stored_mentions
-from newsmap.evidence.titles import key
+from newsmap.evidence.titles import SECTION_WORDS, key, word_count
 from newsmap.evidence.urls import is_home
 from newsmap.history.changes import MANY
 from newsmap.history.known_pages import KnownPages
@@ -86,6 +86,8 @@ class SiteAccount:
         if record.reason in UNREAD:
             is_copy = not self._listed.isdisjoint(map(key, mentions.titles))
             return self._is_whole and record.url in known.registry.linked and not is_copy
+        if record.reason is Reason.LISTING and word_count(record.headline or "") <= SECTION_WORDS:
+            return False  # Some feeds name each tag's page, with the time of its latest story.
         if record.reason in (Reason.LISTING, Reason.NOT_ARTICLE):
             is_named = headline in feed_titles - self._listed
             return is_named and not first_match(known.config.not_articles, record.url)

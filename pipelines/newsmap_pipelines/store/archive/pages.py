@@ -48,7 +48,7 @@ class QueuedPage(NamedTuple):
 
 class Pages(Queries):
     def find(self, url: str) -> sqlite3.Row | None:
-        return self._row("SELECT id, priority, reason FROM pages WHERE url = ?", url)
+        return self._row("SELECT id, priority, reason, detail FROM pages WHERE url = ?", url)
 
     def get(self, page: int) -> QueuedPage:
         return QueuedPage(*self._run(f"{_QUEUED} WHERE page.id = ?", page).fetchone())
