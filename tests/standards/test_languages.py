@@ -131,7 +131,7 @@ def test_a_label_may_stand_before_or_behind_its_date(language, byline):
 
 
 @pytest.mark.parametrize(
-    "label", ["Ажурирано", "আপডেট:", "แก้ไขล่าสุด", "Módosítva:", "Last updated |", "Updated by Ann Lee |"]
+    "label", ["Ажурирано", "আপডেট:", "แก้ไขล่าสุด", "Módosítás:", "Last updated |", "Updated by Ann Lee |"]
 )
 def test_the_date_of_an_update_is_not_that_of_publication(label):
     assert published(story(f"<p>{label} 2030-03-08</p>")) is None
