@@ -403,3 +403,22 @@ def test_a_teaser_dates_a_story_behind_a_redirect_whichever_is_read_first(serve,
     rows = table(tmp_path / ".newsmap/inventory.csv")
     found = {row["url"].removeprefix(site.origin): (row["headline"], row["published"]) for row in rows}
     assert found == ALL_DAYS
+
+
+def test_a_story_with_a_short_headline_that_is_read_as_a_list_is_missed(serve, cron):
+    roundup = replace(FRESH[0], number=90, headline="Election results")
+    body = f"<h2>{roundup.headline}</h2>" + "".join(map(dated_teaser, STORIES))
+    pages = paper(in_feed=12) | {
+        "/rss": feed([roundup, *STORIES]),
+        roundup.path: frame(body, roundup.headline),
+    }
+    result = cron.crawl(server := serve(pages))
+    assert cron.record(server.origin + roundup.path).reason is Reason.LISTING
+    assert result.exit_status == 3
+
+
+def test_the_teaser_of_a_story_that_was_merged_does_not_date_the_other():
+    merged = replace(STORIES[-1], number=STORIES[0].number, headline="Talks on the ferry have failed")
+    pages = paper(undated, dated_teaser)
+    pages["/older"] = frame("".join(map(dated_teaser, [*STORIES[6:], merged])))
+    assert articles(pages) == ALL_DAYS

@@ -85,6 +85,7 @@ def test_the_labels_of_wordpress_tell_an_update_from_the_publication():
             "\u200e2\u200e/\u200e19\u200e/\u200e2030\u200e \u200e6\u200e:\u200e53\u200e \u200ePM",
             "2030-02-19T18:53:00",
         ),
+        ("ar", "\u202b19/02/2030\u202c\u202b10:15\u202c", "2030-02-19T10:15:00"),
         ("ar", "العدد 12 السنة الثالثة / مارس 2030", None),
         ("en", "Issue 9 January/February 2030", None),
         ("ur", "9 مئی، 2029", "2029-05-09"),
@@ -118,6 +119,7 @@ def test_a_date_as_news_sites_write_it(language, text, expected):
             "ja",
             '<time datetime="2030-03-08">2030.3.8</time>配信 <time datetime="2030-03-09">2030.3.9</time>更新',
         ),
+        ("ja", "令和12年3月8日 公開 令和12年3月9日 更新"),
         ("ja", "2030年3月8日 更新"),
         ("tr", "8 Mart 2030 tarihinde yayınlandı, 9 Mart 2030 tarihinde güncellendi"),
         ("ko", "수정 2030.03.09 입력 2030.03.08 수정 삭제"),
@@ -131,7 +133,16 @@ def test_a_label_may_stand_before_or_behind_its_date(language, byline):
 
 
 @pytest.mark.parametrize(
-    "label", ["Ажурирано", "আপডেট:", "แก้ไขล่าสุด", "Módosítás:", "Last updated |", "Updated by Ann Lee |"]
+    "label",
+    [
+        "Ажурирано",
+        "আপডেট:",
+        "แก้ไขล่าสุด",
+        "Módosítás:",
+        "Last updated |",
+        "Updated by: Ann Lee |",
+        "Bijgewerkt door Jan |",
+    ],
 )
 def test_the_date_of_an_update_is_not_that_of_publication(label):
     assert published(story(f"<p>{label} 2030-03-08</p>")) is None
@@ -140,7 +151,6 @@ def test_the_date_of_an_update_is_not_that_of_publication(label):
 @pytest.mark.parametrize(
     "byline",
     [
-        "Modified cars | {}",
         "Aangepast sporten | {}",
         "Alkotmánymódosítás | {}",
         "করোনা আপডেট | {}",

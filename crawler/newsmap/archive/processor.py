@@ -122,12 +122,12 @@ class ArchiveProcessor:
             if (before := self._archive.mentions_of(row["id"])) != (merged := before | mentions):
                 self._store.readings.keep_mentions(row["id"], merged.to_json())
                 if row["reason"] == Reason.REDIRECT:  # It was fetched before this link was seen.
-                    self._pass_on(row["detail"], mentions, hops + 1)
+                    self._pass_on(row["detail"], mentions, hops)
 
     def _pass_on(self, target: str, mentions: Mentions, hops: int = 0) -> None:
         """Give the target of a redirect what was said of the URL that leads there."""
-        if hops <= MAX_REDIRECTS and (row := self._store.pages.find(target)):
-            self._add_mentions(target, passed_on(mentions, self._archive.mentions_of(row["id"])), hops)
+        if hops < MAX_REDIRECTS and (row := self._store.pages.find(target)):
+            self._add_mentions(target, passed_on(mentions, self._archive.mentions_of(row["id"])), hops + 1)
 
     def _read_source(self, page: QueuedPage, source: Source) -> PageOutcome:
         pages, queue = self._store.pages, self.planner.queue

@@ -33,7 +33,9 @@ _DENSE_WEIGHT = 3  # A Chinese, Japanese or Korean character says as much as thr
 _UNWRITABLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff\ufffe\uffff]"
 )
-DIRECTION_MARK = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_MARKS = "\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
+DIRECTION_MARKS = re.compile(rf"(?<![\d{_MARKS}])[{_MARKS}]+|[{_MARKS}]+(?![\d{_MARKS}])")
+"""Those that programs put inside dates, but not those that keep two numbers apart."""
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 _FORMATTING = re.compile(
     r"</?(?:em|i|b|u|strong|span|su[bp]|cite|p|a|font)(?:\s[^<>]*)?>|<!\[CDATA\[|\]\]>", re.I

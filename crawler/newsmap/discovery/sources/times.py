@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from newsmap.extract.dates.forms import time_pattern
 from newsmap.extract.dates.parser import DateParser, Found
 from newsmap.extract.locales import words
-from newsmap.extract.text import DIRECTION_MARK, MAX_LINE, tidy
+from newsmap.extract.text import DIRECTION_MARKS, MAX_LINE, tidy
 from newsmap_pipelines.languages import google_code
 
 # In place of the present, so that 01/09/2030 is never settled by the day on which it is read.
@@ -50,7 +50,7 @@ def time_in(text: str | None, language: str = "") -> datetime | None:
 
 @lru_cache(maxsize=4096)
 def _in_words(text: str, language: str) -> str | None:
-    text, parser = tidy(DIRECTION_MARK.sub("", text)), _parser(language)
+    text, parser = tidy(DIRECTION_MARKS.sub("", text)), _parser(language)
     if (named := _ZONE_ID.fullmatch(text)) and named[2] in _zone_ids():
         when = time_in(named[1], language) if ":" in text else None
         return when.replace(tzinfo=when.tzinfo or ZoneInfo(named[2])).isoformat() if when else None

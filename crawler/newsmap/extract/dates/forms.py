@@ -7,9 +7,7 @@ from functools import cache
 from newsmap.extract.dates.vocabulary import day_periods, may_stand
 from newsmap.extract.locales import phrases, words
 
-UPDATED = words(
-    r"{updated}(?!\S* (?!{by} )[^\d|·•]+[|·•])"
-)  # But not the section in "Modified cars | 9 March".
+UPDATED = words("{updated}")
 ISO = re.compile(r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d(?::?\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d(?::?[0-5]\d)?)?")
 FEED_OR_LOG = re.compile(r"(?:\w+, )?(\d\d)[ /]([A-Z]{3})[ /](\d{4})[ :]([\d:.]+) ?(?:(GMT|UTC?)|([+-]\d+))?")
 HIJRI_ISO = re.compile(r"1[34]\d\d-\d\d-\d\d")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from newsmap.extract.dates import calendars, forms, vocabulary
 from newsmap.extract.locales import language
-from newsmap.extract.text import DIRECTION_MARK, MAX_ELEMENTS, MAX_LINE
+from newsmap.extract.text import DIRECTION_MARKS, MAX_ELEMENTS, MAX_LINE
 from newsmap_pipelines.clock import HIGHEST_OFFSET, day_of
 
 _FIRST_YEAR = 1850  # Earlier years are placeholders or other calendars.
@@ -67,11 +67,10 @@ class DateParser:
             return []
         if formatted := self._formatted(text):
             return [formatted]
-        if (bare := DIRECTION_MARK.sub("", text)) != text:  # Programs put these marks inside dates.
-            places = [at for at, sign in enumerate(text) if not DIRECTION_MARK.match(sign)]
-            return [
-                own._replace(start=places[own.start], end=places[own.end - 1] + 1) for own in self.find(bare)
-            ]
+        if marks := {at for run in DIRECTION_MARKS.finditer(text) for at in range(*run.span())}:
+            kept = [at for at in range(len(text)) if at not in marks]
+            unmarked = self.find(DIRECTION_MARKS.sub("", text))
+            return [own._replace(start=kept[own.start], end=kept[own.end - 1] + 1) for own in unmarked]
         dated: list[tuple[re.Match[str], list[date]]] = []
         for match in forms.date_shapes(text):
             is_free = all(match.end() <= other.start() or other.end() <= match.start() for other, _ in dated)

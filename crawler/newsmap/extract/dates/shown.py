@@ -151,10 +151,13 @@ class _Reader:
 
     def _label_behind(self, line: str, after: str) -> str:
         """A date's label, if the line has two dates and says "updated" only behind both, as in Japanese."""
-        update = UPDATED().search(line) if after and len(line) <= SHORT_LINE else None
-        dates = self._parser.find(line) if update and not _DIGIT.search(line, update.end()) else []
-        are_behind = len(dates) > 1 and not _label_features(line[: dates[0].start])
-        return _YEAR.split(after)[0] if are_behind else ""
+        update = after and len(line) <= SHORT_LINE and UPDATED().search(line)
+        if not update or _DIGIT.search(line, update.end()):
+            return ""
+        starts, own_end = [date.start for date in self._parser.find(line)], len(line) - len(after)
+        if len(starts) < 2 or _label_features(line[: starts[0]]):
+            return ""
+        return line[own_end : next((start for start in starts if start >= own_end), None)]
 
     def _above(self, at: int) -> str:
         """The line above, if it may be a label such as "Updated"."""

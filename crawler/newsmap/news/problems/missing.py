@@ -86,7 +86,8 @@ class SiteAccount:
         if record.reason in UNREAD:
             is_copy = not self._listed.isdisjoint(map(key, mentions.titles))
             return self._is_whole and record.url in known.registry.linked and not is_copy
-        if record.reason is Reason.LISTING and word_count(record.headline or "") <= SECTION_WORDS:
+        is_short_list = record.reason is Reason.LISTING and word_count(record.headline or "") <= SECTION_WORDS
+        if is_short_list and not known.story_urls.match(record.url, strictly=True):
             return False  # Some feeds name each tag's page, with the time of its latest story.
         if record.reason in (Reason.LISTING, Reason.NOT_ARTICLE):
             is_named = headline in feed_titles - self._listed
