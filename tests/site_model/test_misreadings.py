@@ -405,20 +405,23 @@ def test_a_teaser_dates_a_story_behind_a_redirect_whichever_is_read_first(serve,
     assert found == ALL_DAYS
 
 
-def test_a_story_with_a_short_headline_that_is_read_as_a_list_is_missed(serve, cron):
+@pytest.mark.parametrize("path", ["/story.php?id=90", "/news/election-results/"])
+def test_a_story_with_a_short_headline_that_is_read_as_a_list_is_missed(serve, cron, path):
     roundup = replace(FRESH[0], number=90, headline="Election results")
     body = f"<h2>{roundup.headline}</h2>" + "".join(map(dated_teaser, STORIES))
     pages = paper(in_feed=12) | {
-        "/rss": feed([roundup, *STORIES]),
-        roundup.path: frame(body, roundup.headline),
+        "/rss": feed([roundup, *STORIES]).replace(roundup.path, path),
+        path: frame(body, roundup.headline),
     }
     result = cron.crawl(server := serve(pages))
-    assert cron.record(server.origin + roundup.path).reason is Reason.LISTING
+    assert cron.record(server.origin + path).reason is Reason.LISTING
     assert result.exit_status == 3
 
 
-def test_the_teaser_of_a_story_that_was_merged_does_not_date_the_other():
-    merged = replace(STORIES[-1], number=STORIES[0].number, headline="Talks on the ferry have failed")
-    pages = paper(undated, dated_teaser)
-    pages["/older"] = frame("".join(map(dated_teaser, [*STORIES[6:], merged])))
-    assert articles(pages) == ALL_DAYS
+def test_a_story_with_a_new_headline_keeps_the_date_of_its_first_teaser():
+    old = STORIES[-1]
+    update = replace(old, headline="Coast bus starts to run on Monday", published=STORIES[0].published)
+    pages = paper(undated) | {old.path: frame(undated(update), update.headline)}
+    pages["/"] = frame("".join(map(dated_teaser, [update, *STORIES[:6]])))
+    pages["/older"] = frame("".join(map(dated_teaser, STORIES[6:])))
+    assert articles(pages)[old.path] == (update.headline, old.day)

@@ -53,16 +53,13 @@ def trusted_teaser_dates(mentions: Mentions, site: SiteProfile) -> list[str]:
 
 
 def _of_teasers(case: Case) -> list[Candidate]:
-    """The earliest date of each slot of teasers, as a list may also show the day of an update.
-
-    A teaser with the page's headline goes first. Another may be of a story that now redirects here.
-    """
-    headline, found = key(case.answers["headline"].value or ""), dict[str, Candidate]()
-    dated = (teaser for teaser in case.mentions.teasers if teaser.date)
-    ranked = sorted((not is_same_title(key(own.title), headline), own.date, own.slot) for own in dated)
-    for is_other, date, slot in ranked:
-        features = "of_a_teaser " + ("under_another_title" if is_other else "under_its_headline")
-        found.setdefault(slot, Candidate(_TEASER_SLOT + slot, date, features))
+    """The earliest date of each slot of teasers, as a list may also show the day of an update."""
+    headline, found = key(case.answers["headline"].value or ""), {}
+    for teaser in sorted(case.mentions.teasers, key=lambda teaser: teaser.date, reverse=True):
+        if teaser.date:
+            is_titled = is_same_title(key(teaser.title), headline)
+            features = "of_a_teaser " + ("under_its_headline" if is_titled else "under_another_title")
+            found[teaser.slot] = Candidate(_TEASER_SLOT + teaser.slot, teaser.date, features)
     return sorted(found.values())
 
 

@@ -1,4 +1,4 @@
-"""What a URL says about its page before it is fetched. These are hints for where to look first."""
+"""What a URL says about its page. These are hints for where to look first."""
 
 import re
 from calendar import monthrange
@@ -8,6 +8,7 @@ from datetime import date
 from functools import lru_cache
 from urllib.parse import unquote
 
+from newsmap.evidence.page import Evidence
 from newsmap.evidence.urls import NUMBER, SLUG, first_folder
 from newsmap.extract.locales import words
 from newsmap_pipelines.urls import path_and_query
@@ -54,6 +55,11 @@ def is_action(url: str) -> bool:
 def is_index(url: str) -> bool:
     """Whether it looks like a tag, author or search page, which repeats what the sections list."""
     return bool(_INDEX().search(path_and_query(url)))
+
+
+def has_url_of_a_list(page: Evidence) -> bool:
+    kinds = ("url_of_a_section", "url_of_a_calendar", "url_of_a_later_page")
+    return is_index(page.url) or any(map(page.has, kinds))
 
 
 def is_alias(url: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from statistics import median
 
-from newsmap.discovery.url_patterns import family, is_index, shape
+from newsmap.discovery.url_patterns import family, has_url_of_a_list, shape
 from newsmap.evidence.urls import NUMBER, first_folder
 from newsmap.teach.patterns import exact_pattern, is_folder, series_of, shapes_of, starts_of, without
 from newsmap.teach.sample import ALIKE, Sample, SitePage
@@ -18,7 +18,6 @@ _HARM = -4  # A page that a pattern turns wrongly outweighs so many that it turn
 _TAUGHT, _LIKELY, _UNLIKELY = -1e6, 0.3, -0.1
 _NEAR, _FAR = 0.7, 0.3  # Shares of the likeness that is usual among the example's neighbours.
 _UNUSUAL = 1.5  # A pattern that cuts a name may fit by chance, so it must gain so much more.
-_URLS_OF_LISTS = ("url_of_a_section", "url_of_a_calendar", "url_of_a_later_page")
 _ANY_FOLDER = "re:^/[^/?&]+/"  # It will take in folders that do not exist yet, so its gain counts half.
 _MOST_PATTERNS, _MOST_TRIES, _MOST_COMPARED = 12, 40, 40
 
@@ -179,9 +178,8 @@ class KindLesson:
 
 
 def _is_listed_as_news(page: SitePage) -> bool:
-    has_url_of_a_list = is_index(page.url) or any(map(page.evidence.has, _URLS_OF_LISTS))
     is_dated_story = page.reading.article and page.reading.published is not None
-    return is_dated_story and not page.is_in_a_menu and not has_url_of_a_list
+    return is_dated_story and not page.is_in_a_menu and not has_url_of_a_list(page.evidence)
 
 
 def _best(url: str, worths: Worths, *, is_story: bool) -> tuple[float, str]:

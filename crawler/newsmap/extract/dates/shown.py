@@ -38,6 +38,7 @@ _LONGEST_BYLINE = 250  # Of a longer line only the start and the end are read.
 _LONGEST_PART = 14  # The characters of "September 2030".
 
 _PUBLISHED = words("{published}")
+_UPDATED_BEHIND = words(r"\D{0,3}{updated_behind}")
 _TODAY = words("{today_is}")
 _THIS_STORY = words("{this_story}")
 _OF_COMMENT = words(r"(?:{comments}|comment|reply)(?: \w+)? ?[:：] *$")
@@ -150,14 +151,13 @@ class _Reader:
         return self._lines[at].text
 
     def _label_behind(self, line: str, after: str) -> str:
-        """A date's label, if the line has two dates and says "updated" only behind both, as in Japanese."""
-        update = after and len(line) <= SHORT_LINE and UPDATED().search(line)
-        if not update or _DIGIT.search(line, update.end()):
+        """A date's label, if the line has several dates whose labels follow them, as in Japanese."""
+        dates = self._parser.find(line) if len(line) <= SHORT_LINE and _UPDATED_BEHIND().search(line) else []
+        if len(dates) < 2 or not _UPDATED_BEHIND().match(line, dates[-1].end):
             return ""
-        starts, own_end = [date.start for date in self._parser.find(line)], len(line) - len(after)
-        if len(starts) < 2 or _label_features(line[: starts[0]]):
-            return ""
-        return line[own_end : next((start for start in starts if start >= own_end), None)]
+        end = len(line) - len(after)
+        label = line[end : next((date.start for date in dates if date.start >= end), None)]
+        return "" if _label_features(line[: dates[0].start]) else label
 
     def _above(self, at: int) -> str:
         """The line above, if it may be a label such as "Updated"."""

@@ -7,11 +7,13 @@ from operator import itemgetter
 from urllib.parse import urlsplit
 
 from newsmap.discovery.responses import PageResult
+from newsmap.discovery.url_patterns import has_url_of_a_list
 from newsmap.evidence.mentions import stored_mentions
-from newsmap.evidence.titles import SECTION_WORDS, key, word_count
+from newsmap.evidence.titles import key
 from newsmap.evidence.urls import is_home
 from newsmap.history.changes import MANY
 from newsmap.history.known_pages import KnownPages
+from newsmap.history.readings import evidence_of
 from newsmap_pipelines.clock import HIGHEST_OFFSET, HOURLY, WINDOW
 from newsmap_pipelines.messages import Message, Severity
 from newsmap_pipelines.problems import Code
@@ -86,8 +88,7 @@ class SiteAccount:
         if record.reason in UNREAD:
             is_copy = not self._listed.isdisjoint(map(key, mentions.titles))
             return self._is_whole and record.url in known.registry.linked and not is_copy
-        is_short_list = record.reason is Reason.LISTING and word_count(record.headline or "") <= SECTION_WORDS
-        if is_short_list and not known.story_urls.match(record.url, strictly=True):
+        if record.reason is Reason.LISTING and has_url_of_a_list(evidence_of(record)):
             return False  # Some feeds name each tag's page, with the time of its latest story.
         if record.reason in (Reason.LISTING, Reason.NOT_ARTICLE):
             is_named = headline in feed_titles - self._listed
