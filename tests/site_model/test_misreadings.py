@@ -406,7 +406,7 @@ def test_a_teaser_dates_a_story_behind_a_redirect_whichever_is_read_first(serve,
 
 
 @pytest.mark.parametrize("path", ["/story.php?id=90", "/news/election-results/"])
-def test_a_story_with_a_short_headline_that_is_read_as_a_list_is_missed(serve, cron, path):
+def test_a_story_with_a_short_headline_that_is_read_as_a_list_raises_an_alarm(serve, cron, path):
     roundup = replace(FRESH[0], number=90, headline="Election results")
     body = f"<h2>{roundup.headline}</h2>" + "".join(map(dated_teaser, STORIES))
     pages = paper(in_feed=12) | {

@@ -16,6 +16,7 @@ from newsmap.extract.text import tidy
 from tests.extract.pages import NOW, TEXT, published, story
 
 DAYS = [date(2029, month, 13 + month) for month in range(1, 13)]
+BABEL_NAMES = {"zh-cn": "zh", "zh-tw": "zh_Hant", "tl": "fil"}
 WITHOUT_A_FORM = {"ak", "bo", "ckb", "dv", "dz", "ee", "mgo", "nnh"}
 TRANSLATIONS = Path("/usr/share/wordpress/wp-content/languages")
 WITHOUT_A_FILE = {"eo", "gd", "jv_ID", "su_ID"}
@@ -26,10 +27,7 @@ ODDLY_WRITTEN = {"my_MM", "ta_LK", "zh_HK"}
 @pytest.mark.system
 def test_the_long_date_of_each_language_is_read():
     def is_read(code):
-        parser, locale = (
-            DateParser(NOW, (code,)),
-            {"zh-cn": "zh", "zh-tw": "zh_Hant", "tl": "fil"}.get(code, code),
-        )
+        parser, locale = DateParser(NOW, (code,)), BABEL_NAMES.get(code, code)
         return all(parser.value(tidy(format_date(day, "long", locale))) == str(day) for day in DAYS)
 
     assert {code for code in all_languages() if not is_read(code)} == WITHOUT_A_FORM

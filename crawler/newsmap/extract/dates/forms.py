@@ -21,8 +21,8 @@ _TIME = r"""(?:(?P<before>BEFORE)\.?)?\ ?(?<![\d:+])(?P<hour>\d\d?)
     (?:\ ?{after_time}\b\.?)?,?\ ?\(?(?P<zone>[A-ZМСК]{1,4}(?![^\W\d]))?
     (?:\ ?(?P<sign>[+−-])(?P<hours>\d\d?):?(?P<minutes>[0134][05])?(?![\d:]|[.,]\d)
       |(?P<unread_offset>(?=\ ?(?:\+\ ?|[−–-])\d)))?"""
-_CJK_LETTER = r"[\u3040-\ud7af]"
-_SPACED_LETTER = r"[^\W\d_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\ud7af]"  # Of a script with spaces.
+_CJK = r"\u3040-\ud7af"
+_SPACED_LETTER = rf"[^\W\d_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff{_CJK}]"  # Of a script with spaces.
 
 _WORD = r"[^\s\d.,،/|:()\[\]–·•-]{2,20}"
 _NAME = rf"(?P<name>{_WORD})"
@@ -84,9 +84,7 @@ def time_pattern(languages: tuple[str, ...]) -> re.Pattern[str]:
         known += ["AM", "PM"] if before and {"ja", "ko", "zh-cn", "zh-tw"} & set(languages) else []
         names = (re.escape(word).replace(r"\ ", r"\ ?") for word in sorted(known, key=len, reverse=True))
         # Behind a time, it may also begin a longer word or belong to the next time.
-        unless = (
-            _SPACED_LETTER if before else rf"{_SPACED_LETTER}|{_CJK_LETTER}|\ ?\d\d?(?:[:h]|{{hour_sign}})"
-        )
+        unless = _SPACED_LETTER if before else rf"{_SPACED_LETTER}|[{_CJK}]|\ ?\d\d?(?:[:h]|{{hour_sign}})"
         return rf"(?<!{_SPACED_LETTER})(?:{'|'.join(names)})(?!{unless})"
 
     template = _TIME.replace("BEFORE", periods(before=True)).replace("AFTER", periods(before=False))
